@@ -1,0 +1,91 @@
+/* Kernel arguments, compiled by both the host and the device. Fields are
+ * ordered by size, so that neither compiler pads. Offsets and strides count
+ * elements. */
+#ifndef FOLDCL_ARGUMENTS_H
+#define FOLDCL_ARGUMENTS_H
+
+#ifdef __OPENCL_VERSION__
+typedef long int64_t;
+typedef ulong uint64_t;
+typedef uint uint32_t;
+#else
+#include <stdint.h>
+#endif
+
+/* Axes that travel by value. Further ones are read from a table buffer. */
+#define INLINE_AXES 2
+
+/* n / size is mul_hi(2 * n, magic) >> shift, for every n below 2^63. */
+typedef struct {
+    uint64_t size;
+    uint64_t magic;
+    uint64_t shift;
+    int64_t stride;
+    int64_t weight; /* what one step adds to the logical index */
+} axis_t;
+
+/* A row of the table is an axis_t and then one stride for each target. The
+ * reduced axes' rows follow the kept axes'. */
+#define AXIS_WORDS 5
+
+/* A worker makes one output, or one vector of neighbouring outputs. Its input
+ * is a set of runs along one reduced axis, and each run is cut into tiles. */
+typedef struct {
+    axis_t kept[INLINE_AXES];    /* numbers the workers; [0] counts vectors */
+    axis_t reduced[INLINE_AXES]; /* numbers a worker's tiles */
+    int64_t first, last;         /* the lowest and highest offset of the view */
+    int64_t length;              /* elements per output */
+    int64_t run_length, run_stride, run_weight;
+    int64_t first_index; /* logical index of a slice's lowest offset */
+    int64_t lane_stride; /* between the lanes of a gathered vector */
+    int64_t columns;     /* outputs along kept[0] */
+    uint64_t workers, tiles;
+    uint32_t kept_rank, reduced_rank;
+    uint32_t tile_axis;      /* the reduced axis that counts tiles in a run */
+    uint32_t run_lanes_log2; /* work-items that share a tile */
+    uint32_t in_order;       /* a work-item meets logical indices in order */
+    uint32_t ragged;         /* so many tiles are partial that all are masked */
+} geometry_t;
+
+/* How one launch maps work-items to workers. A team is the work-items of one
+ * worker; they lie 2^across_log2 apart in their group. */
+typedef struct {
+    uint64_t first_batch, first_split; /* added to the group ids */
+    uint64_t splits, tiles_per_split;
+    uint32_t rounds; /* workers that a team does one after another */
+    uint32_t lanes_log2, across_log2;
+    uint32_t subgroup_width; /* of emulated subgroups */
+} stage_t;
+
+/* Where a values or indices tensor lies. */
+typedef struct {
+    int64_t offset;
+    int64_t stride[INLINE_AXES];
+} target_t;
+
+/* What one launch of top-k reads and writes. Lists of entries lie in scratch
+ * as [row][list][width]; from and to are offsets in entries. */
+typedef struct {
+    uint64_t k;
+    uint64_t from, from_lists, from_width;
+    uint64_t to, to_width;
+    int64_t rank_stride[2]; /* between a target's ranks */
+    uint32_t last;          /* write the targets, and no list */
+    uint32_t capacity;      /* entries that a team holds in local memory */
+    uint32_t span;          /* entries that a work-item merges */
+    uint32_t digit_shift, digit_bits;
+    uint32_t digit_of_index; /* else of the key */
+} lists_t;
+
+/* The radix select of one row, at the start of scratch. */
+#define RADIX_BITS 11
+#define RADIX_BINS (1 << RADIX_BITS)
+typedef struct {
+    uint64_t key, key_mask;     /* the digits of the k-th entry, as far as */
+    uint64_t order, order_mask; /* they are known */
+    uint64_t wanted;            /* of the entries that share those digits */
+    uint32_t done, gathered;
+    uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
+} radix_t;
+
+#endif

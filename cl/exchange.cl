@@ -1,0 +1,103 @@
+/* Lane exchange, in three bodies. Each defines:
+ *   item_number()      numbers a group's work-items, subgroup by subgroup
+ *   subgroup_width()   a power of two
+ *   exchange()         the state of the item whose number differs by `distance`,
+ *                      a power of two below the width. The whole group calls it. */
+
+#define EXCHANGE_LOCAL 0
+#define EXCHANGE_PTX 1
+#define EXCHANGE_SUBGROUPS 2
+
+#define SHUFFLE_NONE 0
+#define SHUFFLE_KHR 1
+#define SHUFFLE_INTEL 2
+
+#define STATE_WORDS ((int)sizeof(fold_t) / 4)
+typedef union {
+    fold_t state;
+    uint word[STATE_WORDS];
+} words_t;
+
+/* States lie in local memory word by word, which avoids bank conflicts. */
+INLINE void publish(fold_t state, uint item, __local uint *room)
+{
+    const words_t x = {state};
+    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
+        room[w * (uint)get_local_size(0) + item] = x.word[w];
+}
+
+INLINE fold_t published(uint item, const __local uint *room)
+{
+    words_t x;
+    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
+        x.word[w] = room[w * (uint)get_local_size(0) + item];
+    return x.state;
+}
+
+#if EXCHANGE == EXCHANGE_PTX
+
+INLINE uint item_number(void) { return get_local_id(0); }
+INLINE uint subgroup_width(const stage_t *stage) { return 32; }
+
+INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+{
+    words_t x = {state};
+    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
+        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(x.word[w]) : "r"(distance));
+    return x.state;
+}
+
+#elif EXCHANGE == EXCHANGE_SUBGROUPS
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+
+INLINE uint item_number(void)
+{
+    return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
+}
+
+/* The compiler chooses the width for each kernel. */
+INLINE uint subgroup_width(const stage_t *stage)
+{
+    const uint width = get_max_sub_group_size();
+    return popcount(width) == 1 ? width : 1;
+}
+
+INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+{
+#if SHUFFLE == SHUFFLE_NONE
+    publish(state, item_number(), room);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    const fold_t other = published(item_number() ^ distance, room);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    return other;
+#else
+    words_t x = {state};
+    UNROLLED for (int w = 0; w < STATE_WORDS; w++) {
+#if SHUFFLE == SHUFFLE_KHR
+        x.word[w] = sub_group_shuffle_xor(x.word[w], distance);
+#else
+        x.word[w] = intel_sub_group_shuffle_xor(x.word[w], distance);
+#endif
+    }
+    return x.state;
+#endif
+}
+
+#else
+
+INLINE uint item_number(void) { return get_local_id(0); }
+INLINE uint subgroup_width(const stage_t *stage) { return stage->subgroup_width; }
+
+INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+{
+    publish(state, item_number(), room);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const fold_t other = published(item_number() ^ distance, room);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return other;
+}
+
+#endif

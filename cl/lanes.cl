@@ -1,0 +1,78 @@
+/* Moves between a unit's lanes and a state's. With these, one operator source
+ * serves vectors along the reduced axis and vectors across outputs. */
+
+#define ADD(a, b) ((a) + (b))
+#define MULTIPLY(a, b) ((a) * (b))
+#define EITHER(a, b) ((a) | (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+
+#define HALVE_1(type, op, x) return x;
+#define HALVE_2(type, op, x) return op(x.lo, x.hi);
+#define HALVE_4(type, op, x) const CAT(type, 2) x2 = op(x.lo, x.hi); HALVE_2(type, op, x2)
+#define HALVE_8(type, op, x) const CAT(type, 4) x4 = op(x.lo, x.hi); HALVE_4(type, op, x4)
+#define HALVE_16(type, op, x) const CAT(type, 8) x8 = op(x.lo, x.hi); HALVE_8(type, op, x8)
+
+/* DEFINE_ACROSS(name, type, op) defines name(x), which combines the lanes of
+ * each output. DEFINE_SPREAD(name, type) defines name(x), which gives every
+ * lane its output's value. */
+#if COLUMNS == VECTOR
+#define DEFINE_ACROSS(name, type, op) INLINE W(type) name(V(type) x) { return x; }
+#define DEFINE_SPREAD(name, type) INLINE V(type) name(W(type) x) { return x; }
+#elif COLUMNS == 1
+#define DEFINE_ACROSS(name, type, op) INLINE type name(V(type) x) { CAT(HALVE_, VECTOR)(type, op, x) }
+#define DEFINE_SPREAD(name, type) INLINE V(type) name(type x) { return (V(type))(x); }
+#else
+#define DEFINE_ACROSS(name, type, op)                                       \
+    INLINE W(type) name(V(type) x)                                          \
+    {                                                                       \
+        const LANES_V(type) from = {x};                                     \
+        W(type) total = 0;                                                  \
+        UNROLLED for (int r = 0; r < ROWS; r++) {                           \
+            LANES_W(type) row;                                              \
+            UNROLLED for (int c = 0; c < WIDTH; c++)                        \
+                row.lane[c] = from.lane[r * COLUMNS + c % COLUMNS];         \
+            total = r == 0 ? row.all : op(total, row.all);                  \
+        }                                                                   \
+        return total;                                                       \
+    }
+#define DEFINE_SPREAD(name, type)                                           \
+    INLINE V(type) name(W(type) x)                                          \
+    {                                                                       \
+        const LANES_W(type) from = {x};                                     \
+        LANES_V(type) to;                                                   \
+        UNROLLED for (int l = 0; l < VECTOR; l++)                           \
+            to.lane[l] = from.lane[l % COLUMNS];                            \
+        return to.all;                                                      \
+    }
+#endif
+
+DEFINE_ACROSS(across_sum_int, int, ADD)
+DEFINE_ACROSS(across_sum_ulong, ulong, ADD)
+DEFINE_ACROSS(across_either, int, EITHER)
+DEFINE_ACROSS(across_first, INDEX, SMALLER)
+DEFINE_SPREAD(spread_value, VALUE)
+
+/* Whether a mask is set for any output. */
+INLINE int any_output(W(int) mask)
+{
+    CAT(HALVE_, WIDTH)(int, EITHER, mask)
+}
+
+/* 1 << l in lane l. */
+INLINE V(int) lane_bits(void)
+{
+    LANES_V(int) bits;
+    UNROLLED for (int l = 0; l < VECTOR; l++)
+        bits.lane[l] = 1 << l;
+    return bits.all;
+}
+
+/* How far along the reduced axis each lane lies. */
+INLINE index_v lane_rows(void)
+{
+    LANES_V(INDEX) rows;
+    UNROLLED for (int l = 0; l < VECTOR; l++)
+        rows.lane[l] = l / COLUMNS;
+    return rows.all;
+}

@@ -1,0 +1,48 @@
+/* The interface of an operator. Its file is compiled once for each output
+ * that uses it, as slot number SLOT, and defines:
+ *
+ *   state_t                                   fields of WIDTH lanes
+ *   state_t identity(void)
+ *   void take(state_t *, const block_t *)     takes in a block
+ *   state_t merge(state_t, state_t)
+ *   W(RESULT) finish(state_t, long length)    and the type RESULT
+ *   index_w locate(state_t)                   if it gives indices
+ *
+ * The names below get the slot's number, as does any wrapped in OWN. */
+
+#define OWN(name) CAT(name##_, SLOT)
+
+#define state_t OWN(state)
+#define identity OWN(identity)
+#define take OWN(take)
+#define merge OWN(merge)
+#define finish OWN(finish)
+#define locate OWN(locate)
+
+/* From slot_begin.cl. */
+#define real_v OWN(real_v)
+#define real_w OWN(real_w)
+#define total_t OWN(total)
+#define counted OWN(counted)
+#define elements OWN(elements)
+#define reals OWN(reals)
+#define count_of OWN(count_of)
+#define across_sum OWN(across_sum)
+#define across_max OWN(across_max)
+#define spread_real OWN(spread_real)
+#define add_to OWN(add_to)
+
+/* What a sum adds up. */
+#define TERM_VALUE 0
+#define TERM_SQUARE 1
+#define TERM_MAGNITUDE 2
+
+/* The larger or smaller of two reals in one instruction. If either is NaN,
+ * the result is either. */
+#if ON_CPU
+#define REAL_MAX LARGER
+#define REAL_MIN SMALLER
+#else
+#define REAL_MAX fmax
+#define REAL_MIN fmin
+#endif

@@ -1,0 +1,78 @@
+/* logsumexp, as shift + log(sum of exp(x - shift)). The shift is finite, and
+ * moves up to the largest element only when that is well above it: a rescale
+ * rounds, and rising data would otherwise round at every block. */
+
+#define RESULT REAL
+#define FINITE_MAX (REAL_BITS == 64 ? BITCAST(REAL, (SIGNED(REAL))0x7fefffffffffffffl) : FLT_MAX)
+
+typedef struct {
+    total_t total;
+    real_w shift;
+} state_t;
+
+/* exp(x) for x below 80, NaN, and infinities. */
+#if REAL_BITS == 64
+#define DEFINE_EXP(name, S) INLINE S(REAL) name(S(REAL) x) { return exp(x); }
+#elif NVIDIA
+#define DEFINE_EXP(name, S) INLINE S(float) name(S(float) x) { return native_exp2(x * M_LOG2E_F); }
+#else
+/* 2^n * 2^f with n the nearest integer, which adding 1.5 * 2^23 finds. The
+ * polynomial interpolates 2^f on [-0.5, 0.5] to within 2^-22. */
+#define DEFINE_EXP(name, S)                                                        \
+    INLINE S(float) name(S(float) x)                                               \
+    {                                                                              \
+        const S(float) t = LARGER((S(float))-127.0f, x * M_LOG2E_F);               \
+        const S(float) n = SMALLER((S(float))127.0f, t) + 12583039.0f;             \
+        const S(float) f = t - (n - 12583039.0f);                                  \
+        const S(float) high = 0.05550734f + f * (0.00967151f + f * 0.00132647f);    \
+        const S(float) p = 1.0f + f * (0.69314698f + f * (0.24022242f + f * high)); \
+        return p * BITCAST(S(float), BITCAST(S(uint), n) << 23);                   \
+    }
+#endif
+DEFINE_EXP(OWN(exp_v), V)
+DEFINE_EXP(OWN(exp_w), W)
+
+INLINE state_t OWN(rescale)(state_t s, real_w shift)
+{
+    const real_w factor = OWN(exp_w)(s.shift - shift);
+    const state_t scaled = {{s.total.sum * factor, s.total.error * factor}, shift};
+    return scaled;
+}
+
+INLINE state_t identity(void)
+{
+    const state_t nothing = {{0, 0}, (real_w)-FINITE_MAX};
+    return nothing;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    real_v top = -FINITE_MAX;
+    FOR_UNITS(u, b)
+        top = REAL_MAX(reals(b, u, -INFINITY), top);
+    const real_w peak = REAL_MIN(across_max(top), (real_w)FINITE_MAX);
+    const W(SIGNED(REAL)) rises = peak - s->shift > 1;
+    if (any_output(CONVERT(W(int), rises)))
+        *s = OWN(rescale)(*s, rises ? peak : s->shift);
+
+    const real_v shift = spread_real(s->shift);
+    real_v sum = 0;
+    FOR_UNITS(u, b)
+        sum += OWN(exp_v)(reals(b, u, -INFINITY) - shift);
+    s->total = add_to(s->total, across_sum(sum));
+}
+
+INLINE state_t merge(state_t a, state_t b)
+{
+    a = OWN(rescale)(a, b.shift - a.shift > 1 ? b.shift : a.shift);
+    a.total = add_to(a.total, OWN(rescale)(b, a.shift).total.sum);
+    return a;
+}
+
+INLINE real_w finish(state_t s, long length)
+{
+    return s.shift + log(s.total.sum);
+}
+
+#undef FINITE_MAX
+#undef DEFINE_EXP

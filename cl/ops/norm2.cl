@@ -1,0 +1,65 @@
+/* norm2. Elements are scaled by a power of two that follows the largest, so
+ * their squares neither overflow nor underflow. */
+
+#define RESULT REAL
+#define BITS SIGNED(REAL)
+#define FRACTION (REAL_BITS == 64 ? 52 : 23)
+#define BIAS (REAL_BITS == 64 ? 1023 : 127)
+
+typedef struct {
+    total_t squares;
+    W(BITS) exponent; /* biased; both it and its negative give normal numbers */
+} state_t;
+
+/* 2^(exponent - BIAS), or 0 below the normal range. */
+INLINE real_w OWN(power)(W(BITS) exponent)
+{
+    return BITCAST(W(REAL), LARGER(exponent, (W(BITS))0) << FRACTION);
+}
+
+INLINE state_t OWN(rescale)(state_t s, W(BITS) at_least)
+{
+    const W(BITS) exponent = LARGER(s.exponent, at_least);
+    const real_w factor = OWN(power)(BIAS + 2 * (s.exponent - exponent));
+    const state_t scaled = {{s.squares.sum * factor, s.squares.error * factor}, exponent};
+    return scaled;
+}
+
+INLINE state_t identity(void)
+{
+    const state_t zero = {{0, 0}, (W(BITS))1};
+    return zero;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    real_v top = 0;
+    FOR_UNITS(u, b)
+        top = REAL_MAX(top, fabs(reals(b, u, 0)));
+    const W(BITS) exponent = BITCAST(W(BITS), across_max(top)) >> FRACTION;
+    *s = OWN(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
+
+    const real_v scale = spread_real(OWN(power)(2 * BIAS - s->exponent));
+    real_v squares = 0;
+    FOR_UNITS(u, b) {
+        const real_v x = reals(b, u, 0) * scale;
+        squares += x * x;
+    }
+    s->squares = add_to(s->squares, across_sum(squares));
+}
+
+INLINE state_t merge(state_t a, state_t b)
+{
+    a = OWN(rescale)(a, b.exponent);
+    a.squares = add_to(a.squares, OWN(rescale)(b, a.exponent).squares.sum);
+    return a;
+}
+
+INLINE real_w finish(state_t s, long length)
+{
+    return sqrt(s.squares.sum) * OWN(power)(s.exponent);
+}
+
+#undef BITS
+#undef FRACTION
+#undef BIAS

@@ -1,0 +1,44 @@
+/* prod. Integers are multiplied in 64 bits that wrap. */
+
+#undef FACTOR
+#if IN_IS_REAL
+#define FACTOR VALUE
+#else
+#define FACTOR ulong
+#endif
+#if IN_KIND == KIND_SIGNED
+#define RESULT long
+#else
+#define RESULT FACTOR
+#endif
+
+typedef struct {
+    W(FACTOR) product;
+} state_t;
+
+DEFINE_ACROSS(OWN(across_product), FACTOR, MULTIPLY)
+
+INLINE state_t identity(void)
+{
+    const state_t one = {(W(FACTOR))1};
+    return one;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    V(FACTOR) product = 1;
+    FOR_UNITS(u, b)
+        product *= CONVERT(V(FACTOR), elements(b, u, 1));
+    s->product *= OWN(across_product)(product);
+}
+
+INLINE state_t merge(state_t a, state_t b)
+{
+    a.product *= b.product;
+    return a;
+}
+
+INLINE W(RESULT) finish(state_t s, long length)
+{
+    return BITCAST(W(RESULT), s.product);
+}

@@ -1,0 +1,120 @@
+/* var and std. Elements are measured from an anchor that follows the mean, so
+ * nothing cancels when the mean dwarfs the spread. The mean is anchor + rest,
+ * which has twice the precision of either. */
+
+#define RESULT REAL
+
+typedef struct {
+    total_t squares; /* of the deviations from the mean */
+    real_w rest;
+    value_w anchor;
+    index_w count;
+} state_t;
+
+/* The squares of 64-bit integers would overflow f32, so they are measured in
+ * a larger unit. */
+#define UNIT (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
+
+/* x - y. Integers are subtracted before they are rounded. */
+#if IN_IS_REAL
+#define DIFFERENCE(S, x, y) ((x) - (y))
+#define ANCHOR_MAX REAL_MAX
+#elif IN_BYTES <= 4 && REAL_BITS == 64
+#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), x) - CONVERT(S(REAL), y))
+#define ANCHOR_MAX LARGER
+#else
+#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), abs_diff(x, y)) * PICK_##S(REAL, (x) < (y), -1 / UNIT, 1 / UNIT))
+#define ANCHOR_MAX LARGER
+#endif
+
+DEFINE_ACROSS(OWN(across_anchor), VALUE, ANCHOR_MAX)
+
+INLINE state_t identity(void)
+{
+    const state_t zero = {{0, 0}, 0, 0, 0};
+    return zero;
+}
+
+/* 1 / count, or 1 for none. */
+INLINE real_w OWN(share)(index_w count)
+{
+    const real_w n = CONVERT(W(REAL), LARGER(count, (index_w)1));
+#if NVIDIA && REAL_BITS == 32
+    return native_recip(n);
+#else
+    return 1 / n;
+#endif
+}
+
+INLINE void OWN(move_mean)(state_t *s, real_w by)
+{
+    const real_w rest = s->rest + by;
+#if IN_IS_REAL
+    const value_w anchor = s->anchor + rest;
+#else
+    const real_w limit = (REAL)0x1p62f;
+    const W(ulong) step = BITCAST(W(ulong), CONVERT(W(long), clamp(rest * UNIT, -limit, limit)));
+    const value_w anchor = CONVERT(W(VALUE), CONVERT(W(ulong), s->anchor) + step);
+#endif
+    s->rest = rest - DIFFERENCE(W, anchor, s->anchor);
+    s->anchor = anchor;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    const W(int) count = count_of(b);
+    const W(int) starts = CONVERT(W(int), s->count == 0) & (count != 0);
+    if (any_output(starts)) {
+        /* Any element will do as the first anchor. */
+        value_v top = LOWEST(VALUE);
+        FOR_UNITS(u, b)
+            if (u == 0 || SKIP_NAN)
+                top = ANCHOR_MAX(elements(b, u, LOWEST(VALUE)), top);
+        s->anchor = PICK_W(VALUE, starts, OWN(across_anchor)(top), s->anchor);
+    }
+
+    const value_v anchor = spread_value(s->anchor);
+    real_v sum = 0, squares = 0;
+    FOR_UNITS(u, b) {
+        const value_v x = elements(b, u, anchor);
+        const real_v deviation = DIFFERENCE(V, x, anchor);
+        sum = u == 0 ? deviation : sum + deviation;
+        squares += deviation * deviation;
+    }
+
+    /* From the anchor to the old mean, and from there to the new. */
+    const real_w from_anchor = across_sum(sum);
+    const real_w from_mean = from_anchor - CONVERT(W(REAL), count) * s->rest;
+    s->count += CONVERT(W(INDEX), count);
+    const real_w move = from_mean * OWN(share)(s->count);
+    const real_w gross = across_sum(squares);
+    const real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
+    /* Finite data that overflows gives infinity, and other data NaN. */
+    s->squares = add_to(s->squares, gross == HIGHEST(REAL) ? gross + (move - move) : net);
+    OWN(move_mean)(s, move);
+}
+
+INLINE state_t merge(state_t a, state_t b)
+{
+    a.anchor = PICK_W(VALUE, a.count == 0, b.anchor, a.anchor);
+    const real_w apart = DIFFERENCE(W, b.anchor, a.anchor) + (b.rest - a.rest);
+    const real_w before = CONVERT(W(REAL), a.count);
+    a.count += b.count;
+    const real_w move = apart * (CONVERT(W(REAL), b.count) * OWN(share)(a.count));
+    a.squares = add_to(a.squares, b.squares.sum + apart * (move * before));
+    OWN(move_mean)(&a, move);
+    return a;
+}
+
+INLINE real_w finish(state_t s, long length)
+{
+    const real_w divisor = CONVERT(W(REAL), s.count) - CORRECTION;
+    const real_w squares = s.squares.sum < 0 ? (real_w)0 : s.squares.sum;
+    const W(int) defined = CONVERT(W(int), divisor > 0) & CONVERT(W(int), s.count > 0);
+    const real_w variance = PICK_W(REAL, defined, squares / divisor, NAN);
+    return ROOT ? sqrt(variance) * UNIT : variance * (UNIT * UNIT);
+}
+
+#undef UNIT
+#undef DIFFERENCE
+#undef ANCHOR_MAX

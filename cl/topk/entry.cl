@@ -1,0 +1,65 @@
+/* Top-k ranks entries: a key that orders values best-highest, then the index,
+ * lowest first. No two entries of a row are equal, so any way of selecting and
+ * sorting them gives the same result. */
+
+#define KEY SIGNED(VALUE)
+#define UKEY UNSIGNED(VALUE)
+#define KEY_SIGN ((UKEY)LOWEST(KEY))
+#define RESULT VALUE
+typedef V(KEY) key_v;
+
+/* NaN ranks above infinity, and -0 with +0. */
+#if IN_IS_REAL
+#define DEFINE_KEY(name, K, X)                                                          \
+    INLINE K name(X x)                                                                  \
+    {                                                                                   \
+        const K bits = BITCAST(K, x), size = bits & HIGHEST(KEY);                       \
+        const K key = x != x ? (K)HIGHEST(KEY) : bits < 0 ? -size : size;               \
+        return SMALLEST ? ~key : key;                                                   \
+    }
+#else
+#define DEFINE_KEY(name, K, X)                                                          \
+    INLINE K name(X x)                                                                  \
+    {                                                                                   \
+        const K key = BITCAST(K, x) ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));  \
+        return SMALLEST ? ~key : key;                                                   \
+    }
+#endif
+DEFINE_KEY(key_of, KEY, VALUE)
+DEFINE_KEY(keys_of, V(KEY), value_v)
+
+INLINE VALUE value_of(KEY key)
+{
+    key = SMALLEST ? ~key : key;
+#if IN_IS_REAL
+    return BITCAST(VALUE, key < 0 ? -key | LOWEST(KEY) : key);
+#else
+    return BITCAST(VALUE, key ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY)));
+#endif
+}
+
+/* An entry is two unsigned words: the key, and the complement of the index. */
+#if IN_BYTES <= 4 && INDEX_BITS == 32
+typedef ulong entry_t;
+INLINE entry_t join_words(ulong key, ulong order) { return key << 32 | (uint)order; }
+INLINE ulong key_word(entry_t e) { return e >> 32; }
+INLINE ulong order_word(entry_t e) { return (uint)e; }
+INLINE bool beats(entry_t a, entry_t b) { return a > b; }
+#else
+typedef ulong2 entry_t;
+INLINE entry_t join_words(ulong key, ulong order) { return (entry_t)(key, order); }
+INLINE ulong key_word(entry_t e) { return e.x; }
+INLINE ulong order_word(entry_t e) { return e.y; }
+INLINE bool beats(entry_t a, entry_t b) { return (a.x > b.x) | ((a.x == b.x) & (a.y > b.y)); }
+#endif
+
+/* Pads lists: every real entry beats it. */
+#define NO_ENTRY ((entry_t)0)
+
+INLINE entry_t make_entry(KEY key, INDEX index)
+{
+    return join_words((UKEY)key ^ KEY_SIGN, (UNSIGNED(INDEX))~index);
+}
+
+INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
+INLINE INDEX entry_index(entry_t e) { return ~(INDEX)order_word(e); }

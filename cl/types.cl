@@ -1,0 +1,89 @@
+/* Vector types by width. Input is read in units of VECTOR lanes, V(type).
+ * States and results have WIDTH lanes, W(type), one per output. Lane l of a
+ * unit belongs to output l % COLUMNS, so a unit holds ROWS elements of each:
+ *   COLUMNS == 1        the vector lies along the reduced axis;
+ *   COLUMNS == VECTOR   it lies across outputs;
+ *   between             it covers several short rows. */
+
+#if USES_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define PASTE(a, b) a##b
+#define CAT(a, b) PASTE(a, b)
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
+
+#define ROWS (VECTOR / COLUMNS)
+
+#if VECTOR == 1
+#define V(type) type
+#else
+#define V(type) CAT(type, VECTOR)
+#endif
+#if WIDTH == 1
+#define W(type) type
+#else
+#define W(type) CAT(type, WIDTH)
+#endif
+
+#define CONVERT(type, x) CAT(convert_, type)(x)
+#define BITCAST(type, x) CAT(as_, type)(x)
+
+/* The kinds of element type. */
+#define KIND_BOOL 0
+#define KIND_SIGNED 1
+#define KIND_UNSIGNED 2
+#define KIND_HALF 3
+#define KIND_BFLOAT 4
+#define KIND_FLOAT 5
+#define IN_IS_REAL (IN_KIND >= KIND_HALF)
+
+/* Traits of the six types that arithmetic is done in. */
+#define SIGNED(type) CAT(SIGNED_, type)
+#define SIGNED_int int
+#define SIGNED_uint int
+#define SIGNED_float int
+#define SIGNED_long long
+#define SIGNED_ulong long
+#define SIGNED_double long
+#define UNSIGNED(type) CAT(u, SIGNED(type))
+
+#define LOWEST(type) CAT(LOWEST_, type)
+#define LOWEST_int INT_MIN
+#define LOWEST_uint 0u
+#define LOWEST_float (-INFINITY)
+#define LOWEST_long LONG_MIN
+#define LOWEST_ulong 0ul
+#define LOWEST_double ((double)-INFINITY)
+
+#define HIGHEST(type) CAT(HIGHEST_, type)
+#define HIGHEST_int INT_MAX
+#define HIGHEST_uint UINT_MAX
+#define HIGHEST_float INFINITY
+#define HIGHEST_long LONG_MAX
+#define HIGHEST_ulong ULONG_MAX
+#define HIGHEST_double ((double)INFINITY)
+
+#define IS_REAL(type) CAT(IS_REAL_, type)
+#define IS_REAL_int 0
+#define IS_REAL_uint 0
+#define IS_REAL_float 1
+#define IS_REAL_long 0
+#define IS_REAL_ulong 0
+#define IS_REAL_double 1
+
+/* mask ? a : b by lane, where the mask comes from comparing any type. */
+#define PICK_V(type, mask, a, b) (CONVERT(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))
+#define PICK_W(type, mask, a, b) (CONVERT(W(SIGNED(type)), mask) ? (W(type))(a) : (W(type))(b))
+
+/* Lets a vector be indexed. */
+#define LANES_V(type) union { V(type) all; type lane[VECTOR]; }
+#define LANES_W(type) union { W(type) all; type lane[WIDTH]; }
+
+typedef V(VALUE) value_v;
+typedef W(VALUE) value_w;
+typedef V(INDEX) index_v;
+typedef W(INDEX) index_w;
+
+#define NO_INDEX HIGHEST(INDEX)

@@ -1,0 +1,27 @@
+project('foldcl', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+windows = host_machine.system() == 'windows'
+opencl = dependency('OpenCL')
+threads = windows ? [] : dependency('threads')
+libm = cc.find_library('m', required: false)
+
+add_project_arguments(
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  '-D_XOPEN_SOURCE=700',
+  '-D_FILE_OFFSET_BITS=64',
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wvla',
+    '-Wmissing-prototypes', '-Wno-missing-field-initializers'),
+  language: 'c')
+
+public_include = include_directories('include')
+embed = executable('embed', 'tools/embed.c', native: true)
+
+subdir('cl')
+subdir('src')
+if get_option('program')
+  subdir('tools')
+endif

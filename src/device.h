@@ -1,0 +1,10 @@
+/* Finds devices, and asks them what they can do. */
+#ifndef FCL_DEVICE_H
+#define FCL_DEVICE_H
+
+#include "traits.h"
+
+foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
+                               foldcl_error *error);
+
+#endif

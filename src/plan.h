@@ -1,0 +1,83 @@
+/* Step 3: turns a problem, a device's traits and the caller's choices into a
+ * list of launches. Pure: it calls no OpenCL. */
+#ifndef FCL_PLAN_H
+#define FCL_PLAN_H
+
+#include "arguments.h"
+#include "normalise.h"
+#include "traits.h"
+
+/* Numbered as in cl/load.cl. */
+typedef enum { LOAD_GATHER, LOAD_LOOSE, LOAD_ALIGNED, LOAD_SHIFTED } fcl_load;
+
+typedef enum {
+    KERNEL_FOLD,
+    KERNEL_MERGE_SPLITS,
+    KERNEL_SELECT_VALUES,
+    KERNEL_SELECT_ENTRIES,
+    KERNEL_MERGE_LISTS,
+    KERNEL_RADIX_START,
+    KERNEL_RADIX_COUNT,
+    KERNEL_RADIX_CHOOSE,
+    KERNEL_RADIX_GATHER,
+    KERNELS
+} fcl_kernel;
+
+const char *fcl_kernel_name(fcl_kernel kernel);
+
+/* The decisions that are compiled in. cl/types.cl explains the first three. */
+typedef struct {
+    int vector, columns, width;
+    int unroll;
+    fcl_load load;
+    int panel; /* workers that a CPU core advances together */
+    int index_bits;
+    int state_bytes;
+    int list; /* top-k: entries that a work-item keeps in registers */
+    foldcl_strategy strategy;
+    foldcl_merge merge;
+    foldcl_exchange exchange;
+    bool packed; /* a block is `vector` whole rows of `unroll` elements */
+    bool radix;
+} fcl_recipe;
+
+typedef struct {
+    fcl_kernel kernel;
+    int group_size;
+    int64_t batches, splits; /* groups in each dimension */
+    int64_t slice_batches, slice_splits; /* the most in one enqueue */
+    int64_t local_bytes;
+    stage_t stage;
+    lists_t lists;
+} fcl_launch;
+
+/* Radix select of 64-bit keys and indices takes 26, and merging 31 more. */
+#define MAX_LAUNCHES 64
+#define MAX_TABLE_WORDS ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_RESULTS))
+
+typedef struct {
+    fcl_recipe recipe;
+    geometry_t geometry;                  /* offsets are relative to the tensors' own */
+    target_t targets[FOLDCL_MAX_RESULTS]; /* here too */
+    int64_t table[MAX_TABLE_WORDS];
+    int table_words; /* 0 if all axes are inline */
+    int alignment;   /* the elements that the input's lowest offset must be a multiple of */
+    int64_t scratch_bytes;
+    foldcl_choices chosen;
+    int shape_class;
+    const char *why_layout, *why_strategy, *why_splits;
+    int launch_count; /* 0 if there is no output */
+    fcl_launch launches[MAX_LAUNCHES];
+} fcl_schedule;
+
+/* `alignment` is the largest power of two up to 16 that divides the input's
+ * lowest offset, or 0 if the buffer itself is not aligned for wide loads. */
+foldcl_status fcl_plan(const fcl_request *request, const fcl_problem *problem,
+                       const fcl_traits *traits, int alignment, fcl_schedule *schedule,
+                       foldcl_error *error);
+
+/* The bits of a slot's floating-point arithmetic, and its file in cl/ops. */
+int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits);
+const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits);
+
+#endif

@@ -1,0 +1,218 @@
+/* Plans how the input is read: which way vectors lie, and how they are loaded. */
+#include "planner.h"
+
+/* Rows up to this long are read several to a block, and transposed. */
+#define PACKED_MOST 8
+/* The widest load of a GPU's work-item. */
+#define GPU_LOAD_BYTES 16
+
+static const fcl_axis *run_of(const fcl_planner *p)
+{
+    return &p->problem->reduced[p->run_axis];
+}
+
+/* The innermost reduced axis, unless it is too short to fill a block. */
+static int choose_run_axis(const fcl_planner *p)
+{
+    const fcl_axis *reduced = p->problem->reduced;
+    int longest = 0;
+    for (int a = 1; a < p->problem->reduced_rank; a++)
+        longest = reduced[a].size > reduced[longest].size ? a : longest;
+    const bool too_short = reduced[0].size < 8 && reduced[longest].size >= 4 * reduced[0].size;
+    return too_short && p->forced.layout != FOLDCL_LAYOUT_ROWS ? longest : 0;
+}
+
+static foldcl_status choose_layout(fcl_planner *p, foldcl_layout *layout)
+{
+    const fcl_axis *run = run_of(p), *kept = &p->problem->kept[0];
+    *layout = run->stride == 1    ? FOLDCL_LAYOUT_ROWS
+              : kept->stride == 1 ? FOLDCL_LAYOUT_COLUMNS
+                                  : FOLDCL_LAYOUT_STRIDED;
+    p->schedule->why_layout = run->stride == 1    ? "a reduced axis has stride 1"
+                              : kept->stride == 1 ? "a kept axis has stride 1"
+                                                  : "no long axis has stride 1";
+    if (!p->forced.layout)
+        return FOLDCL_OK;
+    const bool rows = p->forced.layout == FOLDCL_LAYOUT_ROWS;
+    const fcl_axis *needed = rows ? run : kept;
+    if (p->forced.layout != FOLDCL_LAYOUT_STRIDED && needed->stride != 1 && needed->size > 1 &&
+        !p->request->input.empty)
+        return UNSUPPORTED(p->error,
+                           "the %s layout needs a %s axis of stride 1, but the closest has stride "
+                           "%" PRId64,
+                           rows ? "rows" : "columns", rows ? "reduced" : "kept", needed->stride);
+    *layout = p->forced.layout;
+    p->schedule->why_layout = "forced";
+    return FOLDCL_OK;
+}
+
+static bool can_pack(const fcl_planner *p, foldcl_layout layout)
+{
+    const foldcl_choices *f = &p->forced;
+    const int64_t length = run_of(p)->size;
+    return layout == FOLDCL_LAYOUT_ROWS && !p->request->k && p->problem->reduced_rank == 1 &&
+           length <= PACKED_MOST && p->problem->kept[0].stride == length &&
+           f->strategy <= FOLDCL_STRATEGY_WORK_ITEM && !f->merge && f->lanes <= 1 &&
+           f->splits <= 1 && !f->unroll && f->vector != 1 && f->output_vectors != FOLDCL_OFF;
+}
+
+static bool wants_output_vectors(const fcl_planner *p, foldcl_layout layout)
+{
+    if (p->request->k || p->forced.vector == 1)
+        return false;
+    if (p->forced.output_vectors)
+        return p->forced.output_vectors == FOLDCL_ON;
+    if (layout == FOLDCL_LAYOUT_COLUMNS)
+        return true;
+    /* A CPU gets its only parallelism within a core from vectors. */
+    return p->traits->cpu && p->problem->kept[0].size >= 8 && (p->kept_is_inner || run_of(p)->size < 4);
+}
+
+static int widest_vector(const fcl_planner *p)
+{
+    if (p->traits->cpu)
+        return p->element_bytes == 8 ? 8 : 16;
+    return GPU_LOAD_BYTES / p->element_bytes;
+}
+
+static void shape_along(fcl_planner *p, bool contiguous)
+{
+    const int widest = widest_vector(p);
+    const bool pays = p->traits->cpu ? run_of(p)->size >= 4 : contiguous && 2 * run_of(p)->size > widest;
+    p->recipe->vector = p->forced.vector ? p->forced.vector : pays ? widest : 1;
+    p->recipe->columns = p->recipe->width = 1;
+}
+
+static void shape_across(fcl_planner *p, bool contiguous)
+{
+    fcl_recipe *r = p->recipe;
+    const fcl_axis *run = run_of(p);
+    const int64_t columns = p->problem->kept[0].size;
+    int vector = p->forced.vector ? p->forced.vector : widest_vector(p);
+
+    /* Narrow, dense rows: let a vector cover several. */
+    if (contiguous && columns > 1 && 2 * columns <= vector && run->stride == columns &&
+        run->size >= 2 * vector / columns) {
+        r->vector = vector;
+        r->columns = (int)columns;
+        r->width = (int)ceil_pow2(columns);
+        return;
+    }
+    if (!p->forced.vector) {
+        vector = (int)clamp64(ceil_pow2(columns), 2, contiguous ? vector : min64(vector, 8));
+        /* Every lane has a state, and a GPU holds them in registers. */
+        while (!p->traits->cpu && vector > 2 && fcl_state_bytes(p, vector) > 128)
+            vector /= 2;
+    }
+    r->vector = r->columns = r->width = vector;
+}
+
+static void shape_packed(fcl_planner *p)
+{
+    const int vector = p->traits->cpu ? 8 : p->element_bytes == 8 ? 2 : 4;
+    p->recipe->vector = p->forced.vector ? p->forced.vector : vector;
+    p->recipe->columns = p->recipe->width = p->recipe->vector;
+    p->recipe->packed = true;
+}
+
+/* Whether every unit starts at a multiple of the vector width. */
+static bool units_are_aligned(const fcl_planner *p)
+{
+    const fcl_recipe *r = p->recipe;
+    const bool along = r->columns == 1, across = r->columns == r->vector;
+    bool aligned = p->alignment >= r->vector && r->vector % r->columns == 0;
+    for (int a = along ? 0 : 1; a < p->problem->kept_rank; a++)
+        aligned = aligned && p->problem->kept[a].stride % r->vector == 0;
+    for (int a = 0; a < p->problem->reduced_rank; a++)
+        if (a != p->run_axis || (across && !r->packed))
+            aligned = aligned && p->problem->reduced[a].stride % r->vector == 0;
+    return aligned;
+}
+
+static void choose_load(fcl_planner *p, bool contiguous)
+{
+    fcl_recipe *r = p->recipe;
+    const int bytes = r->vector * p->element_bytes;
+    r->load = contiguous && r->vector > 1 ? LOAD_LOOSE : LOAD_GATHER;
+    /* A CPU loads from any address at full speed. */
+    if (r->load == LOAD_GATHER || p->traits->cpu || p->alignment == 0)
+        return;
+    p->schedule->alignment = 1;
+    if (units_are_aligned(p)) {
+        r->load = LOAD_ALIGNED;
+        p->schedule->alignment = r->vector;
+    } else if (r->columns == 1 && run_of(p)->size >= 32 * (int64_t)r->vector) {
+        /* Peeling costs a run one more load, which only a long one can spare. */
+        r->load = LOAD_ALIGNED;
+        p->peels = true;
+    } else if (p->element_bytes < 4 && bytes >= 4 && bytes <= GPU_LOAD_BYTES) {
+        r->load = LOAD_SHIFTED;
+    }
+}
+
+static fcl_shape_kind classify(const fcl_planner *p)
+{
+    if (p->request->k)
+        return SHAPE_TOPK;
+    if (p->recipe->packed)
+        return SHAPE_PACKED_ROWS;
+    if (p->kept_is_inner)
+        return p->request->length <= 64 ? SHAPE_SHORT_COLUMNS : SHAPE_LONG_COLUMNS;
+    return p->request->length * p->element_bytes <= 4096 ? SHAPE_SHORT_ROWS : SHAPE_LONG_ROWS;
+}
+
+static foldcl_status choose_unroll(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    int64_t unroll = p->aims.unroll;
+    /* Narrower loads need more in flight. */
+    if (!p->traits->cpu && r->vector * p->element_bytes < GPU_LOAD_BYTES)
+        unroll = min64(2 * unroll, 16);
+    /* Top-k marks a block's elements in one word. */
+    if (p->request->k)
+        unroll = min64(unroll, (p->traits->cpu ? 64 : 32) / r->vector);
+    r->unroll = (int)(r->packed ? run_of(p)->size : p->forced.unroll ? p->forced.unroll : unroll);
+    if (p->request->k && r->unroll * r->vector > 64)
+        return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
+                           r->unroll * r->vector);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_plan_access(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    if (p->forced.output_vectors == FOLDCL_ON && p->forced.vector == 1)
+        return UNSUPPORTED(p->error, "output vectors need a vector width above 1");
+    p->run_axis = choose_run_axis(p);
+    const fcl_axis *run = run_of(p), *kept = &p->problem->kept[0];
+    p->kept_is_inner = kept->stride != 0 && (run->stride == 0 || kept->stride < run->stride);
+
+    foldcl_layout layout = FOLDCL_LAYOUT_AUTO;
+    TRY(choose_layout(p, &layout));
+    bool contiguous = true;
+    if (can_pack(p, layout)) {
+        shape_packed(p);
+    } else if (wants_output_vectors(p, layout)) {
+        contiguous = layout == FOLDCL_LAYOUT_COLUMNS;
+        shape_across(p, contiguous);
+    } else {
+        contiguous = layout == FOLDCL_LAYOUT_ROWS;
+        shape_along(p, contiguous);
+    }
+    choose_load(p, contiguous);
+    p->schedule->shape_class = 2 * (int)classify(p) + (p->element_bytes <= 2);
+    p->aims = fcl_aims_for(p->traits, p->schedule->shape_class);
+    TRY(choose_unroll(p));
+
+    p->vectors = ceil_div(kept->size, r->columns);
+    p->workers = p->request->outputs / kept->size * p->vectors;
+    p->runs = run->size ? p->request->length / run->size : 1;
+    p->units = ceil_div(run->size + (p->peels ? r->vector - 1 : 0), r->vector / r->columns);
+
+    foldcl_choices *chosen = &p->schedule->chosen;
+    chosen->layout = layout;
+    chosen->vector = r->vector;
+    chosen->unroll = r->unroll;
+    chosen->output_vectors = r->width > 1 ? FOLDCL_ON : FOLDCL_OFF;
+    return FOLDCL_OK;
+}

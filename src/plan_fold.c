@@ -1,0 +1,158 @@
+/* Plans every operator but top-k: who shares an output, and how work is split. */
+#include "planner.h"
+
+/* An upper bound on sizeof(fold_t), in which a vector is aligned to its size. */
+int fcl_state_bytes(const fcl_planner *p, int width)
+{
+    const fcl_request *request = p->request;
+    const int value = p->element_bytes == 8 ? 8 : 4, index = p->recipe->index_bits / 8;
+    int total = 0, padded = 0;
+    bool mixed = false;
+    for (int s = 0; s < request->slot_count; s++) {
+        const fcl_body *body = fcl_slot_body(request, &request->slots[s], p->recipe->index_bits);
+        const int real = fcl_real_bits(request, &request->slots[s], p->traits) / 8;
+        const int bytes =
+            body->reals * real + body->values * value + body->indices * index + body->longs * 8;
+        const int fields = body->reals + body->values + body->indices + body->longs;
+        mixed |= bytes != 4 * fields;
+        total += bytes;
+        padded += 8 * fields;
+    }
+    return (mixed ? padded : total) * width;
+}
+
+static int64_t blocks_per_worker(const fcl_planner *p)
+{
+    return ceil_div(p->units, p->recipe->unroll) * p->runs;
+}
+
+static fcl_team gpu_team(fcl_planner *p)
+{
+    const int64_t blocks = blocks_per_worker(p), width = p->traits->subgroup_width;
+    const int64_t group_size = p->forced.group_size ? p->forced.group_size : p->aims.group_size;
+    fcl_team team = {group_size, 1, 1};
+    if (p->recipe->packed) {
+        p->schedule->why_strategy = "the rows are so short that a work-item does several";
+        return team;
+    }
+    if (p->kept_is_inner) {
+        /* Neighbours read neighbouring columns; lanes fill what is left of a subgroup. */
+        team.across = min64(ceil_pow2(p->vectors), min64(width, group_size));
+        team.lanes = min64(width / team.across, floor_pow2(blocks));
+        p->schedule->why_strategy = "neighbouring work-items read neighbouring columns";
+    } else {
+        /* Eight lanes read a whole cache line with each load. */
+        team.lanes = max64(floor_pow2(blocks / p->aims.steps), min64(ceil_pow2(blocks), 8));
+        p->schedule->why_strategy = "lanes are matched to the length of a slice";
+    }
+    const int64_t items = (int64_t)p->traits->units * ITEMS_PER_UNIT * 4;
+    while (p->workers < items / team.lanes && team.lanes < blocks &&
+           team.lanes * team.across < group_size) {
+        team.lanes *= 2;
+        p->schedule->why_strategy = "there are few outputs, so more lanes share each";
+    }
+    return team;
+}
+
+/* With many runs, a team splits into parts that each take a tile of their own.
+ * Wider parts read more contiguously, but leave more idle at a run's end. */
+static int64_t choose_run_lanes(const fcl_planner *p, int64_t lanes)
+{
+    if (p->runs == 1)
+        return lanes;
+    const int64_t blocks = ceil_div(p->units, p->recipe->unroll);
+    const int64_t least = p->kept_is_inner ? 1 : min64(ceil_pow2(blocks), 2);
+    int64_t run_lanes = lanes;
+    while (run_lanes > least && ceil_div(blocks, run_lanes) * run_lanes > blocks + blocks / 4)
+        run_lanes /= 2;
+    return run_lanes;
+}
+
+/* A subgroup that holds both full and partial tiles runs the code of both. */
+static bool is_ragged(const fcl_planner *p, const fcl_team *team, int64_t run_lanes)
+{
+    const geometry_t *g = &p->schedule->geometry;
+    const int64_t abreast = p->traits->subgroup_width / (run_lanes * team->across);
+    const int64_t tile_rows = run_lanes * p->recipe->unroll * (p->recipe->vector / p->recipe->columns);
+    const bool differ = p->peels || (p->runs > 1 && g->run_length % tile_rows != 0);
+    return !p->traits->cpu && differ && abreast > 1 && g->run_length / tile_rows < 2 * abreast;
+}
+
+typedef struct {
+    int64_t rounds, splits;
+} share_t;
+
+static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
+{
+    const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
+    const int64_t wanted = (int64_t)p->traits->units * p->aims.occupancy;
+    /* A second launch costs about as much as eight steps of one group. */
+    share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
+    /* However few groups that makes, none may run for long. */
+    share.splits = max64(share.splits, steps >> 14);
+    share.rounds = clamp64(min64(p->aims.steps / steps, groups / wanted), 1, 64);
+    return share;
+}
+
+static share_t share_on_cpu(fcl_planner *p, const fcl_team *team, int64_t steps)
+{
+    const int64_t jobs = fcl_cpu_jobs(p), teams = team->group_size / team->lanes;
+    const int64_t least = min64(p->recipe->panel, p->workers);
+    const int64_t pieces = ceil_div(p->workers, least * teams);
+    return (share_t){ceil_div(pieces, jobs) * least, clamp64(jobs / pieces, 1, steps)};
+}
+
+static void add_merge(fcl_planner *p, const fcl_team *first, int64_t splits)
+{
+    const fcl_recipe *r = p->recipe;
+    fcl_team team = {first->group_size, 1, 1};
+    if (r->strategy != FOLDCL_STRATEGY_WORK_ITEM) {
+        const int64_t span = r->strategy == FOLDCL_STRATEGY_SUBGROUP
+                                 ? min64(team.group_size, p->traits->subgroup_width)
+                                 : team.group_size;
+        team.lanes = min64(ceil_pow2(ceil_div(splits, 4)), span);
+        team.across = min64(span / team.lanes, ceil_pow2(p->workers));
+    }
+    p->schedule->scratch_bytes = saturating_mul(saturating_mul(splits, p->workers), r->state_bytes);
+    const int64_t rounds = p->traits->cpu ? clamp64(4096 / splits, 1, p->workers) : 1;
+    fcl_launch *merge = fcl_add_launch(p, KERNEL_MERGE_SPLITS, &team, p->workers, rounds, 1, 0);
+    merge->stage.splits = (uint64_t)splits;
+    merge->local_bytes = p->schedule->launches[0].local_bytes;
+}
+
+foldcl_status fcl_plan_fold(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    fcl_schedule *schedule = p->schedule;
+    r->state_bytes = fcl_state_bytes(p, r->width);
+    schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
+    fcl_team team = p->traits->cpu ? (fcl_team){1, 1, 1} : gpu_team(p);
+    TRY(fcl_settle_team(p, &team, r->state_bytes));
+
+    const int64_t run_lanes = choose_run_lanes(p, team.lanes);
+    fcl_plan_geometry(p, run_lanes);
+    schedule->geometry.ragged = is_ragged(p, &team, run_lanes);
+    const int64_t abreast = team.lanes / run_lanes;
+    const int64_t steps = max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
+    /* A panel's states should stay in the first-level cache. */
+    if (p->traits->cpu && r->strategy == FOLDCL_STRATEGY_WORK_ITEM && p->kept_is_inner &&
+        p->workers > 1 && steps > 1)
+        r->panel = (int)clamp64(floor_pow2((32 << 10) / r->state_bytes), 2, 256);
+
+    share_t share = p->traits->cpu ? share_on_cpu(p, &team, steps) : share_on_gpu(p, &team, steps);
+    share.splits = clamp64(fcl_scratch_budget(p) / r->state_bytes / p->workers, 1, share.splits);
+    const int64_t split_steps = ceil_div(steps, p->forced.splits ? p->forced.splits : share.splits);
+    const int64_t splits = p->forced.splits ? p->forced.splits : ceil_div(steps, split_steps);
+    schedule->chosen.splits = (int)splits;
+    schedule->why_splits = p->forced.splits ? "forced"
+                           : splits > 1     ? "the outputs alone would not fill the device"
+                                            : "a second launch would not pay";
+
+    fcl_launch *fold =
+        fcl_add_launch(p, KERNEL_FOLD, &team, p->workers, share.rounds, splits, p->input_bytes);
+    fold->stage.tiles_per_split = (uint64_t)(split_steps * abreast);
+    fold->local_bytes = fcl_uses_local(r) ? team.group_size * r->state_bytes : 0;
+    if (splits > 1)
+        add_merge(p, &team, splits);
+    return FOLDCL_OK;
+}

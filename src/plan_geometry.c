@@ -1,0 +1,95 @@
+/* Lays a problem out as the kernel arguments of cl/arguments.h. */
+#include "planner.h"
+
+#include <string.h>
+
+/* The magic is 2^(63 + shift) / size, rounded up, by long division. */
+static axis_t make_axis(int64_t size, int64_t stride, int64_t weight)
+{
+    const uint64_t divisor = (uint64_t)max64(size, 1);
+    const int shift = floor_log2(ceil_pow2(size));
+    uint64_t magic = 1 / divisor, remainder = 1 % divisor;
+    for (int bit = 0; bit < 63 + shift; bit++) {
+        magic = 2 * magic + 2 * remainder / divisor;
+        remainder = 2 * remainder % divisor;
+    }
+    return (axis_t){divisor, magic + (remainder != 0), (uint64_t)shift, stride, weight};
+}
+
+static int64_t *table_row(fcl_planner *p, int row, const axis_t *axis)
+{
+    const int words = AXIS_WORDS + p->request->target_count;
+    int64_t *start = &p->schedule->table[(size_t)row * (size_t)words];
+    memcpy(start, axis, sizeof *axis);
+    p->schedule->table_words = (row + 1) * words;
+    return start;
+}
+
+static void lay_out_kept(fcl_planner *p)
+{
+    const fcl_problem *problem = p->problem;
+    geometry_t *g = &p->schedule->geometry;
+    g->kept_rank = (uint32_t)problem->kept_rank;
+    for (int t = 0; t < p->request->target_count; t++)
+        p->schedule->targets[t].offset = problem->first_out[t];
+    for (int a = 0; a < problem->kept_rank; a++) {
+        const fcl_axis *kept = &problem->kept[a];
+        const axis_t axis = a == 0 ? make_axis(p->vectors, kept->stride * p->recipe->columns, 0)
+                                   : make_axis(kept->size, kept->stride, 0);
+        if (a >= INLINE_AXES) {
+            memcpy(table_row(p, a, &axis) + AXIS_WORDS, kept->out,
+                   (size_t)p->request->target_count * sizeof kept->out[0]);
+            continue;
+        }
+        g->kept[a] = axis;
+        for (int t = 0; t < p->request->target_count; t++)
+            p->schedule->targets[t].stride[a] = kept->out[t];
+    }
+}
+
+/* The run's axis is replaced by one that counts its tiles, so that tiles too
+ * are visited in memory order. */
+static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
+{
+    const fcl_problem *problem = p->problem;
+    geometry_t *g = &p->schedule->geometry;
+    g->reduced_rank = (uint32_t)problem->reduced_rank;
+    g->tile_axis = (uint32_t)p->run_axis;
+    g->in_order = p->run_axis == 0;
+    int64_t ordered_weight = 1;
+    for (int a = 0; a < problem->reduced_rank; a++) {
+        const fcl_axis *reduced = &problem->reduced[a];
+        const axis_t axis = a == p->run_axis
+                                ? make_axis(tiles_per_run, 0, 0)
+                                : make_axis(reduced->size, reduced->stride, reduced->weight);
+        if (a < INLINE_AXES)
+            g->reduced[a] = axis;
+        else
+            table_row(p, problem->kept_rank + a, &axis);
+        g->in_order &= reduced->weight == ordered_weight;
+        ordered_weight *= reduced->size;
+    }
+}
+
+void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
+{
+    const fcl_axis *run = &p->problem->reduced[p->run_axis], *kept = &p->problem->kept[0];
+    const fcl_view *input = &p->request->input;
+    const int64_t tiles_per_run = ceil_div(p->units, run_lanes * p->recipe->unroll);
+    p->schedule->geometry = (geometry_t){
+        .first = input->empty ? 0 : input->low,
+        .last = input->empty ? 0 : input->high,
+        .length = p->request->length,
+        .run_length = run->size,
+        .run_stride = run->stride,
+        .run_weight = run->weight,
+        .first_index = p->problem->first_index,
+        .lane_stride = p->recipe->columns == 1 ? run->stride : kept->stride,
+        .columns = kept->size,
+        .workers = (uint64_t)p->workers,
+        .tiles = (uint64_t)(tiles_per_run * p->runs),
+        .run_lanes_log2 = (uint32_t)floor_log2(run_lanes),
+    };
+    lay_out_kept(p);
+    lay_out_reduced(p, tiles_per_run);
+}

@@ -1,0 +1,41 @@
+/* Plan objects: a request with its schedules and programs. */
+#ifndef FCL_PREPARED_H
+#define FCL_PREPARED_H
+
+#include "programs.h"
+
+#include <stdatomic.h>
+
+/* A schedule that is ready to enqueue. */
+typedef struct {
+    fcl_schedule schedule;
+    fcl_program *program; /* NULL if there are no launches */
+    cl_mem table;         /* or NULL */
+} fcl_variant;
+
+/* Which loads are possible depends on where the input starts. */
+typedef enum { START_ALIGNED, START_ANY_OFFSET, START_ANY_ADDRESS, STARTS } fcl_start;
+
+struct foldcl_plan {
+    foldcl_context *context;
+    atomic_int references;
+    uint64_t hash; /* of the request */
+    fcl_traits traits;
+    int alignment;       /* that START_ALIGNED needs, as in fcl_schedule */
+    size_t scratch_size; /* for any start */
+    fcl_start typical;   /* built when the plan is made; the others on first use */
+    _Atomic(fcl_variant *) variants[STARTS];
+    fcl_request request;
+};
+
+/* The variant for an input at `offset`, built if need be. */
+foldcl_status fcl_plan_variant(foldcl_plan *plan, int64_t offset, bool buffer_aligned,
+                               const fcl_variant **variant, foldcl_error *error);
+
+/* As foldcl_plan_create, but through the context's recent plans. */
+foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request, int64_t offset,
+                           foldcl_plan **plan, foldcl_error *error);
+
+void fcl_forget_plans(foldcl_context *context);
+
+#endif

@@ -1,0 +1,26 @@
+/* Step 5: builds each program once per context. */
+#ifndef FCL_PROGRAMS_H
+#define FCL_PROGRAMS_H
+
+#include "context.h"
+#include "plan.h"
+
+typedef struct fcl_program {
+    struct fcl_program *next;
+    char *outline; /* its identity */
+    uint64_t hash;
+    /* Held while building, and from setting a kernel's arguments to enqueueing it. */
+    fcl_mutex *mutex;
+    cl_program cl;
+    cl_kernel kernels[KERNELS]; /* made on first use */
+    int max_group[KERNELS];
+} fcl_program;
+
+/* Gives a program with the kernels of a schedule. It lasts as long as the context. */
+foldcl_status fcl_program_get(foldcl_context *context, const fcl_request *request,
+                              const fcl_schedule *schedule, const fcl_traits *traits,
+                              fcl_program **program, foldcl_error *error);
+
+void fcl_programs_destroy(foldcl_context *context);
+
+#endif

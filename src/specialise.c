@@ -1,0 +1,196 @@
+#include "specialise.h"
+
+#include "kernel_sources.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const fcl_request *request;
+    const fcl_recipe *recipe;
+    const fcl_traits *traits;
+    fcl_text *text;
+    bool whole;
+} writer_t;
+
+static void add_file(const writer_t *w, const char *name)
+{
+    fcl_text_printf(w->text, w->whole ? "#line 1 \"%s\"\n" : "#include \"%s\"\n", name);
+    for (size_t i = 0; w->whole && i < COUNT_OF(kernel_sources); i++)
+        if (strcmp(kernel_sources[i].name, name) == 0)
+            fcl_text_add(w->text, (const char *)kernel_sources[i].text);
+}
+
+/* Slots and targets define the same names in turn. */
+static void define(const writer_t *w, const char *name, const char *value)
+{
+    if (w->whole)
+        fcl_text_printf(w->text, "#undef %s\n", name);
+    if (value)
+        fcl_text_printf(w->text, "#define %s %s\n", name, value);
+}
+
+static void define_number(const writer_t *w, const char *name, int value)
+{
+    char digits[16];
+    snprintf(digits, sizeof digits, "%d", value);
+    define(w, name, value < 0 ? NULL : digits);
+}
+
+static void define_list(const writer_t *w, const char *name, int count)
+{
+    fcl_text_printf(w->text, "#define %s(X)", name);
+    for (int i = 0; i < count; i++)
+        fcl_text_printf(w->text, " X(%d)", i);
+    fcl_text_add(w->text, "\n");
+}
+
+static bool uses_fp64(const writer_t *w)
+{
+    bool uses = false;
+    for (int s = 0; s < w->request->slot_count; s++)
+        uses |= fcl_real_bits(w->request, &w->request->slots[s], w->traits) == 64;
+    for (int t = 0; t < w->request->target_count; t++)
+        uses |= w->request->targets[t].dtype == FOLDCL_F64;
+    return uses;
+}
+
+static void add_common(const writer_t *w)
+{
+    const fcl_recipe *r = w->recipe;
+    const fcl_dtype *input = fcl_dtype_of(w->request->input.dtype);
+    define_number(w, "ON_CPU", w->traits->cpu);
+    define_number(w, "NVIDIA", w->traits->nvidia);
+    define_number(w, "USES_FP64", uses_fp64(w));
+    define(w, "IN_STORAGE", input->storage);
+    define_number(w, "IN_KIND", (int)input->kind);
+    define_number(w, "IN_BYTES", input->size);
+    define(w, "VALUE", input->value);
+    define(w, "INDEX", r->index_bits == 32 ? "int" : "long");
+    define_number(w, "INDEX_BITS", r->index_bits);
+    define_number(w, "VECTOR", r->vector);
+    define_number(w, "COLUMNS", r->columns);
+    define_number(w, "WIDTH", r->width);
+    define_number(w, "UNROLL", r->unroll);
+    define_number(w, "LOAD", (int)r->load);
+    define_number(w, "PACKED", r->packed);
+    define_number(w, "STRATEGY", (int)r->strategy);
+    define_number(w, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
+    define_number(w, "TARGETS", w->request->target_count);
+    define_list(w, "EACH_TARGET", w->request->target_count);
+    static const char *const files[] = {"arguments.h", "types.cl", "lanes.cl", "load.cl",
+                                        "walk.cl",     "block.cl", "sink.cl",  "team.cl"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        add_file(w, files[i]);
+}
+
+static void add_targets(const writer_t *w, const fcl_slot *slot)
+{
+    const int targets[] = {slot->values, slot->indices};
+    for (int i = 0; i < 2; i++) {
+        define_number(w, i ? "INDICES_TARGET" : "VALUES_TARGET", targets[i]);
+        if (targets[i] < 0)
+            continue;
+        const fcl_dtype *dtype = fcl_dtype_of(w->request->targets[targets[i]].dtype);
+        define_number(w, "TARGET", targets[i]);
+        define(w, "OUT_STORAGE", dtype->storage);
+        define_number(w, "OUT_KIND", (int)dtype->kind);
+        define(w, "OUT_FROM", i ? "INDEX" : "RESULT");
+        add_file(w, "store.cl");
+    }
+}
+
+/* As the bits of two floats, which needs neither fp64 nor a locale. */
+static void define_correction(const writer_t *w, double correction)
+{
+    const float high = (float)correction, parts[2] = {high, (float)(correction - high)};
+    uint32_t bits[2];
+    memcpy(bits, parts, sizeof bits);
+    char value[80];
+    snprintf(value, sizeof value, "((REAL)as_float(0x%" PRIx32 "u) + as_float(0x%" PRIx32 "u))",
+             bits[0], bits[1]);
+    define(w, "CORRECTION", value);
+}
+
+static void define_options(const writer_t *w, const char *defines)
+{
+    char name[32], value[32];
+    int used = 0;
+    for (; sscanf(defines, " %31[^=]=%31s%n", name, value, &used) == 2; defines += used)
+        define(w, name, value);
+}
+
+static void add_slot(const writer_t *w, int number)
+{
+    const fcl_slot *slot = &w->request->slots[number];
+    const fcl_operator *op = fcl_operator_of(slot->op);
+    const fcl_body *body = fcl_slot_body(w->request, slot, w->recipe->index_bits);
+    const int real_bits = fcl_real_bits(w->request, slot, w->traits);
+    define_number(w, "SLOT", number);
+    define(w, "REAL", real_bits == 32 ? "float" : "double");
+    define_number(w, "REAL_BITS", real_bits);
+    define_number(w, "SKIP_NAN", slot->skip_nan);
+    add_file(w, "slot_begin.cl");
+    define_options(w, op->defines);
+    if (op->takes_correction)
+        define_correction(w, slot->correction);
+    if (body->helper)
+        add_file(w, body->helper);
+    add_file(w, body->file);
+    add_targets(w, slot);
+    add_file(w, "slot_end.cl");
+}
+
+static void add_fold(const writer_t *w)
+{
+    const fcl_recipe *r = w->recipe;
+    define_number(w, "PANEL", r->panel);
+    define_number(w, "STATE_BYTES", r->state_bytes);
+    define_number(w, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
+    define_number(w, "EXCHANGE", (int)r->exchange - FOLDCL_EXCHANGE_LOCAL);
+    define_number(w, "SHUFFLE", (int)w->traits->shuffle);
+    define_list(w, "EACH_SLOT", w->request->slot_count);
+    add_file(w, "operator.cl");
+    for (int s = 0; s < w->request->slot_count; s++)
+        add_slot(w, s);
+    add_file(w, "slots.cl");
+    add_file(w, "exchange.cl");
+    add_file(w, "strategy.cl");
+    add_file(w, "fold.cl");
+}
+
+static void add_topk(const writer_t *w)
+{
+    const fcl_recipe *r = w->recipe;
+    define_number(w, "SMALLEST", w->request->slots[0].smallest);
+    define_number(w, "LIST", r->list);
+    define_number(w, "RADIX", r->radix);
+    add_file(w, "topk/entry.cl");
+    add_targets(w, &w->request->slots[0]);
+    add_file(w, "topk/scan.cl");
+    add_file(w, r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? "topk/item.cl" : "topk/team.cl");
+    add_file(w, "topk/select.cl");
+    if (r->radix)
+        add_file(w, "topk/radix.cl");
+}
+
+void fcl_specialise(const fcl_request *request, const fcl_recipe *recipe, const fcl_traits *traits,
+                    bool whole, fcl_text *text)
+{
+    const writer_t w = {request, recipe, traits, text, whole};
+    add_common(&w);
+    if (request->k)
+        add_topk(&w);
+    else
+        add_fold(&w);
+}
+
+fcl_options fcl_build_options(const fcl_recipe *recipe, const fcl_traits *traits)
+{
+    const int version = recipe->exchange == FOLDCL_EXCHANGE_SUBGROUPS ? traits->c_version : 120;
+    fcl_options options;
+    /* Without -w, some drivers print a count of warnings to standard error. */
+    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s", version / 100,
+             version / 10 % 10, traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    return options;
+}

@@ -1,0 +1,41 @@
+#include "traits.h"
+
+const char *fcl_class_name(int shape_class)
+{
+    static const char *const names[SHAPE_CLASSES] = {
+        "packed_rows.wide",   "packed_rows.narrow",   "short_rows.wide",   "short_rows.narrow",
+        "long_rows.wide",     "long_rows.narrow",     "short_columns.wide", "short_columns.narrow",
+        "long_columns.wide",  "long_columns.narrow",  "topk.wide",         "topk.narrow",
+    };
+    return names[shape_class];
+}
+
+static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
+{
+    /* A CPU runs a group on one core, so a group of 1 has no barriers to
+     * emulate. Several jobs per core even out their finishing times. */
+    if (traits->cpu)
+        return (fcl_aims){.group_size = 1, .unroll = 8, .steps = 1, .occupancy = 8};
+
+    /* Four 16-byte loads per work-item cover the latency of memory. Several
+     * waves of groups keep the last, partly filled wave short. */
+    fcl_aims aims = {.group_size = 256, .unroll = 4, .steps = 2, .occupancy = 32};
+    if (kind == SHAPE_TOPK) {
+        /* Each split pays for its own selection: one wave is enough. */
+        aims.unroll = 8;
+        aims.occupancy = 6;
+    }
+    return aims;
+}
+
+fcl_aims fcl_aims_for(const fcl_traits *traits, int shape_class)
+{
+    const fcl_aims base = built_in_aims(traits, (fcl_shape_kind)(shape_class / 2));
+    const fcl_aims *tuned = &traits->tuned[shape_class];
+    return (fcl_aims){
+        .group_size = tuned->group_size ? tuned->group_size : base.group_size,
+        .unroll = tuned->unroll ? tuned->unroll : base.unroll,
+        .steps = tuned->steps ? tuned->steps : base.steps,
+        .occupancy = tuned->occupancy ? tuned->occupancy : base.occupancy,
+    };
+}

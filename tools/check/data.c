@@ -1,0 +1,116 @@
+#include "data.h"
+
+#include "parallel.h"
+
+#include <math.h>
+
+typedef struct {
+    void *data;
+    foldcl_dtype dtype;
+    data_kind kind;
+    uint64_t slice, seed;
+} fill_t;
+
+const char *data_kind_name(data_kind kind)
+{
+    static const char *const names[DATA_KINDS] = {
+        "random", "uniform",   "ties",       "special",  "gaps",   "factors",   "sparse",
+        "dense",  "ascending", "descending", "constant", "offset", "cancelling",
+    };
+    return names[kind];
+}
+
+/* The sum of three uniform numbers: mean 0 and spread 1. */
+static double bell(uint64_t r)
+{
+    const uint64_t mask = (1 << 21) - 1;
+    return (double)(int64_t)((r & mask) + (r >> 21 & mask) + (r >> 42 & mask)) * 0x1p-20 - 3;
+}
+
+static double real_at(const fill_t *f, uint64_t at, uint64_t r)
+{
+    static const double ties[] = {-1, -0.0, 0, 1, 2};
+    static const double specials[] = {NAN, -NAN, INFINITY, -INFINITY};
+    switch (f->kind) {
+    case DATA_UNIFORM:
+        return (double)(int64_t)(r >> 11) * 0x1p-53;
+    case DATA_TIES:
+        return ties[r % COUNT_OF(ties)];
+    case DATA_SPECIAL:
+        return (r >> 8) % (f->slice + 1) == 0 ? specials[r % COUNT_OF(specials)] : bell(r);
+    case DATA_GAPS:
+        return (r >> 8) % 4 == 0 ? bell(r) : NAN;
+    case DATA_FACTORS:
+        return (r & 1 ? 1 : -1) * ((r >> 8) % f->slice < 8 ? 1 + bell(r) / 8 : 1);
+    case DATA_SPARSE:
+        return (r >> 8) % (f->slice + 1) == 0 ? bell(r) : r & 1 ? 0 : -0.0;
+    case DATA_DENSE:
+        return (r >> 8) % (f->slice + 1) == 0 ? 0 : 4 + bell(r);
+    case DATA_ASCENDING:
+        return (double)(at % f->slice) / (double)f->slice;
+    case DATA_DESCENDING:
+        return -(double)(at % f->slice) / (double)f->slice;
+    case DATA_CONSTANT:
+        return 0.1;
+    case DATA_OFFSET:
+        return 1e4 + bell(r);
+    case DATA_CANCELLING:
+        return bell(r) * (r >> 63 ? 1e4 : 1e-3);
+    default:
+        return bell(r);
+    }
+}
+
+static uint64_t bits_at(const fill_t *f, uint64_t at, uint64_t r)
+{
+    const uint64_t top = UINT64_C(1) << (8 * foldcl_dtype_size(f->dtype) - 1);
+    const uint64_t extremes[] = {0, top, top - 1, UINT64_MAX};
+    switch (f->kind) {
+    case DATA_TIES:
+        return r % 5 - 2;
+    case DATA_SPECIAL:
+    case DATA_GAPS:
+        return extremes[r % COUNT_OF(extremes)];
+    case DATA_FACTORS:
+        return r | 1;
+    case DATA_SPARSE:
+        return (r >> 8) % (f->slice + 1) == 0 ? top : 0;
+    case DATA_DENSE:
+        return (r >> 8) % (f->slice + 1) == 0 ? 0 : top >> r % 8;
+    case DATA_ASCENDING:
+        return at % f->slice;
+    case DATA_DESCENDING:
+        return ~(at % f->slice);
+    case DATA_CONSTANT:
+        return 1;
+    case DATA_OFFSET:
+        return top - 5 + r % 4;
+    default:
+        return r;
+    }
+}
+
+static void fill_range(void *user, int64_t begin, int64_t end)
+{
+    const fill_t *f = user;
+    for (int64_t at = begin; at < end; at++) {
+        uint64_t state = f->seed + (uint64_t)at * UINT64_C(0x9e3779b97f4a7c15);
+        const uint64_t r = random_next(&state);
+        if (is_real(f->dtype)) {
+            number_set(f->data, f->dtype, at, real_at(f, (uint64_t)at, r));
+            continue;
+        }
+        uint64_t bits = bits_at(f, (uint64_t)at, r);
+        /* True is any byte but 0. */
+        if (f->dtype == FOLDCL_BOOL && f->kind == DATA_RANDOM)
+            bits = r >> 63 ? bits : 0;
+        number_set_bits(f->data, f->dtype == FOLDCL_BOOL ? FOLDCL_U8 : f->dtype, at, bits);
+    }
+}
+
+void data_fill(void *data, foldcl_dtype dtype, int64_t count, data_kind kind, int64_t slice,
+               uint64_t seed)
+{
+    fill_t fill = {data, dtype, kind, slice > 0 ? (uint64_t)slice : 1, random_next(&seed)};
+    parallel_for(count, count, fill_range, &fill);
+}

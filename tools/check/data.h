@@ -1,0 +1,31 @@
+/* Seeded input data. */
+#ifndef CHECK_DATA_H
+#define CHECK_DATA_H
+
+#include "number.h"
+
+typedef enum {
+    DATA_RANDOM,  /* reals roughly normal; integers over their whole range */
+    DATA_UNIFORM, /* reals from 0 to 1 */
+    DATA_TIES,    /* a handful of values, both zeros among them */
+    DATA_SPECIAL, /* random, with about one NaN, infinity or extreme per slice */
+    DATA_GAPS,    /* mostly NaN */
+    DATA_FACTORS, /* with products that neither vanish nor overflow */
+    DATA_SPARSE,  /* about one non-zero per slice */
+    DATA_DENSE,   /* about one zero per slice */
+    DATA_ASCENDING,
+    DATA_DESCENDING,
+    DATA_CONSTANT,   /* 0.1, or 1 */
+    DATA_OFFSET,     /* mean 10,000 and spread 1 */
+    DATA_CANCELLING, /* large values of both signs among small ones */
+    DATA_KINDS
+} data_kind;
+
+const char *data_kind_name(data_kind kind);
+
+/* `slice` is the length of the slices that will be reduced. Sorted kinds repeat
+ * with that period. */
+void data_fill(void *data, foldcl_dtype dtype, int64_t count, data_kind kind, int64_t slice,
+               uint64_t seed);
+
+#endif

@@ -1,0 +1,155 @@
+#include "number.h"
+
+#include <math.h>
+#include <string.h>
+
+bool is_real(foldcl_dtype dtype)
+{
+    return dtype >= FOLDCL_F16 && dtype <= FOLDCL_F64;
+}
+
+bool is_signed(foldcl_dtype dtype)
+{
+    return dtype >= FOLDCL_I8 && dtype <= FOLDCL_I64;
+}
+
+static float float_from_bits(uint32_t bits)
+{
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+static uint32_t bits_of(float x)
+{
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+static float from_half(uint32_t half)
+{
+    const uint32_t sign = (half & 0x8000U) << 16, size = half & 0x7fffU;
+    if (size >= 0x7c00U)
+        return float_from_bits(sign | 0x7f800000U | size << 13);
+    if (size < 0x400U)
+        return float_from_bits(sign | bits_of((float)size * 0x1p-24F));
+    return float_from_bits(sign | ((size << 13) + (112U << 23)));
+}
+
+/* Drops the low bits, rounding to nearest even. */
+static uint32_t round_off(uint32_t bits, int dropped)
+{
+    return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1U)) >> dropped;
+}
+
+static uint16_t to_half(float x)
+{
+    const float size = fabsf(x);
+    const uint32_t half = isnan(x)          ? 0x7e00U
+                          : size >= 65520   ? 0x7c00U
+                          : size < 0x1p-14F ? (uint32_t)rintf(size * 0x1p24F)
+                                            : round_off(bits_of(size) - (112U << 23), 13);
+    return (uint16_t)(half | (bits_of(x) >> 16 & 0x8000U));
+}
+
+void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t stride, int count,
+                 long double *values)
+{
+#define READ(type, expression)                                                                     \
+    for (int i = 0; i < count; i++) {                                                              \
+        const type x = ((const type *)data)[at + i * stride];                                      \
+        values[i] = (expression);                                                                  \
+    }                                                                                              \
+    break
+    switch (dtype) {
+    case FOLDCL_BOOL:
+        READ(uint8_t, x != 0);
+    case FOLDCL_I8:
+        READ(int8_t, x);
+    case FOLDCL_I16:
+        READ(int16_t, x);
+    case FOLDCL_I32:
+        READ(int32_t, x);
+    case FOLDCL_I64:
+        READ(int64_t, (long double)x);
+    case FOLDCL_U8:
+        READ(uint8_t, x);
+    case FOLDCL_U16:
+        READ(uint16_t, x);
+    case FOLDCL_U32:
+        READ(uint32_t, x);
+    case FOLDCL_U64:
+        READ(uint64_t, (long double)x);
+    case FOLDCL_F16:
+        READ(uint16_t, from_half(x));
+    case FOLDCL_BF16:
+        READ(uint16_t, float_from_bits((uint32_t)x << 16));
+    case FOLDCL_F32:
+        READ(float, x);
+    default:
+        READ(double, x);
+    }
+#undef READ
+}
+
+long double number_get(const void *data, foldcl_dtype dtype, int64_t at)
+{
+    long double value = 0;
+    number_read(data, dtype, at, 0, 1, &value);
+    return value;
+}
+
+void number_set_bits(void *data, foldcl_dtype dtype, int64_t at, uint64_t bits)
+{
+    const size_t size = foldcl_dtype_size(dtype);
+    if (size == 1)
+        ((uint8_t *)data)[at] = dtype == FOLDCL_BOOL ? bits != 0 : (uint8_t)bits;
+    else if (size == 2)
+        ((uint16_t *)data)[at] = (uint16_t)bits;
+    else if (size == 4)
+        ((uint32_t *)data)[at] = (uint32_t)bits;
+    else
+        ((uint64_t *)data)[at] = bits;
+}
+
+static uint64_t saturate(foldcl_dtype dtype, long double value)
+{
+    const uint64_t most = UINT64_MAX >> (64 - 8 * foldcl_dtype_size(dtype) + is_signed(dtype));
+    if (isnan(value) || (value < 0 && !is_signed(dtype)))
+        return 0;
+    if (value >= (long double)most)
+        return most;
+    if (value < -(long double)most - 1)
+        return ~most;
+    return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+}
+
+void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
+{
+    if (dtype == FOLDCL_F64)
+        ((double *)data)[at] = (double)value;
+    else if (dtype == FOLDCL_F32)
+        ((float *)data)[at] = (float)value;
+    else if (dtype == FOLDCL_F16)
+        ((uint16_t *)data)[at] = to_half((float)value);
+    else if (dtype == FOLDCL_BF16)
+        ((uint16_t *)data)[at] = (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of((float)value), 16));
+    else
+        number_set_bits(data, dtype, at, dtype == FOLDCL_BOOL ? value != 0 : saturate(dtype, value));
+}
+
+long double number_round(foldcl_dtype dtype, long double value)
+{
+    if (dtype == FOLDCL_F32)
+        return (float)value;
+    if (dtype == FOLDCL_F64)
+        return (double)value;
+    union {
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } cell = {0};
+    number_set(&cell, dtype, 0, value);
+    return number_get(&cell, dtype, 0);
+}

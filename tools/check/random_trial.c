@@ -1,0 +1,129 @@
+#include "random_trial.h"
+
+static bool one_in(uint64_t *state, int n)
+{
+    return random_below(state, n) == 0;
+}
+
+static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
+{
+    return (foldcl_dtype)(FOLDCL_BOOL + random_below(state, fp64 ? 13 : 12));
+}
+
+data_kind telling_data(foldcl_op op, uint64_t *state)
+{
+    static const data_kind general[] = {
+        DATA_RANDOM,    DATA_RANDOM,     DATA_TIES,     DATA_SPECIAL, DATA_SPECIAL,   DATA_GAPS,
+        DATA_ASCENDING, DATA_DESCENDING, DATA_CONSTANT, DATA_OFFSET,  DATA_CANCELLING};
+    if (op == FOLDCL_PROD)
+        return DATA_FACTORS;
+    if (op == FOLDCL_ANY)
+        return DATA_SPARSE;
+    if (op == FOLDCL_ALL)
+        return DATA_DENSE;
+    return general[random_below(state, COUNT_OF(general))];
+}
+
+static trial_output random_output(uint64_t *state, foldcl_op op, bool fp64)
+{
+    trial_output output = {.op = op};
+    const bool selects = op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
+    if (one_in(state, 4))
+        output.dtype = any_dtype(state, fp64);
+    if (selects && one_in(state, 2)) {
+        output.indices = one_in(state, 2) ? FOLDCL_I32 : FOLDCL_I64;
+        output.no_values = one_in(state, 3);
+    }
+    output.smallest = op == FOLDCL_TOPK && one_in(state, 2);
+    output.skip_nan = op != FOLDCL_TOPK && one_in(state, 3);
+    if (op == FOLDCL_VAR || op == FOLDCL_STD)
+        output.correction = random_below(state, 4) / 2.0;
+    return output;
+}
+
+static foldcl_choices random_choices(uint64_t *state)
+{
+    foldcl_choices c = {0};
+    if (one_in(state, 3))
+        return c;
+    c.strategy = (foldcl_strategy)random_below(state, 4);
+    if (c.strategy > FOLDCL_STRATEGY_WORK_ITEM) {
+        c.merge = (foldcl_merge)(2 * (int)c.strategy - 3 + random_below(state, 2));
+        c.group_size = one_in(state, 2) ? 0 : 1 << random_below(state, 7);
+        c.lanes = c.group_size && one_in(state, 2) ? (c.group_size + 3) / 4 : 0;
+        c.exchange = one_in(state, 4) ? FOLDCL_EXCHANGE_LOCAL : FOLDCL_EXCHANGE_AUTO;
+    }
+    c.layout = one_in(state, 8) ? FOLDCL_LAYOUT_STRIDED : FOLDCL_LAYOUT_AUTO;
+    c.vector = one_in(state, 2) ? 0 : 1 << random_below(state, 5);
+    c.output_vectors = c.vector == 1 ? FOLDCL_AUTO : (foldcl_switch)random_below(state, 3);
+    c.unroll = one_in(state, 4) ? 1 + random_below(state, 4) : 0;
+    c.splits = one_in(state, 2) ? 0 : 1 + random_below(state, 7);
+    return c;
+}
+
+/* Small, or near a power of two. */
+static int64_t random_size(uint64_t *state, int64_t most)
+{
+    int64_t size = 1 + random_below(state, 9);
+    if (!one_in(state, 3))
+        size = (INT64_C(2) << random_below(state, 17)) + random_below(state, 3) - 1;
+    return size <= most ? size : 1 + (int64_t)(random_next(state) % (uint64_t)most);
+}
+
+static void random_view(uint64_t *state, trial_t *trial, int64_t largest)
+{
+    int order[FOLDCL_MAX_RANK] = {0};
+    trial->rank = 1 + random_below(state, one_in(state, 4) ? 7 : 3);
+    for (int i = 0; i < trial->rank; i++) {
+        const int other = random_below(state, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    for (int i = 0; i < trial->rank; i++) {
+        const int64_t most = trial->rank - i > 3 && largest > 4 ? 4 : largest;
+        largest /= trial->shape[order[i]] = random_size(state, most);
+    }
+    trial->strided = one_in(state, 2);
+    trial->padding = one_in(state, 2) ? 0 : random_below(state, 20);
+    int64_t step = one_in(state, 6) ? 2 : 1;
+    for (int i = 0; i < trial->rank; i++) {
+        const int axis = order[(i + 1) % trial->rank];
+        trial->strides[axis] = one_in(state, 10) ? 0 : one_in(state, 5) ? -step : step;
+        step = step * trial->shape[axis] + (one_in(state, 4) ? random_below(state, 5) : 0);
+    }
+}
+
+trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
+{
+    uint64_t family = seed / TRIALS_PER_FAMILY * 2, own = seed * 2 + 1;
+    family = random_next(&family);
+    own = random_next(&own);
+    trial_t trial = {.dtype = any_dtype(&family, fp64), .seed = seed};
+    if (one_in(&family, 3))
+        trial.dtype = FOLDCL_F32;
+    trial.choices = random_choices(&family);
+    const bool topk = one_in(&family, 5);
+    trial.output_count = topk || one_in(&family, 2) ? 1 : 2 + random_below(&family, 2);
+    foldcl_op pickiest = FOLDCL_SUM;
+    for (int i = 0; i < trial.output_count; i++) {
+        const int op = random_below(&family, FOLDCL_LOGSUMEXP);
+        trial.outputs[i] = random_output(&family, topk ? FOLDCL_TOPK : (foldcl_op)(op + (op >= FOLDCL_TOPK)), fp64);
+        pickiest = pickiest == FOLDCL_PROD ? pickiest : trial.outputs[i].op;
+    }
+
+    random_view(&own, &trial, largest);
+    trial.data = telling_data(pickiest, &own);
+    trial.axes = (uint32_t)random_below(&own, 1 << trial.rank);
+    if (topk) {
+        const int axis = random_below(&own, trial.rank);
+        trial.axes = 1U << axis;
+        trial.outputs[0].k = one_in(&own, 8) ? trial.shape[axis] : random_size(&own, trial.shape[axis]);
+    }
+    /* A broadcast factor's power would leave the range of the type. */
+    for (int axis = 0; pickiest == FOLDCL_PROD && axis < trial.rank; axis++)
+        trial.strided = trial.strided && trial.strides[axis] != 0;
+    trial.keepdims = one_in(&own, 2);
+    trial.results = one_in(&own, 2) ? RESULTS_DENSE : (trial_results)random_below(&own, 4);
+    trial.way = (trial_way)random_below(&own, 3);
+    return trial;
+}

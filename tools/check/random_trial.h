@@ -1,0 +1,18 @@
+/* Random trials, for the property test and for `foldcl selftest`. */
+#ifndef CHECK_RANDOM_TRIAL_H
+#define CHECK_RANDOM_TRIAL_H
+
+#include "trial.h"
+
+/* Runs of this many seeds share their operators, types and forced choices, and
+ * so most of their kernels. */
+#define TRIALS_PER_FAMILY 8
+
+/* The same seed always gives the same trial. `largest` bounds its elements. Its
+ * forced choices may be impossible on a device. */
+trial_t random_trial(uint64_t seed, bool fp64, int64_t largest);
+
+/* Data on which an operator's result says the most. */
+data_kind telling_data(foldcl_op op, uint64_t *state);
+
+#endif

@@ -1,0 +1,33 @@
+/* The plain reference: one slice at a time, in logical order, in long double. */
+#ifndef CHECK_REFERENCE_H
+#define CHECK_REFERENCE_H
+
+#include "number.h"
+
+/* The elements of one output. It has at least one axis. */
+typedef struct {
+    const void *data;
+    foldcl_dtype dtype;
+    int rank;
+    int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
+    int64_t offset, length;
+} slice_t;
+
+typedef struct {
+    long double value;
+    long double tolerance; /* before rounding to the output's type */
+    uint64_t bits;         /* of an integer result, which wraps into its output */
+    int64_t index;
+    bool is_integer;
+} answer_t;
+
+/* Of the output it reads the operator, its options and the type of its values. */
+answer_t reference_reduce(const slice_t *slice, const foldcl_output *output);
+
+/* `answers` has room for 2k, and gets the best k first. */
+void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t *answers);
+
+/* Whether an element of the given type is an acceptable result. */
+bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, long double got);
+
+#endif

@@ -1,0 +1,213 @@
+#include "cases.h"
+
+#include "program_files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MOST_FIELDS 32
+
+const char *case_column_name(int column)
+{
+    static const char *const names[CASE_COLUMNS] = {"name",      "class",     "op",      "k",    "dtype",  "gpu_shape",
+                                                    "cpu_shape", "strides", "axes", "offset", "data"};
+    return names[column];
+}
+
+/* Without the spaces and quotes that spreadsheets add. */
+static char *trim(char *field)
+{
+    field += strspn(field, " \"");
+    for (size_t end = strlen(field); end > 0 && strchr(" \"\r", field[end - 1]); end--)
+        field[end - 1] = 0;
+    return field;
+}
+
+/* Returns the number of fields up to the last that is not blank. */
+static int split_line(char *line, char *fields[MOST_FIELDS])
+{
+    int count = 0;
+    for (int i = 0; line && i < MOST_FIELDS; i++) {
+        char *tab = strchr(line, '\t');
+        if (tab)
+            *tab = 0;
+        fields[i] = trim(line);
+        count = *fields[i] ? i + 1 : count;
+        line = tab ? tab + 1 : NULL;
+    }
+    return count;
+}
+
+static int read_header(const char *source, int line, char **fields, int count, int *places)
+{
+    for (int column = 0; column < CASE_COLUMNS; column++) {
+        places[column] = -1;
+        for (int i = 0; i < count; i++)
+            if (strcasecmp(fields[i], case_column_name(column)) == 0)
+                places[column] = i;
+        if (places[column] < 0 && column <= CASE_AXES)
+            return FAILED("%s:%d: the header has no column \"%s\"; columns are separated by tabs",
+                          source, line, case_column_name(column));
+    }
+    return EXIT_OK;
+}
+
+static int add_case(const char *source, int line, char **fields, int count, const int *places,
+                    cases_t *cases)
+{
+    case_t row = {.line = line};
+    for (int column = 0; column < CASE_COLUMNS; column++) {
+        const int place = places[column];
+        if (place >= count && column <= CASE_AXES)
+            return FAILED("%s:%d: the column \"%s\" is missing", source, line, case_column_name(column));
+        row.field[column] = place >= 0 && place < count && *fields[place] ? fields[place] : "-";
+    }
+    if ((cases->count & (cases->count - 1)) == 0) {
+        case_t *grown = realloc(cases->item, (2 * (size_t)cases->count + 1) * sizeof row);
+        if (!grown)
+            return FAILED("out of memory");
+        cases->item = grown;
+    }
+    cases->item[cases->count++] = row;
+    return EXIT_OK;
+}
+
+int cases_parse(const char *source, char *text, cases_t *cases)
+{
+    *cases = (cases_t){.text = text};
+    if (!text)
+        return FAILED("out of memory");
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+        return FAILED("%s is UTF-16: save it as UTF-8", source);
+    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    int places[CASE_COLUMNS];
+    bool has_header = false;
+    for (int line = 1; *text; line++) {
+        char *end = text + strcspn(text, "\r\n"), *fields[MOST_FIELDS];
+        char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != 0);
+        *end = 0;
+        const int count = split_line(text, fields);
+        text = next;
+        if (count == 0 || fields[0][0] == '#')
+            continue;
+        TRY(has_header ? add_case(source, line, fields, count, places, cases)
+                       : read_header(source, line, fields, count, places));
+        has_header = true;
+    }
+    return cases->count ? EXIT_OK : FAILED("%s has no cases", source);
+}
+
+int cases_load(const char *path, cases_t *cases)
+{
+    *cases = (cases_t){0};
+    if (!path)
+        return cases_parse("the built-in cases", strdup((const char *)program_files[1].text), cases);
+    FILE *from = fopen(path, "rb");
+    if (!from)
+        return FAILED("cannot open %s: %s", path, strerror(errno));
+    char *text = calloc(CASES_MAX_BYTES + 2, 1);
+    const size_t size = text ? fread(text, 1, CASES_MAX_BYTES + 1, from) : 0;
+    const int cause = ferror(from) ? errno : size > CASES_MAX_BYTES ? EFBIG : 0;
+    fclose(from);
+    if (cause) {
+        free(text);
+        return FAILED("cannot read %s: %s", path, strerror(cause));
+    }
+    return cases_parse(path, text, cases);
+}
+
+void cases_close(cases_t *cases)
+{
+    free(cases->text);
+    free(cases->item);
+    *cases = (cases_t){0};
+}
+
+typedef struct {
+    const char *source;
+    const case_t *row;
+    char what[320];
+} reader_t;
+
+/* The field, or NULL for none. Sets `what` to its place. */
+static const char *field(reader_t *r, int column)
+{
+    static const char *const options[CASE_COLUMNS] = {
+        "", "", "--op", "-k", "--dtype", "--shape", "--shape", "--strides", "--axis", "--offset", "--data"};
+    if (r->source)
+        snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line, case_column_name(column));
+    else
+        snprintf(r->what, sizeof r->what, "%s", options[column]);
+    const char *text = r->row->field[column];
+    return text && strcmp(text, "-") != 0 ? text : NULL;
+}
+
+static int read_view(reader_t *r, bool gpu, trial_t *trial)
+{
+    numbers_t numbers;
+    const char *text = field(r, gpu ? CASE_GPU_SHAPE : CASE_CPU_SHAPE);
+    if (!text)
+        return USAGE("%s is missing", r->what);
+    TRY(parse_numbers(r->what, text, 1, &numbers));
+    trial->rank = numbers.count;
+    memcpy(trial->shape, numbers.item, (size_t)numbers.count * sizeof *numbers.item);
+    if ((text = field(r, CASE_STRIDES))) {
+        TRY(parse_numbers(r->what, text, -INT64_MAX, &numbers));
+        if (numbers.count != trial->rank)
+            return USAGE("%s: %d strides for %d axes", r->what, numbers.count, trial->rank);
+        memcpy(trial->strides, numbers.item, (size_t)numbers.count * sizeof *numbers.item);
+        trial->strided = true;
+    }
+    double count = 1, span = 0;
+    for (int axis = 0; axis < trial->rank; axis++) {
+        count *= (double)trial->shape[axis];
+        span += (double)(trial->shape[axis] - 1) * (double)llabs(trial->strides[axis]);
+    }
+    if (count > 0x1p44 || span > 0x1p44)
+        return USAGE("%s: the shape and strides cover more than 2^44 elements", r->what);
+    if ((text = field(r, CASE_OFFSET)))
+        TRY(parse_integer(r->what, text, 0, INT32_MAX, &trial->padding));
+    if ((text = field(r, CASE_AXES)) && strcmp(text, "all") != 0)
+        TRY(parse_axes(r->what, text, trial->rank, &trial->axes));
+    return EXIT_OK;
+}
+
+static int read_outputs(reader_t *r, trial_t *trial)
+{
+    foldcl_op ops[FOLDCL_MAX_RESULTS] = {FOLDCL_SUM};
+    const char *text = field(r, CASE_OP);
+    TRY(parse_ops(r->what, text ? text : "", ops, &trial->output_count));
+    for (int i = 0; i < trial->output_count; i++) {
+        trial->outputs[i].op = ops[i];
+        trial->outputs[i].no_values = ops[i] == FOLDCL_ARGMIN || ops[i] == FOLDCL_ARGMAX;
+        trial->data = ops[i] == FOLDCL_PROD ? DATA_FACTORS : trial->data;
+    }
+    const bool topk = ops[0] == FOLDCL_TOPK;
+    if (topk && !field(r, CASE_AXES))
+        trial->axes = UINT32_C(1) << (trial->rank - 1);
+    if (topk != ((text = field(r, CASE_K)) != NULL))
+        return USAGE("%s %s", r->what, topk ? "is missing" : "applies only to topk");
+    return topk ? parse_integer(r->what, text, 1, trial_slice_length(trial), &trial->outputs[0].k)
+                : EXIT_OK;
+}
+
+int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *trial)
+{
+    reader_t r = {source, row};
+    *trial = (trial_t){.dtype = FOLDCL_F32};
+    int count = 0;
+    const char *text = field(&r, CASE_DTYPE);
+    if (text)
+        TRY(parse_dtypes(r.what, text, &trial->dtype, 1, &count));
+    TRY(read_view(&r, gpu, trial));
+    TRY(read_outputs(&r, trial));
+    if (!(text = field(&r, CASE_DATA)))
+        return EXIT_OK;
+    for (trial->data = DATA_RANDOM; trial->data < DATA_KINDS; trial->data++)
+        if (strcmp(text, data_kind_name(trial->data)) == 0)
+            return EXIT_OK;
+    return USAGE("%s: unknown kind of data \"%s\"", r.what, text);
+}

@@ -1,0 +1,92 @@
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void clear_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+void show_progress(const char *format, ...)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    clear_progress();
+    va_list args;
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+}
+
+void complain(const char *format, ...)
+{
+    clear_progress();
+    fputs("foldcl: ", stderr);
+    va_list args;
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+}
+
+/* The length of the well-formed UTF-8 sequence at `c`, or 0. */
+static int sequence_length(const unsigned char *c)
+{
+    const int length = *c < 0x80 ? 1 : *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
+    const unsigned low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80;
+    const unsigned high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
+    for (int i = 1; i < length; i++)
+        if (c[i] < (i == 1 ? low : 0x80) || c[i] > (i == 1 ? high : 0xbf))
+            return 0;
+    return length;
+}
+
+void print_json_string(const char *text)
+{
+    putchar('"');
+    for (const unsigned char *c = (const unsigned char *)text; *c;) {
+        const int length = sequence_length(c);
+        if (*c < ' ' || length == 0)
+            printf("\\u%04x", *c);
+        else
+            printf("%s%.*s", *c == '"' || *c == '\\' ? "\\" : "", length, (const char *)c);
+        c += length ? length : 1;
+    }
+    putchar('"');
+}
+
+static foldcl_log_level wanted_level(void)
+{
+    const char *value = getenv("FOLDCL_LOG");
+    if (!value || !*value || strcmp(value, "warning") == 0)
+        return FOLDCL_LOG_WARNING;
+    if (strcmp(value, "0") == 0 || strcmp(value, "off") == 0)
+        return 0;
+    return strcmp(value, "debug") == 0 || strcmp(value, "2") == 0 ? FOLDCL_LOG_DEBUG : FOLDCL_LOG_INFO;
+}
+
+static void print_log(void *user, foldcl_log_level level, const char *message)
+{
+    (void)user;
+    if (level <= wanted_level())
+        complain("%s%s", level == FOLDCL_LOG_WARNING ? "warning: " : "", message);
+}
+
+int open_context(const char *selector, foldcl_context_params *params, foldcl_context **context,
+                 foldcl_device_info *info)
+{
+    foldcl_context_params defaults = {0};
+    params = params ? params : &defaults;
+    params->device_selector = selector;
+    params->log = print_log;
+    foldcl_error error;
+    if (foldcl_context_create(params, context, &error) ||
+        foldcl_device_describe(foldcl_context_device(*context), info, &error))
+        return FAILED("%s", error.message);
+    return EXIT_OK;
+}

@@ -1,0 +1,42 @@
+/* What the program's commands share. */
+#ifndef CLI_H
+#define CLI_H
+
+#include "number.h"
+
+#include <inttypes.h>
+
+enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
+
+/* These print "foldcl: ..." to standard error, and evaluate to the exit status. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define FAILED(...) (complain(__VA_ARGS__), EXIT_FAILED)
+#define USAGE(...) (complain(__VA_ARGS__), EXIT_USAGE)
+
+/* Returns early on failure. Only for code that has nothing to clean up. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const int tried = (call);                                                                  \
+        if (tried != EXIT_OK)                                                                      \
+            return tried;                                                                          \
+    } while (0)
+
+/* Overwrites one line of standard error if it is a terminal. */
+void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void clear_progress(void);
+
+void print_json_string(const char *text);
+
+/* Logs as FOLDCL_LOG says. `params` may be NULL. */
+int open_context(const char *selector, foldcl_context_params *params, foldcl_context **context,
+                 foldcl_device_info *info);
+
+/* The arguments follow the command's name. */
+int run_devices(int argc, char **argv);
+int run_reduce(int argc, char **argv);
+int run_explain(int argc, char **argv);
+int run_bench(int argc, char **argv);
+int run_tune(int argc, char **argv);
+int run_selftest(int argc, char **argv);
+
+#endif

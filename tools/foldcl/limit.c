@@ -1,0 +1,140 @@
+#include "limit.h"
+
+#include "cli.h"
+#include "program_files.h"
+
+#include <stdio.h>
+
+typedef struct {
+    cl_command_queue queue;
+    cl_kernel kernel;
+    size_t items, group;
+} launch_t;
+
+typedef struct {
+    foldcl_context *context;
+    trial_input input;
+    cl_mem total;
+    cl_uint expected;
+    bool cpu, quick;
+    limit_t *limit;
+} sweep_t;
+
+static foldcl_status launch(void *user, foldcl_error *error)
+{
+    const launch_t *l = user;
+    return trial_check_cl(
+        clEnqueueNDRangeKernel(l->queue, l->kernel, 1, NULL, &l->items, &l->group, 0, NULL, NULL),
+        "launching the streaming kernel", error);
+}
+
+/* `numbers` are the kernel's steps, apart and ahead. */
+static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3], foldcl_error *error)
+{
+    const cl_uint on = 1, off = 0;
+    cl_uint total = 0;
+    cl_int code = clSetKernelArg(l->kernel, 0, sizeof(cl_mem), &s->input.buffer);
+    code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->total);
+    for (cl_uint i = 0; !code && i < 4; i++)
+        code = clSetKernelArg(l->kernel, 2 + i, sizeof(cl_uint), i < 3 ? &numbers[i] : &on);
+    code = code ? code : clEnqueueWriteBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
+    if (trial_check_cl(code, "preparing the streaming kernel", error) || launch(l, error))
+        return error->status;
+    code = clEnqueueReadBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
+    code = code ? code : clSetKernelArg(l->kernel, 5, sizeof off, &off);
+    if (trial_check_cl(code, "checking the streaming kernel", error))
+        return error->status;
+    if (total != s->expected)
+        return trial_fail(error, TRIAL_MISMATCH, "the streaming kernel's sum is wrong");
+
+    /* Only a contender is timed in full, so that one lucky batch sets no limit. */
+    const double bytes = 4.0 * (double)s->input.count;
+    timing_t timing;
+    foldcl_status status = time_calls(l->queue, launch, l, true, &timing, error);
+    if (status == FOLDCL_OK && !s->quick && bytes / timing.seconds > 0.99 * s->limit->bytes_per_second)
+        status = time_calls(l->queue, launch, l, false, &timing, error);
+    if (status == FOLDCL_OK && bytes / timing.seconds > s->limit->bytes_per_second)
+        s->limit->bytes_per_second = bytes / timing.seconds;
+    return status;
+}
+
+static foldcl_status try_shapes(sweep_t *s, cl_kernel kernel, size_t vector, size_t unroll,
+                                foldcl_error *error)
+{
+    static const size_t gpu_groups[] = {64, 256, 1024}, gpu_steps[] = {1, 4, 32};
+    static const size_t cpu_steps[] = {256, 4096};
+    size_t most = 1;
+    clGetKernelWorkGroupInfo(kernel, foldcl_context_device(s->context), CL_KERNEL_WORK_GROUP_SIZE,
+                             sizeof most, &most, NULL);
+    foldcl_status status = FOLDCL_OK;
+    for (size_t i = 0; status == FOLDCL_OK && i < (s->cpu ? 4 : 9); i++) {
+        size_t group = s->cpu ? 1 : gpu_groups[i / 3];
+        while (group > most)
+            group /= 2;
+        const size_t steps = s->cpu ? cpu_steps[i % 2] : gpu_steps[i % 3];
+        /* Some CPUs read several distant streams faster than one. */
+        const bool streams = s->cpu && i >= 2;
+        const cl_uint numbers[3] = {(cl_uint)steps, (cl_uint)(streams ? steps : group),
+                                    (cl_uint)(streams ? 1 : group * unroll)};
+        launch_t l = {foldcl_context_queue(s->context), kernel,
+                      (size_t)s->input.count / (vector * unroll * steps), group};
+        show_progress("measuring the limit: %.1f GB/s", s->limit->bytes_per_second / 1e9);
+        status = try_shape(s, &l, numbers, error);
+    }
+    return status;
+}
+
+static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, foldcl_error *error)
+{
+    const char *source = (const char *)program_files[0].text;
+    cl_device_id device = foldcl_context_device(s->context);
+    char options[64];
+    snprintf(options, sizeof options, "-w -DVECTOR=%zu -DUNROLL=%zu", vector, unroll);
+    cl_int code = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
+    code = code ? code : clBuildProgram(program, 1, &device, options, NULL, NULL);
+    cl_kernel stream = code ? NULL : clCreateKernel(program, "stream", &code);
+    launch_t empty = {foldcl_context_queue(s->context), NULL, 1, 1};
+    empty.kernel = code ? NULL : clCreateKernel(program, "nothing", &code);
+
+    foldcl_status status = trial_check_cl(code, "building the streaming kernel", error);
+    if (status == FOLDCL_OK)
+        status = try_shapes(s, stream, vector, unroll, error);
+    if (status == FOLDCL_OK && s->limit->launch_seconds == 0) {
+        timing_t timing;
+        status = time_calls(empty.queue, launch, &empty, s->quick, &timing, error);
+        s->limit->launch_seconds = timing.seconds;
+    }
+    if (empty.kernel)
+        clReleaseKernel(empty.kernel);
+    if (stream)
+        clReleaseKernel(stream);
+    if (program)
+        clReleaseProgram(program);
+    return status;
+}
+
+foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick,
+                            limit_t *limit, foldcl_error *error)
+{
+    *limit = (limit_t){0};
+    sweep_t s = {context, .cpu = !(info->type & CL_DEVICE_TYPE_GPU), .quick = quick, .limit = limit};
+    uint64_t bytes = s.cpu ? 256 << 20 : 1 << 30;
+    while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / 2))
+        bytes /= 2;
+    const trial_t words = {.dtype = FOLDCL_U32};
+    foldcl_status status = trial_input_open(context, &words, (int64_t)bytes / 4, &s.input, error);
+    if (status == FOLDCL_OK) {
+        for (int64_t i = 0; i < s.input.count; i++)
+            s.expected += ((const cl_uint *)s.input.host)[i];
+        cl_int code = CL_SUCCESS;
+        s.total = clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, 4, NULL, &code);
+        status = trial_check_cl(code, "clCreateBuffer", error);
+    }
+    for (size_t unroll = 4; status == FOLDCL_OK && unroll <= 8; unroll *= 2)
+        status = try_program(&s, s.cpu ? 16 : 4, unroll, error);
+    if (s.total)
+        clReleaseMemObject(s.total);
+    trial_input_close(&s.input);
+    return status;
+}

@@ -1,0 +1,121 @@
+/* The foldcl program: picks the command. It never calls setlocale, so numbers
+ * are read and written the same everywhere. */
+#include "cli.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define PLAN_OPTIONS                                                                               \
+    "Forcing the plan:\n"                                                                          \
+    "  --strategy auto|work-item|subgroup|work-group\n"                                            \
+    "  --layout auto|rows|columns|strided\n"                                                       \
+    "  --merge auto|at-end|each-step|subgroups|tree\n"                                             \
+    "  --exchange auto|local|ptx|subgroups\n"                                                      \
+    "  --output-vectors auto|on|off\n"                                                             \
+    "  --vector N, --unroll N, --group-size N, --lanes N, --splits N\n"
+
+#define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
+
+#define REDUCE_OPTIONS                                                                             \
+    "OP is one of: sum prod mean min max maxabs argmin argmax topk any all count\n"                \
+    "              var std sumsq norm1 norm2 logsumexp\n\n"                                        \
+    "  --axis A[,B...]       as in NumPy; default all axes (topk: the last)\n"                     \
+    "  --keepdims            keep reduced axes with size 1\n"                                      \
+    "  -o OUT.npy            write the result; once per OP, in order\n"                            \
+    "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk\n"             \
+    "  --dtype T[,T...]      output type (f32, i64, ...), for all or for each OP\n"                \
+    "  -k N, --smallest      for topk\n"                                                           \
+    "  --skip-nan            leave NaN out\n"                                                      \
+    "  --correction C        var and std divide by n - C\n"                                        \
+    "  --as bf16             read 2-byte items as bf16\n"                                          \
+    "  --shape S [--strides S] [--offset N]\n"                                                     \
+    "                        a view over the file's flat data, in elements\n" DEVICE_OPTION        \
+    "\n" PLAN_OPTIONS
+
+static const struct {
+    const char *name, *arguments, *summary, *options;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices},
+    {"reduce", "OP[,OP...] FILE.npy", "print the result, or write it with -o", REDUCE_OPTIONS,
+     run_reduce},
+    {"explain", "OP[,OP...] FILE.npy", "show the plan, its reasons and its defines",
+     "  --source              print the whole kernel instead\n\n" REDUCE_OPTIONS, run_explain},
+    {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
+     "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
+     "  --only A[,B...]       only the cases with these names or classes\n"
+     "  --list                print the cases, and time nothing\n"
+     "  --op OP[,OP...] --shape S [--dtype T] [--axis A] [--strides S] [--offset N] [-k N]\n"
+     "                        one case instead\n"
+     "  --data KIND           random, ascending, descending, constant, ties, ...\n"
+     "  --compare strategies  time each case under each strategy too\n"
+     "  --compare passes      time values and indices from one pass, and from two\n"
+     "  --quick               take fewer timings, and verify a sample of the outputs\n"
+     "  --json                print JSON\n" DEVICE_OPTION "\n" PLAN_OPTIONS,
+     run_bench},
+    {"tune", "", "search launch parameters for this device, and store the best",
+     "  --only A[,B...]       only these classes of shapes\n"
+     "  --quick               use small inputs: a check, not a tuning to keep\n"
+     "  -o FILE               the tuning file; default the one that contexts load\n" DEVICE_OPTION,
+     run_tune},
+    {"selftest", "", "check this device against the CPU reference",
+     "  --quick               only the operators, each once\n"
+     "  --random N            run N random trials instead\n"
+     "  --seed S              the first of their seeds; default 0\n" DEVICE_OPTION,
+     run_selftest},
+};
+
+static void print_overview(FILE *to)
+{
+    fputs("foldcl reduces N-d tensors on any OpenCL device.\n\nusage:\n", to);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(to, "  foldcl %-8s %-24s %s\n", commands[i].name, commands[i].arguments,
+                commands[i].summary);
+    fputs("\n`foldcl COMMAND --help` lists a command's options.\n", to);
+}
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("foldcl %s\n", foldcl_version());
+        return EXIT_OK;
+    }
+    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+        print_overview(stdout);
+        return EXIT_OK;
+    }
+    for (size_t c = 0; c < COUNT_OF(commands); c++) {
+        if (strcmp(argv[1], commands[c].name) != 0)
+            continue;
+        for (int i = 2; i < argc; i++) {
+            if (asks_for_help(argv[i])) {
+                printf("usage: foldcl %s %s\n%s\n\n%s", commands[c].name, commands[c].arguments,
+                       commands[c].summary, commands[c].options);
+                return EXIT_OK;
+            }
+        }
+        return commands[c].run(argc - 2, argv + 2);
+    }
+    return USAGE("unknown command \"%s\"; see `foldcl --help`", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    /* A file over its size limit should be a write error, which is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return FAILED("cannot write to standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,29 @@
+/* Verifies a trial and then times it, for `bench` and `tune`. */
+#ifndef MEASURE_H
+#define MEASURE_H
+
+#include "timing.h"
+
+/* Keeps the input from one measurement to the next, where it can. */
+typedef struct {
+    foldcl_context *context;
+    foldcl_device_info info;
+    bool quick;
+    bool sampled; /* verify only some of the outputs */
+    trial_input input;
+    data_kind data;
+    int64_t period; /* the slice length that the data was made for */
+} bench_t;
+
+typedef struct {
+    timing_t timing;
+    int64_t bytes; /* read and written, each once */
+    foldcl_plan_info plan;
+} measurement_t;
+
+foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *result,
+                      foldcl_error *error);
+
+void bench_close(bench_t *bench);
+
+#endif

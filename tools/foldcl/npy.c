@@ -1,0 +1,129 @@
+#include "npy.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+static int read_header(FILE *from, const char *path, npy_header *header, size_t *size)
+{
+    unsigned char bytes[NPY_PREFIX + NPY_MAX_HEADER];
+    const size_t got = fread(bytes, 1, NPY_PREFIX, from);
+    if (ferror(from))
+        return FAILED("cannot read %s: %s", path, strerror(errno));
+    if (!(*size = npy_header_size(bytes, got, header)))
+        return FAILED("%s: %s", path, header->fault);
+    if (fread(bytes + got, 1, *size - got, from) != *size - got)
+        return FAILED("%s: the file is truncated in its header", path);
+    return npy_parse_header(bytes, *size, header) ? EXIT_OK : FAILED("%s: %s", path, header->fault);
+}
+
+static int report_short(const char *path, uint64_t has, uint64_t needs)
+{
+    return FAILED("%s: the file is truncated: its shape needs %" PRIu64 " bytes of data, but it has "
+                  "%" PRIu64,
+                  path, needs, has);
+}
+
+/* Memory grows with what arrives, since a pipe's header may claim anything. */
+static int read_stream(FILE *from, const char *path, size_t bytes, npy_file *file)
+{
+    for (size_t has = 0; has < bytes;) {
+        const size_t step = bytes - has < has + (1 << 20) ? bytes - has : has + (1 << 20);
+        char *grown = realloc(file->data, has + step);
+        if (!grown)
+            return FAILED("%s: no memory for %zu bytes", path, bytes);
+        file->data = grown;
+        const size_t got = fread(grown + has, 1, step, from);
+        has += got;
+        if (got < step)
+            return ferror(from) ? FAILED("cannot read %s: %s", path, strerror(errno))
+                                : report_short(path, has, bytes);
+    }
+    return EXIT_OK;
+}
+
+static void swap_bytes(unsigned char *data, size_t bytes, size_t size)
+{
+    for (size_t at = 0; data && at < bytes; at += size) {
+        for (size_t i = 0; i < size / 2; i++) {
+            const unsigned char byte = data[at + i];
+            data[at + i] = data[at + size - 1 - i];
+            data[at + size - 1 - i] = byte;
+        }
+    }
+}
+
+static int read_file(FILE *from, const char *path, npy_file *file)
+{
+    size_t start = 0;
+    TRY(read_header(from, path, &file->header, &start));
+    const size_t size = foldcl_dtype_size(file->header.dtype);
+    const uint64_t bytes = (uint64_t)file->header.count * size;
+    struct stat status;
+    const bool regular = from != stdin && fstat(fileno(from), &status) == 0 && S_ISREG(status.st_mode);
+    if (regular && (uint64_t)status.st_size - start < bytes)
+        return report_short(path, (uint64_t)status.st_size - start, bytes);
+    if (bytes > SIZE_MAX / 2)
+        return FAILED("%s: too large for this machine's addresses", path);
+    if (regular && !file->header.swapped && start % size == 0) {
+        void *mapping = mmap(NULL, start + (size_t)bytes, PROT_READ, MAP_PRIVATE, fileno(from), 0);
+        if (mapping != MAP_FAILED) {
+            file->mapping = mapping;
+            file->mapped = start + (size_t)bytes;
+            file->data = (char *)mapping + start;
+            return EXIT_OK;
+        }
+    }
+    TRY(read_stream(from, path, (size_t)bytes, file));
+    if (file->header.swapped)
+        swap_bytes(file->data, (size_t)bytes, size);
+    return EXIT_OK;
+}
+
+int npy_open(const char *path, npy_file *file)
+{
+    memset(file, 0, sizeof *file);
+    if (strcmp(path, "-") == 0)
+        return read_file(stdin, "standard input", file);
+    FILE *from = fopen(path, "rb");
+    if (!from)
+        return FAILED("cannot open %s: %s", path, strerror(errno));
+    const int status = read_file(from, path, file);
+    fclose(from);
+    return status;
+}
+
+void npy_close(npy_file *file)
+{
+    if (file->mapping)
+        munmap(file->mapping, file->mapped);
+    else
+        free(file->data);
+    memset(file, 0, sizeof *file);
+}
+
+bool npy_write(FILE *to, const foldcl_tensor *tensor)
+{
+    const uint16_t one = 1;
+    const size_t size = foldcl_dtype_size(tensor->dtype);
+    const int kind = tensor->dtype == FOLDCL_BF16 ? 'V' : foldcl_dtype_name(tensor->dtype)[0];
+    const int order = size == 1 || kind == 'V' ? '|' : *(const unsigned char *)&one ? '<' : '>';
+    char shape[FOLDCL_MAX_RANK * 24] = "", header[sizeof shape + 128];
+    size_t count = 1;
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        const size_t used = strlen(shape);
+        snprintf(shape + used, sizeof shape - used, "%s%" PRId64 "%s", axis ? ", " : "",
+                 tensor->shape[axis], tensor->rank == 1 ? "," : "");
+        count *= (size_t)tensor->shape[axis];
+    }
+    const int length = snprintf(header, sizeof header,
+                                "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s), }",
+                                order, kind, size, shape);
+    /* The data starts at a multiple of 64 bytes. */
+    const int padded = (10 + length + 1 + 63) / 64 * 64 - 10;
+    return fprintf(to, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8, padded - 1,
+                   header) > 0 &&
+           fwrite(tensor->data, size, count, to) == count;
+}

@@ -1,0 +1,41 @@
+/* Command-line options, and the lists that case files share with them. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "cli.h"
+
+typedef struct {
+    const char *item[FOLDCL_MAX_RESULTS];
+    int count;
+} strings_t;
+
+/* Exactly one of the pointers is set. A table ends with a NULL name. */
+typedef struct {
+    const char *name;
+    bool *flag;
+    const char **text;
+    strings_t *repeated;
+} option_t;
+
+/* Takes `--name value`, `--name=value` and `-kvalue`. With `choices`, it also takes
+ * the options that force a plan. `operands` may be NULL if there should be none. */
+int parse_options(int argc, char **argv, const option_t *table, foldcl_choices *choices,
+                  strings_t *operands);
+
+typedef struct {
+    int64_t item[FOLDCL_MAX_RANK];
+    int count;
+} numbers_t;
+
+/* `what` names the option or the place in a file, for messages. */
+int parse_integer(const char *what, const char *text, int64_t low, int64_t high, int64_t *value);
+int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *numbers);
+int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count);
+int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int most, int *count);
+
+/* A bit for each axis of the list. One that the rank lacks is a failure, not wrong usage. */
+int parse_axes(const char *what, const char *text, int rank, uint32_t *axes);
+
+bool in_list(const char *list, const char *word);
+
+#endif

@@ -1,0 +1,100 @@
+/* foldcl reduce and foldcl explain. */
+#include "job.h"
+#include "print.h"
+#include "save.h"
+
+#include <stdlib.h>
+
+static int allocate(foldcl_tensor *tensor)
+{
+    long double bytes = (long double)foldcl_dtype_size(tensor->dtype);
+    for (int axis = 0; axis < tensor->rank; axis++)
+        bytes *= (long double)tensor->shape[axis];
+    if (tensor->dtype && (bytes > (long double)(SIZE_MAX / 2) || !(tensor->data = malloc((size_t)bytes + 1))))
+        return FAILED("no memory for a result of %.0Lf bytes", bytes);
+    return EXIT_OK;
+}
+
+static int deliver(const job_t *job)
+{
+    save_t files[FOLDCL_MAX_RESULTS];
+    int count = 0, indexed = 0;
+    const int outputs = job->reduction.output_count;
+    for (int i = 0; i < outputs; i++) {
+        const foldcl_output *o = &job->outputs[i];
+        if (job->files.count)
+            files[count++] = (save_t){job->files.item[i], gives_indices(o->op) ? &o->indices : &o->values};
+        if (job->index_files.count && offers_indices(o->op))
+            files[count++] = (save_t){job->index_files.item[indexed++], &o->indices};
+    }
+    TRY(save_all(files, count));
+    for (int i = 0; !job->files.count && i < outputs; i++) {
+        const foldcl_output *o = &job->outputs[i];
+        const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
+        print_tensor(both          ? "values"
+                     : outputs > 1 ? foldcl_op_name(o->op)
+                                   : NULL,
+                     gives_indices(o->op) ? &o->indices : &o->values);
+        if (both)
+            print_tensor("indices", &o->indices);
+    }
+    return EXIT_OK;
+}
+
+static int reduce(job_t *job)
+{
+    for (int i = 0; i < job->reduction.output_count; i++) {
+        TRY(allocate(&job->outputs[i].values));
+        TRY(allocate(&job->outputs[i].indices));
+    }
+    foldcl_error error;
+    if (foldcl_reduce_host(job->context, &job->reduction, &error))
+        return FAILED("%s", error.message);
+    return deliver(job);
+}
+
+int run_reduce(int argc, char **argv)
+{
+    job_t job;
+    int status = job_open(argc, argv, false, &job);
+    if (status == EXIT_OK)
+        status = reduce(&job);
+    job_close(&job);
+    return status;
+}
+
+static int explain(job_t *job)
+{
+    /* `reduce` puts the view's lowest element at the start of a buffer. */
+    foldcl_tensor *input = &job->reduction.input;
+    uint64_t back = 0;
+    for (int axis = 0; input->strides && axis < input->rank; axis++)
+        if (input->strides[axis] < 0 && input->shape[axis] > 0)
+            back -= (uint64_t)input->strides[axis] * (uint64_t)(input->shape[axis] - 1);
+    input->offset = (int64_t)back;
+
+    foldcl_error error;
+    foldcl_plan *plan = NULL;
+    if (foldcl_plan_create(job->context, &job->reduction, &plan, &error))
+        return FAILED("%s", error.message);
+    size_t (*const describe)(const foldcl_plan *, char *, size_t) =
+        job->source ? foldcl_plan_source : foldcl_plan_explain;
+    const size_t length = describe(plan, NULL, 0);
+    char *text = length ? malloc(length + 1) : NULL;
+    const bool described = text && describe(plan, text, length + 1);
+    if (described)
+        fputs(text, stdout);
+    free(text);
+    foldcl_plan_destroy(plan);
+    return described ? EXIT_OK : FAILED("out of memory");
+}
+
+int run_explain(int argc, char **argv)
+{
+    job_t job;
+    int status = job_open(argc, argv, true, &job);
+    if (status == EXIT_OK)
+        status = explain(&job);
+    job_close(&job);
+    return status;
+}

@@ -1,0 +1,23 @@
+# The reference and the trials, which the program and the tests share.
+check_library = static_library('check',
+  files(
+    'check/data.c',
+    'check/number.c',
+    'check/parallel.c',
+    'check/random_trial.c',
+    'check/reference.c',
+    'check/trial.c',
+    'check/verify.c',
+  ),
+  include_directories: public_include,
+  dependencies: [opencl, threads, libm])
+check_dep = declare_dependency(link_with: check_library, include_directories: 'check',
+  dependencies: [threads, libm])
+
+# limit.c and cases.c take these by their places.
+program_files = custom_target('program_files',
+  input: ['foldcl/stream.cl', 'foldcl/bench.tsv'],
+  output: 'program_files.h',
+  command: [embed, '@OUTPUT@', 'program_files', 'foldcl', '@INPUT@'])
+
+subdir('foldcl')
