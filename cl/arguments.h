@@ -4,10 +4,11 @@
 #ifndef FOLDCL_ARGUMENTS_H
 #define FOLDCL_ARGUMENTS_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 typedef long int64_t;
 typedef ulong uint64_t;
 typedef uint uint32_t;
+typedef ushort uint16_t;
 #else
 #include <stdint.h>
 #endif
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
     axis_t kept[INLINE_AXES];    /* numbers the workers; [0] counts vectors */
     axis_t reduced[INLINE_AXES]; /* numbers a worker's tiles */
+    int64_t base;                /* what the offsets below count from; a multiple of 16 */
     int64_t first, last;         /* the lowest and highest offset of the view */
     int64_t length;              /* elements per output */
     int64_t run_length, run_stride, run_weight;
@@ -40,11 +42,11 @@ typedef struct {
     int64_t lane_stride; /* between the lanes of a gathered vector */
     int64_t columns;     /* outputs along kept[0] */
     uint64_t workers, tiles;
-    uint32_t kept_rank, reduced_rank;
+    uint64_t run_tiles, full_tiles; /* in a run, and those sure to hold only whole units */
+    uint16_t kept_rank, reduced_rank;
     uint32_t tile_axis;      /* the reduced axis that counts tiles in a run */
     uint32_t run_lanes_log2; /* work-items that share a tile */
     uint32_t in_order;       /* a work-item meets logical indices in order */
-    uint32_t ragged;         /* so many tiles are partial that all are masked */
 } geometry_t;
 
 /* How one launch maps work-items to workers. A team is the work-items of one

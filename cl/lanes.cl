@@ -50,7 +50,7 @@
 DEFINE_ACROSS(across_sum_int, int, ADD)
 DEFINE_ACROSS(across_sum_ulong, ulong, ADD)
 DEFINE_ACROSS(across_either, int, EITHER)
-DEFINE_ACROSS(across_first, INDEX, SMALLER)
+DEFINE_ACROSS(across_least, int, SMALLER)
 DEFINE_SPREAD(spread_value, VALUE)
 
 /* Whether a mask is set for any output. */
@@ -69,10 +69,43 @@ INLINE V(int) lane_bits(void)
 }
 
 /* How far along the reduced axis each lane lies. */
-INLINE index_v lane_rows(void)
+INLINE V(int) lane_rows(void)
 {
-    LANES_V(INDEX) rows;
+    LANES_V(int) rows;
     UNROLLED for (int l = 0; l < VECTOR; l++)
         rows.lane[l] = l / COLUMNS;
     return rows.all;
 }
+
+/* The larger or smaller of two reals in one instruction. If either is NaN,
+ * the result is either. */
+#if ON_CPU
+#define REAL_MAX LARGER
+#define REAL_MIN SMALLER
+#else
+#define REAL_MAX fmax
+#define REAL_MIN fmin
+#endif
+
+/* The same, but NaN if either is, where that too is one instruction. */
+#define HAS_NAN_MAX (NVIDIA >= 8 && IN_IS_REAL && IN_BYTES <= 4)
+#if HAS_NAN_MAX
+INLINE float nan_best(float a, float b, bool smallest)
+{
+    if (smallest)
+        asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    else
+        asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+/* Takes a unit into the best of each output, which the first unit starts. */
+INLINE W(float) nan_best_of(W(float) best, V(float) x, bool first, bool smallest)
+{
+    const LANES_V(float) from = {x};
+    LANES_W(float) to = {best};
+    UNROLLED for (int l = 0; l < ROWS * COLUMNS; l++)
+        to.lane[l % COLUMNS] = first && l < COLUMNS ? from.lane[l] : nan_best(to.lane[l % COLUMNS], from.lane[l], smallest);
+    return to.all;
+}
+#endif

@@ -39,8 +39,12 @@ INLINE VALUE decode_one(IN_STORAGE x)
 
 #if UNIT_WORDS == 1
 #define RAW uint
+#elif UNIT_WORDS == 2
+#define RAW uint2
+#elif UNIT_WORDS == 4
+#define RAW uint4
 #else
-#define RAW CAT(uint, UNIT_WORDS)
+#define RAW uint8
 #endif
 
 INLINE value_v decode(RAW raw)
@@ -75,21 +79,29 @@ INLINE value_v decode(RAW raw)
 
 #endif
 
+/* Rare code stays a loop on a CPU, to build faster. On a GPU a loop would move
+ * the vector from registers to memory. */
+#if ON_CPU && LOAD != LOAD_GATHER
+#define SELDOM _Pragma("nounroll")
+#else
+#define SELDOM UNROLLED
+#endif
+
 /* Reads a unit lane by lane, and never outside the view. */
-INLINE RAW fetch_clamped(input_t in, long at, const geometry_t *g)
+INLINE RAW fetch_clamped(input_t in, offset_t at, const geometry_t *g)
 {
-    const long lane_stride = LOAD == LOAD_GATHER ? g->lane_stride : 1;
+    const offset_t lane_stride = LOAD == LOAD_GATHER ? (offset_t)g->lane_stride : 1;
     LANES_V(IN_STORAGE) x;
-    UNROLLED for (int l = 0; l < VECTOR; l++) {
-        const long offset = LARGER(at + l * lane_stride, g->first);
-        x.lane[l] = in[SMALLER(offset, g->last)];
+    SELDOM for (int l = 0; l < VECTOR; l++) {
+        const offset_t offset = LARGER(at + l * lane_stride, (offset_t)g->first);
+        x.lane[l] = in[SMALLER(offset, (offset_t)g->last)];
     }
     return BITCAST(RAW, x.all);
 }
 
 #if LOAD == LOAD_SHIFTED
 
-INLINE RAW fetch(input_t in, long at, const geometry_t *g)
+INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
 {
     const uint skip = ((uint)at & (VECTOR - 1)) * IN_BYTES;
     const __global RAW *aligned = (const __global RAW *)(in + (at & -VECTOR));
@@ -111,10 +123,24 @@ INLINE RAW fetch(input_t in, long at, const geometry_t *g)
 
 #else
 
-INLINE RAW fetch(input_t in, long at, const geometry_t *g)
+#if ROWS * IN_BYTES >= 16
+#define PIECE CAT(IN_STORAGE, ROWS)
+#elif ROWS * IN_BYTES == 8
+#define PIECE uint2
+#else
+#define PIECE uint
+#endif
+
+INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
 {
 #if VECTOR == 1
     return in[at];
+#elif LOAD == LOAD_ALIGNED && ROWS * COLUMNS < VECTOR
+    /* Such a unit is aligned only to ROWS elements, so it comes in pieces. */
+    union { RAW all; PIECE piece[VECTOR / ROWS]; } x = {0};
+    UNROLLED for (int c = 0; c < COLUMNS; c++)
+        x.piece[c] = ((const __global PIECE *)(in + at))[c];
+    return x.all;
 #elif LOAD == LOAD_ALIGNED
     return *(const __global RAW *)(in + at);
 #elif LOAD == LOAD_LOOSE
@@ -122,23 +148,31 @@ INLINE RAW fetch(input_t in, long at, const geometry_t *g)
 #else
     LANES_V(IN_STORAGE) x;
     UNROLLED for (int l = 0; l < VECTOR; l++)
-        x.lane[l] = in[at + l * g->lane_stride];
+        x.lane[l] = in[at + l * (offset_t)g->lane_stride];
     return x.all;
 #endif
 }
 
 #endif
 
+/* Starts a load whose result is needed only after another has arrived. */
+INLINE void fetch_ahead(input_t at)
+{
+#if NVIDIA
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(at));
+#endif
+}
+
 /* Whether fetch stays inside the view for every unit from `from` to `to`. */
-INLINE bool can_fetch(long from, long to, const geometry_t *g)
+INLINE bool can_fetch(offset_t from, offset_t to, const geometry_t *g)
 {
 #if VECTOR == 1
     return true;
 #elif LOAD == LOAD_SHIFTED
-    return (from & -VECTOR) >= g->first && (to & -VECTOR) + 2 * VECTOR - 1 <= g->last;
+    return (from & -VECTOR) >= (offset_t)g->first && (to & -VECTOR) + 2 * VECTOR - 1 <= (offset_t)g->last;
 #elif LOAD == LOAD_GATHER
-    return to + (VECTOR - 1) * g->lane_stride <= g->last;
+    return to + (VECTOR - 1) * (offset_t)g->lane_stride <= (offset_t)g->last;
 #else
-    return from >= g->first && to + VECTOR - 1 <= g->last;
+    return from >= (offset_t)g->first && to + VECTOR - 1 <= (offset_t)g->last;
 #endif
 }

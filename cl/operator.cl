@@ -36,13 +36,3 @@
 #define TERM_VALUE 0
 #define TERM_SQUARE 1
 #define TERM_MAGNITUDE 2
-
-/* The larger or smaller of two reals in one instruction. If either is NaN,
- * the result is either. */
-#if ON_CPU
-#define REAL_MAX LARGER
-#define REAL_MIN SMALLER
-#else
-#define REAL_MAX fmax
-#define REAL_MIN fmin
-#endif

@@ -15,7 +15,7 @@ typedef struct {
 
 /* Every kernel starts with these parameters, so one host routine sets them. */
 #define PARAMETERS                                                                   \
-    input_t in, __global uchar *scratch, table_t table, __local ulong *room,         \
+    input_t buffer, __global uchar *scratch, table_t table, __local ulong2 *room,        \
     const geometry_t geometry, const stage_t stage,                                  \
     const targets_t targets EACH_TARGET(TARGET_PARAMETER)
 

@@ -28,16 +28,16 @@ DEFINE_SPREAD(spread_real, REAL)
 INLINE V(int) counted(const block_t *b, int u)
 {
 #if SKIP_NAN
-    return present(b, u) & CONVERT(V(int), b->x[u] == b->x[u]);
+    return present(b) & CONVERT(V(int), b->x[u] == b->x[u]);
 #else
-    return present(b, u);
+    return present(b);
 #endif
 }
 
 /* A unit, with `fill` in the lanes that take no part. */
 INLINE value_v elements(const block_t *b, int u, value_v fill)
 {
-    if (!SKIP_NAN && (b->full || ROWS == 1))
+    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
         return b->x[u];
     return PICK_V(VALUE, counted(b, u), b->x[u], fill);
 }
@@ -45,7 +45,7 @@ INLINE value_v elements(const block_t *b, int u, value_v fill)
 INLINE real_v reals(const block_t *b, int u, REAL fill)
 {
     const real_v x = CONVERT(V(REAL), b->x[u]);
-    if (!SKIP_NAN && (b->full || ROWS == 1))
+    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
         return x;
     return PICK_V(REAL, counted(b, u), x, fill);
 }
@@ -59,12 +59,7 @@ INLINE W(int) count_of(const block_t *b)
         count += PICK_V(int, counted(b, u), 1, 0);
     return across_sum_int(count);
 #else
-    if (b->full || ROWS == 1)
-        return b->units * ROWS;
-    int lanes = 0;
-    UNROLLED for (int u = 0; u < UNROLL; u++)
-        lanes += popcount(b->present[u]);
-    return lanes / COLUMNS;
+    return b->is_edge && ROWS > 1 ? popcount(b->present) / COLUMNS : b->units * ROWS;
 #endif
 }
 

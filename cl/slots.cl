@@ -31,7 +31,7 @@ INLINE fold_t fold_merge(fold_t a, fold_t b)
     return a;
 }
 
-INLINE void fold_write(fold_t all, const sink_t *sink, ulong worker, const geometry_t *g)
+INLINE void fold_write(fold_t all, const sink_t *sink, number_t worker, const geometry_t *g)
 {
     EACH_SLOT(SLOT_WRITE)
 }

@@ -22,7 +22,7 @@ INLINE W(OUT_STORAGE) CAT(encode_, TARGET)(W(OUT_FROM) x)
 #endif
 }
 
-INLINE void CAT(store_, TARGET)(W(OUT_FROM) x, const sink_t *sink, ulong worker, long shift,
+INLINE void CAT(store_, TARGET)(W(OUT_FROM) x, const sink_t *sink, number_t worker, long shift,
                                 const geometry_t *g)
 {
     const target_t *target = &sink->targets->of[TARGET];
@@ -35,7 +35,7 @@ INLINE void CAT(store_, TARGET)(W(OUT_FROM) x, const sink_t *sink, ulong worker,
 #if WIDTH == 1
     *out = result.all;
 #else
-    const long columns = g->columns - spot.vector * COLUMNS;
+    const offset_t columns = (offset_t)g->columns - spot.vector * COLUMNS;
     if (COLUMNS == WIDTH && stride == 1 && columns >= WIDTH) {
 #if ON_CPU
         W(vstore)(result.all, 0, out);

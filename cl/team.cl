@@ -1,10 +1,6 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
 
-#define STRATEGY_ITEM 1
-#define STRATEGY_SUBGROUP 2
-#define STRATEGY_GROUP 3
-
 typedef struct {
     uint item;   /* in the group */
     uint lane;   /* in the team */
@@ -29,13 +25,26 @@ INLINE team_t join_team(uint item, const stage_t *stage)
 }
 
 /* The team's worker in one of its rounds. */
-INLINE ulong worker_of(const team_t *team, uint round, const stage_t *stage)
+INLINE number_t worker_of(const team_t *team, uint round, const stage_t *stage)
 {
-    const ulong batch = stage->first_batch + get_group_id(0);
+    const number_t batch = stage->first_batch + get_group_id(0);
     return (batch * stage->rounds + round) * team->teams + team->number;
 }
 
-INLINE ulong split_of(const stage_t *stage)
+INLINE number_t split_of(const stage_t *stage)
 {
     return stage->first_split + get_group_id(1);
+}
+
+/* The tiles of this group's split. */
+typedef struct {
+    number_t begin, end;
+} range_t;
+
+INLINE range_t tiles_of(const stage_t *stage, const geometry_t *g)
+{
+    const number_t share = stage->tiles_per_split, tiles = g->tiles;
+    const number_t begin = min(split_of(stage) * share, tiles);
+    const range_t range = {begin, min(begin + share, tiles)};
+    return range;
 }

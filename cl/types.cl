@@ -3,7 +3,7 @@
  * unit belongs to output l % COLUMNS, so a unit holds ROWS elements of each:
  *   COLUMNS == 1        the vector lies along the reduced axis;
  *   COLUMNS == VECTOR   it lies across outputs;
- *   between             it covers several short rows. */
+ *   between             it covers several short rows, and may have idle lanes. */
 
 #if USES_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -13,8 +13,6 @@
 #define CAT(a, b) PASTE(a, b)
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll")
-
-#define ROWS (VECTOR / COLUMNS)
 
 #if VECTOR == 1
 #define V(type) type
@@ -83,7 +81,17 @@
 
 typedef V(VALUE) value_v;
 typedef W(VALUE) value_w;
-typedef V(INDEX) index_v;
 typedef W(INDEX) index_w;
 
 #define NO_INDEX HIGHEST(INDEX)
+
+/* Offsets in the input, and numbers of workers and tiles, take 32 bits where
+ * that is enough: a GPU needs two to four instructions for each 64-bit one. */
+typedef OFFSET offset_t;
+typedef UNSIGNED(OFFSET) number_t;
+
+#define STRATEGY_ITEM 1
+#define STRATEGY_SUBGROUP 2
+#define STRATEGY_GROUP 3
+/* Radix select reads by whole groups, whichever strategy sorts. */
+#define STRATEGY_IS_ITEM (STRATEGY == STRATEGY_ITEM && !RADIX)

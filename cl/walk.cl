@@ -10,31 +10,32 @@ INLINE axis_t table_axis(table_t row)
 }
 
 /* Takes the coordinate on one axis out of *rest. */
-INLINE long split_off(ulong *rest, const axis_t *axis)
+INLINE offset_t split_off(number_t *rest, const axis_t *axis)
 {
-    const ulong quotient = mul_hi(*rest * 2, axis->magic) >> axis->shift;
-    const long coordinate = *rest - quotient * axis->size;
+    const number_t magic = sizeof(number_t) == 4 ? (axis->magic + UINT_MAX) >> 32 : axis->magic;
+    const number_t quotient = mul_hi(*rest * 2, magic) >> (uint)axis->shift;
+    const offset_t coordinate = *rest - quotient * (number_t)axis->size;
     *rest = quotient;
     return coordinate;
 }
 
 typedef struct {
     long offset;
-    long vector; /* the coordinate on kept[0] */
+    offset_t vector; /* the coordinate on kept[0] */
 } spot_t;
 
 /* A worker's place in a tensor with the given first two strides, whose others
  * stand at `word` in the table's rows. */
-INLINE spot_t find_worker(ulong worker, long stride0, long stride1, int word, const geometry_t *g,
+INLINE spot_t find_worker(number_t worker, long stride0, long stride1, int word, const geometry_t *g,
                           table_t table)
 {
-    spot_t spot = {worker * stride0, worker};
+    spot_t spot = {(long)worker * stride0, worker};
     if (g->kept_rank == 1)
         return spot;
     spot.vector = split_off(&worker, &g->kept[0]);
     spot.offset = spot.vector * stride0;
     if (g->kept_rank == 2) {
-        spot.offset += worker * stride1;
+        spot.offset += (long)worker * stride1;
         return spot;
     }
     spot.offset += split_off(&worker, &g->kept[1]) * stride1;
@@ -46,27 +47,29 @@ INLINE spot_t find_worker(ulong worker, long stride0, long stride1, int word, co
 }
 
 /* The lowest offset of a worker's input. */
-INLINE long find_input(ulong worker, const geometry_t *g, table_t table)
+INLINE offset_t find_input(number_t worker, const geometry_t *g, table_t table)
 {
     return g->first + find_worker(worker, g->kept[0].stride, g->kept[1].stride, 3, g, table).offset;
 }
 
 /* A tile's run, relative to the worker's input, and its number in that run. */
 typedef struct {
-    long offset, index, number;
+    offset_t offset;
+    INDEX index;
+    offset_t number;
 } tile_t;
 
-INLINE void advance(tile_t *tile, long coordinate, const axis_t *axis, bool counts_tiles)
+INLINE void advance(tile_t *tile, offset_t coordinate, const axis_t *axis, bool counts_tiles)
 {
     tile->offset += coordinate * axis->stride;
     tile->index += coordinate * axis->weight;
     tile->number = counts_tiles ? coordinate : tile->number;
 }
 
-INLINE tile_t find_tile(ulong number, const geometry_t *g, table_t table)
+INLINE tile_t find_tile(number_t number, const geometry_t *g, table_t table)
 {
     tile_t tile = {0, g->first_index, number};
-    if (g->reduced_rank == 1)
+    if (ONE_RUN)
         return tile;
     advance(&tile, split_off(&number, &g->reduced[0]), &g->reduced[0], g->tile_axis == 0);
     if (g->reduced_rank == 2) {

@@ -123,7 +123,7 @@ static void find_subgroups(query_t *q, const char *extensions, const char *versi
     const bool intel = has_word(extensions, "cl_intel_subgroups");
     const bool khr = major >= 2 && (subgroups > 0 || has_word(extensions, "cl_khr_subgroups"));
     /* Drivers for older cards than Maxwell may predate shfl.sync. */
-    traits->nvidia = nvidia_major >= 5;
+    traits->nvidia = nvidia_major >= 5 ? (int)nvidia_major : 0;
     traits->exchange = traits->nvidia ? FOLDCL_EXCHANGE_PTX
                        : khr || intel ? FOLDCL_EXCHANGE_SUBGROUPS
                                       : FOLDCL_EXCHANGE_LOCAL;

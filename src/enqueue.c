@@ -68,8 +68,10 @@ static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, const fcl_la
     const foldcl_binding *input = &chain->bindings[count];
     const bool empty = chain->request->input.empty;
     geometry_t geometry = schedule->geometry;
-    geometry.first += empty ? 0 : input->offset;
-    geometry.last += empty ? 0 : input->offset;
+    const int64_t offset = empty ? 0 : input->offset;
+    geometry.base = (geometry.first + offset) / 16 * 16;
+    geometry.first += offset - geometry.base;
+    geometry.last += offset - geometry.base;
     target_t targets[FOLDCL_MAX_RESULTS];
     for (int t = 0; t < count; t++) {
         targets[t] = schedule->targets[t];

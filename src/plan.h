@@ -25,19 +25,21 @@ typedef enum {
 
 const char *fcl_kernel_name(fcl_kernel kernel);
 
-/* The decisions that are compiled in. cl/types.cl explains the first three. */
+/* The decisions that are compiled in. cl/types.cl explains the first four. */
 typedef struct {
-    int vector, columns, width;
+    int vector, columns, rows, width;
     int unroll;
     fcl_load load;
     int panel; /* workers that a CPU core advances together */
-    int index_bits;
+    int index_bits, offset_bits;
     int state_bytes;
     int list; /* top-k: entries that a work-item keeps in registers */
     foldcl_strategy strategy;
     foldcl_merge merge;
     foldcl_exchange exchange;
     bool packed; /* a block is `vector` whole rows of `unroll` elements */
+    bool one_run;  /* one reduced axis is left */
+    bool backward; /* indices fall along a run */
     bool radix;
 } fcl_recipe;
 

@@ -75,57 +75,71 @@ static int widest_vector(const fcl_planner *p)
     return GPU_LOAD_BYTES / p->element_bytes;
 }
 
+static void set_vector(fcl_recipe *r, int64_t vector, int64_t columns)
+{
+    r->vector = (int)vector;
+    r->columns = (int)columns;
+    r->rows = (int)(vector / columns);
+    r->width = (int)ceil_pow2(columns);
+}
+
 static void shape_along(fcl_planner *p, bool contiguous)
 {
-    const int widest = widest_vector(p);
-    const bool pays = p->traits->cpu ? run_of(p)->size >= 4 : contiguous && 2 * run_of(p)->size > widest;
-    p->recipe->vector = p->forced.vector ? p->forced.vector : pays ? widest : 1;
-    p->recipe->columns = p->recipe->width = 1;
+    const int64_t length = run_of(p)->size;
+    int vector = widest_vector(p);
+    if (p->traits->cpu)
+        vector = length < 4 ? 1 : length < 2 * (int64_t)vector ? vector / 2 : vector;
+    else if (!contiguous)
+        vector = 1;
+    else if (length * p->element_bytes < 4 * (int64_t)GPU_LOAD_BYTES && length % vector != 0)
+        /* Most of so short a run would be its masked tail: use words. */
+        vector = (int)max64(4 / p->element_bytes, 1);
+    set_vector(p->recipe, p->forced.vector ? p->forced.vector : vector, 1);
 }
 
 static void shape_across(fcl_planner *p, bool contiguous)
 {
-    fcl_recipe *r = p->recipe;
     const fcl_axis *run = run_of(p);
     const int64_t columns = p->problem->kept[0].size;
-    int vector = p->forced.vector ? p->forced.vector : widest_vector(p);
+    int64_t vector = p->forced.vector ? p->forced.vector : widest_vector(p);
 
-    /* Narrow, dense rows: let a vector cover several. */
-    if (contiguous && columns > 1 && 2 * columns <= vector && run->stride == columns &&
-        run->size >= 2 * vector / columns) {
-        r->vector = vector;
-        r->columns = (int)columns;
-        r->width = (int)ceil_pow2(columns);
+    /* Narrow, dense rows: let a vector cover several. Three columns, as in
+     * images, need more lanes than one load has. */
+    const int64_t folded = columns == 3 && !p->forced.vector ? (p->element_bytes == 8 ? 8 : 16) : vector;
+    if (contiguous && columns > 1 && 2 * columns <= folded && run->stride == columns &&
+        run->size >= 2 * folded / columns) {
+        set_vector(p->recipe, folded, columns);
         return;
     }
     if (!p->forced.vector) {
-        vector = (int)clamp64(ceil_pow2(columns), 2, contiguous ? vector : min64(vector, 8));
+        vector = clamp64(ceil_pow2(columns), 2, contiguous ? vector : min64(vector, 8));
         /* Every lane has a state, and a GPU holds them in registers. */
-        while (!p->traits->cpu && vector > 2 && fcl_state_bytes(p, vector) > 128)
+        while (!p->traits->cpu && vector > 2 && fcl_state_bytes(p, (int)vector) > (p->element_bytes < 4 ? 64 : 128) &&
+               vector * p->element_bytes > 8)
             vector /= 2;
     }
-    r->vector = r->columns = r->width = vector;
+    set_vector(p->recipe, vector, vector);
 }
 
 static void shape_packed(fcl_planner *p)
 {
-    const int vector = p->traits->cpu ? 8 : p->element_bytes == 8 ? 2 : 4;
-    p->recipe->vector = p->forced.vector ? p->forced.vector : vector;
-    p->recipe->columns = p->recipe->width = p->recipe->vector;
+    const int usual = p->traits->cpu ? 8 : p->element_bytes == 8 ? 2 : 4;
+    const int vector = p->forced.vector ? p->forced.vector : usual;
+    set_vector(p->recipe, vector, vector);
     p->recipe->packed = true;
 }
 
-/* Whether every unit starts at a multiple of the vector width. */
-static bool units_are_aligned(const fcl_planner *p)
+/* Whether every unit starts at a multiple of `step`, given that a run's do if its first does. */
+static bool units_are_aligned(const fcl_planner *p, int step)
 {
     const fcl_recipe *r = p->recipe;
     const bool along = r->columns == 1, across = r->columns == r->vector;
-    bool aligned = p->alignment >= r->vector && r->vector % r->columns == 0;
+    bool aligned = p->alignment >= step;
     for (int a = along ? 0 : 1; a < p->problem->kept_rank; a++)
-        aligned = aligned && p->problem->kept[a].stride % r->vector == 0;
+        aligned = aligned && p->problem->kept[a].stride % step == 0;
     for (int a = 0; a < p->problem->reduced_rank; a++)
         if (a != p->run_axis || (across && !r->packed))
-            aligned = aligned && p->problem->reduced[a].stride % r->vector == 0;
+            aligned = aligned && p->problem->reduced[a].stride % step == 0;
     return aligned;
 }
 
@@ -138,10 +152,14 @@ static void choose_load(fcl_planner *p, bool contiguous)
     if (r->load == LOAD_GATHER || p->traits->cpu || p->alignment == 0)
         return;
     p->schedule->alignment = 1;
-    if (units_are_aligned(p)) {
+    /* Rows that do not fill a vector evenly are loaded a power of two at a time. */
+    const bool even = r->vector % r->columns == 0;
+    const int step = even ? r->vector : (int)floor_pow2(r->rows);
+    if ((even || step * p->element_bytes >= 4) && units_are_aligned(p, step)) {
         r->load = LOAD_ALIGNED;
-        p->schedule->alignment = r->vector;
-    } else if (r->columns == 1 && run_of(p)->size >= 32 * (int64_t)r->vector) {
+        r->rows = even ? r->rows : step;
+        p->schedule->alignment = step;
+    } else if (r->columns == 1 && !p->request->k && run_of(p)->size >= 32 * (int64_t)r->vector) {
         /* Peeling costs a run one more load, which only a long one can spare. */
         r->load = LOAD_ALIGNED;
         p->peels = true;
@@ -166,8 +184,11 @@ static foldcl_status choose_unroll(fcl_planner *p)
     fcl_recipe *r = p->recipe;
     int64_t unroll = p->aims.unroll;
     /* Narrower loads need more in flight. */
-    if (!p->traits->cpu && r->vector * p->element_bytes < GPU_LOAD_BYTES)
+    const int bytes = r->rows * r->columns * p->element_bytes;
+    if (!p->traits->cpu && bytes < GPU_LOAD_BYTES && (r->load != LOAD_SHIFTED || bytes <= 4))
         unroll = min64(2 * unroll, 16);
+    if (!p->traits->cpu && bytes > 2 * GPU_LOAD_BYTES)
+        unroll = ceil_div(unroll, 2);
     /* Top-k marks a block's elements in one word. */
     if (p->request->k)
         unroll = min64(unroll, (p->traits->cpu ? 64 : 32) / r->vector);
@@ -207,7 +228,7 @@ foldcl_status fcl_plan_access(fcl_planner *p)
     p->vectors = ceil_div(kept->size, r->columns);
     p->workers = p->request->outputs / kept->size * p->vectors;
     p->runs = run->size ? p->request->length / run->size : 1;
-    p->units = ceil_div(run->size + (p->peels ? r->vector - 1 : 0), r->vector / r->columns);
+    p->units = ceil_div(run->size, r->rows);
 
     foldcl_choices *chosen = &p->schedule->chosen;
     chosen->layout = layout;

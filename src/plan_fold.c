@@ -41,8 +41,12 @@ static fcl_team gpu_team(fcl_planner *p)
         team.lanes = min64(width / team.across, floor_pow2(blocks));
         p->schedule->why_strategy = "neighbouring work-items read neighbouring columns";
     } else {
-        /* Eight lanes read a whole cache line with each load. */
-        team.lanes = max64(floor_pow2(blocks / p->aims.steps), min64(ceil_pow2(blocks), 8));
+        /* A few lanes make loads coalesce, which narrow types gain less from than
+         * they pay in merging. Going beyond a subgroup costs barriers. */
+        const int64_t few = min64(floor_pow2(blocks / (p->element_bytes < 4 ? 2 : 1)), 4);
+        team.lanes = max64(floor_pow2(blocks / p->aims.steps), few);
+        if (team.lanes > width)
+            team.lanes = max64(team.lanes / 4, width);
         p->schedule->why_strategy = "lanes are matched to the length of a slice";
     }
     const int64_t items = (int64_t)p->traits->units * ITEMS_PER_UNIT * 4;
@@ -58,7 +62,7 @@ static fcl_team gpu_team(fcl_planner *p)
  * Wider parts read more contiguously, but leave more idle at a run's end. */
 static int64_t choose_run_lanes(const fcl_planner *p, int64_t lanes)
 {
-    if (p->runs == 1)
+    if (p->problem->reduced_rank == 1)
         return lanes;
     const int64_t blocks = ceil_div(p->units, p->recipe->unroll);
     const int64_t least = p->kept_is_inner ? 1 : min64(ceil_pow2(blocks), 2);
@@ -68,19 +72,12 @@ static int64_t choose_run_lanes(const fcl_planner *p, int64_t lanes)
     return run_lanes;
 }
 
-/* A subgroup that holds both full and partial tiles runs the code of both. */
-static bool is_ragged(const fcl_planner *p, const fcl_team *team, int64_t run_lanes)
-{
-    const geometry_t *g = &p->schedule->geometry;
-    const int64_t abreast = p->traits->subgroup_width / (run_lanes * team->across);
-    const int64_t tile_rows = run_lanes * p->recipe->unroll * (p->recipe->vector / p->recipe->columns);
-    const bool differ = p->peels || (p->runs > 1 && g->run_length % tile_rows != 0);
-    return !p->traits->cpu && differ && abreast > 1 && g->run_length / tile_rows < 2 * abreast;
-}
-
 typedef struct {
     int64_t rounds, splits;
 } share_t;
+
+/* Per step that is aimed for, a lane does enough workers to read this much. */
+#define SHORT_BYTES INT64_C(32)
 
 static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 {
@@ -90,7 +87,8 @@ static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
     share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
     /* However few groups that makes, none may run for long. */
     share.splits = max64(share.splits, steps >> 14);
-    share.rounds = clamp64(min64(p->aims.steps / steps, groups / wanted), 1, 64);
+    const int64_t lane_bytes = max64(p->input_bytes / p->workers / team->lanes, 1);
+    share.rounds = clamp64(min64(SHORT_BYTES * p->aims.steps / lane_bytes, groups / wanted), 1, 8);
     return share;
 }
 
@@ -131,7 +129,6 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
 
     const int64_t run_lanes = choose_run_lanes(p, team.lanes);
     fcl_plan_geometry(p, run_lanes);
-    schedule->geometry.ragged = is_ragged(p, &team, run_lanes);
     const int64_t abreast = team.lanes / run_lanes;
     const int64_t steps = max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
     /* A panel's states should stay in the first-level cache. */

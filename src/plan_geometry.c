@@ -29,7 +29,7 @@ static void lay_out_kept(fcl_planner *p)
 {
     const fcl_problem *problem = p->problem;
     geometry_t *g = &p->schedule->geometry;
-    g->kept_rank = (uint32_t)problem->kept_rank;
+    g->kept_rank = (uint16_t)problem->kept_rank;
     for (int t = 0; t < p->request->target_count; t++)
         p->schedule->targets[t].offset = problem->first_out[t];
     for (int a = 0; a < problem->kept_rank; a++) {
@@ -53,7 +53,7 @@ static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
 {
     const fcl_problem *problem = p->problem;
     geometry_t *g = &p->schedule->geometry;
-    g->reduced_rank = (uint32_t)problem->reduced_rank;
+    g->reduced_rank = (uint16_t)problem->reduced_rank;
     g->tile_axis = (uint32_t)p->run_axis;
     g->in_order = p->run_axis == 0;
     int64_t ordered_weight = 1;
@@ -76,6 +76,8 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
     const fcl_axis *run = &p->problem->reduced[p->run_axis], *kept = &p->problem->kept[0];
     const fcl_view *input = &p->request->input;
     const int64_t tiles_per_run = ceil_div(p->units, run_lanes * p->recipe->unroll);
+    fcl_recipe *r = p->recipe;
+    const int64_t tile_rows = run_lanes * r->unroll * r->rows;
     p->schedule->geometry = (geometry_t){
         .first = input->empty ? 0 : input->low,
         .last = input->empty ? 0 : input->high,
@@ -88,8 +90,20 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
         .columns = kept->size,
         .workers = (uint64_t)p->workers,
         .tiles = (uint64_t)(tiles_per_run * p->runs),
+        .run_tiles = (uint64_t)tiles_per_run,
+        .full_tiles = (uint64_t)(max64(run->size - (p->peels ? r->vector - 1 : 0), 0) / tile_rows),
         .run_lanes_log2 = (uint32_t)floor_log2(run_lanes),
     };
     lay_out_kept(p);
     lay_out_reduced(p, tiles_per_run);
+
+    /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
+    const int64_t most = INT32_MAX / 4;
+    const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(run->stride, 1));
+    const bool small = input->high - input->low < 3 * most && beyond < most / 2 &&
+                       kept->stride * (r->columns - 1) < most / 2 && run->size < 3 * most &&
+                       p->request->outputs < 2 * most && tiles_per_run * p->runs < most;
+    r->offset_bits = small ? 32 : 64;
+    r->one_run = p->problem->reduced_rank == 1;
+    r->backward = run->weight < 0 && !p->request->k;
 }

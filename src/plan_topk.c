@@ -34,11 +34,11 @@ static fcl_team wanted_team(fcl_planner *p)
     }
     /* The first floor needs more lanes than k, and sorting wants them too. */
     int64_t lanes = max64(floor_pow2(blocks / p->aims.steps), max64(ceil_pow2(2 * k), 8));
-    if (!many)
+    if (p->workers < (int64_t)p->traits->units * 16)
         lanes = max64(lanes, ceil_pow2(blocks));
     lanes = min64(lanes, p->aims.group_size);
     p->schedule->why_strategy = "lanes are matched to the length of a slice and to k";
-    return (fcl_team){max64(lanes, min64(64, p->aims.group_size)), lanes, 1};
+    return (fcl_team){max64(lanes, min64(p->traits->subgroup_width, p->aims.group_size)), lanes, 1};
 }
 
 static int64_t buffer_bytes(const topk_t *t, int64_t capacity)

@@ -68,8 +68,13 @@ static void add_common(const writer_t *w)
     define(w, "VALUE", input->value);
     define(w, "INDEX", r->index_bits == 32 ? "int" : "long");
     define_number(w, "INDEX_BITS", r->index_bits);
+    define(w, "OFFSET", r->offset_bits == 32 ? "int" : "long");
+    define_number(w, "ONE_RUN", r->one_run);
+    define_number(w, "BACKWARD", r->backward);
+    define_number(w, "RADIX", r->radix);
     define_number(w, "VECTOR", r->vector);
     define_number(w, "COLUMNS", r->columns);
+    define_number(w, "ROWS", r->rows);
     define_number(w, "WIDTH", r->width);
     define_number(w, "UNROLL", r->unroll);
     define_number(w, "LOAD", (int)r->load);
@@ -164,7 +169,6 @@ static void add_topk(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     define_number(w, "SMALLEST", w->request->slots[0].smallest);
     define_number(w, "LIST", r->list);
-    define_number(w, "RADIX", r->radix);
     add_file(w, "topk/entry.cl");
     add_targets(w, &w->request->slots[0]);
     add_file(w, "topk/scan.cl");

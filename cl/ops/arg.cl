@@ -32,15 +32,27 @@ INLINE void take(state_t *s, const block_t *b)
     if (!any_output(beats | (ties_count & CONVERT(W(int), peak == s->best))))
         return;
 
+    /* Number the block's rows in logical order, and find the first that matches. */
     const V(RESULT) wanted = OWN(spread_score)(peak);
-    index_v first = NO_INDEX;
-    FOR_UNITS(u, b) {
+    const int rows = UNROLL * ROWS;
+    V(int) matches = rows;
+    UNROLLED for (int i = 0; i < UNROLL; i++) {
+        const int u = BACKWARD ? i : UNROLL - 1 - i;
+        if (u > 0 && u >= b->units)
+            continue;
         const V(RESULT) x = OWN(scores)(b->x[u]);
         const V(int) match = CONVERT(V(int), SKIP_NAN ? x == wanted : (x == wanted) | (x != x));
-        const index_v index = PICK_V(INDEX, match & present(b, u), indices(b, u), NO_INDEX);
-        first = SMALLER(first, index);
+        const V(int) row = u * ROWS + lane_rows();
+        matches = match & present(b) ? (BACKWARD ? rows - 1 - row : row) : matches;
     }
-    const state_t block = {peak, across_first(first)};
+    const W(int) first = across_least(matches);
+    const W(uint) row = BITCAST(W(uint), BACKWARD ? rows - 1 - first : first);
+    const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
+                                     CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->unit_weight +
+                                     CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
+    state_t block = {peak, BITCAST(W(INDEX), index)};
+    if (SKIP_NAN)
+        block.index = PICK_W(INDEX, first == rows, NO_INDEX, block.index);
     *s = merge(*s, block);
 }
 

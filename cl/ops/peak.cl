@@ -43,6 +43,12 @@ INLINE V(RESULT) OWN(scores)(value_v x)
 /* WORST where no element takes part. */
 INLINE W(RESULT) OWN(peak)(const block_t *b)
 {
+#if HAS_NAN_MAX && !SKIP_NAN
+    W(float) best = 0;
+    FOR_UNITS(u, b)
+        best = nan_best_of(best, OWN(scores)(elements(b, u, MAGNITUDE ? 0 : WORST)), u == 0, SMALLEST);
+    return best;
+#else
     V(RESULT) best = WORST;
     V(SIGNED(RESULT)) has_nan = 0;
     FOR_UNITS(u, b) {
@@ -50,9 +56,11 @@ INLINE W(RESULT) OWN(peak)(const block_t *b)
         best = u == 0 ? x : BETTER(x, best);
         has_nan |= x != x;
     }
+    const W(RESULT) peak = OWN(across_best)(best);
 #if IN_IS_REAL && !SKIP_NAN
-    return PICK_W(RESULT, across_either(CONVERT(V(int), has_nan)), NAN, OWN(across_best)(best));
+    return PICK_W(RESULT, across_either(CONVERT(V(int), has_nan)), NAN, peak);
 #else
-    return OWN(across_best)(best);
+    return peak;
+#endif
 #endif
 }

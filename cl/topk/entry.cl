@@ -6,33 +6,25 @@
 #define UKEY UNSIGNED(VALUE)
 #define KEY_SIGN ((UKEY)LOWEST(KEY))
 #define RESULT VALUE
-typedef V(KEY) key_v;
 
 /* NaN ranks above infinity, and -0 with +0. */
+INLINE KEY key_of(VALUE x)
+{
+    const KEY bits = BITCAST(KEY, x);
 #if IN_IS_REAL
-#define DEFINE_KEY(name, K, X)                                                          \
-    INLINE K name(X x)                                                                  \
-    {                                                                                   \
-        const K bits = BITCAST(K, x), size = bits & HIGHEST(KEY);                       \
-        const K key = x != x ? (K)HIGHEST(KEY) : bits < 0 ? -size : size;               \
-        return SMALLEST ? ~key : key;                                                   \
-    }
+    const KEY key = x != x ? HIGHEST(KEY) : bits < 0 ? -(bits & HIGHEST(KEY)) : bits;
 #else
-#define DEFINE_KEY(name, K, X)                                                          \
-    INLINE K name(X x)                                                                  \
-    {                                                                                   \
-        const K key = BITCAST(K, x) ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));  \
-        return SMALLEST ? ~key : key;                                                   \
-    }
+    const KEY key = bits ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));
 #endif
-DEFINE_KEY(key_of, KEY, VALUE)
-DEFINE_KEY(keys_of, V(KEY), value_v)
+    return SMALLEST ? ~key : key;
+}
 
+/* Keys beyond those of the infinities give NaN. */
 INLINE VALUE value_of(KEY key)
 {
     key = SMALLEST ? ~key : key;
 #if IN_IS_REAL
-    return BITCAST(VALUE, key < 0 ? -key | LOWEST(KEY) : key);
+    return BITCAST(VALUE, key < 0 ? -LARGER(key, -HIGHEST(KEY)) | LOWEST(KEY) : key);
 #else
     return BITCAST(VALUE, key ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY)));
 #endif

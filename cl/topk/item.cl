@@ -27,7 +27,7 @@ INLINE void admit(best_t *best, entry_t e)
     }
 }
 
-INLINE void emit_best(best_t *best, ulong row, __global entry_t *list, const sink_t *sink,
+INLINE void emit_best(best_t *best, number_t row, __global entry_t *list, const sink_t *sink,
                       const lists_t *lists, const geometry_t *g)
 {
     _Pragma("unroll 1") for (int rank = (int)lists->to_width - 1; rank >= 0; rank--) {
@@ -71,7 +71,7 @@ INLINE void admit(best_t *best, entry_t e)
     heap[hole] = e;
 }
 
-INLINE void emit_best(best_t *best, ulong row, __global entry_t *list, const sink_t *sink,
+INLINE void emit_best(best_t *best, number_t row, __global entry_t *list, const sink_t *sink,
                       const lists_t *lists, const geometry_t *g)
 {
     while (best->size > 0) {
@@ -84,12 +84,12 @@ INLINE void emit_best(best_t *best, ulong row, __global entry_t *list, const sin
 
 #endif
 
-INLINE void scan_values(best_t *best, input_t in, long input, const stage_t *stage,
+INLINE void scan_values(best_t *best, input_t in, offset_t input, const stage_t *stage,
                         const geometry_t *g)
 {
-    const ulong begin = min(split_of(stage) * stage->tiles_per_split, g->tiles);
-    const ulong count = min(stage->tiles_per_split, g->tiles - begin);
-    _Pragma("unroll 1") for (ulong step = 0; step < count; step++) {
+    const range_t range = tiles_of(stage, g);
+    const number_t begin = range.begin, count = range.end - range.begin;
+    _Pragma("unroll 1") for (number_t step = 0; step < count; step++) {
         keyed_t keys;
         read_keys(&keys, in, input, begin + tile_in_turn(step, count), 0, true, g);
         for (hits_t hits = find_hits(&keys, LOWEST(KEY), worst_of(best), g); hits; hits &= hits - 1) {
@@ -108,12 +108,12 @@ INLINE void scan_entries(best_t *best, pool_t pool)
 }
 
 INLINE void select_rows(bool from_entries, input_t in, __global uchar *scratch, const sink_t *sink,
-                        __local ulong *room, const stage_t *stage, const lists_t *lists,
+                        __local ulong2 *room, const stage_t *stage, const lists_t *lists,
                         const geometry_t *g)
 {
     const team_t team = join_team(get_local_id(0), stage);
     for (uint round = 0; round < stage->rounds; round++) {
-        const ulong row = worker_of(&team, round, stage);
+        const number_t row = worker_of(&team, round, stage);
         if (row >= g->workers)
             return;
         __global entry_t *list = list_to_write(scratch, row, split_of(stage), stage, lists);

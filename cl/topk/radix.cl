@@ -40,14 +40,15 @@ __kernel void radix_count(TOPK_PARAMETERS)
     const uint lane = get_local_id(0), lanes = get_local_size(0);
     const ulong key = radix->key, key_mask = radix->key_mask;
     const ulong order = radix->order, order_mask = radix->order_mask;
-    const long input = find_input(stage.first_batch + get_group_id(0), g, table);
-    const ulong begin = split_of(&stage) * stage.tiles_per_split;
-    const ulong end = radix->done ? 0 : min(begin + stage.tiles_per_split, g->tiles);
+    const input_t in = buffer + g->base;
+    const offset_t input = find_input(stage.first_batch + get_group_id(0), g, table);
+    const range_t range = tiles_of(&stage, g);
+    const number_t end = radix->done ? 0 : range.end;
 
     for (uint bin = lane; bin < RADIX_BINS; bin += lanes)
         counts[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (ulong number = begin; number < end; number++) {
+    for (number_t number = range.begin; number < end; number++) {
         keyed_t keys;
         read_keys(&keys, in, input, number, lane, true, g);
         for (hits_t hits = find_hits(&keys, entry_key(join_words(key, 0)), NO_ENTRY, g); hits; hits &= hits - 1) {
@@ -79,10 +80,11 @@ __kernel void radix_choose(TOPK_PARAMETERS)
     ulong mine = 0, above = 0;
     for (uint i = 0; i < share; i++)
         mine += count_in(radix, bin - i);
-    room[lane] = mine;
+    __local ulong *totals = (__local ulong *)room;
+    totals[lane] = mine;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint i = 0; i < lane; i++)
-        above += room[i];
+        above += totals[i];
     if (above < wanted && wanted <= above + mine) {
         for (; above + count_in(radix, bin) < wanted; bin--)
             above += count_in(radix, bin);
@@ -103,11 +105,11 @@ __kernel void radix_gather(TOPK_PARAMETERS)
     const ulong row = stage.first_batch + get_group_id(0);
     __global entry_t *list = (__global entry_t *)scratch + lists.to + row * lists.k;
     const entry_t last = join_words(radix->key, radix->order);
-    const long input = find_input(row, g, table);
-    const ulong begin = split_of(&stage) * stage.tiles_per_split;
-    const ulong end = min(begin + stage.tiles_per_split, g->tiles);
+    const input_t in = buffer + g->base;
+    const offset_t input = find_input(row, g, table);
+    const range_t range = tiles_of(&stage, g);
 
-    for (ulong number = begin; number < end; number++) {
+    for (number_t number = range.begin; number < range.end; number++) {
         keyed_t keys;
         read_keys(&keys, in, input, number, get_local_id(0), true, g);
         hits_t chosen = 0;

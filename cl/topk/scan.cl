@@ -1,4 +1,4 @@
-/* Reading and writing for top-k. A work-item tests a block's keys against a
+/* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
@@ -11,74 +11,102 @@ typedef ulong hits_t;
 #endif
 
 typedef struct {
-    key_v key[UNROLL]; /* the lowest key in lanes outside the row */
-    KEY peak;
-    hits_t present;
+    block_t block; /* it may have no units */
+    hits_t unread; /* edges, which are hits without a test */
+    KEY peak;      /* of the units; the lowest key if there are none */
     cursor_t cursor;
 } keyed_t;
 
-DEFINE_ACROSS(across_top_key, KEY, LARGER)
+/* Values are compared as they are: only a block's peak needs a key. */
+#if SMALLEST && IN_IS_REAL && ON_CPU
+#define BETTER(a, b) ((a) < (b) | (b) != (b) ? (a) : (b))
+#elif SMALLEST && IN_IS_REAL
+#define BETTER fmin
+#elif SMALLEST
+#define BETTER SMALLER
+#elif IN_IS_REAL
+#define BETTER REAL_MAX
+#else
+#define BETTER LARGER
+#endif
+DEFINE_ACROSS(across_best, VALUE, BETTER)
 
-INLINE void make_keys(keyed_t *k, const block_t *b)
+/* A missing unit repeats the first, so all can be looked at. */
+INLINE KEY peak_of(const block_t *b)
 {
-    key_v top = LOWEST(KEY);
-    FOR_UNITS(u, b) {
-        k->key[u] = PICK_V(KEY, present(b, u), keys_of(b->x[u]), LOWEST(KEY));
-        k->present |= (hits_t)(b->full ? (1 << VECTOR) - 1 : b->present[u]) << (u * VECTOR);
-        top = LARGER(top, k->key[u]);
+#if HAS_NAN_MAX && !SMALLEST
+    float best = 0;
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        best = nan_best_of(best, b->x[u], u == 0, false);
+    return key_of(best);
+#else
+    value_v best = b->x[0];
+    V(KEY) has_nan = 0;
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        best = BETTER(b->x[u], best);
+        has_nan |= b->x[u] != b->x[u];
     }
-    k->peak = across_top_key(top);
+    return !SMALLEST && across_either(CONVERT(V(int), has_nan)) ? HIGHEST(KEY) : key_of(across_best(best));
+#endif
 }
 
-INLINE void read_keys(keyed_t *k, input_t in, long input, ulong number, uint lane, bool busy,
+INLINE hits_t lowest_bits(int count)
+{
+    return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
+}
+
+INLINE void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
     const tile_t tile = {0, g->first_index, number};
-    block_t block;
-    k->cursor = find_block(input, tile, lane, g);
+    const cursor_t c = k->cursor = find_block(input, tile, lane, g);
+    k->block.units = 0;
     k->peak = LOWEST(KEY);
-    k->present = 0;
-    UNROLLED for (int u = 0; u < UNROLL; u++)
-        k->key[u] = LOWEST(KEY);
-    if (busy && k->cursor.full) {
-        read_full(&block, in, &k->cursor, g);
-        make_keys(k, &block);
-    } else if (busy && k->cursor.row < g->run_length) {
-        read_partial(&block, in, &k->cursor, g);
-        make_keys(k, &block);
+    if (busy && c.tail > 0)
+        fetch_ahead(in + unit_at(&c, c.units, g));
+    if (busy && c.units > 0 && can_read(&c, c.units, g)) {
+        read_block(&k->block, in, &c, c.units, g);
+        k->peak = peak_of(&k->block);
     }
+    k->unread = busy ? lowest_bits(c.units * VECTOR + c.tail) & ~lowest_bits(k->block.units * VECTOR) : 0;
 }
 
-/* The elements whose key reaches `floor` and that may beat `worst`. */
+/* All elements whose key reaches `floor` and that beat `worst`, and perhaps others. */
 INLINE hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
 {
     const KEY tie = entry_key(worst);
-    if (k->peak < LARGER(floor, tie))
-        return 0;
-    if (g->in_order && order_word(worst) != 0 && k->cursor.index > entry_index(worst)) {
-        if (k->peak == tie)
-            return 0;
-        floor = LARGER(floor, tie + 1);
-    }
+    const bool ties_lose = g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
     floor = LARGER(floor, tie);
-    hits_t hits = 0;
-    UNROLLED for (int u = 0; u < UNROLL; u++)
-        hits |= (hits_t)across_either(PICK_V(int, k->key[u] >= floor, lane_bits(), 0)) << (u * VECTOR);
-    return hits & k->present;
+    if (k->block.units == 0 || k->peak < floor || (ties_lose && k->peak == tie))
+        return k->unread;
+    const VALUE limit = value_of(floor + (ties_lose && floor == tie));
+    hits_t misses = 0;
+#if ON_CPU
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        const value_v x = k->block.x[u];
+        misses |= (hits_t)across_either(PICK_V(int, SMALLEST ? x > limit : x < limit, lane_bits(), 0)) << (u * VECTOR);
+    }
+#else
+    UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
+        const LANES_V(VALUE) x = {k->block.x[i / VECTOR]};
+        if (SMALLEST ? x.lane[i % VECTOR] > limit : x.lane[i % VECTOR] < limit)
+            misses |= (hits_t)1 << i;
+    }
+#endif
+    return k->unread | (~misses & lowest_bits(k->block.units * VECTOR));
 }
 
 /* The entry of the lowest hit. */
 INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
 {
     const uint bit = (uint)popcount(~hits & (hits - 1));
-    const int rows = bit / VECTOR * c->unit_rows + bit % VECTOR;
-    const VALUE x = decode_one(in[c->at + rows * run_stride(g)]);
-    return make_entry(key_of(x), c->index + rows * (INDEX)g->run_weight);
+    const offset_t row = c->row + (int)(bit / VECTOR * c->unit_rows + bit % VECTOR);
+    return make_entry(key_of(decode_one(in[c->start + row * run_stride(g)])), index_at(c, row, g));
 }
 
 /* A split's tiles are visited from its last whole one, and then from its
  * first. On sorted input, one of those two settles the selection. */
-INLINE ulong tile_in_turn(ulong step, ulong count)
+INLINE number_t tile_in_turn(number_t step, number_t count)
 {
     return count <= 2 ? step : step < 2 ? step + count - 2 : step - 2;
 }
@@ -90,7 +118,7 @@ INLINE __global entry_t *list_to_write(__global uchar *scratch, ulong row, ulong
 }
 
 /* Puts an entry at its rank in a list, or in the results on the last launch. */
-INLINE void emit(entry_t e, ulong row, ulong rank, __global entry_t *list, const sink_t *sink,
+INLINE void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
                  const lists_t *lists, const geometry_t *g)
 {
     if (!lists->last) {
@@ -98,10 +126,10 @@ INLINE void emit(entry_t e, ulong row, ulong rank, __global entry_t *list, const
         return;
     }
 #ifdef VALUES_TARGET
-    CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, row, rank * lists->rank_stride[VALUES_TARGET], g);
+    CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, row, (long)rank * lists->rank_stride[VALUES_TARGET], g);
 #endif
 #ifdef INDICES_TARGET
-    CAT(store_, INDICES_TARGET)(entry_index(e), sink, row, rank * lists->rank_stride[INDICES_TARGET], g);
+    CAT(store_, INDICES_TARGET)(entry_index(e), sink, row, (long)rank * lists->rank_stride[INDICES_TARGET], g);
 #endif
 }
 

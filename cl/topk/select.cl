@@ -4,14 +4,14 @@
 __kernel void select_values(TOPK_PARAMETERS)
 {
     const sink_t sink = SINK;
-    select_rows(false, in, scratch, &sink, room, &stage, &lists, &geometry);
+    select_rows(false, buffer + geometry.base, scratch, &sink, room, &stage, &lists, &geometry);
 }
 #endif
 
 __kernel void select_entries(TOPK_PARAMETERS)
 {
     const sink_t sink = SINK;
-    select_rows(true, in, scratch, &sink, room, &stage, &lists, &geometry);
+    select_rows(true, buffer, scratch, &sink, room, &stage, &lists, &geometry);
 }
 
 /* Merges a row's lists in pairs, into stage.splits lists. A work-item finds by

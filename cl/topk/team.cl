@@ -15,7 +15,7 @@ typedef struct {
 /* Up to here, ranking by counting beats a sorting network. */
 #define COUNTING_LIMIT 64
 
-INLINE buffer_t open_buffer(__local ulong *room, const team_t *team, const lists_t *lists)
+INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const lists_t *lists)
 {
     __local entry_t *entries = (__local entry_t *)room;
     __local uint *words = (__local uint *)(entries + team->teams * lists->capacity);
@@ -100,46 +100,50 @@ INLINE bool overflowed(buffer_t *b)
     return b->overflow[(b->round - 1) % 2] == b->round;
 }
 
-/* A key that at least k elements reach: the k-th highest of the lanes' peaks.
- * It spares the buffer most of the first tile. Uses the empty buffer. */
-INLINE KEY first_floor(KEY peak, const buffer_t *b, const team_t *team)
+/* A key that at least k elements reach: the k-th highest of the lanes' peaks,
+ * cut to 32 bits. It spares the buffer most of the first tile. Uses the empty
+ * buffer. */
+INLINE KEY first_floor(KEY key, const buffer_t *b, const team_t *team)
 {
-    __local KEY *peaks = (__local KEY *)b->entry;
-    const uint judges = b->k > team->lanes ? 0 : min(team->lanes, max(32u, 4u << (31 - clz(b->k))));
+    const int dropped = 8 * sizeof(KEY) - 32;
+    const bool possible = b->k <= team->lanes && team->lanes >= 4;
+    const uint judges = possible ? min(team->lanes, max(32u, 4u << (31 - clz(b->k)))) : 0;
+    __local int *peaks = (__local int *)b->entry, *kth = peaks + team->lanes;
+    int peak = key >> dropped;
     peaks[team->lane] = peak;
+    if (team->lane == 0)
+        *kth = possible ? INT_MAX : INT_MIN;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (team->lane < judges) {
         for (uint i = team->lane + judges; i < team->lanes; i += judges)
-            peak = LARGER(peak, peaks[i]);
+            peak = max(peak, peaks[i]);
         peaks[team->lane] = peak;
     }
-    if (team->lane == 0)
-        peaks[team->lanes] = LOWEST(KEY);
     barrier(CLK_LOCAL_MEM_FENCE);
-    uint rank = 0;
-    for (uint i = 0; i < (team->lane < judges ? judges : 0); i++)
-        rank += (peaks[i] > peak) | ((peaks[i] == peak) & (i < team->lane));
-    if (team->lane < judges && rank == b->k - 1)
-        peaks[team->lanes] = peak;
+    int4 higher = 0;
+    for (uint i = 0; i < (team->lane < judges ? judges / 4 : 0); i++)
+        higher -= ((__local int4 *)peaks)[i] > peak;
+    if (team->lane < judges && higher.x + higher.y + higher.z + higher.w < (int)b->k)
+        atomic_min(kth, peak);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const KEY floor = peaks[team->lanes];
+    const KEY floor = (KEY)((UKEY)*kth << dropped);
     barrier(CLK_LOCAL_MEM_FENCE);
     return floor;
 }
 
 /* The scans are single loops, each turn of which offers and then may compact.
  * They end with a compaction, and return the number of entries held. */
-INLINE uint scan_values(buffer_t *b, input_t in, long input, bool busy, const team_t *team,
+INLINE uint scan_values(buffer_t *b, input_t in, offset_t input, bool busy, const team_t *team,
                         const stage_t *stage, const geometry_t *g)
 {
-    const ulong begin = min(split_of(stage) * stage->tiles_per_split, g->tiles);
-    const ulong count = min(stage->tiles_per_split, g->tiles - begin);
+    const range_t range = tiles_of(stage, g);
+    const number_t begin = range.begin, count = range.end - range.begin;
     keyed_t keys;
     read_keys(&keys, in, input, begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
     const KEY floor = first_floor(keys.peak, b, team);
     hits_t hits = find_hits(&keys, floor, b->worst, g);
     uint held = 0;
-    for (ulong step = 0; step < count;) {
+    for (number_t step = 0; step < count;) {
         bool crowded;
         do {
             while (hits && offer(b, first_hit(hits, in, &keys.cursor, g)))
@@ -175,13 +179,13 @@ INLINE uint scan_entries(buffer_t *b, pool_t pool, bool busy, const team_t *team
 }
 
 INLINE void select_rows(bool from_entries, input_t in, __global uchar *scratch, const sink_t *sink,
-                        __local ulong *room, const stage_t *stage, const lists_t *lists,
+                        __local ulong2 *room, const stage_t *stage, const lists_t *lists,
                         const geometry_t *g)
 {
     const team_t team = join_team(get_local_id(0), stage);
     _Pragma("unroll 1") for (uint round = 0; round < stage->rounds; round++) {
         const bool busy = worker_of(&team, round, stage) < g->workers;
-        const ulong row = busy ? worker_of(&team, round, stage) : 0;
+        const number_t row = busy ? worker_of(&team, round, stage) : 0;
         buffer_t buffer = open_buffer(room, &team, lists);
         const uint held =
             from_entries ? scan_entries(&buffer, find_pool(scratch, row, stage, lists), busy, &team)

@@ -168,6 +168,8 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_d
     run->tensor.count = lay_out_results(run, tensor);
     const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(dtype);
     tensor->dtype = dtype;
+    if (!run->input->host)
+        return FOLDCL_OK;
     if (run->trial.way == BY_HOST) {
         if (!(tensor->data = malloc(bytes)))
             return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the results");

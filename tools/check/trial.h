@@ -90,7 +90,7 @@ foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, in
                                trial_input *input, foldcl_error *error);
 void trial_input_close(trial_input *input);
 
-/* Close even after a failure. */
+/* Close even after a failure. With an all-zero input it makes only the plan. */
 foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const trial_input *input,
                          trial_run *run, foldcl_error *error);
 foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_error *error);

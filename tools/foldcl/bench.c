@@ -11,7 +11,7 @@ typedef struct {
     limit_t limit;
     foldcl_choices choices;
     const char *path, *only, *compare, *data, *device;
-    bool json, list;
+    bool json, list, build;
     case_t single;
     int printed, failed;
 } run_t;
@@ -122,6 +122,16 @@ static bool has_two_passes(const trial_t *trial)
     return trial->output_count == 1 && op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
 }
 
+static int build_kernels(const run_t *run, const trial_t *trial)
+{
+    const trial_input none = {0};
+    trial_run planned;
+    foldcl_error error;
+    const foldcl_status status = trial_open(run->bench.context, trial, &none, &planned, &error);
+    trial_close(&planned);
+    return status ? FAILED("%s", error.message) : EXIT_OK;
+}
+
 static int run_cases(run_t *run, const case_t *rows, int count)
 {
     const bool passes = run->compare && strcmp(run->compare, "passes") == 0;
@@ -130,9 +140,13 @@ static int run_cases(run_t *run, const case_t *rows, int count)
     for (int i = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
         wanted += is_wanted(run, &rows[i]) && (!passes || has_two_passes(&trial));
+        if (run->build && is_wanted(run, &rows[i]))
+            TRY(build_kernels(run, &trial));
     }
     if (!wanted)
         return USAGE("no case %s", passes ? "selected has both values and indices" : "has a name or class in --only");
+    if (run->build)
+        return EXIT_OK;
     foldcl_error error;
     if (measure_limit(run->bench.context, &run->bench.info, run->bench.quick, &run->limit, &error))
         return FAILED("%s", error.message);
@@ -178,6 +192,7 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--cases", .text = &run->path},
         {"--only", .text = &run->only},
         {"--list", .flag = &run->list},
+        {"--build", .flag = &run->build},
         {"--json", .flag = &run->json},
         {"--quick", .flag = &run->bench.quick},
         {"--compare", .text = &run->compare},

@@ -47,6 +47,7 @@ static const struct {
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
      "  --only A[,B...]       only the cases with these names or classes\n"
      "  --list                print the cases, and time nothing\n"
+     "  --build               build their kernels into the cache, and time nothing\n"
      "  --op OP[,OP...] --shape S [--dtype T] [--axis A] [--strides S] [--offset N] [-k N]\n"
      "                        one case instead\n"
      "  --data KIND           random, ascending, descending, constant, ties, ...\n"

@@ -1,0 +1,116 @@
+// CUB's reductions for peers.py, with the timing loop here so that Python adds nothing.
+#include <chrono>
+#include <cstdint>
+#include <cub/cub.cuh>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+namespace
+{
+
+struct Job {
+    bool segmented;
+    const char *in;
+    void *out;
+    int rows, length, pitch;
+};
+
+struct Bound {
+    int pitch, shift;
+    __host__ __device__ int operator()(int row) const
+    {
+        return row * pitch + shift;
+    }
+};
+
+template <class Total> struct Add {
+    template <class A, class B> __device__ Total operator()(A a, B b) const
+    {
+        return Total(a) + Total(b);
+    }
+};
+
+constexpr size_t SCRATCH_BYTES = 64 << 20;
+void *scratch;
+
+auto bounds(const Job &job, int shift)
+{
+    return thrust::make_transform_iterator(thrust::make_counting_iterator(0), Bound{job.pitch, shift});
+}
+
+template <class In, class Out, class Op> bool reduce(const Job &job, Op op, Out start)
+{
+    size_t bytes = SCRATCH_BYTES;
+    const In *in = reinterpret_cast<const In *>(job.in);
+    Out *out = static_cast<Out *>(job.out);
+#if CUB_VERSION >= 300100
+    // Segments of one fixed size have a faster kernel than those given by offsets.
+    if (job.segmented && job.pitch == job.length)
+        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, job.length, op, start);
+#endif
+    if (job.segmented)
+        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, bounds(job, 0),
+                                                   bounds(job, job.length), op, start);
+    bool ok = true;
+    for (int64_t row = 0; row < job.rows; row++)
+        ok &= !cub::DeviceReduce::Reduce(scratch, bytes, in + row * job.pitch, out + row, job.length, op, start);
+    return ok;
+}
+
+template <class In> bool argmax(const Job &job)
+{
+    size_t bytes = SCRATCH_BYTES;
+    const In *in = reinterpret_cast<const In *>(job.in);
+    auto *out = static_cast<cub::KeyValuePair<int, In> *>(job.out);
+    if (job.segmented)
+        return !cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, in, out, job.rows, bounds(job, 0),
+                                                   bounds(job, job.length));
+    bool ok = true;
+    for (int64_t row = 0; row < job.rows; row++)
+        ok &= !cub::DeviceReduce::ArgMax(scratch, bytes, in + row * job.pitch, &out[row].value, &out[row].key, job.length);
+    return ok;
+}
+
+// In the order of Cub.KINDS in peer_libraries.py.
+bool run(int64_t kind, const Job &job)
+{
+    switch (kind) {
+    case 0:
+        return reduce<float>(job, cuda::std::plus<>(), 0.0f);
+    case 1:
+        return reduce<__half>(job, Add<float>(), 0.0f);
+    case 2:
+        return reduce<uint8_t>(job, cuda::std::plus<>(), uint64_t{0});
+    case 3:
+        return reduce<double>(job, cuda::std::plus<>(), 0.0);
+    case 4:
+        return reduce<float>(job, cuda::maximum<>(), -INFINITY);
+    case 5:
+        return argmax<float>(job);
+    default:
+        return argmax<__nv_bfloat16>(job);
+    }
+}
+
+} // namespace
+
+extern "C" int version()
+{
+    return CUB_VERSION;
+}
+
+// Seconds per call, over `copies` inputs that lie `step` bytes apart; negative on failure.
+extern "C" double repeat(int64_t kind, int64_t segmented, int64_t in, int64_t out, int64_t rows,
+                         int64_t length, int64_t pitch, int64_t count, int64_t step, int64_t copies)
+{
+    bool ok = (scratch || !cudaMalloc(&scratch, SCRATCH_BYTES)) && !cudaDeviceSynchronize();
+    const auto start = std::chrono::steady_clock::now();
+    for (int64_t i = 0; ok && i < count; i++)
+        ok = run(kind, {segmented != 0, reinterpret_cast<const char *>(in + i % copies * step),
+                        reinterpret_cast<void *>(out), int(rows), int(length), int(pitch)});
+    ok = ok && !cudaDeviceSynchronize();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    return ok ? elapsed.count() / count : -1;
+}
