@@ -22,6 +22,14 @@ embed = executable('embed', 'tools/embed.c', native: true)
 
 subdir('cl')
 subdir('src')
-if get_option('program')
+subdir('packaging')
+
+want_tests = get_option('tests').disable_auto_if(meson.is_subproject() or windows)
+cmocka = dependency('cmocka', required: want_tests)
+if cmocka.found() or (get_option('program') and not windows)
   subdir('tools')
+endif
+if cmocka.found()
+  subdir('docs/examples')
+  subdir('tests')
 endif

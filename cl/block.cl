@@ -39,7 +39,7 @@ INLINE offset_t run_stride(const geometry_t *g)
     return ROWS > 1 && LOAD != LOAD_GATHER ? COLUMNS : (offset_t)g->run_stride;
 }
 
-INLINE offset_t unit_at(const cursor_t *c, int u, const geometry_t *g)
+INLINE offset_t unit_at(const cursor_t *c, offset_t u, const geometry_t *g)
 {
     if (PACKED)
         return c->start + u * VECTOR;
@@ -69,7 +69,7 @@ INLINE cursor_t find_block(offset_t input, tile_t tile, uint lane, const geometr
 }
 
 /* Whether wide loads of the first units stay inside the view. */
-INLINE bool can_read(const cursor_t *c, int units, const geometry_t *g)
+INLINE bool can_read(const cursor_t *c, offset_t units, const geometry_t *g)
 {
     return (COLUMNS == 1 && LOAD != LOAD_SHIFTED) || can_fetch(unit_at(c, 0, g), unit_at(c, units - 1, g), g);
 }
@@ -122,13 +122,23 @@ INLINE void read_block(block_t *b, input_t in, const cursor_t *c, int units, con
     label_block(b, c, c->row, g);
 }
 
-/* Reads the unit at `row`, which is negative for a head. A wide load may cover
- * elements beside the run, but never beyond the view. */
-INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+/* The row of a block's unit `u`. Its `own` units are followed by the head, whose
+ * row is negative. */
+INLINE offset_t edge_row(const cursor_t *c, int u, int own)
 {
-    const offset_t at = c->start + row * run_stride(g);
+    return PEELS && u == own ? c->head - VECTOR : c->row + u * c->unit_rows;
+}
+
+/* A wide load may cover elements beside the run, but never beyond the view. */
+INLINE RAW fetch_edge(input_t in, offset_t at, const geometry_t *g)
+{
+    return LOAD != LOAD_GATHER && can_fetch(at, at, g) ? fetch(in, at, g) : fetch_clamped(in, at, g);
+}
+
+INLINE void make_edge(block_t *b, RAW raw, const cursor_t *c, offset_t row, const geometry_t *g)
+{
     const int rows = SMALLER((offset_t)g->run_length - row, (offset_t)ROWS);
-    b->x[0] = decode(LOAD != LOAD_GATHER && can_fetch(at, at, g) ? fetch(in, at, g) : fetch_clamped(in, at, g));
+    b->x[0] = decode(raw);
     b->units = 1;
     b->is_edge = true;
     b->present = (1 << rows * COLUMNS) - (PEELS && row < 0 ? 1 << (int)-row : 1);

@@ -18,19 +18,30 @@ typedef union {
     uint word[STATE_WORDS];
 } words_t;
 
+/* Runs a statement for each word w. The first are spelt out: with a loop, even
+ * an unrolled one, NVIDIA's compiler leaves a padded state in memory. */
+#define WORD(n, statement) if (n < STATE_WORDS) { const int w = (n) % STATE_WORDS; statement; }
+#define WORDS_4(n, s) WORD(n, s) WORD(n + 1, s) WORD(n + 2, s) WORD(n + 3, s)
+#define WORDS_16(n, s) WORDS_4(n, s) WORDS_4(n + 4, s) WORDS_4(n + 8, s) WORDS_4(n + 12, s)
+#if ON_CPU
+#define EACH_WORD(s) _Pragma("nounroll") for (int w = 0; w < STATE_WORDS; w++) s
+#else
+#define EACH_WORD(s)                                                  \
+    WORDS_16(0, s) WORDS_16(16, s) WORDS_16(32, s) WORDS_16(48, s)    \
+    UNROLLED for (int w = 64; w < STATE_WORDS; w++) s
+#endif
+
 /* States lie in local memory word by word, which avoids bank conflicts. */
 INLINE void publish(fold_t state, uint item, __local uint *room)
 {
     const words_t x = {state};
-    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
-        room[w * (uint)get_local_size(0) + item] = x.word[w];
+    EACH_WORD(room[w * (uint)get_local_size(0) + item] = x.word[w]);
 }
 
 INLINE fold_t published(uint item, const __local uint *room)
 {
     words_t x;
-    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
-        x.word[w] = room[w * (uint)get_local_size(0) + item];
+    EACH_WORD(x.word[w] = room[w * (uint)get_local_size(0) + item]);
     return x.state;
 }
 
@@ -42,8 +53,7 @@ INLINE uint subgroup_width(const stage_t *stage) { return 32; }
 INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
 {
     words_t x = {state};
-    UNROLLED for (int w = 0; w < STATE_WORDS; w++)
-        asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(x.word[w]) : "r"(distance));
+    EACH_WORD(asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(x.word[w]) : "r"(distance)));
     return x.state;
 }
 
@@ -75,13 +85,11 @@ INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
     return other;
 #else
     words_t x = {state};
-    UNROLLED for (int w = 0; w < STATE_WORDS; w++) {
 #if SHUFFLE == SHUFFLE_KHR
-        x.word[w] = sub_group_shuffle_xor(x.word[w], distance);
+    EACH_WORD(x.word[w] = sub_group_shuffle_xor(x.word[w], distance));
 #else
-        x.word[w] = intel_sub_group_shuffle_xor(x.word[w], distance);
+    EACH_WORD(x.word[w] = intel_sub_group_shuffle_xor(x.word[w], distance));
 #endif
-    }
     return x.state;
 #endif
 }

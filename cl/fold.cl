@@ -8,44 +8,65 @@ INLINE void take_tile(fold_t *state, input_t in, offset_t input, tile_t tile, ui
                       const geometry_t *g)
 {
     const cursor_t c = find_block(input, tile, lane, g);
+    const int whole = PACKED || (c.units > 0 && can_read(&c, c.units, g)) ? c.units : 0;
+    const int own = c.units + (c.tail > 0);
+    const int end = own + (c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles);
     block_t block;
-    const bool has_head = c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles;
-    if (c.tail > 0 || has_head)
-        fetch_ahead(in + (c.tail > 0 ? unit_at(&c, c.units, g) : c.start));
-    const int taken = PACKED || (c.units > 0 && can_read(&c, c.units, g)) ? c.units : 0;
-    if (taken) {
+
+    /* A GPU would wait for the first edge a second time if it came after the units. */
+    const offset_t first_at = c.start + edge_row(&c, whole, own) * run_stride(g);
+    const bool early = !ON_CPU && ROWS > 1 && LOAD != LOAD_GATHER && whole < end && can_fetch(first_at, first_at, g);
+    RAW edge = 0;
+    if (early)
+        edge = fetch(in, first_at, g);
+    if (whole) {
         read_block(&block, in, &c, c.units, g);
         fold_take(state, &block);
     }
 #if VECTOR > 1 && !PACKED
-    const int own = c.units + (c.tail > 0);
-    const int edges = own + has_head;
-    _Pragma("nounroll") for (int u = taken; u < edges; u++) {
-        read_edge(&block, in, &c, PEELS && u == own ? c.head - VECTOR : c.row + u * c.unit_rows, g);
+    _Pragma("nounroll") for (int u = whole; u < end; u++) {
+        const offset_t row = edge_row(&c, u, own);
+        if (!early || u > whole)
+            edge = fetch_edge(in, c.start + row * run_stride(g), g);
+        make_edge(&block, edge, &c, row, g);
         fold_take(state, &block);
     }
 #endif
 }
 
-/* The tiles of a range that are sure to be full, with no check but this one.
- * Returns the first tile that is left. */
-INLINE number_t take_full_tiles(fold_t *state, input_t in, offset_t input, range_t range, uint lane,
-                                const geometry_t *g)
+/* Takes up to `most` tiles of one run that are sure to be full, with no check
+ * but this one, and returns how many. */
+INLINE number_t take_full_tiles(fold_t *state, input_t in, offset_t input, tile_t tile, number_t most,
+                                uint lane, const geometry_t *g)
 {
-    const number_t end = min(range.end, (number_t)g->full_tiles);
-    if (!ONE_RUN || range.begin >= end)
-        return range.begin;
-    const tile_t tile = {0, g->first_index, range.begin};
+    const number_t full = g->full_tiles, count = min(most, full - min(full, (number_t)tile.number));
     cursor_t c = find_block(input, tile, lane, g);
-    if (!can_read(&c, (int)(end - range.begin) * UNROLL, g))
-        return range.begin;
-    _Pragma("nounroll") for (number_t left = end - range.begin; left > 0; left--) {
+    if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, g))
+        return 0;
+    _Pragma("nounroll") for (number_t left = count; left > 0; left--) {
         block_t block;
         read_block(&block, in, &c, UNROLL, g);
         fold_take(state, &block);
         c.row += UNROLL * c.unit_rows;
     }
-    return end;
+    return count;
+}
+
+/* Every `abreast`-th tile of a range. */
+INLINE void take_tiles(fold_t *state, input_t in, offset_t input, number_t number, number_t end,
+                       uint lane, uint abreast, const geometry_t *g, table_t table)
+{
+    if (ONE_RUN && number < end)
+        number += take_full_tiles(state, in, input, find_tile(number, g, table), end - number, lane, g);
+    _Pragma("nounroll") while (number < end) {
+        const tile_t tile = find_tile(number, g, table);
+        number_t taken = 0;
+        if (!ONE_RUN && ON_CPU && abreast == 1 && g->tile_axis == 0)
+            taken = take_full_tiles(state, in, input, tile, end - number, lane, g);
+        if (!taken)
+            take_tile(state, in, input, tile, lane, g);
+        number += taken ? taken : abreast;
+    }
 }
 
 INLINE void deliver(fold_t state, number_t worker, __global fold_t *states, const sink_t *sink,
@@ -109,9 +130,6 @@ __kernel void fold(PARAMETERS)
             return;
         const offset_t input = find_input(busy ? worker : 0, g, table);
         fold_t state = fold_identity();
-        /* A short slice keeps too few bytes in flight alone. */
-        if (g->kept_rank == 1 && round + 1 < stage.rounds && worker + team.teams < (number_t)g->workers)
-            fetch_ahead(in + min(input + (offset_t)(team.teams * g->kept[0].stride + lane * (ROWS * UNROLL) * run_stride(g)), (offset_t)g->last));
 #if MERGE_EACH_STEP
         for (number_t step = range.begin; step < range.end; step += abreast) {
             const number_t number = step + part;
@@ -123,9 +141,7 @@ __kernel void fold(PARAMETERS)
 #elif PACKED
         take_tile(&state, in, input, find_tile(0, g, table), 0, g);
 #else
-        number_t number = busy ? take_full_tiles(&state, in, input, range, lane, g) + part : range.end;
-        _Pragma("unroll 1") for (; number < range.end; number += abreast)
-            take_tile(&state, in, input, find_tile(number, g, table), lane, g);
+        take_tiles(&state, in, input, busy ? range.begin + part : range.end, range.end, lane, abreast, g, table);
         state = merge_team(state, &team, &stage, (__local uint *)room);
 #endif
         if (busy && team.lane == 0)

@@ -87,7 +87,16 @@ INLINE V(int) lane_rows(void)
 #define REAL_MIN fmin
 #endif
 
-/* The same, but NaN if either is, where that too is one instruction. */
+/* Adding up magnitudes finds NaN, in fewer instructions than comparing would:
+ * the sum is NaN only if an element is. */
+#if IN_IS_REAL
+#define NAN_PROBE(probe, x) ((probe) + fabs(x))
+#else
+#define NAN_PROBE(probe, x) (probe)
+#endif
+DEFINE_ACROSS(across_probe, VALUE, ADD)
+
+/* REAL_MAX or REAL_MIN, but NaN if either is, where that too is one instruction. */
 #define HAS_NAN_MAX (NVIDIA >= 8 && IN_IS_REAL && IN_BYTES <= 4)
 #if HAS_NAN_MAX
 INLINE float nan_best(float a, float b, bool smallest)

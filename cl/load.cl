@@ -155,14 +155,6 @@ INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
 
 #endif
 
-/* Starts a load whose result is needed only after another has arrived. */
-INLINE void fetch_ahead(input_t at)
-{
-#if NVIDIA
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(at));
-#endif
-}
-
 /* Whether fetch stays inside the view for every unit from `from` to `to`. */
 INLINE bool can_fetch(offset_t from, offset_t to, const geometry_t *g)
 {

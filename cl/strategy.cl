@@ -36,13 +36,15 @@ INLINE fold_t merge_team(fold_t state, const team_t *team, const stage_t *stage,
      * the subgroup strategy also needs this step with them. */
 #if STRATEGY == STRATEGY_GROUP || EXCHANGE == EXCHANGE_SUBGROUPS
     const uint apart = max(width, team->across);
-    if ((team->item & (apart - 1)) < team->across)
-        publish(state, team->item, room);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (team->lane == 0)
-        _Pragma("unroll 1") for (uint distance = apart; distance < span; distance += apart)
+    /* A loop that runs at most once, since POCL has miscompiled barriers under an if. */
+    for (bool pending = apart < span; pending; pending = false) {
+        if ((team->item & (apart - 1)) < team->across)
+            publish(state, team->item, room);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        _Pragma("nounroll") for (uint distance = apart; distance < (team->lane ? 0 : span); distance += apart)
             state = fold_merge(state, published(team->item + distance, room));
-    barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
 #endif
     return state;
 }

@@ -107,12 +107,14 @@ static void shape_across(fcl_planner *p, bool contiguous)
      * images, need more lanes than one load has. */
     const int64_t folded = columns == 3 && !p->forced.vector ? (p->element_bytes == 8 ? 8 : 16) : vector;
     if (contiguous && columns > 1 && 2 * columns <= folded && run->stride == columns &&
-        run->size >= 2 * folded / columns) {
+        run->size >= (p->forced.vector ? 2 : 8) * folded / columns && p->problem->reduced_rank == 1) {
         set_vector(p->recipe, folded, columns);
         return;
     }
     if (!p->forced.vector) {
-        vector = clamp64(ceil_pow2(columns), 2, contiguous ? vector : min64(vector, 8));
+        /* Two widths are enough: the widest, and one for few columns. */
+        const int64_t narrow = p->traits->cpu ? 4 : max64(4 / p->element_bytes, 2);
+        vector = columns <= narrow ? narrow : contiguous ? vector : min64(vector, 8);
         /* Every lane has a state, and a GPU holds them in registers. */
         while (!p->traits->cpu && vector > 2 && fcl_state_bytes(p, (int)vector) > (p->element_bytes < 4 ? 64 : 128) &&
                vector * p->element_bytes > 8)
@@ -155,11 +157,13 @@ static void choose_load(fcl_planner *p, bool contiguous)
     /* Rows that do not fill a vector evenly are loaded a power of two at a time. */
     const bool even = r->vector % r->columns == 0;
     const int step = even ? r->vector : (int)floor_pow2(r->rows);
-    if ((even || step * p->element_bytes >= 4) && units_are_aligned(p, step)) {
+    /* Single words gain too little from alignment to be worth more programs. */
+    const bool pays = even ? bytes != 4 || r->packed : step * p->element_bytes >= 4;
+    if (pays && units_are_aligned(p, step)) {
         r->load = LOAD_ALIGNED;
         r->rows = even ? r->rows : step;
         p->schedule->alignment = step;
-    } else if (r->columns == 1 && !p->request->k && run_of(p)->size >= 32 * (int64_t)r->vector) {
+    } else if (r->columns == 1 && bytes != 4 && !p->request->k && run_of(p)->size >= 32 * (int64_t)r->vector) {
         /* Peeling costs a run one more load, which only a long one can spare. */
         r->load = LOAD_ALIGNED;
         p->peels = true;

@@ -29,7 +29,10 @@ static int64_t blocks_per_worker(const fcl_planner *p)
 static fcl_team gpu_team(fcl_planner *p)
 {
     const int64_t blocks = blocks_per_worker(p), width = p->traits->subgroup_width;
-    const int64_t group_size = p->forced.group_size ? p->forced.group_size : p->aims.group_size;
+    /* Rows that will be split leave fewer states to merge from larger groups. */
+    const bool split_rows = !p->kept_is_inner && p->workers < 8 * (int64_t)p->traits->units;
+    const int64_t aimed = (int64_t)p->aims.group_size * (split_rows && p->aims.group_size < 256 ? 2 : 1);
+    const int64_t group_size = p->forced.group_size ? p->forced.group_size : aimed;
     fcl_team team = {group_size, 1, 1};
     if (p->recipe->packed) {
         p->schedule->why_strategy = "the rows are so short that a work-item does several";
@@ -43,7 +46,8 @@ static fcl_team gpu_team(fcl_planner *p)
     } else {
         /* A few lanes make loads coalesce, which narrow types gain less from than
          * they pay in merging. Going beyond a subgroup costs barriers. */
-        const int64_t few = min64(floor_pow2(blocks / (p->element_bytes < 4 ? 2 : 1)), 4);
+        const int64_t bytes = p->request->length * p->element_bytes;
+        const int64_t few = min64(floor_pow2(bytes / (p->element_bytes < 4 ? 128 : 64)), 4);
         team.lanes = max64(floor_pow2(blocks / p->aims.steps), few);
         if (team.lanes > width)
             team.lanes = max64(team.lanes / 4, width);
@@ -77,12 +81,15 @@ typedef struct {
 } share_t;
 
 /* Per step that is aimed for, a lane does enough workers to read this much. */
-#define SHORT_BYTES INT64_C(32)
+#define SHORT_BYTES INT64_C(16)
 
 static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 {
     const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    const int64_t wanted = (int64_t)p->traits->units * p->aims.occupancy;
+    int64_t wanted = (int64_t)p->traits->units * p->aims.occupancy;
+    /* One wave is best if splitting can fill it evenly. Otherwise many are. */
+    if (wanted / groups < 4)
+        wanted = max64(wanted, (int64_t)p->traits->units * 24);
     /* A second launch costs about as much as eight steps of one group. */
     share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
     /* However few groups that makes, none may run for long. */

@@ -53,10 +53,17 @@ static void name_team(fcl_planner *p, const fcl_team *team)
 {
     fcl_recipe *r = p->recipe;
     const int64_t span = team->lanes * team->across;
-    r->strategy = p->forced.strategy                   ? p->forced.strategy
-                  : team->lanes == 1                   ? FOLDCL_STRATEGY_WORK_ITEM
-                  : span <= p->traits->subgroup_width ? FOLDCL_STRATEGY_SUBGROUP
-                                                       : FOLDCL_STRATEGY_WORK_GROUP;
+    /* The work-group kernel also serves smaller teams. Only the commonest shapes
+     * get leaner ones, which keeps the number of programs down. */
+    const bool one_run = p->problem->reduced_rank == 1, folded = r->columns > 1 && r->rows > 1;
+    const bool lean = (one_run && !folded) || p->traits->cpu || p->traits->max_group == 1;
+    r->strategy = FOLDCL_STRATEGY_WORK_GROUP;
+    if (p->forced.strategy)
+        r->strategy = p->forced.strategy;
+    else if (lean && team->lanes == 1)
+        r->strategy = FOLDCL_STRATEGY_WORK_ITEM;
+    else if (lean && r->columns == 1 && span <= p->traits->subgroup_width)
+        r->strategy = FOLDCL_STRATEGY_SUBGROUP;
     const bool subgroup = r->strategy == FOLDCL_STRATEGY_SUBGROUP;
     r->exchange = p->traits->exchange;
     /* A PTX shuffle spans exactly one whole warp. */

@@ -121,8 +121,9 @@ static void add_merges(topk_t *t)
 static int64_t choose_splits(fcl_planner *p, int64_t groups, int64_t most)
 {
     const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
-    const int64_t wanted =
-        p->traits->cpu ? fcl_cpu_jobs(p) : (int64_t)p->traits->units * p->aims.occupancy;
+    /* Radix select has no lists to merge, so more groups cost it nothing. */
+    const int64_t occupancy = (int64_t)p->aims.occupancy * (p->recipe->radix ? 4 : 1);
+    const int64_t wanted = p->traits->cpu ? fcl_cpu_jobs(p) : p->traits->units * occupancy;
     const int64_t splits = clamp64(max64(wanted / groups, tiles >> 14), 1, max64(most, 1));
     const int64_t share = ceil_div(tiles, p->forced.splits ? p->forced.splits : splits);
     p->schedule->chosen.splits = p->forced.splits ? p->forced.splits : (int)ceil_div(tiles, share);

@@ -22,10 +22,9 @@ static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
     fcl_aims aims = {.group_size = 256, .unroll = 4, .steps = 4, .occupancy = 32};
     if (kind == SHAPE_SHORT_ROWS || kind == SHAPE_LONG_ROWS)
         aims.group_size = 128;
-    /* Every split of columns writes many states. Twelve groups are whole waves
-     * whether a compute unit holds 2, 3, 4 or 6. */
+    /* Every split of columns writes many states, so they get one wave. */
     if (kind == SHAPE_LONG_COLUMNS)
-        aims.occupancy = 12;
+        aims.occupancy = 4;
     if (kind == SHAPE_TOPK) {
         /* Each split pays for its own selection: one wave is enough. */
         aims.unroll = 8;

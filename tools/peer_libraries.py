@@ -6,7 +6,6 @@ import importlib
 import math
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -215,10 +214,12 @@ class Cub(PyTorch):
     def __init__(self) -> None:
         super().__init__("cuda")
         source = Path(__file__).with_name("peer_cub.cu")
-        with tempfile.TemporaryDirectory() as folder:
-            flags = ["-O3", "-arch=native", "-shared", "-Xcompiler", "-fPIC", "-w", "--threads=0"]
-            subprocess.run(["nvcc", *flags, source, "-o", f"{folder}/cub.so"], check=True)
-            self.library = ctypes.CDLL(f"{folder}/cub.so")
+        built = source.parent.parent / "build" / "peer_cub.so"
+        if not built.exists() or built.stat().st_mtime < source.stat().st_mtime:
+            built.parent.mkdir(exist_ok=True)
+            flags = ["-O3", "-arch=native", "-shared", "-Xcompiler", "-fPIC", "-w"]
+            subprocess.run(["nvcc", *flags, source, "-o", built], check=True)
+        self.library = ctypes.CDLL(str(built))
         self.library.repeat.restype = ctypes.c_double
         number = self.library.version()
         self.version = f"CUB {number // 100000}.{number // 100 % 1000}.{number % 100}"

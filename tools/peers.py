@@ -121,6 +121,8 @@ def main() -> int:
     for case, result in zip(read_cases(command, device["type"] == "gpu"), results):
         times = {peer.name: time_peer(peer, case) for peer in peers}
         result["peers"] = {name: seconds for name, seconds in times.items() if seconds}
+        ratios = (f"{name} {t / result['seconds']:.2f}" for name, t in result["peers"].items())
+        print(case.name, *ratios, file=sys.stderr)
     if args.json:
         args.json.write_text(json.dumps(results, indent=1))
     print_table(results, peers)

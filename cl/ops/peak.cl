@@ -50,15 +50,16 @@ INLINE W(RESULT) OWN(peak)(const block_t *b)
     return best;
 #else
     V(RESULT) best = WORST;
-    V(SIGNED(RESULT)) has_nan = 0;
+    value_v probe = 0;
     FOR_UNITS(u, b) {
         const V(RESULT) x = OWN(scores)(elements(b, u, MAGNITUDE ? 0 : WORST));
         best = u == 0 ? x : BETTER(x, best);
-        has_nan |= x != x;
+        probe = NAN_PROBE(probe, x);
     }
     const W(RESULT) peak = OWN(across_best)(best);
 #if IN_IS_REAL && !SKIP_NAN
-    return PICK_W(RESULT, across_either(CONVERT(V(int), has_nan)), NAN, peak);
+    const value_w total = across_probe(probe);
+    return total != total ? total : peak;
 #else
     return peak;
 #endif

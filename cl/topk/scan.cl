@@ -41,12 +41,13 @@ INLINE KEY peak_of(const block_t *b)
     return key_of(best);
 #else
     value_v best = b->x[0];
-    V(KEY) has_nan = 0;
+    value_v probe = 0;
     UNROLLED for (int u = 0; u < UNROLL; u++) {
         best = BETTER(b->x[u], best);
-        has_nan |= b->x[u] != b->x[u];
+        probe = NAN_PROBE(probe, b->x[u]);
     }
-    return !SMALLEST && across_either(CONVERT(V(int), has_nan)) ? HIGHEST(KEY) : key_of(across_best(best));
+    const VALUE total = across_probe(probe);
+    return key_of(!SMALLEST && total != total ? total : across_best(best));
 #endif
 }
 
@@ -62,8 +63,6 @@ INLINE void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, u
     const cursor_t c = k->cursor = find_block(input, tile, lane, g);
     k->block.units = 0;
     k->peak = LOWEST(KEY);
-    if (busy && c.tail > 0)
-        fetch_ahead(in + unit_at(&c, c.units, g));
     if (busy && c.units > 0 && can_read(&c, c.units, g)) {
         read_block(&k->block, in, &c, c.units, g);
         k->peak = peak_of(&k->block);

@@ -4,7 +4,9 @@
 
 #include <foldcl/foldcl.h>
 
+#ifndef COUNT_OF
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 
 bool is_real(foldcl_dtype dtype);
 bool is_signed(foldcl_dtype dtype); /* of integers */

@@ -160,15 +160,54 @@ static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
     return step + 2 * (int64_t)GUARD;
 }
 
-static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_dtype dtype,
-                                 foldcl_binding *binding, foldcl_error *error)
+static void describe_output(trial_run *run, int number, bool fp64)
 {
-    if (!dtype)
-        return FOLDCL_OK;
-    run->tensor.count = lay_out_results(run, tensor);
-    const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(dtype);
-    tensor->dtype = dtype;
-    if (!run->input->host)
+    const trial_output *wanted = &run->trial.outputs[number];
+    const bool indexed = wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
+                         (wanted->op == FOLDCL_TOPK && !wanted->no_indices);
+    const foldcl_dtype usual = foldcl_op_default_dtype(wanted->op, run->trial.dtype);
+    foldcl_output *output = &run->outputs[number];
+    *output = (foldcl_output){.op = wanted->op,
+                              .k = wanted->k,
+                              .correction = wanted->correction,
+                              .smallest = wanted->smallest,
+                              .skip_nan = wanted->skip_nan};
+    run->tensor.count = lay_out_results(run, &output->values);
+    output->indices = output->values;
+    output->indices.dtype = wanted->indices || !indexed ? wanted->indices : FOLDCL_I64;
+    if (!wanted->no_values)
+        output->values.dtype = wanted->dtype ? wanted->dtype : usual == FOLDCL_F64 && !fp64 ? FOLDCL_F32 : usual;
+}
+
+void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
+{
+    *run = (trial_run){.trial = *trial};
+    int64_t step = 1;
+    for (int axis = trial->rank - 1; !trial->strided && axis >= 0; step *= trial->shape[axis--])
+        run->trial.strides[axis] = step;
+    run->reduction = (foldcl_reduction){
+        .input = {.dtype = trial->dtype,
+                  .rank = trial->rank,
+                  .shape = run->trial.shape,
+                  .strides = trial->strided ? run->trial.strides : NULL,
+                  .offset = trial->padding + reach(&run->trial, -1)},
+        .axes = run->axes,
+        .outputs = run->outputs,
+        .output_count = trial->output_count,
+        .choices = trial->choices,
+    };
+    for (int axis = 0; trial->axes && axis < trial->rank; axis++)
+        if (trial_reduces(trial, axis))
+            run->axes[run->reduction.axis_count++] = axis;
+    for (int i = 0; i < trial->output_count; i++)
+        describe_output(run, i, fp64);
+}
+
+static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_binding *binding,
+                                 foldcl_error *error)
+{
+    const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(tensor->dtype);
+    if (!bytes)
         return FOLDCL_OK;
     if (run->trial.way == BY_HOST) {
         if (!(tensor->data = malloc(bytes)))
@@ -186,55 +225,21 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_d
     return trial_check_cl(code ? code : clFinish(queue), "preparing the results", error);
 }
 
-static foldcl_status open_output(trial_run *run, int number, bool fp64, foldcl_error *error)
-{
-    const trial_output *wanted = &run->trial.outputs[number];
-    const bool indexed = wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
-                         (wanted->op == FOLDCL_TOPK && !wanted->no_indices);
-    foldcl_dtype values = foldcl_op_default_dtype(wanted->op, run->trial.dtype);
-    values = wanted->dtype ? wanted->dtype : values == FOLDCL_F64 && !fp64 ? FOLDCL_F32 : values;
-    foldcl_output *output = &run->outputs[number];
-    *output = (foldcl_output){.op = wanted->op,
-                              .k = wanted->k,
-                              .correction = wanted->correction,
-                              .smallest = wanted->smallest,
-                              .skip_nan = wanted->skip_nan};
-    const foldcl_status status = open_result(run, &output->values, wanted->no_values ? FOLDCL_DTYPE_NONE : values,
-                                             &run->bindings[number].values, error);
-    return status ? status
-                  : open_result(run, &output->indices,
-                                wanted->indices || !indexed ? wanted->indices : FOLDCL_I64,
-                                &run->bindings[number].indices, error);
-}
-
 foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const trial_input *input,
                          trial_run *run, foldcl_error *error)
 {
-    *run = (trial_run){.trial = *trial, .context = context, .input = input};
-    int64_t step = 1;
-    for (int axis = trial->rank - 1; !trial->strided && axis >= 0; step *= trial->shape[axis--])
-        run->trial.strides[axis] = step;
-    run->reduction = (foldcl_reduction){
-        .input = {.buffer = input->buffer,
-                  .data = trial->way == BY_HOST ? input->host : NULL,
-                  .dtype = trial->dtype,
-                  .rank = trial->rank,
-                  .shape = run->trial.shape,
-                  .strides = trial->strided ? run->trial.strides : NULL,
-                  .offset = trial->padding + reach(&run->trial, -1)},
-        .axes = run->axes,
-        .outputs = run->outputs,
-        .output_count = trial->output_count,
-        .choices = trial->choices,
-    };
-    for (int axis = 0; trial->axes && axis < trial->rank; axis++)
-        if (trial_reduces(trial, axis))
-            run->axes[run->reduction.axis_count++] = axis;
-
-    foldcl_device_info info;
+    foldcl_device_info info = {.fp64 = false};
     foldcl_status status = foldcl_device_describe(foldcl_context_device(context), &info, error);
-    for (int i = 0; status == FOLDCL_OK && i < trial->output_count; i++)
-        status = open_output(run, i, info.fp64, error);
+    trial_describe_reduction(trial, info.fp64, run);
+    run->context = context;
+    run->input = input;
+    run->reduction.input.buffer = input->buffer;
+    run->reduction.input.data = trial->way == BY_HOST ? input->host : NULL;
+    for (int i = 0; input->host && status == FOLDCL_OK && i < trial->output_count; i++) {
+        status = open_result(run, &run->outputs[i].values, &run->bindings[i].values, error);
+        if (status == FOLDCL_OK)
+            status = open_result(run, &run->outputs[i].indices, &run->bindings[i].indices, error);
+    }
     if (status == FOLDCL_OK && trial->way == BY_PLAN)
         status = foldcl_plan_create(context, &run->reduction, &run->plan, error);
     return status;

@@ -90,6 +90,9 @@ foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, in
                                trial_input *input, foldcl_error *error);
 void trial_input_close(trial_input *input);
 
+/* Fills in run->reduction, with no memory behind its tensors. */
+void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run);
+
 /* Close even after a failure. With an all-zero input it makes only the plan. */
 foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const trial_input *input,
                          trial_run *run, foldcl_error *error);

@@ -21,4 +21,4 @@ program = executable('foldcl', program_files,
   ),
   include_directories: '..',
   dependencies: [foldcl_static_dep, check_dep],
-  install: true)
+  install: get_option('program'))

@@ -1,0 +1,2 @@
+project('consumer', 'c')
+executable('first', 'first.c', dependencies: dependency('foldcl'))

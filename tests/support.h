@@ -1,0 +1,66 @@
+/* What the cmocka suites share. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include "context.h"
+#include "random_trial.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* Group fixtures: *state is a context on the default device. */
+int open_context(void **state);
+int close_context(void **state);
+
+foldcl_context *new_context(foldcl_context_params params);
+
+/* A context that plans as for a small GPU, whatever its device is. */
+foldcl_context *new_gpu_context(void);
+
+/* Fails the test, with the trial and the cause, unless it matches the reference. */
+void expect(foldcl_context *context, trial_t trial);
+
+void expect_ok(foldcl_status status, const foldcl_error *error);
+
+/* The message must contain `words`. */
+void expect_refusal(foldcl_status status, const foldcl_error *error, foldcl_status wanted,
+                    const char *words);
+
+trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes);
+#define ALONG_ROWS 2U
+#define DOWN_COLUMNS 1U
+
+/* with(trial, {FOLDCL_SUM}, {FOLDCL_TOPK, .k = 3}) sets the outputs. */
+#define with(trial, ...)                                                                           \
+    with_outputs(trial, (trial_output[]){__VA_ARGS__},                                             \
+                 (int)(sizeof((trial_output[]){__VA_ARGS__}) / sizeof(trial_output)))
+trial_t with_outputs(trial_t trial, const trial_output *outputs, int count);
+
+#define skip_because(why)                                                                          \
+    do {                                                                                           \
+        print_message("skipped: %s\n", why);                                                       \
+        skip();                                                                                    \
+    } while (0)
+
+/* A number from the environment. */
+int64_t setting(const char *name, int64_t otherwise);
+
+/* Collects a context's log. */
+typedef struct {
+    char text[16384];
+} log_t;
+void collect_log(void *user, foldcl_log_level level, const char *message);
+
+/* A new empty folder, which remove_folder deletes with what it holds. */
+typedef struct {
+    char text[512];
+} path_t;
+path_t make_folder(void);
+path_t path_in(const path_t *folder, const char *name);
+void remove_folder(const path_t *folder);
+
+#endif

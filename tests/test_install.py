@@ -1,0 +1,136 @@
+"""foldcl as others get it: from an archive of the last commit, outside the checkout."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+FIRST = ROOT / "docs/examples/first.c"
+HEADERS = sorted((ROOT / "include/foldcl").glob("*.h"))
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def need(tool):
+    if not shutil.which(tool):
+        pytest.skip(f"{tool} is not installed")
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    folder = tmp_path_factory.mktemp("clone")
+    run("git", "clone", "--quiet", ROOT, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def prefix(clone, tmp_path_factory):
+    """An installed copy, moved, with the sources that it came from deleted."""
+    work = tmp_path_factory.mktemp("install")
+    run("meson", "setup", work / "dist", clone, "-Dtests=disabled")
+    run("meson", "dist", "-C", work / "dist", "--no-tests", "--formats=gztar")
+    shutil.unpack_archive(next((work / "dist/meson-dist").glob("*.tar.gz")), work / "source")
+    source = next((work / "source").iterdir())
+    options = ["-Dtests=disabled", "--buildtype=plain", "--libdir=lib", f"--prefix={work}/usr"]
+    run("meson", "setup", source / "build", source, *options)
+    run("meson", "install", "-C", source / "build")
+    shutil.rmtree(source)
+    return work / "usr"
+
+
+def test_what_is_installed(prefix):
+    for name in ["lib/libfoldcl.so.0", "lib/libfoldcl.a", "share/man/man1/foldcl.1"]:
+        assert (prefix / name).exists()
+    version = ".".join(re.findall(r"FOLDCL_VERSION_\w+ (\d+)", HEADERS[1].read_text()))
+    assert run(prefix / "bin/foldcl", "--version") == f"foldcl {version}\n"
+
+
+def test_exactly_the_declared_names_are_exported(prefix):
+    exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib/libfoldcl.so").split()
+    declared = re.findall(r"^FOLDCL_API [^(]*?(foldcl_\w+)\(", HEADERS[1].read_text(), re.M)
+    assert sorted(exported) == sorted(declared)
+
+
+@pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])
+def test_pkg_config(prefix, tmp_path, static):
+    env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = run("pkg-config", "--cflags", "--libs", *["--static"] * static, "foldcl", env=env)
+    flags = flags.replace("-lfoldcl", "-l:libfoldcl.a") if static else f"{flags} -Wl,-rpath,{prefix}/lib"
+    run("cc", FIRST, "-o", tmp_path / "first", *flags.split())
+    assert run(tmp_path / "first") == "6 15\n"
+
+
+def test_cmake(prefix, tmp_path):
+    need("cmake")
+    run("cmake", "-S", ROOT / "tests/consumer", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja")
+    run("cmake", "--build", tmp_path)
+    assert run(tmp_path / "first") == run(tmp_path / "first_static") == "6 15\n"
+
+
+def test_meson_subproject(clone, tmp_path):
+    shutil.copy(ROOT / "tests/consumer/meson.build", tmp_path)
+    shutil.copy(FIRST, tmp_path)
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects/foldcl.wrap").write_text(
+        f"[wrap-git]\nurl = file://{clone}\nrevision = head\n[provide]\ndependency_names = foldcl\n"
+    )
+    run("meson", "setup", "build", "--force-fallback-for=foldcl", cwd=tmp_path)
+    run("ninja", "-C", "build", "first", cwd=tmp_path)
+    assert run(tmp_path / "build/first") == "6 15\n"
+
+
+@pytest.mark.parametrize("header", HEADERS, ids=lambda path: path.name)
+@pytest.mark.parametrize("language, standard", [("c", "c99"), ("c++", "c++11")])
+@pytest.mark.parametrize("version", [120, 300])
+def test_a_header_compiles_alone_and_keeps_the_opencl_version(header, language, standard, version):
+    source = f"#include <foldcl/{header.name}>\n"
+    source += f"#if CL_TARGET_OPENCL_VERSION != {version}\n#error\n#endif\n"
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    flags += [f"-DCL_TARGET_OPENCL_VERSION={version}", f"-I{ROOT}/include"]
+    run("cc", "-x", language, *flags, "-", input=source)
+
+
+def test_the_library_builds_for_windows(clone, tmp_path):
+    tools = "x86_64-w64-mingw32-"
+    need(tools + "gcc")
+    # Windows' OpenCL.dll is stood in for by an import library of the same names.
+    (tmp_path / "CL").symlink_to("/usr/include/CL")
+    names = set(re.findall(r"^(cl[A-Z]\w+)\(", Path("/usr/include/CL/cl.h").read_text(), re.M))
+    (tmp_path / "OpenCL.def").write_text("LIBRARY OpenCL.dll\nEXPORTS\n" + "\n".join(names))
+    run(tools + "dlltool", "-d", "OpenCL.def", "-l", "libOpenCL.a", cwd=tmp_path)
+    (tmp_path / "OpenCL.pc").write_text(
+        f"Name: OpenCL\nDescription:\nVersion: 3\nCflags: -I{tmp_path}\nLibs: -L{tmp_path} -lOpenCL\n"
+    )
+    (tmp_path / "cross.ini").write_text(
+        f"[binaries]\nc = '{tools}gcc'\nar = '{tools}ar'\npkgconfig = 'pkg-config'\n"
+        f"[properties]\npkg_config_libdir = '{tmp_path}'\n"
+        "[host_machine]\nsystem = 'windows'\ncpu_family = 'x86_64'\ncpu = 'x86_64'\nendian = 'little'\n"
+    )
+    options = ["--cross-file=cross.ini", "--werror", "--buildtype=plain"]
+    run("meson", "setup", "build", clone, *options, cwd=tmp_path)
+    run("ninja", "-C", "build", cwd=tmp_path)
+    exports = run(tools + "objdump", "-p", tmp_path / "build/src/libfoldcl-0.dll")
+    assert "foldcl_reduce_host" in exports and "] fcl_" not in exports
+
+
+def test_the_manual_covers_every_public_name_and_variable():
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    names = re.findall(r"\b(?:foldcl|FOLDCL)_\w+", "".join(h.read_text() for h in HEADERS))
+    sources = [*ROOT.glob("src/*.c"), *ROOT.glob("tools/*/*.c"), *ROOT.glob("tests/*.c")]
+    names += re.findall(r'"(FOLDCL_\w+)"', "".join(path.read_text() for path in sources))
+    private = {"FOLDCL_FOLDCL_H", "FOLDCL_DLPACK_H", "FOLDCL_API", "FOLDCL_BUILDING_DLL"}
+    assert {name for name in names if not re.search(rf"\b{name}\b", manual)} == private
+
+
+def test_the_readme_shows_the_first_example():
+    assert FIRST.read_text() in (ROOT / "README.md").read_text()

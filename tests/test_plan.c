@@ -1,0 +1,214 @@
+/* The planner, for devices that are only described. */
+#include "pure.h"
+#include "specialise.h"
+
+#define GIB (INT64_C(1) << 30)
+
+static const fcl_traits nvidia = {48 << 10, 32 * GIB, 132, 1024, 32, FOLDCL_EXCHANGE_PTX, .nvidia = 9, .fp64 = true};
+static const fcl_traits amd = {64 << 10, 8 * GIB, 60, 256, 64, FOLDCL_EXCHANGE_SUBGROUPS, .fp64 = true};
+static const fcl_traits intel = {64 << 10, 2 * GIB, 96, 512, 16, FOLDCL_EXCHANGE_SUBGROUPS, SHUFFLE_INTEL};
+static const fcl_traits adreno = {16 << 10, GIB / 4, 2, 128, 64, FOLDCL_EXCHANGE_LOCAL};
+static const fcl_traits groups_of_one = {32 << 10, GIB, 8, 1, 1, FOLDCL_EXCHANGE_LOCAL};
+static const fcl_traits cpu = {512 << 10, 8 * GIB, 16, 1024, 16, FOLDCL_EXCHANGE_LOCAL, .cpu = true, .fp64 = true};
+static const fcl_traits *const devices[] = {&nvidia, &amd, &intel, &adreno, &groups_of_one, &cpu};
+
+static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits *traits)
+{
+    assert_in_range(l->group_size, 1, traits->max_group);
+    assert_in_range(l->local_bytes, 0, traits->local_bytes);
+    assert_in_range(1 << (l->stage.lanes_log2 + l->stage.across_log2), 1, l->group_size);
+    assert_in_range(l->slice_splits, 1, 65535);
+    assert_in_range(l->slice_batches * l->group_size, 1, INT32_MAX);
+    const int64_t covered = l->batches * (l->group_size >> l->stage.lanes_log2) * l->stage.rounds;
+    assert_true(covered >= (int64_t)p->schedule.geometry.workers);
+    if (l->kernel == KERNEL_FOLD || l->kernel == KERNEL_SELECT_VALUES || l->kernel == KERNEL_RADIX_COUNT)
+        assert_true((uint64_t)l->splits * l->stage.tiles_per_split >= p->schedule.geometry.tiles);
+}
+
+static void every_plan_fits_its_device_and_covers_its_input(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 24000; seed++) {
+        const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
+        trial_t trial = random_trial(seed, traits->fp64, INT64_C(1) << 22);
+        const bool forced = seed % 5 < 2;
+        if (!forced)
+            trial.choices = (foldcl_choices){0};
+        foldcl_status status = FOLDCL_OK;
+        const pure_t *p = planned(trial, traits, forced ? &status : NULL);
+        assert_true(status == FOLDCL_OK || status == FOLDCL_ERROR_UNSUPPORTED);
+        for (int i = 0; status == FOLDCL_OK && i < p->schedule.launch_count; i++)
+            check_launch(p, &p->schedule.launches[i], traits);
+    }
+}
+
+static void scratch_is_a_hundredth_of_the_input_and_8_mib(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 12000; seed++) {
+        const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
+        trial_t trial = random_trial(seed, true, INT64_C(1) << 28);
+        trial.choices = (foldcl_choices){0};
+        const int64_t input = trial_span(&trial) * (int64_t)foldcl_dtype_size(trial.dtype);
+        const int64_t entries = trial_slices(&trial) * trial.outputs[0].k;
+        assert_in_range(planned(trial, traits, NULL)->schedule.scratch_bytes, 0,
+                        input / 100 + (8 << 20) + 80 * entries);
+    }
+}
+
+static void teams_follow_the_shape_and_the_device(void **state)
+{
+    (void)state;
+    const trial_t rows = matrix(FOLDCL_F32, 1 << 20, 64, ALONG_ROWS);
+    const trial_t all = matrix(FOLDCL_F32, 1 << 13, 1 << 13, 0);
+    const trial_t columns = matrix(FOLDCL_F32, 1 << 14, 4096, DOWN_COLUMNS);
+    for (size_t d = 0; d < COUNT_OF(devices); d++) {
+        const bool alone = devices[d]->cpu || devices[d]->max_group == 1;
+        foldcl_choices c = planned(rows, devices[d], NULL)->schedule.chosen;
+        assert_int_equal(c.strategy, alone ? FOLDCL_STRATEGY_WORK_ITEM : FOLDCL_STRATEGY_SUBGROUP);
+        assert_int_equal(c.exchange, devices[d]->exchange);
+        assert_int_equal(c.layout, FOLDCL_LAYOUT_ROWS);
+        assert_int_equal(c.splits, 1);
+        c = planned(all, devices[d], NULL)->schedule.chosen;
+        assert_int_equal(c.strategy, alone ? FOLDCL_STRATEGY_WORK_ITEM : FOLDCL_STRATEGY_WORK_GROUP);
+        assert_int_equal(c.vector, devices[d]->cpu ? 16 : 4);
+        assert_true(c.splits >= devices[d]->units);
+        c = planned(columns, devices[d], NULL)->schedule.chosen;
+        assert_int_equal(c.layout, FOLDCL_LAYOUT_COLUMNS);
+        assert_int_equal(c.output_vectors, FOLDCL_ON);
+    }
+}
+
+static void a_subgroup_has_the_width_of_the_device(void **state)
+{
+    (void)state;
+    trial_t trial = matrix(FOLDCL_F32, 100, 1 << 16, ALONG_ROWS);
+    trial.choices.strategy = FOLDCL_STRATEGY_SUBGROUP;
+    assert_int_equal(planned(trial, &amd, NULL)->schedule.chosen.lanes, 64);
+    assert_int_equal(planned(trial, &intel, NULL)->schedule.chosen.lanes, 16);
+    trial.choices.lanes = 64;
+    assert_int_equal(planned(trial, &nvidia, NULL)->schedule.chosen.exchange, FOLDCL_EXCHANGE_LOCAL);
+}
+
+static void odd_rows_keep_wide_loads_on_a_gpu(void **state)
+{
+    (void)state;
+    trial_t trial = matrix(FOLDCL_F16, 1000, 4095, ALONG_ROWS);
+    trial.padding = 3;
+    const fcl_recipe *r = &planned(trial, &nvidia, NULL)->schedule.recipe;
+    assert_int_equal(r->load, LOAD_ALIGNED);
+    assert_int_equal(r->vector, 8);
+}
+
+static void one_long_row_of_topk_fills_the_device(void **state)
+{
+    (void)state;
+    static const int64_t ks[] = {1, 50, 1024, 100000};
+    for (size_t i = 0; i < COUNT_OF(ks); i++) {
+        const trial_t trial = with(matrix(FOLDCL_F32, 1, 1 << 28, ALONG_ROWS), {FOLDCL_TOPK, .k = ks[i]});
+        assert_true(planned(trial, &nvidia, NULL)->schedule.chosen.splits >= nvidia.units);
+        assert_true(planned(trial, &cpu, NULL)->schedule.chosen.splits >= cpu.units);
+    }
+}
+
+static void huge_inputs_get_wide_indices_and_short_launches(void **state)
+{
+    (void)state;
+    const trial_t trial = with(matrix(FOLDCL_U8, 1 << 17, 1 << 16, 0), {FOLDCL_ARGMAX});
+    const fcl_schedule *s = &planned(trial, &adreno, NULL)->schedule;
+    assert_int_equal(s->recipe.index_bits, 64);
+    assert_int_equal(s->recipe.offset_bits, 64);
+    assert_true(s->launches[0].slice_splits * 8 <= s->launches[0].splits);
+}
+
+static void impossible_choices_are_refused_with_the_reason(void **state)
+{
+    (void)state;
+    static const struct {
+        foldcl_choices choices;
+        const fcl_traits *traits;
+        const char *words;
+    } cases[] = {
+        {{.group_size = 512}, &amd, "at most 256"},
+        {{.lanes = 2}, &groups_of_one, "at most 1"},
+        {{.lanes = 64, .group_size = 32}, &nvidia, "64 lanes"},
+        {{FOLDCL_STRATEGY_WORK_ITEM, .lanes = 4}, &nvidia, "1 lane"},
+        {{FOLDCL_STRATEGY_SUBGROUP, .merge = FOLDCL_MERGE_TREE}, &nvidia, "work-group strategy"},
+        {{.exchange = FOLDCL_EXCHANGE_PTX}, &amd, "no inline PTX"},
+        {{.exchange = FOLDCL_EXCHANGE_SUBGROUPS}, &adreno, "no native subgroups"},
+        {{.exchange = FOLDCL_EXCHANGE_PTX, .group_size = 8}, &nvidia, "whole warps"},
+        {{.layout = FOLDCL_LAYOUT_COLUMNS}, &nvidia, "stride 5000"},
+        {{.output_vectors = FOLDCL_ON, .vector = 1}, &nvidia, "above 1"},
+        {{FOLDCL_STRATEGY_WORK_GROUP, .output_vectors = FOLDCL_ON, .vector = 16, .group_size = 1024}, &nvidia, "local memory"},
+    };
+    foldcl_status status = FOLDCL_OK;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        trial_t trial = matrix(FOLDCL_F32, 100, 5000, ALONG_ROWS);
+        trial.choices = cases[i].choices;
+        const pure_t *p = planned(trial, cases[i].traits, &status);
+        expect_refusal(status, &p->error, FOLDCL_ERROR_UNSUPPORTED, cases[i].words);
+    }
+    const pure_t *p = planned(matrix(FOLDCL_F64, 2, 2, 0), &adreno, &status);
+    expect_refusal(status, &p->error, FOLDCL_ERROR_UNSUPPORTED, "cl_khr_fp64");
+}
+
+/* Dense tensors of rank 1 to 4, with sizes spread evenly in their logarithms. */
+static trial_t random_shape(uint64_t *state, foldcl_dtype dtype, foldcl_op op)
+{
+    trial_t trial = with(((trial_t){dtype, 1 + random_below(state, 4)}), {op});
+    for (int axis = 0; axis < trial.rank; axis++)
+        trial.shape[axis] = 1 + random_below(state, 2 << random_below(state, 26 / trial.rank));
+    trial.axes = (uint32_t)random_below(state, 1 << trial.rank);
+    return trial;
+}
+
+static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_op op)
+{
+    uint64_t seen[1000], state = 1;
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(seen); i++) {
+        const pure_t *p = planned(random_shape(&state, dtype, op), traits, NULL);
+        fcl_text outline = {0};
+        fcl_specialise(&p->request, &p->schedule.recipe, traits, false, &outline);
+        seen[count] = fcl_hash(outline.data, outline.length, 0);
+        free(outline.data);
+        int first = 0;
+        while (seen[first] != seen[count])
+            first++;
+        count += first == count;
+    }
+    return count;
+}
+
+static void a_thousand_shapes_need_at_most_forty_programs(void **state)
+{
+    (void)state;
+    static const foldcl_dtype dtypes[] = {FOLDCL_U8, FOLDCL_F16, FOLDCL_F32, FOLDCL_F64};
+    static const foldcl_op ops[] = {FOLDCL_SUM, FOLDCL_ARGMAX, FOLDCL_VAR};
+    int most = 0;
+    for (size_t i = 0; i < COUNT_OF(dtypes) * COUNT_OF(ops); i++) {
+        const foldcl_dtype dtype = dtypes[i / COUNT_OF(ops)];
+        const foldcl_op op = ops[i % COUNT_OF(ops)];
+        const int on_gpu = count_programs(&nvidia, dtype, op), on_cpu = count_programs(&cpu, dtype, op);
+        print_message("%s of %s: %d programs on a GPU, %d on a CPU\n", foldcl_op_name(op),
+                      foldcl_dtype_name(dtype), on_gpu, on_cpu);
+        most = (int)max64(most, max64(on_gpu, on_cpu));
+    }
+    assert_in_range(most, 1, 40);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_plan_fits_its_device_and_covers_its_input),
+        cmocka_unit_test(scratch_is_a_hundredth_of_the_input_and_8_mib),
+        cmocka_unit_test(teams_follow_the_shape_and_the_device),
+        cmocka_unit_test(a_subgroup_has_the_width_of_the_device),
+        cmocka_unit_test(odd_rows_keep_wide_loads_on_a_gpu),
+        cmocka_unit_test(one_long_row_of_topk_fills_the_device),
+        cmocka_unit_test(huge_inputs_get_wide_indices_and_short_launches),
+        cmocka_unit_test(impossible_choices_are_refused_with_the_reason),
+        cmocka_unit_test(a_thousand_shapes_need_at_most_forty_programs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,48 @@
+/* Random operators, types, views and forced plans against the reference.
+ * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
+#include "support.h"
+
+static void run_seeds(foldcl_context *context, int64_t first)
+{
+    const int64_t count = setting("FOLDCL_TEST_TRIALS", 16), largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
+    int64_t refused = 0;
+    first = setting("FOLDCL_TEST_SEED", first);
+    for (int64_t i = 0; i < count; i++) {
+        /* Two trials of each family see more of them for the same builds. */
+        const int64_t seed = first + i / 2 * TRIALS_PER_FAMILY + i % 2;
+        const trial_t trial = random_trial((uint64_t)seed, context->info.fp64, largest);
+        foldcl_error error;
+        const foldcl_status status = trial_try(context, &trial, &error);
+        if (status == FOLDCL_ERROR_UNSUPPORTED) {
+            print_message("seed %" PRId64 " cannot run here: %s\n", seed, error.message);
+            refused++;
+        } else if (status != FOLDCL_OK) {
+            fail_msg("%s\n%s\nreplay: FOLDCL_TEST_SEED=%" PRId64 " FOLDCL_TEST_TRIALS=1 "
+                     "FOLDCL_TEST_ELEMENTS=%" PRId64 " build/tests/test_property",
+                     trial_describe(&trial).text, error.message, seed, largest);
+        }
+    }
+    assert_in_range(refused, 0, count / 4);
+}
+
+static void with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0);
+}
+
+static void with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, 1000000);
+    foldcl_context_destroy(context);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_the_devices_own_plans),
+        cmocka_unit_test(with_gpu_plans),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}

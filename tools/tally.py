@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Counts the cases in Meson's test logs: tally.py LOG.json... Fails if any case did."""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+# cmocka's lines, or pytest's.
+OUTCOMES = {
+    "passed": r"^\[       OK \] (.*)|::(.*) PASSED",
+    "failed": r"^\[  FAILED  \] ([a-z]\w*)$|::(.*) (?:FAILED|ERROR)",
+    "skipped": r"^\[  SKIPPED \] ([a-z]\w*)$|::(.*) SKIPPED",
+}
+
+
+def main() -> int:
+    total: Counter[str] = Counter()
+    for path in sys.argv[1:]:
+        for line in Path(path).read_text().splitlines():
+            test = json.loads(line)
+            output = f"{test.get('stdout', '')}\n{test.get('stderr', '')}"
+            counts = {k: len(set(re.findall(p, output, re.M))) for k, p in OUTCOMES.items()}
+            # A crash is a failure, and a program with no cases of its own is one case.
+            if test["result"] != "OK":
+                counts["failed"] = max(counts["failed"], 1)
+            elif not any(counts.values()):
+                counts["passed"] = 1
+            for reason in re.findall(r"^(?:skipped:|SKIPPED \[\d+\]) (.*)", output, re.M):
+                print(f"skipped in {test['name']}: {reason}")
+            total.update(counts)
+    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
+    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    return int(total["failed"] > 0 or total["passed"] == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
