@@ -122,23 +122,13 @@ INLINE void read_block(block_t *b, input_t in, const cursor_t *c, int units, con
     label_block(b, c, c->row, g);
 }
 
-/* The row of a block's unit `u`. Its `own` units are followed by the head, whose
- * row is negative. */
-INLINE offset_t edge_row(const cursor_t *c, int u, int own)
+/* Reads the unit at `row`, which is negative for a head. A wide load may cover
+ * elements beside the run, but never beyond the view. */
+INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
 {
-    return PEELS && u == own ? c->head - VECTOR : c->row + u * c->unit_rows;
-}
-
-/* A wide load may cover elements beside the run, but never beyond the view. */
-INLINE RAW fetch_edge(input_t in, offset_t at, const geometry_t *g)
-{
-    return LOAD != LOAD_GATHER && can_fetch(at, at, g) ? fetch(in, at, g) : fetch_clamped(in, at, g);
-}
-
-INLINE void make_edge(block_t *b, RAW raw, const cursor_t *c, offset_t row, const geometry_t *g)
-{
+    const offset_t at = c->start + row * run_stride(g);
     const int rows = SMALLER((offset_t)g->run_length - row, (offset_t)ROWS);
-    b->x[0] = decode(raw);
+    b->x[0] = decode(LOAD != LOAD_GATHER && can_fetch(at, at, g) ? fetch(in, at, g) : fetch_clamped(in, at, g));
     b->units = 1;
     b->is_edge = true;
     b->present = (1 << rows * COLUMNS) - (PEELS && row < 0 ? 1 << (int)-row : 1);

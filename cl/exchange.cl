@@ -1,7 +1,7 @@
 /* Lane exchange, in three bodies. Each defines:
  *   item_number()      numbers a group's work-items, subgroup by subgroup
  *   subgroup_width()   a power of two
- *   exchange()         the state of the item whose number differs by `distance`,
+ *   exchange()         gets the state of the item whose number differs by `distance`,
  *                      a power of two below the width. The whole group calls it. */
 
 #define EXCHANGE_LOCAL 0
@@ -32,17 +32,17 @@ typedef union {
 #endif
 
 /* States lie in local memory word by word, which avoids bank conflicts. */
-INLINE void publish(fold_t state, uint item, __local uint *room)
+IN_TEAM void publish(const fold_t *state, uint item, uint items, __local uint *room)
 {
-    const words_t x = {state};
-    EACH_WORD(room[w * (uint)get_local_size(0) + item] = x.word[w]);
+    const words_t x = {*state};
+    EACH_WORD(room[w * items + item] = x.word[w]);
 }
 
-INLINE fold_t published(uint item, const __local uint *room)
+IN_TEAM void read_published(fold_t *other, uint item, uint items, const __local uint *room)
 {
     words_t x;
-    EACH_WORD(x.word[w] = room[w * (uint)get_local_size(0) + item]);
-    return x.state;
+    EACH_WORD(x.word[w] = room[w * items + item]);
+    *other = x.state;
 }
 
 #if EXCHANGE == EXCHANGE_PTX
@@ -50,11 +50,11 @@ INLINE fold_t published(uint item, const __local uint *room)
 INLINE uint item_number(void) { return get_local_id(0); }
 INLINE uint subgroup_width(const stage_t *stage) { return 32; }
 
-INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
-    words_t x = {state};
+    words_t x = {*state};
     EACH_WORD(asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(x.word[w]) : "r"(distance)));
-    return x.state;
+    *other = x.state;
 }
 
 #elif EXCHANGE == EXCHANGE_SUBGROUPS
@@ -75,22 +75,21 @@ INLINE uint subgroup_width(const stage_t *stage)
     return popcount(width) == 1 ? width : 1;
 }
 
-INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
 #if SHUFFLE == SHUFFLE_NONE
-    publish(state, item_number(), room);
+    publish(state, item_number(), get_local_size(0), room);
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-    const fold_t other = published(item_number() ^ distance, room);
+    read_published(other, item_number() ^ distance, get_local_size(0), room);
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-    return other;
 #else
-    words_t x = {state};
+    words_t x = {*state};
 #if SHUFFLE == SHUFFLE_KHR
     EACH_WORD(x.word[w] = sub_group_shuffle_xor(x.word[w], distance));
 #else
     EACH_WORD(x.word[w] = intel_sub_group_shuffle_xor(x.word[w], distance));
 #endif
-    return x.state;
+    *other = x.state;
 #endif
 }
 
@@ -99,13 +98,12 @@ INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
 INLINE uint item_number(void) { return get_local_id(0); }
 INLINE uint subgroup_width(const stage_t *stage) { return stage->subgroup_width; }
 
-INLINE fold_t exchange(fold_t state, uint distance, __local uint *room)
+INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
-    publish(state, item_number(), room);
+    publish(state, item_number(), get_local_size(0), room);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const fold_t other = published(item_number() ^ distance, room);
+    read_published(other, item_number() ^ distance, get_local_size(0), room);
     barrier(CLK_LOCAL_MEM_FENCE);
-    return other;
 }
 
 #endif

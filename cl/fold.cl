@@ -12,23 +12,13 @@ INLINE void take_tile(fold_t *state, input_t in, offset_t input, tile_t tile, ui
     const int own = c.units + (c.tail > 0);
     const int end = own + (c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles);
     block_t block;
-
-    /* A GPU would wait for the first edge a second time if it came after the units. */
-    const offset_t first_at = c.start + edge_row(&c, whole, own) * run_stride(g);
-    const bool early = !ON_CPU && ROWS > 1 && LOAD != LOAD_GATHER && whole < end && can_fetch(first_at, first_at, g);
-    RAW edge = 0;
-    if (early)
-        edge = fetch(in, first_at, g);
     if (whole) {
         read_block(&block, in, &c, c.units, g);
         fold_take(state, &block);
     }
 #if VECTOR > 1 && !PACKED
     _Pragma("nounroll") for (int u = whole; u < end; u++) {
-        const offset_t row = edge_row(&c, u, own);
-        if (!early || u > whole)
-            edge = fetch_edge(in, c.start + row * run_stride(g), g);
-        make_edge(&block, edge, &c, row, g);
+        read_edge(&block, in, &c, PEELS && u == own ? c.head - VECTOR : c.row + u * c.unit_rows, g);
         fold_take(state, &block);
     }
 #endif
@@ -53,15 +43,15 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, offset_t input, tile_
 }
 
 /* Every `abreast`-th tile of a range. */
-INLINE void take_tiles(fold_t *state, input_t in, offset_t input, number_t number, number_t end,
+IN_TEAM void take_tiles(fold_t *state, input_t in, offset_t input, number_t number, number_t end,
                        uint lane, uint abreast, const geometry_t *g, table_t table)
 {
-    if (ONE_RUN && number < end)
+    if (ONE_RUN && !MERGE_EACH_STEP && number < end)
         number += take_full_tiles(state, in, input, find_tile(number, g, table), end - number, lane, g);
     _Pragma("nounroll") while (number < end) {
         const tile_t tile = find_tile(number, g, table);
         number_t taken = 0;
-        if (!ONE_RUN && ON_CPU && abreast == 1 && g->tile_axis == 0)
+        if (!ONE_RUN && ON_CPU && STRATEGY_IS_ITEM && g->tile_axis == 0)
             taken = take_full_tiles(state, in, input, tile, end - number, lane, g);
         if (!taken)
             take_tile(state, in, input, tile, lane, g);
@@ -69,11 +59,11 @@ INLINE void take_tiles(fold_t *state, input_t in, offset_t input, number_t numbe
     }
 }
 
-INLINE void deliver(fold_t state, number_t worker, __global fold_t *states, const sink_t *sink,
-                    const stage_t *stage, const geometry_t *g)
+INLINE void deliver(const fold_t *state, number_t worker, number_t split, __global fold_t *states,
+                    const sink_t *sink, const stage_t *stage, const geometry_t *g)
 {
     if (stage->splits > 1)
-        states[split_of(stage) * g->workers + worker] = state;
+        states[(ulong)split * g->workers + worker] = *state;
     else
         fold_write(state, sink, worker, g);
 }
@@ -82,101 +72,128 @@ INLINE void deliver(fold_t state, number_t worker, __global fold_t *states, cons
 
 /* A CPU core walks a panel of neighbouring workers tile by tile, so that it
  * reads long stretches of memory even when the reduced axis is the outer one. */
-__kernel void fold(PARAMETERS)
+OUTLINE void fold_panels(input_t in, __global fold_t *scratch, number_t first, number_t split,
+                         const sink_t sink, const stage_t stage, const geometry_t geometry)
 {
     const geometry_t *g = &geometry;
-    const input_t in = buffer + g->base;
-    const sink_t sink = SINK;
-    const range_t range = tiles_of(&stage, g);
-    const number_t first = (stage.first_batch * get_local_size(0) + get_global_id(0)) * stage.rounds;
+    const range_t range = tiles_of(split, &stage, g);
     const number_t stop = min(first + stage.rounds, (number_t)g->workers);
     fold_t states[PANEL];
     offset_t inputs[PANEL];
 
     for (number_t worker = first; worker < stop; worker += PANEL) {
         const int count = (int)min(stop - worker, (number_t)PANEL);
-        for (int p = 0; p < count; p++) {
+        _Pragma("nounroll") for (int p = 0; p < count; p++) {
             states[p] = fold_identity();
-            inputs[p] = find_input(worker + p, g, table);
+            inputs[p] = find_input(worker + p, g, sink.table);
         }
         for (number_t number = range.begin; number < range.end; number++) {
-            const tile_t tile = find_tile(number, g, table);
+            const tile_t tile = find_tile(number, g, sink.table);
             for (int p = 0; p < count; p++)
                 take_tile(&states[p], in, inputs[p], tile, 0, g);
         }
-        for (int p = 0; p < count; p++)
-            deliver(states[p], worker + p, (__global fold_t *)scratch, &sink, &stage, g);
+        _Pragma("nounroll") for (int p = 0; p < count; p++)
+            deliver(&states[p], worker + p, split, scratch, &sink, &stage, g);
     }
 }
-
-#else
 
 __kernel void fold(PARAMETERS)
 {
-    const geometry_t *g = &geometry;
-    const input_t in = buffer + g->base;
     const sink_t sink = SINK;
-    const team_t team = join_team(item_number(), &stage);
-    /* A team takes several tiles side by side when its runs are short. */
-    const uint lane = ONE_RUN ? team.lane : team.lane & ((1u << g->run_lanes_log2) - 1);
-    const uint part = ONE_RUN ? 0 : team.lane >> g->run_lanes_log2;
-    const uint abreast = ONE_RUN || STRATEGY == STRATEGY_ITEM ? 1 : team.lanes >> g->run_lanes_log2;
-    const range_t range = tiles_of(&stage, g);
+    const number_t item = stage.first_batch * get_local_size(0) + get_global_id(0);
+    fold_panels(buffer + geometry.base, (__global fold_t *)scratch, item * stage.rounds, split_of(&stage),
+                sink, stage, geometry);
+}
 
-    _Pragma("unroll 1") for (uint round = 0; round < stage.rounds; round++) {
-        const number_t worker = worker_of(&team, round, &stage);
+#else
+
+AROUND_TEAM void fold_rounds(input_t in, __global fold_t *scratch, __local uint *room, const team_t team,
+                             number_t split, const sink_t sink, const stage_t stage,
+                             const geometry_t geometry)
+{
+    const geometry_t *g = &geometry;
+    /* A team takes several tiles side by side when its runs are short. */
+    const bool parts = !ONE_RUN && !STRATEGY_IS_ITEM;
+    const uint lane = parts ? team.lane & ((1u << g->run_lanes_log2) - 1) : team.lane;
+    const uint part = parts ? team.lane >> g->run_lanes_log2 : 0;
+    const uint abreast = parts ? team.lanes >> g->run_lanes_log2 : 1;
+    const range_t range = tiles_of(split, &stage, g);
+
+    _Pragma("nounroll") for (uint round = 0; round < stage.rounds; round++) {
+        const number_t worker = worker_of(&team, round);
         const bool busy = worker < (number_t)g->workers;
-        if (STRATEGY == STRATEGY_ITEM && !busy)
+        if (STRATEGY_IS_ITEM && !busy)
             return;
-        const offset_t input = find_input(busy ? worker : 0, g, table);
+        const offset_t input = find_input(busy ? worker : 0, g, sink.table);
+        const number_t end = busy ? range.end : 0;
         fold_t state = fold_identity();
 #if MERGE_EACH_STEP
         for (number_t step = range.begin; step < range.end; step += abreast) {
-            const number_t number = step + part;
             fold_t taken = fold_identity();
-            if (busy && number < range.end)
-                take_tile(&taken, in, input, find_tile(number, g, table), lane, g);
-            state = fold_merge(state, merge_team(taken, &team, &stage, (__local uint *)room));
+            take_tiles(&taken, in, input, step + part, min(step + abreast, end), lane, abreast, g, sink.table);
+            merge_team(&taken, &team, &stage, room);
+            fold_merge(&state, &taken);
         }
 #elif PACKED
-        take_tile(&state, in, input, find_tile(0, g, table), 0, g);
+        take_tile(&state, in, input, find_tile(0, g, sink.table), 0, g);
 #else
-        take_tiles(&state, in, input, busy ? range.begin + part : range.end, range.end, lane, abreast, g, table);
-        state = merge_team(state, &team, &stage, (__local uint *)room);
+        take_tiles(&state, in, input, range.begin + part, end, lane, abreast, g, sink.table);
+        merge_team(&state, &team, &stage, room);
 #endif
         if (busy && team.lane == 0)
-            deliver(state, worker, (__global fold_t *)scratch, &sink, &stage, g);
+            deliver(&state, worker, split, scratch, &sink, &stage, g);
     }
+}
+
+__kernel void fold(PARAMETERS)
+{
+    const sink_t sink = SINK;
+    fold_rounds(buffer + geometry.base, (__global fold_t *)scratch, (__local uint *)room,
+                join_team(item_number(), &stage), split_of(&stage), sink, stage, geometry);
 }
 
 #endif
 
+/* Merges every `step`-th of a worker's states, from `split` on. */
+IN_TEAM void take_splits(fold_t *state, const __global fold_t *states, uint split, uint splits,
+                         uint step, ulong workers)
+{
+#if !ON_CPU && STATE_BYTES <= 32
+    /* This launch is all latency: keep several loads in flight. */
+    _Pragma("nounroll") for (; split + 3 * step < splits; split += 4 * step) {
+        fold_t part[4];
+        UNROLLED for (int i = 0; i < 4; i++)
+            part[i] = states[(split + i * step) * workers];
+        fold_merge(&part[0], &part[1]);
+        fold_merge(&part[2], &part[3]);
+        fold_merge(&part[0], &part[2]);
+        fold_merge(state, &part[0]);
+    }
+#endif
+    _Pragma("nounroll") for (; split < splits; split += step) {
+        const fold_t part = states[split * workers];
+        fold_merge(state, &part);
+    }
+}
+
+AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room, const team_t team,
+                              const sink_t sink, const stage_t stage, const geometry_t geometry)
+{
+    _Pragma("nounroll") for (uint round = 0; round < stage.rounds; round++) {
+        const number_t worker = worker_of(&team, round);
+        const bool busy = worker < (number_t)geometry.workers;
+        fold_t state = fold_identity();
+        take_splits(&state, states + (busy ? worker : 0), team.lane, busy ? stage.splits : 0, team.lanes,
+                    geometry.workers);
+        merge_team(&state, &team, &stage, room);
+        if (busy && team.lane == 0)
+            fold_write(&state, &sink, worker, &geometry);
+    }
+}
+
 __kernel void merge_splits(PARAMETERS)
 {
-    const geometry_t *g = &geometry;
     const sink_t sink = SINK;
-    const team_t team = join_team(item_number(), &stage);
-    const __global fold_t *states = (const __global fold_t *)scratch;
-
-    _Pragma("unroll 1") for (uint round = 0; round < stage.rounds; round++) {
-        const number_t worker = worker_of(&team, round, &stage);
-        const bool busy = worker < (number_t)g->workers;
-        fold_t state = fold_identity();
-        const uint splits = stage.splits;
-        uint split = busy ? team.lane : splits;
-#if !ON_CPU && STATE_BYTES <= 32
-        /* This launch is all latency: keep several loads in flight. */
-        _Pragma("unroll 1") for (; split + 3 * team.lanes < splits; split += 4 * team.lanes) {
-            fold_t part[4];
-            UNROLLED for (int i = 0; i < 4; i++)
-                part[i] = states[(split + i * team.lanes) * g->workers + worker];
-            state = fold_merge(state, fold_merge(fold_merge(part[0], part[1]), fold_merge(part[2], part[3])));
-        }
-#endif
-        _Pragma("unroll 1") for (; split < splits; split += team.lanes)
-            state = fold_merge(state, states[split * g->workers + worker]);
-        state = merge_team(state, &team, &stage, (__local uint *)room);
-        if (busy && team.lane == 0)
-            fold_write(state, &sink, worker, g);
-    }
+    merge_rounds((const __global fold_t *)scratch, (__local uint *)room, join_team(item_number(), &stage),
+                 sink, stage, geometry);
 }

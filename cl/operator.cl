@@ -32,6 +32,9 @@
 #define spread_real OWN(spread_real)
 #define add_to OWN(add_to)
 
+#if XA
+#pragma pack(push, 4)
+#endif
 /* What a sum adds up. */
 #define TERM_VALUE 0
 #define TERM_SQUARE 1

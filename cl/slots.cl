@@ -3,8 +3,8 @@
 #define SLOT_FIELD(n) state_##n slot##n;
 #define SLOT_IDENTITY(n) all.slot##n = identity_##n();
 #define SLOT_TAKE(n) take_##n(&all->slot##n, block);
-#define SLOT_MERGE(n) a.slot##n = merge_##n(a.slot##n, b.slot##n);
-#define SLOT_WRITE(n) write_##n(all.slot##n, sink, worker, g);
+#define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
+#define SLOT_WRITE(n) write_##n(all->slot##n, sink, worker, g);
 
 typedef struct {
     EACH_SLOT(SLOT_FIELD)
@@ -25,13 +25,12 @@ INLINE void fold_take(fold_t *all, const block_t *block)
     EACH_SLOT(SLOT_TAKE)
 }
 
-INLINE fold_t fold_merge(fold_t a, fold_t b)
+IN_TEAM void fold_merge(fold_t *a, const fold_t *b)
 {
     EACH_SLOT(SLOT_MERGE)
-    return a;
 }
 
-INLINE void fold_write(fold_t all, const sink_t *sink, number_t worker, const geometry_t *g)
+IN_TEAM void fold_write(const fold_t *all, const sink_t *sink, number_t worker, const geometry_t *g)
 {
     EACH_SLOT(SLOT_WRITE)
 }

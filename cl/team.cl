@@ -1,7 +1,18 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
 
+/* What can be a function: all of a lone work-item's job, or else the pieces
+ * between a team's barriers. */
+#if STRATEGY == STRATEGY_ITEM
+#define AROUND_TEAM OUTLINE
+#define IN_TEAM INLINE
+#else
+#define AROUND_TEAM INLINE
+#define IN_TEAM OUTLINE
+#endif
+
 typedef struct {
+    number_t first_worker;
     uint item;   /* in the group */
     uint lane;   /* in the team */
     uint lanes;
@@ -21,14 +32,14 @@ INLINE team_t join_team(uint item, const stage_t *stage)
     team.lane = item >> across_log2 & (team.lanes - 1);
     team.number = (item >> lanes_log2 & -team.across) + (item & (team.across - 1));
     team.teams = (uint)get_local_size(0) >> lanes_log2;
+    team.first_worker = (number_t)(stage->first_batch + get_group_id(0)) * stage->rounds * team.teams + team.number;
     return team;
 }
 
 /* The team's worker in one of its rounds. */
-INLINE number_t worker_of(const team_t *team, uint round, const stage_t *stage)
+INLINE number_t worker_of(const team_t *team, uint round)
 {
-    const number_t batch = stage->first_batch + get_group_id(0);
-    return (batch * stage->rounds + round) * team->teams + team->number;
+    return team->first_worker + round * team->teams;
 }
 
 INLINE number_t split_of(const stage_t *stage)
@@ -36,15 +47,15 @@ INLINE number_t split_of(const stage_t *stage)
     return stage->first_split + get_group_id(1);
 }
 
-/* The tiles of this group's split. */
+/* The tiles of a split. */
 typedef struct {
     number_t begin, end;
 } range_t;
 
-INLINE range_t tiles_of(const stage_t *stage, const geometry_t *g)
+INLINE range_t tiles_of(number_t split, const stage_t *stage, const geometry_t *g)
 {
     const number_t share = stage->tiles_per_split, tiles = g->tiles;
-    const number_t begin = min(split_of(stage) * share, tiles);
+    const number_t begin = min(split * share, tiles);
     const range_t range = {begin, min(begin + share, tiles)};
     return range;
 }

@@ -12,6 +12,13 @@
 #define PASTE(a, b) a##b
 #define CAT(a, b) PASTE(a, b)
 #define INLINE static inline __attribute__((always_inline))
+/* POCL compiles a kernel's body three times, and again around each barrier, but
+ * a function only once. So there, large pieces stay functions. */
+#if CALLS_ARE_CHEAP
+#define OUTLINE static __attribute__((noinline))
+#else
+#define OUTLINE INLINE
+#endif
 #define UNROLLED _Pragma("unroll")
 
 #if VECTOR == 1

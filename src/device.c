@@ -157,12 +157,18 @@ static void find_limits(query_t *q, foldcl_device_info *info, fcl_traits *traits
     info->max_group_size = (int)min64((int64_t)group, INT32_MAX);
     *traits = (fcl_traits){
         .local_bytes = (int64_t)info->local_bytes,
-        .max_alloc = (int64_t)(info->max_alloc_bytes < SIZE_MAX / 2 ? info->max_alloc_bytes : SIZE_MAX / 2),
+        .max_alloc =
+            (int64_t)(info->max_alloc_bytes < SIZE_MAX / 2 ? info->max_alloc_bytes : SIZE_MAX / 2),
         .units = (int)max64(units, 1),
         .max_group = (int)floor_pow2(min64(min64((int64_t)group, (int64_t)items[0]), 1024)),
         .cpu = (info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU,
         .exact_divide = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
     };
+}
+
+bool fcl_is_pocl(const foldcl_device_info *info)
+{
+    return strcmp(info->platform, "Portable Computing Language") == 0;
 }
 
 foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
@@ -177,6 +183,7 @@ foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fc
     ask_name(&q, CL_DEVICE_VERSION, info->version, sizeof info->version);
     ask_name(&q, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
     find_limits(&q, info, traits);
+    traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
     char *extensions = ask_string(&q, CL_DEVICE_EXTENSIONS);
     if (extensions) {
         info->fp16 = has_word(extensions, "cl_khr_fp16");
@@ -269,8 +276,9 @@ foldcl_status foldcl_device_find(const char *selector, cl_device_id *device, fol
         return FOLDCL_OK;
     if (failure != FOLDCL_OK && error)
         *error = why;
-    return failure != FOLDCL_OK ? failure
-                                : FAIL(error, FOLDCL_ERROR_NO_DEVICE,
-                                       "no OpenCL device matches \"%s\"%s; `foldcl devices` lists them",
-                                       selector ? selector : "", source);
+    return failure != FOLDCL_OK
+               ? failure
+               : FAIL(error, FOLDCL_ERROR_NO_DEVICE,
+                      "no OpenCL device matches \"%s\"%s; `foldcl devices` lists them",
+                      selector ? selector : "", source);
 }

@@ -4,6 +4,8 @@
 
 #include "traits.h"
 
+bool fcl_is_pocl(const foldcl_device_info *info);
+
 foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
                                foldcl_error *error);
 

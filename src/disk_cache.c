@@ -1,5 +1,6 @@
 #include "disk_cache.h"
 
+#include "device.h"
 #include "text.h"
 
 #include <errno.h>
@@ -14,13 +15,13 @@ bool fcl_disk_cache_pays(const foldcl_device_info *info)
 {
     /* POCL has a cache of its own, and compiles every kernel once more when it
      * is asked for a binary. */
-    return strcmp(info->platform, "Portable Computing Language") != 0;
+    return !fcl_is_pocl(info);
 }
 
 fcl_cache_key fcl_cache_key_of(const foldcl_device_info *info, const char *source,
                                const char *options)
 {
-    const char *const parts[] = {source,        options,       info->name,
+    const char *const parts[] = {source,        options,      info->name,
                                  info->version, info->driver, info->platform};
     fcl_cache_key key = {{1, 2}};
     for (size_t i = 0; i < COUNT_OF(parts); i++)

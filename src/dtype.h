@@ -5,14 +5,7 @@
 #include "base.h"
 
 /* Numbered as in cl/types.cl. */
-typedef enum {
-    KIND_BOOL,
-    KIND_SIGNED,
-    KIND_UNSIGNED,
-    KIND_HALF,
-    KIND_BFLOAT,
-    KIND_FLOAT
-} fcl_kind;
+typedef enum { KIND_BOOL, KIND_SIGNED, KIND_UNSIGNED, KIND_HALF, KIND_BFLOAT, KIND_FLOAT } fcl_kind;
 
 typedef struct {
     const char *name;

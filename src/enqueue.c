@@ -6,7 +6,16 @@
 #include <string.h>
 
 /* The order of PARAMETERS in cl/sink.cl. */
-enum { ARG_INPUT, ARG_SCRATCH, ARG_TABLE, ARG_ROOM, ARG_GEOMETRY, ARG_STAGE, ARG_TARGETS, ARG_DATA };
+enum {
+    ARG_INPUT,
+    ARG_SCRATCH,
+    ARG_TABLE,
+    ARG_ROOM,
+    ARG_GEOMETRY,
+    ARG_STAGE,
+    ARG_TARGETS,
+    ARG_DATA
+};
 
 /* One call's commands. On an out-of-order queue each waits for the one before. */
 typedef struct {
@@ -42,7 +51,8 @@ static foldcl_status check_submit(const foldcl_context *context, const foldcl_su
     if (code == CL_SUCCESS)
         code = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     if (code == CL_SUCCESS)
-        code = clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+        code =
+            clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
     TRY(fcl_check_cl(code, "clGetCommandQueueInfo", error));
     if (owner != context->cl || device != context->device)
         return INVALID(error, "the queue belongs to another %s",
@@ -145,7 +155,8 @@ static foldcl_status enqueue_marker(chain_t *chain, cl_event extra, foldcl_error
     list[chain->wait_count] = extra;
     const cl_uint count = chain->wait_count + (extra != NULL);
     cl_event event = NULL;
-    const cl_int code = clEnqueueMarkerWithWaitList(chain->queue, count, count ? list : NULL, &event);
+    const cl_int code =
+        clEnqueueMarkerWithWaitList(chain->queue, count, count ? list : NULL, &event);
     free(list);
     TRY(fcl_check_cl(code, "clEnqueueMarkerWithWaitList", error));
     follow(chain, event);
@@ -163,7 +174,8 @@ static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_e
     foldcl_status status = FOLDCL_OK;
     fcl_lock(chain->variant->program->mutex);
     for (int i = 0; status == FOLDCL_OK && i < schedule->launch_count; i++)
-        status = enqueue_launch(chain, &schedule->launches[i], i == schedule->launch_count - 1, error);
+        status =
+            enqueue_launch(chain, &schedule->launches[i], i == schedule->launch_count - 1, error);
     fcl_unlock(chain->variant->program->mutex);
     return status;
 }
@@ -180,11 +192,13 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const foldcl_binding *bindings,
     size_t given = 0;
     TRY(check_submit(context, submit, &chain, error));
     TRY(fcl_check_buffers(context, request, bindings, submit->scratch, &aligned, &given, error));
-    TRY(fcl_plan_variant(plan, bindings[request->target_count].offset, aligned, &chain.variant, error));
+    TRY(fcl_plan_variant(plan, bindings[request->target_count].offset, aligned, &chain.variant,
+                         error));
 
     const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
     if (submit->scratch && given < needed)
-        return INVALID(error, "the scratch buffer has %zu bytes, but %zu are needed", given, needed);
+        return INVALID(error, "the scratch buffer has %zu bytes, but %zu are needed", given,
+                       needed);
     fcl_loan loan = {0};
     if (needed && !submit->scratch) {
         TRY(fcl_pool_borrow(context, chain.queue, needed, &loan, error));

@@ -55,8 +55,10 @@ static void explain_choices(const foldcl_plan *plan, const fcl_schedule *s, fcl_
     fcl_text_printf(text, "class      %s\n", fcl_class_name(s->shape_class));
     fcl_text_printf(text, "layout     %s (%s)\n", layouts[c->layout], s->why_layout);
     fcl_text_printf(text, "strategy   %s (%s)\n", strategies[c->strategy], s->why_strategy);
-    fcl_text_printf(text, "group      %d work-items, %d for each output\n", c->group_size, c->lanes);
-    fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector, loads[r->load], c->unroll);
+    fcl_text_printf(text, "group      %d work-items, %d for each output\n", c->group_size,
+                    c->lanes);
+    fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector, loads[r->load],
+                    c->unroll);
     fcl_text_printf(text, "outputs    %d for each worker\n", r->columns);
     if (plan->request.k)
         fcl_text_printf(text, "selection  %s\n",
@@ -71,8 +73,9 @@ static void explain_choices(const foldcl_plan *plan, const fcl_schedule *s, fcl_
     fcl_text_printf(text, "splits     %d (%s)\n", c->splits, s->why_splits);
     fcl_text_printf(text, "scratch    %" PRId64 " bytes\n", s->scratch_bytes);
     for (const fcl_launch *l = s->launches; l < s->launches + s->launch_count; l++)
-        fcl_text_printf(text, "launch     %s: %" PRId64 " x %" PRId64 " groups of %d, %" PRId64
-                              " bytes of local memory\n",
+        fcl_text_printf(text,
+                        "launch     %s: %" PRId64 " x %" PRId64 " groups of %d, %" PRId64
+                        " bytes of local memory\n",
                         fcl_kernel_name(l->kernel), l->batches, l->splits, l->group_size,
                         l->local_bytes);
 }

@@ -10,8 +10,8 @@
 
 typedef struct {
     foldcl_context *context;
-    fcl_request given; /* as the caller lays it out */
-    fcl_request dense; /* with row-major results */
+    fcl_request given;       /* as the caller lays it out */
+    fcl_request dense;       /* with row-major results */
     char *data[MAX_TENSORS]; /* each tensor's element at its offset */
     foldcl_binding bindings[MAX_TENSORS];
     fcl_loan loans[MAX_TENSORS];
@@ -80,7 +80,8 @@ static foldcl_status stage(staging_t *s, int t, foldcl_error *error)
     const size_t bytes = (size_t)bytes_of(view), size = foldcl_dtype_size(view->dtype);
     char *lowest = s->data[t] + view->low * (int64_t)size;
     cl_int code = CL_SUCCESS;
-    if (is_input && context->traits.cpu && bytes >= IN_PLACE_BYTES && (uintptr_t)lowest % size == 0) {
+    if (is_input && context->traits.cpu && bytes >= IN_PLACE_BYTES &&
+        (uintptr_t)lowest % size == 0) {
         s->loans[t].buffer = clCreateBuffer(context->cl, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
                                             bytes, lowest, &code);
         TRY(fcl_check_cl(code, "clCreateBuffer", error));

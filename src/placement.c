@@ -98,7 +98,8 @@ static foldcl_status place_tensor(const foldcl_context *context, const fcl_view 
     if (buffer->start.origin % size != 0)
         return INVALID(error, "%s is in host memory that is not aligned for %s",
                        fcl_label_of(view).text, foldcl_dtype_name(view->dtype));
-    *place = (fcl_place){buffer->start.space, buffer->start.origin + (uint64_t)binding.offset * size};
+    *place =
+        (fcl_place){buffer->start.space, buffer->start.origin + (uint64_t)binding.offset * size};
     return FOLDCL_OK;
 }
 
@@ -136,8 +137,8 @@ foldcl_status fcl_check_buffers(const foldcl_context *context, const fcl_request
         places[t] = (fcl_place){0};
         if (fcl_view_of(request, t)->empty)
             continue;
-        TRY(place_tensor(context, fcl_view_of(request, t), written, bindings[t], &buffer, &places[t],
-                         error));
+        TRY(place_tensor(context, fcl_view_of(request, t), written, bindings[t], &buffer,
+                         &places[t], error));
         if (!written)
             *aligned = buffer.start.origin % WIDEST_BYTES == 0;
     }

@@ -23,7 +23,8 @@ int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_tr
         return request->input.dtype == FOLDCL_F64 ? 64 : 32;
     /* Integers get the precision that their output can show. */
     const foldcl_dtype values = values_dtype(request, slot);
-    const bool wide = values == FOLDCL_F64 || (!fcl_is_real(values) && foldcl_dtype_size(values) >= 4);
+    const bool wide =
+        values == FOLDCL_F64 || (!fcl_is_real(values) && foldcl_dtype_size(values) >= 4);
     return wide && traits->fp64 && fcl_operator_of(slot->op)->gives != GIVES_INPUT ? 64 : 32;
 }
 
@@ -71,12 +72,13 @@ fcl_launch *fcl_add_launch(fcl_planner *p, fcl_kernel kernel, const fcl_team *te
         .stage.rounds = (uint32_t)rounds,
         .stage.lanes_log2 = (uint32_t)floor_log2(team->lanes),
         .stage.across_log2 = (uint32_t)floor_log2(team->across),
-        .stage.subgroup_width = (uint32_t)(p->recipe->strategy == FOLDCL_STRATEGY_SUBGROUP
-                                               ? span
-                                               : p->traits->subgroup_width),
+        .stage.subgroup_width =
+            (uint32_t)(p->recipe->strategy == FOLDCL_STRATEGY_SUBGROUP ? span
+                                                                       : p->traits->subgroup_width),
     };
     /* The other limits are those of grids, and of a 32-bit size_t. */
-    const int64_t slices = p->traits->cpu ? 1 : ceil_div(max64(bytes, 1), SLICE_BYTES * p->traits->units);
+    const int64_t slices =
+        p->traits->cpu ? 1 : ceil_div(max64(bytes, 1), SLICE_BYTES * p->traits->units);
     launch->slice_splits = min64(ceil_div(splits, slices), 65535);
     launch->slice_batches = min64(ceil_div(launch->batches, ceil_div(slices, splits)),
                                   (INT64_C(1) << 30) / team->group_size);

@@ -37,7 +37,7 @@ typedef struct {
     foldcl_strategy strategy;
     foldcl_merge merge;
     foldcl_exchange exchange;
-    bool packed; /* a block is `vector` whole rows of `unroll` elements */
+    bool packed;   /* a block is `vector` whole rows of `unroll` elements */
     bool one_run;  /* one reduced axis is left */
     bool backward; /* indices fall along a run */
     bool radix;
@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     fcl_kernel kernel;
     int group_size;
-    int64_t batches, splits; /* groups in each dimension */
+    int64_t batches, splits;             /* groups in each dimension */
     int64_t slice_batches, slice_splits; /* the most in one enqueue */
     int64_t local_bytes;
     stage_t stage;

@@ -65,7 +65,8 @@ static bool wants_output_vectors(const fcl_planner *p, foldcl_layout layout)
     if (layout == FOLDCL_LAYOUT_COLUMNS)
         return true;
     /* A CPU gets its only parallelism within a core from vectors. */
-    return p->traits->cpu && p->problem->kept[0].size >= 8 && (p->kept_is_inner || run_of(p)->size < 4);
+    return p->traits->cpu && p->problem->kept[0].size >= 8 &&
+           (p->kept_is_inner || run_of(p)->size < 4);
 }
 
 static int widest_vector(const fcl_planner *p)
@@ -105,9 +106,11 @@ static void shape_across(fcl_planner *p, bool contiguous)
 
     /* Narrow, dense rows: let a vector cover several. Three columns, as in
      * images, need more lanes than one load has. */
-    const int64_t folded = columns == 3 && !p->forced.vector ? (p->element_bytes == 8 ? 8 : 16) : vector;
+    const int64_t folded =
+        columns == 3 && !p->forced.vector ? (p->element_bytes == 8 ? 8 : 16) : vector;
     if (contiguous && columns > 1 && 2 * columns <= folded && run->stride == columns &&
-        run->size >= (p->forced.vector ? 2 : 8) * folded / columns && p->problem->reduced_rank == 1) {
+        run->size >= (p->forced.vector ? 2 : 8) * folded / columns &&
+        p->problem->reduced_rank == 1) {
         set_vector(p->recipe, folded, columns);
         return;
     }
@@ -116,7 +119,8 @@ static void shape_across(fcl_planner *p, bool contiguous)
         const int64_t narrow = p->traits->cpu ? 4 : max64(4 / p->element_bytes, 2);
         vector = columns <= narrow ? narrow : contiguous ? vector : min64(vector, 8);
         /* Every lane has a state, and a GPU holds them in registers. */
-        while (!p->traits->cpu && vector > 2 && fcl_state_bytes(p, (int)vector) > (p->element_bytes < 4 ? 64 : 128) &&
+        while (!p->traits->cpu && vector > 2 &&
+               fcl_state_bytes(p, (int)vector) > (p->element_bytes < 4 ? 64 : 128) &&
                vector * p->element_bytes > 8)
             vector /= 2;
     }
@@ -163,7 +167,8 @@ static void choose_load(fcl_planner *p, bool contiguous)
         r->load = LOAD_ALIGNED;
         r->rows = even ? r->rows : step;
         p->schedule->alignment = step;
-    } else if (r->columns == 1 && bytes != 4 && !p->request->k && run_of(p)->size >= 32 * (int64_t)r->vector) {
+    } else if (r->columns == 1 && bytes != 4 && !p->request->k &&
+               run_of(p)->size >= 32 * (int64_t)r->vector) {
         /* Peeling costs a run one more load, which only a long one can spare. */
         r->load = LOAD_ALIGNED;
         p->peels = true;

@@ -31,7 +31,8 @@ static fcl_team gpu_team(fcl_planner *p)
     const int64_t blocks = blocks_per_worker(p), width = p->traits->subgroup_width;
     /* Rows that will be split leave fewer states to merge from larger groups. */
     const bool split_rows = !p->kept_is_inner && p->workers < 8 * (int64_t)p->traits->units;
-    const int64_t aimed = (int64_t)p->aims.group_size * (split_rows && p->aims.group_size < 256 ? 2 : 1);
+    const int64_t aimed =
+        (int64_t)p->aims.group_size * (split_rows && p->aims.group_size < 256 ? 2 : 1);
     const int64_t group_size = p->forced.group_size ? p->forced.group_size : aimed;
     fcl_team team = {group_size, 1, 1};
     if (p->recipe->packed) {
@@ -48,7 +49,7 @@ static fcl_team gpu_team(fcl_planner *p)
          * they pay in merging. Going beyond a subgroup costs barriers. */
         const int64_t bytes = p->request->length * p->element_bytes;
         const int64_t few = min64(floor_pow2(bytes / (p->element_bytes < 4 ? 128 : 64)), 4);
-        team.lanes = max64(floor_pow2(blocks / p->aims.steps), few);
+        team.lanes = max64(floor_pow2(min64(bytes / 64, blocks) / p->aims.steps), few);
         if (team.lanes > width)
             team.lanes = max64(team.lanes / 4, width);
         p->schedule->why_strategy = "lanes are matched to the length of a slice";
@@ -81,7 +82,7 @@ typedef struct {
 } share_t;
 
 /* Per step that is aimed for, a lane does enough workers to read this much. */
-#define SHORT_BYTES INT64_C(16)
+#define SHORT_BYTES INT64_C(32)
 
 static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 {

@@ -72,7 +72,7 @@ static void name_team(fcl_planner *p, const fcl_team *team)
     if (p->forced.exchange == FOLDCL_EXCHANGE_LOCAL || p->request->k)
         r->exchange = FOLDCL_EXCHANGE_LOCAL;
 
-    r->merge = p->forced.merge                           ? p->forced.merge
+    r->merge = p->forced.merge                            ? p->forced.merge
                : r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? FOLDCL_MERGE_AUTO
                : subgroup                                 ? FOLDCL_MERGE_AT_END
                : r->exchange == FOLDCL_EXCHANGE_LOCAL     ? FOLDCL_MERGE_TREE
@@ -84,7 +84,8 @@ static void name_team(fcl_planner *p, const fcl_team *team)
 bool fcl_uses_local(const fcl_recipe *recipe)
 {
     return recipe->strategy == FOLDCL_STRATEGY_WORK_GROUP ||
-           (recipe->strategy == FOLDCL_STRATEGY_SUBGROUP && recipe->exchange != FOLDCL_EXCHANGE_PTX);
+           (recipe->strategy == FOLDCL_STRATEGY_SUBGROUP &&
+            recipe->exchange != FOLDCL_EXCHANGE_PTX);
 }
 
 foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, int64_t item_bytes)

@@ -80,8 +80,8 @@ static void pass_lists(topk_t *t, fcl_launch *launch, int64_t lists, int64_t wid
     t->width = width;
     const bool heap = !t->capacity && !p->recipe->list && launch->kernel != KERNEL_MERGE_LISTS;
     if (!l->last || heap)
-        t->area_size[t->area] = max64(t->area_size[t->area],
-                                      min64(saturating_mul(p->workers, lists * width), MAX_ELEMENTS));
+        t->area_size[t->area] = max64(
+            t->area_size[t->area], min64(saturating_mul(p->workers, lists * width), MAX_ELEMENTS));
 }
 
 static void add_select(topk_t *t, fcl_kernel kernel, int64_t lists, int64_t width, int64_t share)
@@ -153,15 +153,16 @@ static fcl_launch *add_radix(fcl_planner *p, fcl_kernel kernel, const fcl_team *
                              int64_t share)
 {
     const bool reads = kernel == KERNEL_RADIX_COUNT || kernel == KERNEL_RADIX_GATHER;
-    fcl_launch *launch = fcl_add_launch(p, kernel, group, p->workers, 1,
-                                        reads ? p->schedule->chosen.splits : 1,
-                                        reads ? p->input_bytes : 0);
+    fcl_launch *launch =
+        fcl_add_launch(p, kernel, group, p->workers, 1, reads ? p->schedule->chosen.splits : 1,
+                       reads ? p->input_bytes : 0);
     launch->stage.tiles_per_split = (uint64_t)share;
     launch->local_bytes = kernel == KERNEL_RADIX_COUNT ? 4 * RADIX_BINS : 8 * group->group_size;
     return launch;
 }
 
-static void add_digits(fcl_planner *p, const fcl_team *group, int64_t share, bool of_index, int bits)
+static void add_digits(fcl_planner *p, const fcl_team *group, int64_t share, bool of_index,
+                       int bits)
 {
     while (bits > 0) {
         const int digit = (int)min64(bits, RADIX_BITS);
@@ -193,7 +194,8 @@ static foldcl_status plan_radix(topk_t *t)
         add_digits(p, &group, share, true, floor_log2(length) + 1);
     }
     pass_lists(t, add_radix(p, KERNEL_RADIX_GATHER, &group, share), 1, k);
-    t->base = min64(saturating_mul(p->workers, ceil_div(sizeof(radix_t), t->entry_bytes)), MAX_ELEMENTS);
+    t->base =
+        min64(saturating_mul(p->workers, ceil_div(sizeof(radix_t), t->entry_bytes)), MAX_ELEMENTS);
     const int64_t piece = min64(t->capacity ? t->capacity : HEAP_PIECE, k);
     add_select(t, KERNEL_SELECT_ENTRIES, ceil_div(k, piece), piece, piece);
     return FOLDCL_OK;

@@ -101,7 +101,8 @@ static foldcl_status survey(foldcl_plan *plan, foldcl_error *error)
             break;
         if (start == START_ALIGNED)
             plan->alignment = work->schedule.alignment;
-        plan->scratch_size = (size_t)max64((int64_t)plan->scratch_size, work->schedule.scratch_bytes);
+        plan->scratch_size =
+            (size_t)max64((int64_t)plan->scratch_size, work->schedule.scratch_bytes);
     }
     free(work);
     return status;
@@ -130,7 +131,8 @@ static foldcl_status create(foldcl_context *context, const fcl_request *request,
         return status;
     }
     plan->typical = start_at(plan, offset, true);
-    plan->scratch_size = (size_t)max64((int64_t)plan->scratch_size, variant->schedule.scratch_bytes);
+    plan->scratch_size =
+        (size_t)max64((int64_t)plan->scratch_size, variant->schedule.scratch_bytes);
     *created = plan;
     return FOLDCL_OK;
 }

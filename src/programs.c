@@ -95,7 +95,8 @@ static foldcl_status load_or_compile(foldcl_context *context, fcl_program *progr
         if (context->cache_dir)
             fcl_disk_cache_store(context, key, program->cl);
     }
-    fcl_count(context, loaded ? &context->stats.programs_from_disk : &context->stats.programs_built);
+    fcl_count(context,
+              loaded ? &context->stats.programs_from_disk : &context->stats.programs_built);
     fcl_log(context, FOLDCL_LOG_INFO, "program %016" PRIx64 ": %s in %" PRId64 " ms", program->hash,
             loaded ? "disk cache hit" : "built", fcl_milliseconds() - start);
     return FOLDCL_OK;
@@ -129,7 +130,8 @@ foldcl_status fcl_program_get(foldcl_context *context, const fcl_request *reques
     foldcl_status status = FOLDCL_OK;
     fcl_lock(program->mutex);
     if (program->cl) {
-        fcl_log(context, FOLDCL_LOG_DEBUG, "program %016" PRIx64 ": memory cache hit", program->hash);
+        fcl_log(context, FOLDCL_LOG_DEBUG, "program %016" PRIx64 ": memory cache hit",
+                program->hash);
     } else {
         fcl_specialise(request, &schedule->recipe, traits, true, &source);
         const fcl_options options = fcl_build_options(&schedule->recipe, traits);

@@ -3,6 +3,7 @@
 #include "kernel_sources.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -60,6 +61,8 @@ static void add_common(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     const fcl_dtype *input = fcl_dtype_of(w->request->input.dtype);
     define_number(w, "ON_CPU", w->traits->cpu);
+    define_number(w, "XA", !!getenv("XA"));
+    define_number(w, "CALLS_ARE_CHEAP", w->traits->cheap_calls);
     define_number(w, "NVIDIA", w->traits->nvidia);
     define_number(w, "USES_FP64", uses_fp64(w));
     define(w, "IN_STORAGE", input->storage);
@@ -195,6 +198,7 @@ fcl_options fcl_build_options(const fcl_recipe *recipe, const fcl_traits *traits
     fcl_options options;
     /* Without -w, some drivers print a count of warnings to standard error. */
     snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s", version / 100,
-             version / 10 % 10, traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+             version / 10 % 10,
+             traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     return options;
 }

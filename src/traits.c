@@ -3,9 +3,9 @@
 const char *fcl_class_name(int shape_class)
 {
     static const char *const names[SHAPE_CLASSES] = {
-        "packed_rows.wide",   "packed_rows.narrow",   "short_rows.wide",   "short_rows.narrow",
-        "long_rows.wide",     "long_rows.narrow",     "short_columns.wide", "short_columns.narrow",
-        "long_columns.wide",  "long_columns.narrow",  "topk.wide",         "topk.narrow",
+        "packed_rows.wide",  "packed_rows.narrow",  "short_rows.wide",    "short_rows.narrow",
+        "long_rows.wide",    "long_rows.narrow",    "short_columns.wide", "short_columns.narrow",
+        "long_columns.wide", "long_columns.narrow", "topk.wide",          "topk.narrow",
     };
     return names[shape_class];
 }
@@ -22,6 +22,8 @@ static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
     fcl_aims aims = {.group_size = 256, .unroll = 4, .steps = 4, .occupancy = 32};
     if (kind == SHAPE_SHORT_ROWS || kind == SHAPE_LONG_ROWS)
         aims.group_size = 128;
+    if (kind == SHAPE_PACKED_ROWS || kind == SHAPE_SHORT_ROWS || kind == SHAPE_SHORT_COLUMNS)
+        aims.steps = 2;
     /* Every split of columns writes many states, so they get one wave. */
     if (kind == SHAPE_LONG_COLUMNS)
         aims.occupancy = 4;

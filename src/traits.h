@@ -32,9 +32,10 @@ typedef struct {
     int subgroup_width;
     foldcl_exchange exchange; /* the best body */
     fcl_shuffle shuffle;
-    int c_version;     /* the OpenCL C version that subgroups need: 120, 200 or 300 */
-    int nvidia;        /* the compute capability, if it takes inline PTX */
-    bool cpu;          /* work-items are loops on a core, not lanes */
+    int c_version;    /* the OpenCL C version that subgroups need: 120, 200 or 300 */
+    int nvidia;       /* the compute capability, if it takes inline PTX */
+    bool cpu;         /* work-items are loops on a core, not lanes */
+    bool cheap_calls; /* functions that are not inlined build faster, and run as fast */
     bool fp64;
     bool exact_divide; /* can round f32 division and sqrt correctly */
     fcl_aims tuned[SHAPE_CLASSES];

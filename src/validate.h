@@ -28,9 +28,9 @@ typedef struct {
 typedef struct {
     foldcl_choices choices;
     int64_t shape[FOLDCL_MAX_RANK];
-    int64_t length;  /* elements in each slice */
-    int64_t outputs; /* slices */
-    int64_t k;       /* 0 unless it is top-k */
+    int64_t length;   /* elements in each slice */
+    int64_t outputs;  /* slices */
+    int64_t k;        /* 0 unless it is top-k */
     uint32_t reduced; /* a bit for each axis */
     int rank, slot_count, target_count;
     fcl_view input;

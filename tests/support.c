@@ -64,7 +64,11 @@ void expect_refusal(foldcl_status status, const foldcl_error *error, foldcl_stat
 
 trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
 {
-    return (trial_t){dtype, 2, {rows, columns}, .axes = axes, .output_count = 1,
+    return (trial_t){dtype,
+                     2,
+                     {rows, columns},
+                     .axes = axes,
+                     .output_count = 1,
                      .seed = (uint64_t)(rows * 31 + columns)};
 }
 

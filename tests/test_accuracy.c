@@ -7,7 +7,8 @@ static void expect_accurate(foldcl_context *context, data_kind data)
 {
     if (context->traits.max_alloc < 4 * ELEMENTS)
         skip_because("the device cannot allocate 1 GiB at once");
-    trial_t trials[] = {matrix(FOLDCL_F32, 1, ELEMENTS, ALONG_ROWS), matrix(FOLDCL_F32, ELEMENTS / 2, 2, DOWN_COLUMNS),
+    trial_t trials[] = {matrix(FOLDCL_F32, 1, ELEMENTS, ALONG_ROWS),
+                        matrix(FOLDCL_F32, ELEMENTS / 2, 2, DOWN_COLUMNS),
                         matrix(FOLDCL_F32, 1, ELEMENTS, ALONG_ROWS)};
     /* The longest chain of additions that there can be. On a GPU it takes too long. */
     trials[2].choices = (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1, .unroll = 1,

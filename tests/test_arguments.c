@@ -28,7 +28,9 @@ static void finish(call_t *c)
 {
     unsigned char bytes[1024];
     const size_t size = 4 * (size_t)c->run.tensor.count;
-    assert_int_equal(clEnqueueReadBuffer(c->context->queue, c->o->values.buffer, CL_TRUE, 0, size, bytes, 0, NULL, NULL), 0);
+    assert_int_equal(clEnqueueReadBuffer(c->context->queue, c->o->values.buffer, CL_TRUE, 0, size,
+                                         bytes, 0, NULL, NULL),
+                     0);
     for (size_t i = 0; i < size; i++)
         assert_int_equal(bytes[i], POISON);
     trial_close(&c->run);
@@ -97,7 +99,8 @@ static void bad_indices(void **state)
     REFUSED(c, c->o->op = FOLDCL_SUM, "gives no indices");
     c->o->op = FOLDCL_MAX;
     REFUSED(c, c->o->indices.dtype = FOLDCL_U32, "i32 or i64");
-    REFUSED(c, (c->run.trial.shape[1] = INT64_C(3) << 30, c->r->input.strides = broadcast), "too small");
+    REFUSED(c, (c->run.trial.shape[1] = INT64_C(3) << 30, c->r->input.strides = broadcast),
+            "too small");
     REFUSED(c, c->o->indices.offset = sound_values.offset + 3, "overlaps outputs[0].indices");
     c->o->indices = (foldcl_tensor){0};
     finish(c);
@@ -113,7 +116,8 @@ static void bad_buffers(void **state)
     REFUSED(c, c->r->input.strides = ((int64_t[]){-100, 1}), "300 back");
     REFUSED(c, c->o->values.offset = 130, "outputs[0].values leaves");
     REFUSED(c, c->o->values.buffer = c->input.buffer, "read-only");
-    REFUSED(c, (c->r->input.buffer = c->o->values.buffer, c->run.trial.shape[1] = 30), "overlaps the input");
+    REFUSED(c, (c->r->input.buffer = c->o->values.buffer, c->run.trial.shape[1] = 30),
+            "overlaps the input");
     REFUSED(c, c->submit.wait_count = 1, "wait_list is NULL");
     REFUSED(c, c->submit.scratch = c->o->values.buffer, "scratch buffer overlaps");
 
@@ -139,8 +143,10 @@ static void results_may_interleave(void **state)
     expect_ok(foldcl_reduce_host(*state, &r, &error), &error);
     assert_memory_equal(both, ((float[]){1, 3, 4, 6}), sizeof both);
     outputs[1].values.offset = 2;
-    expect_refusal(foldcl_reduce_host(*state, &r, &error), &error, FOLDCL_ERROR_INVALID, "overlaps");
-    expect_refusal(foldcl_reduce(*state, &r, NULL, &error), &error, FOLDCL_ERROR_INVALID, "foldcl_reduce_host");
+    expect_refusal(foldcl_reduce_host(*state, &r, &error), &error, FOLDCL_ERROR_INVALID,
+                   "overlaps");
+    expect_refusal(foldcl_reduce(*state, &r, NULL, &error), &error, FOLDCL_ERROR_INVALID,
+                   "foldcl_reduce_host");
 }
 
 static void null_handles_and_errors(void **state)
@@ -157,7 +163,8 @@ static void null_handles_and_errors(void **state)
     assert_null(foldcl_op_name((foldcl_op)1000));
     foldcl_error error;
     const foldcl_context_params params = {.device_selector = "no such thing"};
-    expect_refusal(foldcl_context_create(&params, &context, &error), &error, FOLDCL_ERROR_NO_DEVICE, "no such thing");
+    expect_refusal(foldcl_context_create(&params, &context, &error), &error, FOLDCL_ERROR_NO_DEVICE,
+                   "no such thing");
     assert_null(context);
     foldcl_plan_destroy(NULL);
     foldcl_context_destroy(NULL);

@@ -28,7 +28,9 @@ static void host_and_device_tensors_are_viewed_in_place(void **state)
     expect_ok(foldcl_tensor_from_dlpack(&in, &r.input, &error), &error);
     expect_ok(foldcl_tensor_from_dlpack(&out, &sum.values, &error), &error);
     expect_ok(foldcl_reduce(context, &r, NULL, &error), &error);
-    assert_int_equal(clEnqueueReadBuffer(context->queue, out.data, CL_TRUE, 0, sizeof sums, sums, 0, NULL, NULL), 0);
+    assert_int_equal(
+        clEnqueueReadBuffer(context->queue, out.data, CL_TRUE, 0, sizeof sums, sums, 0, NULL, NULL),
+        0);
     assert_memory_equal(sums, ((float[]){11, 22, 33}), sizeof sums);
     clReleaseMemObject(in.data);
     clReleaseMemObject(out.data);
@@ -45,7 +47,8 @@ static void what_cannot_be_viewed_is_refused(void **state)
     foldcl_tensor tensor;
     foldcl_error error;
     for (size_t i = 0; i < COUNT_OF(bad); i++)
-        expect_refusal(foldcl_tensor_from_dlpack(&bad[i], &tensor, &error), &error, FOLDCL_ERROR_INVALID, words[i]);
+        expect_refusal(foldcl_tensor_from_dlpack(&bad[i], &tensor, &error), &error,
+                       FOLDCL_ERROR_INVALID, words[i]);
     assert_int_equal(foldcl_dtype_from_dlpack((DLDataType){kDLBfloat, 16, 1}), FOLDCL_BF16);
     assert_int_equal(foldcl_dtype_from_dlpack((DLDataType){kDLComplex, 64, 1}), FOLDCL_DTYPE_NONE);
 }

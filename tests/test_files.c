@@ -14,7 +14,8 @@ static log_t log_text;
 static foldcl_stats sum_with_cache(const char *folder, foldcl_switch cache)
 {
     log_text.text[0] = 0;
-    foldcl_context *context = new_context((foldcl_context_params){.cache_dir = folder, .cache = cache, .log = collect_log, .log_user = &log_text});
+    foldcl_context *context = new_context((foldcl_context_params){
+        .cache_dir = folder, .cache = cache, .log = collect_log, .log_user = &log_text});
     trial_t trial = matrix(FOLDCL_F32, 3, 100, ALONG_ROWS);
     trial.choices = (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1, .unroll = 1};
     expect(context, trial);
@@ -99,11 +100,14 @@ static void an_unwritable_or_disabled_cache_changes_no_result(void **state)
 static void the_key_covers_source_options_device_and_driver(void **state)
 {
     (void)state;
-    const foldcl_device_info info = {.name = "a", .driver = "1"}, renamed = {.name = "b", .driver = "1"};
+    const foldcl_device_info info = {.name = "a", .driver = "1"},
+                             renamed = {.name = "b", .driver = "1"};
     const foldcl_device_info updated = {.name = "a", .driver = "2"};
     const fcl_cache_key key = fcl_cache_key_of(&info, "x", "y");
-    const fcl_cache_key others[] = {fcl_cache_key_of(&info, "z", "y"), fcl_cache_key_of(&info, "x", "z"), fcl_cache_key_of(&info, "xy", ""),
-                                    fcl_cache_key_of(&renamed, "x", "y"), fcl_cache_key_of(&updated, "x", "y")};
+    const fcl_cache_key others[] = {
+        fcl_cache_key_of(&info, "z", "y"), fcl_cache_key_of(&info, "x", "z"),
+        fcl_cache_key_of(&info, "xy", ""), fcl_cache_key_of(&renamed, "x", "y"),
+        fcl_cache_key_of(&updated, "x", "y")};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_memory_not_equal(&key, &others[i], sizeof key);
 }
@@ -127,7 +131,8 @@ static void trimming_deletes_the_oldest_entries_and_nothing_else(void **state)
 static int unroll_with(const path_t *file, foldcl_switch tuning)
 {
     log_text.text[0] = 0;
-    foldcl_context *context = new_context((foldcl_context_params){.tuning_file = file->text, .tuning = tuning, .log = collect_log, .log_user = &log_text});
+    foldcl_context *context = new_context((foldcl_context_params){
+        .tuning_file = file->text, .tuning = tuning, .log = collect_log, .log_user = &log_text});
     const trial_t trial = matrix(FOLDCL_F32, 3, 5000, ALONG_ROWS);
     trial_run run;
     foldcl_error error;
@@ -146,8 +151,10 @@ static void saved_tuning_reaches_the_next_context(void **state)
     const path_t folder = make_folder(), file = path_in(&folder, "sub/tuning.txt");
     foldcl_context *context = new_context((foldcl_context_params){.tuning_file = file.text});
     foldcl_error error;
-    expect_refusal(foldcl_tuning_set(context, &(foldcl_tuning){"rows"}, &error), &error, FOLDCL_ERROR_INVALID, "\"rows\"");
-    expect_ok(foldcl_tuning_set(context, &(foldcl_tuning){"long_rows.wide", .unroll = 3}, &error), &error);
+    expect_refusal(foldcl_tuning_set(context, &(foldcl_tuning){"rows"}, &error), &error,
+                   FOLDCL_ERROR_INVALID, "\"rows\"");
+    expect_ok(foldcl_tuning_set(context, &(foldcl_tuning){"long_rows.wide", .unroll = 3}, &error),
+              &error);
     expect_ok(foldcl_tuning_save(context, &error), &error);
     foldcl_context_destroy(context);
     assert_int_equal(unroll_with(&file, FOLDCL_ON), 3);
@@ -170,7 +177,8 @@ static void format_1_keeps_loading(void **state)
     fcl_aims tuned[SHAPE_CLASSES];
     int line = 0;
     assert_null(fcl_tuning_parse(text, &example, tuned, &line));
-    assert_memory_equal(&tuned[2 * (size_t)SHAPE_LONG_ROWS], (&(fcl_aims){64, 8, 2, 16}), sizeof(fcl_aims));
+    assert_memory_equal(&tuned[2 * (size_t)SHAPE_LONG_ROWS], (&(fcl_aims){64, 8, 2, 16}),
+                        sizeof(fcl_aims));
     assert_memory_equal(&tuned[2 * SHAPE_TOPK + 1], (&(fcl_aims){0, 4, 0, 0}), sizeof(fcl_aims));
     free(text);
     char *path = fcl_tuning_default_path(&example);

@@ -38,7 +38,8 @@ static int read_layouts(void **state)
     char line[256], name[64], shape[64], strides[64], axis[64];
     int count = 0;
     while (fgets(line, sizeof line, file)) {
-        if (line[0] == '#' || sscanf(line, "%63s %63s %63s %63s", name, shape, strides, axis) != 4 ||
+        if (line[0] == '#' ||
+            sscanf(line, "%63s %63s %63s %63s", name, shape, strides, axis) != 4 ||
             strcmp(name, "name") == 0)
             continue;
         assert_in_range(count, 0, LAYOUTS - 1);
@@ -56,11 +57,16 @@ static int read_layouts(void **state)
 /* Operators share kernels in bundles, each run on the data that tests it best. */
 static void run_bundle(foldcl_context *context, trial_t trial, int bundle)
 {
-    static const data_kind kinds[BUNDLES][2] = {{DATA_FACTORS, DATA_FACTORS}, {DATA_TIES, DATA_SPECIAL}, {DATA_SPARSE, DATA_DENSE}, {DATA_TIES, DATA_SPECIAL}};
+    static const data_kind kinds[BUNDLES][2] = {{DATA_FACTORS, DATA_FACTORS},
+                                                {DATA_TIES, DATA_SPECIAL},
+                                                {DATA_SPARSE, DATA_DENSE},
+                                                {DATA_TIES, DATA_SPECIAL}};
     if (bundle == 0)
-        trial = with(trial, {FOLDCL_SUM}, {FOLDCL_PROD}, {FOLDCL_MEAN}, {FOLDCL_SUMSQ}, {FOLDCL_NORM1});
+        trial =
+            with(trial, {FOLDCL_SUM}, {FOLDCL_PROD}, {FOLDCL_MEAN}, {FOLDCL_SUMSQ}, {FOLDCL_NORM1});
     if (bundle == 1)
-        trial = with(trial, {FOLDCL_MIN}, {FOLDCL_MAX}, {FOLDCL_MAXABS}, {FOLDCL_ARGMIN}, {FOLDCL_ARGMAX});
+        trial = with(trial, {FOLDCL_MIN}, {FOLDCL_MAX}, {FOLDCL_MAXABS}, {FOLDCL_ARGMIN},
+                     {FOLDCL_ARGMAX});
     if (bundle == 2)
         trial = with(trial, {FOLDCL_ANY}, {FOLDCL_ALL}, {FOLDCL_COUNT}, {FOLDCL_VAR}, {FOLDCL_STD},
                      {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP});
@@ -75,7 +81,8 @@ static void run_bundle(foldcl_context *context, trial_t trial, int bundle)
 }
 
 /* The bits of `variant` are the bundle (two), f16, and output vectors. */
-static void run_variant(foldcl_context *context, int plan, int variant, int first, int count, int vector)
+static void run_variant(foldcl_context *context, int plan, int variant, int first, int count,
+                        int vector)
 {
     for (int row = first; row < first + count; row++) {
         trial_t trial = layouts[row];
@@ -83,13 +90,15 @@ static void run_variant(foldcl_context *context, int plan, int variant, int firs
         trial.choices = plans[plan];
         trial.choices.output_vectors = variant & 8 ? FOLDCL_ON : FOLDCL_OFF;
         trial.choices.vector = vector;
+        trial.choices.unroll = vector / 2;
         run_bundle(context, trial, variant % BUNDLES);
     }
 }
 
 static void run_plan(void **state, int plan)
 {
-    const int64_t shards = setting("FOLDCL_TEST_SHARDS", 1), shard = setting("FOLDCL_TEST_SHARD", 0);
+    const int64_t shards = setting("FOLDCL_TEST_SHARDS", 1),
+                  shard = setting("FOLDCL_TEST_SHARD", 0);
     if (setting("FOLDCL_TEST_FULL", 0)) {
         for (int variant = 0; variant < 16; variant++)
             if ((variant + plan * 5) % shards == shard)

@@ -14,7 +14,8 @@ static void expect_offsets(foldcl_context *context, trial_t trial)
     }
 }
 
-static void around_powers_of_two(foldcl_context *context, trial_t trial, int axis, int64_t from, int64_t to)
+static void around_powers_of_two(foldcl_context *context, trial_t trial, int axis, int64_t from,
+                                 int64_t to)
 {
     for (int64_t edge = from; edge <= to; edge *= 2) {
         for (trial.shape[axis] = edge - 1; trial.shape[axis] <= edge + 1; trial.shape[axis]++)
@@ -48,7 +49,8 @@ static void gpu_rows_peeled_and_shifted(void **state)
     (void)state;
     foldcl_context *context = new_gpu_context();
     trial_t trial = matrix(FOLDCL_U8, 5, 0, ALONG_ROWS);
-    trial.choices = (foldcl_choices){FOLDCL_STRATEGY_SUBGROUP, .lanes = 4, .vector = 16, .unroll = 2};
+    trial.choices =
+        (foldcl_choices){FOLDCL_STRATEGY_SUBGROUP, .lanes = 4, .vector = 16, .unroll = 2};
     around_powers_of_two(context, trial, 1, 2, 1 << 13);
     trial.dtype = FOLDCL_F32;
     trial.choices = (foldcl_choices){FOLDCL_STRATEGY_WORK_GROUP, .splits = 3};
@@ -79,7 +81,8 @@ static void many_runs_forwards_and_backwards(void **state)
 
 static void the_highest_rank(void **state)
 {
-    trial_t trial = {FOLDCL_F32, FOLDCL_MAX_RANK, .axes = 0x55555555, .results = RESULTS_TRANSPOSED};
+    trial_t trial = {FOLDCL_F32, FOLDCL_MAX_RANK, .axes = 0x55555555,
+                     .results = RESULTS_TRANSPOSED};
     for (int axis = 0; axis < FOLDCL_MAX_RANK; axis++)
         trial.shape[axis] = axis < 6 || axis > 23 ? 2 : 1;
     expect_offsets(*state, trial);
@@ -97,9 +100,12 @@ static void sizes_of_64_bits(void **state)
     assert_non_null(data);
     data[5 + 99] = 8;
     data[far + 99] = 7;
-    const foldcl_output output = {FOLDCL_MAX, {.data = &value, .dtype = FOLDCL_U8}, {.data = &index, .dtype = FOLDCL_I64}};
-    foldcl_reduction r = {{.data = data, .dtype = FOLDCL_U8, .rank = 2, .shape = shape, .strides = strides},
-                          .output_count = 1, .outputs = &output};
+    const foldcl_output output = {
+        FOLDCL_MAX, {.data = &value, .dtype = FOLDCL_U8}, {.data = &index, .dtype = FOLDCL_I64}};
+    foldcl_reduction r = {
+        {.data = data, .dtype = FOLDCL_U8, .rank = 2, .shape = shape, .strides = strides},
+        .output_count = 1,
+        .outputs = &output};
     foldcl_error error;
     expect_ok(foldcl_reduce_host(context, &r, &error), &error);
     assert_int_equal(value, 7);

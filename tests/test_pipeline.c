@@ -22,7 +22,8 @@ static trial_t split_sum(uint64_t seed, trial_way way)
 
 static void open_job(foldcl_context *context, trial_t trial, job_t *job)
 {
-    expect_ok(trial_input_open(context, &trial, trial_span(&trial) + 16, &job->input, &job->error), &job->error);
+    expect_ok(trial_input_open(context, &trial, trial_span(&trial) + 16, &job->input, &job->error),
+              &job->error);
     expect_ok(trial_open(context, &trial, &job->input, &job->run, &job->error), &job->error);
 }
 
@@ -40,7 +41,9 @@ static void verify_and_close(job_t *job)
 
 static cl_command_queue new_queue(foldcl_context *context, bool out_of_order)
 {
-    cl_command_queue queue = clCreateCommandQueue(context->cl, context->device, out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, NULL);
+    cl_command_queue queue =
+        clCreateCommandQueue(context->cl, context->device,
+                             out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, NULL);
     if (!queue && out_of_order)
         skip_because("the device has no out-of-order queues");
     assert_non_null(queue);
@@ -67,7 +70,8 @@ static void the_same_call_gives_the_same_bits(void **state)
     job_t job;
     float first[3], again[3];
     open_job(*state, split_sum(1, BY_HOST), &job);
-    const float *result = (float *)job.run.outputs[0].values.data + job.run.outputs[0].values.offset;
+    const float *result =
+        (float *)job.run.outputs[0].values.data + job.run.outputs[0].values.offset;
     for (int i = 0; i < 20; i++) {
         submit(&job, (foldcl_submit){0});
         memcpy(i ? again : first, result, sizeof first);
@@ -111,8 +115,10 @@ static void sub_buffers_and_host_pointers(void **state)
         assert_non_null(memory);
         memcpy(memory + region.origin, job.input.host, region.size);
         cl_mem parent = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, 1 << 20, memory, NULL);
-        cl_mem view = i % 2 ? clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL)
-                            : clCreateBuffer(context->cl, CL_MEM_USE_HOST_PTR, region.size, memory + region.origin, NULL);
+        cl_mem view =
+            i % 2 ? clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL)
+                  : clCreateBuffer(context->cl, CL_MEM_USE_HOST_PTR, region.size,
+                                   memory + region.origin, NULL);
         job.run.reduction.input.buffer = view;
         submit(&job, (foldcl_submit){0});
         if (i % 2) {
@@ -120,7 +126,8 @@ static void sub_buffers_and_host_pointers(void **state)
             into_parent.values.buffer = parent;
             into_parent.values.offset = 1030;
             job.run.reduction.outputs = &into_parent;
-            expect_refusal(trial_execute(&job.run, NULL, &job.error), &job.error, FOLDCL_ERROR_INVALID, "overlaps the input");
+            expect_refusal(trial_execute(&job.run, NULL, &job.error), &job.error,
+                           FOLDCL_ERROR_INVALID, "overlaps the input");
         }
         verify_and_close(&job);
         clReleaseMemObject(view);
@@ -144,7 +151,8 @@ static void calls_return_before_a_user_event_is_set(void **state)
     assert_int_equal(clFlush(queue), CL_SUCCESS);
     for (int i = 0; i < JOBS; i++) {
         cl_int progress = CL_COMPLETE;
-        clGetEventInfo(done[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
+        clGetEventInfo(done[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress,
+                       NULL);
         assert_true(progress >= CL_SUBMITTED);
     }
     assert_int_equal(clSetUserEventStatus(gate, CL_COMPLETE), CL_SUCCESS);
@@ -178,7 +186,8 @@ static void the_callers_scratch_replaces_the_pool(void **state)
     cl_mem enough = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, size, NULL, NULL);
     cl_mem small = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, size - 1, NULL, NULL);
     const uint64_t allocations = context->stats.device_allocations;
-    expect_refusal(trial_execute(&job.run, &(foldcl_submit){queue, .scratch = small}, &job.error), &job.error, FOLDCL_ERROR_INVALID, "are needed");
+    expect_refusal(trial_execute(&job.run, &(foldcl_submit){queue, .scratch = small}, &job.error),
+                   &job.error, FOLDCL_ERROR_INVALID, "are needed");
     submit(&job, (foldcl_submit){queue, .scratch = enough});
     assert_int_equal(clFinish(queue), CL_SUCCESS);
     assert_int_equal(context->stats.device_allocations, allocations);
@@ -250,8 +259,11 @@ static void eight_threads_share_a_new_context(void **state)
 static uint64_t references(cl_context cl, cl_command_queue queue)
 {
     cl_uint of_context = 0, of_queue = 0;
-    assert_int_equal(clGetContextInfo(cl, CL_CONTEXT_REFERENCE_COUNT, sizeof of_context, &of_context, NULL), 0);
-    assert_int_equal(clGetCommandQueueInfo(queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue, &of_queue, NULL), 0);
+    assert_int_equal(
+        clGetContextInfo(cl, CL_CONTEXT_REFERENCE_COUNT, sizeof of_context, &of_context, NULL), 0);
+    assert_int_equal(
+        clGetCommandQueueInfo(queue, CL_QUEUE_REFERENCE_COUNT, sizeof of_queue, &of_queue, NULL),
+        0);
     return (uint64_t)of_context << 32 | of_queue;
 }
 
@@ -261,7 +273,8 @@ static void two_contexts_on_the_callers_leave_no_reference(void **state)
     cl_context cl = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(cl, device, 0, NULL);
     const uint64_t before = references(cl, queue);
-    foldcl_context *contexts[] = {new_context((foldcl_context_params){cl}), new_context((foldcl_context_params){cl, device})};
+    foldcl_context *contexts[] = {new_context((foldcl_context_params){cl}),
+                                  new_context((foldcl_context_params){cl, device})};
     for (int i = 0; i < 2; i++) {
         job_t job;
         assert_ptr_equal(foldcl_context_cl(contexts[i]), cl);

@@ -4,12 +4,16 @@
 
 #define GIB (INT64_C(1) << 30)
 
-static const fcl_traits nvidia = {48 << 10, 32 * GIB, 132, 1024, 32, FOLDCL_EXCHANGE_PTX, .nvidia = 9, .fp64 = true};
-static const fcl_traits amd = {64 << 10, 8 * GIB, 60, 256, 64, FOLDCL_EXCHANGE_SUBGROUPS, .fp64 = true};
-static const fcl_traits intel = {64 << 10, 2 * GIB, 96, 512, 16, FOLDCL_EXCHANGE_SUBGROUPS, SHUFFLE_INTEL};
+static const fcl_traits nvidia = {48 << 10,    32 * GIB,    132, 1024, 32, FOLDCL_EXCHANGE_PTX,
+                                  .nvidia = 9, .fp64 = true};
+static const fcl_traits amd = {64 << 10,    8 * GIB, 60, 256, 64, FOLDCL_EXCHANGE_SUBGROUPS,
+                               .fp64 = true};
+static const fcl_traits intel = {64 << 10,     2 * GIB, 96, 512, 16, FOLDCL_EXCHANGE_SUBGROUPS,
+                                 SHUFFLE_INTEL};
 static const fcl_traits adreno = {16 << 10, GIB / 4, 2, 128, 64, FOLDCL_EXCHANGE_LOCAL};
 static const fcl_traits groups_of_one = {32 << 10, GIB, 8, 1, 1, FOLDCL_EXCHANGE_LOCAL};
-static const fcl_traits cpu = {512 << 10, 8 * GIB, 16, 1024, 16, FOLDCL_EXCHANGE_LOCAL, .cpu = true, .fp64 = true};
+static const fcl_traits cpu = {512 << 10,   8 * GIB,     16, 1024, 16, FOLDCL_EXCHANGE_LOCAL,
+                               .cpu = true, .fp64 = true};
 static const fcl_traits *const devices[] = {&nvidia, &amd, &intel, &adreno, &groups_of_one, &cpu};
 
 static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits *traits)
@@ -21,7 +25,8 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     assert_in_range(l->slice_batches * l->group_size, 1, INT32_MAX);
     const int64_t covered = l->batches * (l->group_size >> l->stage.lanes_log2) * l->stage.rounds;
     assert_true(covered >= (int64_t)p->schedule.geometry.workers);
-    if (l->kernel == KERNEL_FOLD || l->kernel == KERNEL_SELECT_VALUES || l->kernel == KERNEL_RADIX_COUNT)
+    if (l->kernel == KERNEL_FOLD || l->kernel == KERNEL_SELECT_VALUES ||
+        l->kernel == KERNEL_RADIX_COUNT)
         assert_true((uint64_t)l->splits * l->stage.tiles_per_split >= p->schedule.geometry.tiles);
 }
 
@@ -70,7 +75,8 @@ static void teams_follow_the_shape_and_the_device(void **state)
         assert_int_equal(c.layout, FOLDCL_LAYOUT_ROWS);
         assert_int_equal(c.splits, 1);
         c = planned(all, devices[d], NULL)->schedule.chosen;
-        assert_int_equal(c.strategy, alone ? FOLDCL_STRATEGY_WORK_ITEM : FOLDCL_STRATEGY_WORK_GROUP);
+        assert_int_equal(c.strategy,
+                         alone ? FOLDCL_STRATEGY_WORK_ITEM : FOLDCL_STRATEGY_WORK_GROUP);
         assert_int_equal(c.vector, devices[d]->cpu ? 16 : 4);
         assert_true(c.splits >= devices[d]->units);
         c = planned(columns, devices[d], NULL)->schedule.chosen;
@@ -87,7 +93,8 @@ static void a_subgroup_has_the_width_of_the_device(void **state)
     assert_int_equal(planned(trial, &amd, NULL)->schedule.chosen.lanes, 64);
     assert_int_equal(planned(trial, &intel, NULL)->schedule.chosen.lanes, 16);
     trial.choices.lanes = 64;
-    assert_int_equal(planned(trial, &nvidia, NULL)->schedule.chosen.exchange, FOLDCL_EXCHANGE_LOCAL);
+    assert_int_equal(planned(trial, &nvidia, NULL)->schedule.chosen.exchange,
+                     FOLDCL_EXCHANGE_LOCAL);
 }
 
 static void odd_rows_keep_wide_loads_on_a_gpu(void **state)
@@ -105,7 +112,8 @@ static void one_long_row_of_topk_fills_the_device(void **state)
     (void)state;
     static const int64_t ks[] = {1, 50, 1024, 100000};
     for (size_t i = 0; i < COUNT_OF(ks); i++) {
-        const trial_t trial = with(matrix(FOLDCL_F32, 1, 1 << 28, ALONG_ROWS), {FOLDCL_TOPK, .k = ks[i]});
+        const trial_t trial =
+            with(matrix(FOLDCL_F32, 1, 1 << 28, ALONG_ROWS), {FOLDCL_TOPK, .k = ks[i]});
         assert_true(planned(trial, &nvidia, NULL)->schedule.chosen.splits >= nvidia.units);
         assert_true(planned(trial, &cpu, NULL)->schedule.chosen.splits >= cpu.units);
     }
@@ -139,7 +147,10 @@ static void impossible_choices_are_refused_with_the_reason(void **state)
         {{.exchange = FOLDCL_EXCHANGE_PTX, .group_size = 8}, &nvidia, "whole warps"},
         {{.layout = FOLDCL_LAYOUT_COLUMNS}, &nvidia, "stride 5000"},
         {{.output_vectors = FOLDCL_ON, .vector = 1}, &nvidia, "above 1"},
-        {{FOLDCL_STRATEGY_WORK_GROUP, .output_vectors = FOLDCL_ON, .vector = 16, .group_size = 1024}, &nvidia, "local memory"},
+        {{FOLDCL_STRATEGY_WORK_GROUP, .output_vectors = FOLDCL_ON, .vector = 16,
+          .group_size = 1024},
+         &nvidia,
+         "local memory"},
     };
     foldcl_status status = FOLDCL_OK;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -189,7 +200,8 @@ static void a_thousand_shapes_need_at_most_forty_programs(void **state)
     for (size_t i = 0; i < COUNT_OF(dtypes) * COUNT_OF(ops); i++) {
         const foldcl_dtype dtype = dtypes[i / COUNT_OF(ops)];
         const foldcl_op op = ops[i % COUNT_OF(ops)];
-        const int on_gpu = count_programs(&nvidia, dtype, op), on_cpu = count_programs(&cpu, dtype, op);
+        const int on_gpu = count_programs(&nvidia, dtype, op),
+                  on_cpu = count_programs(&cpu, dtype, op);
         print_message("%s of %s: %d programs on a GPU, %d on a CPU\n", foldcl_op_name(op),
                       foldcl_dtype_name(dtype), on_gpu, on_cpu);
         most = (int)max64(most, max64(on_gpu, on_cpu));

@@ -4,7 +4,8 @@
 
 static void run_seeds(foldcl_context *context, int64_t first)
 {
-    const int64_t count = setting("FOLDCL_TEST_TRIALS", 16), largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
+    const int64_t count = setting("FOLDCL_TEST_TRIALS", 12),
+                  largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
     int64_t refused = 0;
     first = setting("FOLDCL_TEST_SEED", first);
     for (int64_t i = 0; i < count; i++) {

@@ -3,7 +3,8 @@
 
 static void expect_ks(foldcl_context *context, trial_t trial, const int64_t *ks, size_t count)
 {
-    static const data_kind kinds[] = {DATA_RANDOM, DATA_ASCENDING, DATA_DESCENDING, DATA_CONSTANT, DATA_TIES, DATA_GAPS};
+    static const data_kind kinds[] = {DATA_RANDOM,   DATA_ASCENDING, DATA_DESCENDING,
+                                      DATA_CONSTANT, DATA_TIES,      DATA_GAPS};
     for (size_t i = 0; i < count * COUNT_OF(kinds); i++) {
         trial.outputs[0].k = ks[i / COUNT_OF(kinds)];
         trial.data = kinds[i % COUNT_OF(kinds)];
@@ -42,7 +43,8 @@ static void one_long_row_is_split(void **state)
 static void wide_keys_on_a_reversed_outer_axis(void **state)
 {
     static const int64_t ks[] = {20, 2500};
-    const trial_t trial = {FOLDCL_I64, 2, {3001, 3}, {-3, 1}, true, .axes = DOWN_COLUMNS, .results = RESULTS_REVERSED};
+    const trial_t trial = {
+        FOLDCL_I64, 2, {3001, 3}, {-3, 1}, true, .axes = DOWN_COLUMNS, .results = RESULTS_REVERSED};
     expect_ks(*state, with(trial, {FOLDCL_TOPK, .smallest = true}), ks, COUNT_OF(ks));
 }
 
@@ -50,8 +52,13 @@ static void values_or_indices_alone_of_narrow_types(void **state)
 {
     static const int64_t ks[] = {8};
     foldcl_context *gpu = new_gpu_context();
-    expect_ks(*state, with(matrix(FOLDCL_U8, 9, 300, ALONG_ROWS), {FOLDCL_TOPK, .no_indices = true}), ks, 1);
-    expect_ks(gpu, with(matrix(FOLDCL_BF16, 9, 301, ALONG_ROWS), {FOLDCL_TOPK, .indices = FOLDCL_I32, .no_values = true}), ks, 1);
+    expect_ks(*state,
+              with(matrix(FOLDCL_U8, 9, 300, ALONG_ROWS), {FOLDCL_TOPK, .no_indices = true}), ks,
+              1);
+    expect_ks(gpu,
+              with(matrix(FOLDCL_BF16, 9, 301, ALONG_ROWS),
+                   {FOLDCL_TOPK, .indices = FOLDCL_I32, .no_values = true}),
+              ks, 1);
     foldcl_context_destroy(gpu);
 }
 

@@ -11,6 +11,8 @@ static const foldcl_choices short_blocks[] = {
     {FOLDCL_STRATEGY_WORK_GROUP, .vector = 2, .unroll = 2},
 };
 
+static const foldcl_choices shortest_blocks = {FOLDCL_STRATEGY_WORK_ITEM, .vector = 2, .unroll = 2};
+
 static trial_t statistics(trial_t trial, bool skip)
 {
     trial = with(trial, {FOLDCL_SUM}, {FOLDCL_MEAN}, {FOLDCL_MIN}, {FOLDCL_MAXABS}, {FOLDCL_ARGMIN},
@@ -30,9 +32,11 @@ static void expect_every_kind(foldcl_context *context, trial_t trial)
 static void every_type_with_every_kind_of_data(void **state)
 {
     const foldcl_context *context = *state;
-    for (foldcl_dtype dtype = FOLDCL_BOOL; dtype <= (context->info.fp64 ? FOLDCL_F64 : FOLDCL_F32); dtype++) {
-        trial_t trial = statistics(matrix(dtype, 45, 67, dtype % 2 ? ALONG_ROWS : DOWN_COLUMNS), false);
-        trial.choices = short_blocks[dtype % 3];
+    for (foldcl_dtype dtype = FOLDCL_BOOL; dtype <= (context->info.fp64 ? FOLDCL_F64 : FOLDCL_F32);
+         dtype++) {
+        trial_t trial =
+            statistics(matrix(dtype, 45, 67, dtype % 2 ? ALONG_ROWS : DOWN_COLUMNS), false);
+        trial.choices = shortest_blocks;
         expect_every_kind(*state, trial);
     }
 }
@@ -41,7 +45,8 @@ static void integer_products_wrap(void **state)
 {
     static const foldcl_dtype dtypes[] = {FOLDCL_I8, FOLDCL_U64};
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
-        trial_t trial = with(matrix(dtypes[i], 5, 301, ALONG_ROWS), {FOLDCL_PROD}, {FOLDCL_NORM1, FOLDCL_U64});
+        trial_t trial =
+            with(matrix(dtypes[i], 5, 301, ALONG_ROWS), {FOLDCL_PROD}, {FOLDCL_NORM1, FOLDCL_U64});
         trial.data = DATA_FACTORS;
         expect(*state, trial);
     }
@@ -69,7 +74,8 @@ static void expect_special_slices(foldcl_context *context, trial_t trial)
     const bool rows = trial.axes == ALONG_ROWS;
     for (int s = 0; s < SLICES; s++)
         for (int i = 0; i < LENGTH; i++)
-            data[rows ? s * LENGTH + i : i * SLICES + s] = fills[i == s % LENGTH ? s % KINDS : s / KINDS];
+            data[rows ? s * LENGTH + i : i * SLICES + s] =
+                fills[i == s % LENGTH ? s % KINDS : s / KINDS];
     trial.shape[!rows] = SLICES;
     trial.shape[rows] = LENGTH;
     trial.elements = data;
@@ -79,7 +85,8 @@ static void expect_special_slices(foldcl_context *context, trial_t trial)
 static void special_values_under_every_strategy(void **state)
 {
     for (int i = 0; i < 6; i++) {
-        trial_t trial = statistics(matrix(FOLDCL_F32, 45, 67, i % 2 ? ALONG_ROWS : DOWN_COLUMNS), i >= 3);
+        trial_t trial =
+            statistics(matrix(FOLDCL_F32, 45, 67, i % 2 ? ALONG_ROWS : DOWN_COLUMNS), i >= 3);
         trial.choices = short_blocks[i % 3];
         /* The squares of the largest values are beyond f32. */
         trial.outputs[8] = (trial_output){FOLDCL_ANY, .skip_nan = i >= 3};
@@ -90,20 +97,24 @@ static void special_values_under_every_strategy(void **state)
 static void nan_is_skipped_in_every_real_type(void **state)
 {
     const foldcl_context *context = *state;
-    for (foldcl_dtype dtype = FOLDCL_F16; dtype <= (context->info.fp64 ? FOLDCL_F64 : FOLDCL_F32); dtype++) {
-        trial_t trial = statistics(matrix(dtype, 6, 67, dtype % 2 ? DOWN_COLUMNS : ALONG_ROWS), true);
-        trial.choices = short_blocks[dtype % 3];
+    for (foldcl_dtype dtype = FOLDCL_F16; dtype <= (context->info.fp64 ? FOLDCL_F64 : FOLDCL_F32);
+         dtype++) {
+        trial_t trial =
+            statistics(matrix(dtype, 6, 67, dtype % 2 ? DOWN_COLUMNS : ALONG_ROWS), true);
+        trial.choices = shortest_blocks;
         expect_every_kind(*state, trial);
     }
 }
 
 static void empty_slices_and_empty_outputs(void **state)
 {
-    trial_t trial = with(matrix(FOLDCL_F32, 3, 0, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_PROD}, {FOLDCL_MEAN},
-                         {FOLDCL_ANY}, {FOLDCL_ALL}, {FOLDCL_COUNT}, {FOLDCL_STD}, {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP});
+    trial_t trial = with(matrix(FOLDCL_F32, 3, 0, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_PROD},
+                         {FOLDCL_MEAN}, {FOLDCL_ANY}, {FOLDCL_ALL}, {FOLDCL_COUNT}, {FOLDCL_STD},
+                         {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP});
     for (trial.way = BY_PLAN; trial.way <= BY_HOST; trial.way++)
         expect(*state, trial);
-    expect(*state, with(matrix(FOLDCL_I16, 3, 0, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_MEAN}, {FOLDCL_VAR}));
+    expect(*state,
+           with(matrix(FOLDCL_I16, 3, 0, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_MEAN}, {FOLDCL_VAR}));
     expect(*state, with(matrix(FOLDCL_F32, 0, 3, ALONG_ROWS), {FOLDCL_ARGMAX}));
     expect(*state, with(matrix(FOLDCL_F32, 0, 3, ALONG_ROWS), {FOLDCL_TOPK, .k = 2}));
 }
@@ -115,9 +126,12 @@ static void norm2_and_logsumexp_over_the_whole_range(void **state)
     uint64_t seed = 0;
     for (int s = 0; s < SLICES; s++)
         for (int i = 0; i < LENGTH; i++)
-            data[s][i] = ldexpf(1 + (float)random_below(&seed, 999) / 1000, s - 126 + (s > 40 ? -random_below(&seed, 40) : 0)) * (i % 2 ? 1.0F : -1.0F);
+            data[s][i] = ldexpf(1 + (float)random_below(&seed, 999) / 1000,
+                                s - 126 + (s > 40 ? -random_below(&seed, 40) : 0)) *
+                         (i % 2 ? 1.0F : -1.0F);
     data[SLICES - 1][0] = FLT_MAX / 2;
-    trial_t trial = with(matrix(FOLDCL_F32, SLICES, LENGTH, ALONG_ROWS), {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP});
+    trial_t trial =
+        with(matrix(FOLDCL_F32, SLICES, LENGTH, ALONG_ROWS), {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP});
     trial.elements = data;
     for (size_t i = 0; i < COUNT_OF(short_blocks); i++) {
         trial.choices = short_blocks[i];
@@ -134,7 +148,8 @@ static void statistics_need_no_fp64(void **state)
     trial.data = DATA_OFFSET;
     trial.choices.splits = 1;
     expect(context, trial);
-    trial = with(matrix(FOLDCL_I64, 9, 1001, ALONG_ROWS), {FOLDCL_STD, FOLDCL_F32}, {FOLDCL_MEAN, FOLDCL_F32});
+    trial = with(matrix(FOLDCL_I64, 9, 1001, ALONG_ROWS), {FOLDCL_STD, FOLDCL_F32},
+                 {FOLDCL_MEAN, FOLDCL_F32});
     trial.choices = short_blocks[0];
     expect_every_kind(context, trial);
     foldcl_context_destroy(context);

@@ -37,7 +37,8 @@ void *scratch;
 
 auto bounds(const Job &job, int shift)
 {
-    return thrust::make_transform_iterator(thrust::make_counting_iterator(0), Bound{job.pitch, shift});
+    return thrust::make_transform_iterator(thrust::make_counting_iterator(0),
+                                           Bound{job.pitch, shift});
 }
 
 template <class In, class Out, class Op> bool reduce(const Job &job, Op op, Out start)
@@ -48,14 +49,16 @@ template <class In, class Out, class Op> bool reduce(const Job &job, Op op, Out 
 #if CUB_VERSION >= 300100
     // Segments of one fixed size have a faster kernel than those given by offsets.
     if (job.segmented && job.pitch == job.length)
-        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, job.length, op, start);
+        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, job.length,
+                                                   op, start);
 #endif
     if (job.segmented)
-        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, bounds(job, 0),
-                                                   bounds(job, job.length), op, start);
+        return !cub::DeviceSegmentedReduce::Reduce(
+            scratch, bytes, in, out, job.rows, bounds(job, 0), bounds(job, job.length), op, start);
     bool ok = true;
     for (int64_t row = 0; row < job.rows; row++)
-        ok &= !cub::DeviceReduce::Reduce(scratch, bytes, in + row * job.pitch, out + row, job.length, op, start);
+        ok &= !cub::DeviceReduce::Reduce(scratch, bytes, in + row * job.pitch, out + row,
+                                         job.length, op, start);
     return ok;
 }
 
@@ -65,11 +68,12 @@ template <class In> bool argmax(const Job &job)
     const In *in = reinterpret_cast<const In *>(job.in);
     auto *out = static_cast<cub::KeyValuePair<int, In> *>(job.out);
     if (job.segmented)
-        return !cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, in, out, job.rows, bounds(job, 0),
-                                                   bounds(job, job.length));
+        return !cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, in, out, job.rows,
+                                                   bounds(job, 0), bounds(job, job.length));
     bool ok = true;
     for (int64_t row = 0; row < job.rows; row++)
-        ok &= !cub::DeviceReduce::ArgMax(scratch, bytes, in + row * job.pitch, &out[row].value, &out[row].key, job.length);
+        ok &= !cub::DeviceReduce::ArgMax(scratch, bytes, in + row * job.pitch, &out[row].value,
+                                         &out[row].key, job.length);
     return ok;
 }
 

@@ -84,10 +84,10 @@ INLINE void emit_best(best_t *best, number_t row, __global entry_t *list, const 
 
 #endif
 
-INLINE void scan_values(best_t *best, input_t in, offset_t input, const stage_t *stage,
+INLINE void scan_values(best_t *best, input_t in, offset_t input, number_t split, const stage_t *stage,
                         const geometry_t *g)
 {
-    const range_t range = tiles_of(stage, g);
+    const range_t range = tiles_of(split, stage, g);
     const number_t begin = range.begin, count = range.end - range.begin;
     _Pragma("unroll 1") for (number_t step = 0; step < count; step++) {
         keyed_t keys;
@@ -107,22 +107,22 @@ INLINE void scan_entries(best_t *best, pool_t pool)
             admit(best, pool.entry[i]);
 }
 
-INLINE void select_rows(bool from_entries, input_t in, __global uchar *scratch, const sink_t *sink,
+INLINE void select_rows(bool from_entries, const team_t team, number_t split, input_t in,
+                        __global uchar *scratch, const sink_t *sink,
                         __local ulong2 *room, const stage_t *stage, const lists_t *lists,
                         const geometry_t *g)
 {
-    const team_t team = join_team(get_local_id(0), stage);
     for (uint round = 0; round < stage->rounds; round++) {
-        const number_t row = worker_of(&team, round, stage);
+        const number_t row = worker_of(&team, round);
         if (row >= g->workers)
             return;
-        __global entry_t *list = list_to_write(scratch, row, split_of(stage), stage, lists);
+        __global entry_t *list = list_to_write(scratch, row, split, stage, lists);
         best_t best;
         start_best(&best, list, lists->to_width);
         if (from_entries)
-            scan_entries(&best, find_pool(scratch, row, stage, lists));
+            scan_entries(&best, find_pool(scratch, row, split, stage, lists));
         else
-            scan_values(&best, in, find_input(row, g, sink->table), stage, g);
+            scan_values(&best, in, find_input(row, g, sink->table), split, stage, g);
         emit_best(&best, row, list, sink, lists, g);
     }
 }

@@ -42,7 +42,7 @@ __kernel void radix_count(TOPK_PARAMETERS)
     const ulong order = radix->order, order_mask = radix->order_mask;
     const input_t in = buffer + g->base;
     const offset_t input = find_input(stage.first_batch + get_group_id(0), g, table);
-    const range_t range = tiles_of(&stage, g);
+    const range_t range = tiles_of(split_of(&stage), &stage, g);
     const number_t end = radix->done ? 0 : range.end;
 
     for (uint bin = lane; bin < RADIX_BINS; bin += lanes)
@@ -107,7 +107,7 @@ __kernel void radix_gather(TOPK_PARAMETERS)
     const entry_t last = join_words(radix->key, radix->order);
     const input_t in = buffer + g->base;
     const offset_t input = find_input(row, g, table);
-    const range_t range = tiles_of(&stage, g);
+    const range_t range = tiles_of(split_of(&stage), &stage, g);
 
     for (number_t number = range.begin; number < range.end; number++) {
         keyed_t keys;

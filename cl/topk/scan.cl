@@ -56,7 +56,7 @@ INLINE hits_t lowest_bits(int count)
     return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
 }
 
-INLINE void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, uint lane, bool busy,
+IN_TEAM void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
     const tile_t tile = {0, g->first_index, number};
@@ -71,7 +71,7 @@ INLINE void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, u
 }
 
 /* All elements whose key reaches `floor` and that beat `worst`, and perhaps others. */
-INLINE hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
+IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
 {
     const KEY tie = entry_key(worst);
     const bool ties_lose = g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
@@ -117,7 +117,7 @@ INLINE __global entry_t *list_to_write(__global uchar *scratch, ulong row, ulong
 }
 
 /* Puts an entry at its rank in a list, or in the results on the last launch. */
-INLINE void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
+IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
                  const lists_t *lists, const geometry_t *g)
 {
     if (!lists->last) {
@@ -138,11 +138,11 @@ typedef struct {
     ulong count;
 } pool_t;
 
-INLINE pool_t find_pool(const __global uchar *scratch, ulong row, const stage_t *stage,
+INLINE pool_t find_pool(const __global uchar *scratch, ulong row, ulong split, const stage_t *stage,
                         const lists_t *lists)
 {
     const ulong in_row = lists->from_lists * lists->from_width;
-    const ulong begin = split_of(stage) * stage->tiles_per_split;
+    const ulong begin = split * stage->tiles_per_split;
     const pool_t pool = {(const __global entry_t *)scratch + lists->from + row * in_row + begin,
                          min(stage->tiles_per_split, in_row - begin)};
     return pool;

@@ -1,18 +1,23 @@
 /* The kernels that make sorted lists of the best entries, and merge them. */
 
-#if !RADIX
-__kernel void select_values(TOPK_PARAMETERS)
-{
-    const sink_t sink = SINK;
-    select_rows(false, buffer + geometry.base, scratch, &sink, room, &stage, &lists, &geometry);
-}
-#endif
+#define DEFINE_SELECT(name, from_entries)                                                         \
+    AROUND_TEAM void name##_rows(const team_t team, number_t split, input_t in,                   \
+                                 __global uchar *scratch, const sink_t sink, __local ulong2 *room, \
+                                 const stage_t stage, const lists_t lists, const geometry_t g)    \
+    {                                                                                             \
+        select_rows(from_entries, team, split, in, scratch, &sink, room, &stage, &lists, &g);     \
+    }                                                                                             \
+    __kernel void name(TOPK_PARAMETERS)                                                           \
+    {                                                                                             \
+        const sink_t sink = SINK;                                                                 \
+        name##_rows(join_team(get_local_id(0), &stage), split_of(&stage), buffer + geometry.base, \
+                    scratch, sink, room, stage, lists, geometry);                                 \
+    }
 
-__kernel void select_entries(TOPK_PARAMETERS)
-{
-    const sink_t sink = SINK;
-    select_rows(true, buffer, scratch, &sink, room, &stage, &lists, &geometry);
-}
+#if !RADIX
+DEFINE_SELECT(select_values, false)
+#endif
+DEFINE_SELECT(select_entries, true)
 
 /* Merges a row's lists in pairs, into stage.splits lists. A work-item finds by
  * bisection where its span of the result starts in both, and merges from there. */

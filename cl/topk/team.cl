@@ -133,10 +133,10 @@ INLINE KEY first_floor(KEY key, const buffer_t *b, const team_t *team)
 
 /* The scans are single loops, each turn of which offers and then may compact.
  * They end with a compaction, and return the number of entries held. */
-INLINE uint scan_values(buffer_t *b, input_t in, offset_t input, bool busy, const team_t *team,
+INLINE uint scan_values(buffer_t *b, input_t in, offset_t input, number_t split, bool busy, const team_t *team,
                         const stage_t *stage, const geometry_t *g)
 {
-    const range_t range = tiles_of(stage, g);
+    const range_t range = tiles_of(split, stage, g);
     const number_t begin = range.begin, count = range.end - range.begin;
     keyed_t keys;
     read_keys(&keys, in, input, begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
@@ -178,19 +178,19 @@ INLINE uint scan_entries(buffer_t *b, pool_t pool, bool busy, const team_t *team
     return held;
 }
 
-INLINE void select_rows(bool from_entries, input_t in, __global uchar *scratch, const sink_t *sink,
+INLINE void select_rows(bool from_entries, const team_t team, number_t split, input_t in,
+                        __global uchar *scratch, const sink_t *sink,
                         __local ulong2 *room, const stage_t *stage, const lists_t *lists,
                         const geometry_t *g)
 {
-    const team_t team = join_team(get_local_id(0), stage);
     _Pragma("unroll 1") for (uint round = 0; round < stage->rounds; round++) {
-        const bool busy = worker_of(&team, round, stage) < g->workers;
-        const number_t row = busy ? worker_of(&team, round, stage) : 0;
+        const bool busy = worker_of(&team, round) < g->workers;
+        const number_t row = busy ? worker_of(&team, round) : 0;
         buffer_t buffer = open_buffer(room, &team, lists);
         const uint held =
-            from_entries ? scan_entries(&buffer, find_pool(scratch, row, stage, lists), busy, &team)
-                         : scan_values(&buffer, in, find_input(row, g, sink->table), busy, &team, stage, g);
-        __global entry_t *list = list_to_write(scratch, row, split_of(stage), stage, lists);
+            from_entries ? scan_entries(&buffer, find_pool(scratch, row, split, stage, lists), busy, &team)
+                         : scan_values(&buffer, in, find_input(row, g, sink->table), split, busy, &team, stage, g);
+        __global entry_t *list = list_to_write(scratch, row, split, stage, lists);
         for (uint rank = team.lane; rank < (busy ? buffer.k : 0); rank += team.lanes)
             emit(rank < held ? buffer.entry[rank] : NO_ENTRY, row, rank, list, sink, lists, g);
     }

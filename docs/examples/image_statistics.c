@@ -34,7 +34,10 @@ int main(void)
         {.op = FOLDCL_STD, .values = per_channel(std, FOLDCL_F32)},
     };
     const foldcl_reduction reduction = {
-        .input = {.data = pixels, .dtype = FOLDCL_U8, .rank = 4, .shape = (int64_t[]){IMAGES, HEIGHT, WIDTH, CHANNELS}},
+        .input = {.data = pixels,
+                  .dtype = FOLDCL_U8,
+                  .rank = 4,
+                  .shape = (int64_t[]){IMAGES, HEIGHT, WIDTH, CHANNELS}},
         .axes = (int[]){0, 1, 2},
         .axis_count = 3,
         .outputs = outputs,
@@ -43,7 +46,8 @@ int main(void)
 
     foldcl_context *context;
     foldcl_error error;
-    const bool failed = foldcl_context_create(NULL, &context, &error) || foldcl_reduce_host(context, &reduction, &error);
+    const bool failed = foldcl_context_create(NULL, &context, &error) ||
+                        foldcl_reduce_host(context, &reduction, &error);
     foldcl_context_destroy(context);
     if (failed) {
         fprintf(stderr, "%s\n", error.message);
@@ -53,8 +57,8 @@ int main(void)
     for (int c = 0; c < CHANNELS; c++) {
         const int swing = 10 * (c + 1);
         printf("%c: %d to %d, mean %g, std %g\n", "RGB"[c], min[c], max[c], mean[c], std[c]);
-        right = right && min[c] == 100 - swing && max[c] == 100 + swing && fabsf(mean[c] - 100) < 1e-4F &&
-                fabsf(std[c] - (float)swing) < 1e-4F;
+        right = right && min[c] == 100 - swing && max[c] == 100 + swing &&
+                fabsf(mean[c] - 100) < 1e-4F && fabsf(std[c] - (float)swing) < 1e-4F;
     }
     return !right;
 }

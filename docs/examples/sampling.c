@@ -30,16 +30,18 @@ int main(void)
     const int64_t k = K;
     float best[K] = {0}, log_total = 0;
     int32_t tokens[K] = {0};
-    const foldcl_output topk = {.op = FOLDCL_TOPK,
-                                .k = K,
-                                .values = {.data = best, .dtype = FOLDCL_F32, .rank = 1, .shape = &k},
-                                .indices = {.data = tokens, .dtype = FOLDCL_I32, .rank = 1, .shape = &k}};
-    const foldcl_output logsumexp = {.op = FOLDCL_LOGSUMEXP, .values = {.data = &log_total, .dtype = FOLDCL_F32}};
+    const foldcl_output topk = {
+        .op = FOLDCL_TOPK,
+        .k = K,
+        .values = {.data = best, .dtype = FOLDCL_F32, .rank = 1, .shape = &k},
+        .indices = {.data = tokens, .dtype = FOLDCL_I32, .rank = 1, .shape = &k}};
+    const foldcl_output logsumexp = {.op = FOLDCL_LOGSUMEXP,
+                                     .values = {.data = &log_total, .dtype = FOLDCL_F32}};
 
     foldcl_context *context;
     foldcl_error error;
-    const bool failed = foldcl_context_create(NULL, &context, &error) || reduce(context, topk, &error) ||
-                        reduce(context, logsumexp, &error);
+    const bool failed = foldcl_context_create(NULL, &context, &error) ||
+                        reduce(context, topk, &error) || reduce(context, logsumexp, &error);
     foldcl_context_destroy(context);
     if (failed) {
         fprintf(stderr, "%s\n", error.message);
@@ -51,7 +53,8 @@ int main(void)
     for (int i = 0; i < K; i++) {
         mass += probability[i] = expf(best[i] - log_total);
         printf("token %d: %.4f\n", tokens[i], probability[i]);
-        right = right && tokens[i] == LIKELIEST + i && fabsf(probability[i] - ldexpf(0.5F, -i)) < 1e-5F;
+        right =
+            right && tokens[i] == LIKELIEST + i && fabsf(probability[i] - ldexpf(0.5F, -i)) < 1e-5F;
     }
 
     /* A real program would draw this number at random, from 0 to 1. */

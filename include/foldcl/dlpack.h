@@ -16,9 +16,9 @@ static inline foldcl_dtype foldcl_dtype_from_dlpack(DLDataType type)
         int code, bits;
         foldcl_dtype dtype;
     } types[] = {
-        {6, 8, FOLDCL_BOOL},        {kDLInt, 8, FOLDCL_I8},      {kDLInt, 16, FOLDCL_I16},
-        {kDLInt, 32, FOLDCL_I32},   {kDLInt, 64, FOLDCL_I64},    {kDLUInt, 8, FOLDCL_U8},
-        {kDLUInt, 16, FOLDCL_U16},  {kDLUInt, 32, FOLDCL_U32},   {kDLUInt, 64, FOLDCL_U64},
+        {6, 8, FOLDCL_BOOL},        {kDLInt, 8, FOLDCL_I8},       {kDLInt, 16, FOLDCL_I16},
+        {kDLInt, 32, FOLDCL_I32},   {kDLInt, 64, FOLDCL_I64},     {kDLUInt, 8, FOLDCL_U8},
+        {kDLUInt, 16, FOLDCL_U16},  {kDLUInt, 32, FOLDCL_U32},    {kDLUInt, 64, FOLDCL_U64},
         {kDLFloat, 16, FOLDCL_F16}, {kDLBfloat, 16, FOLDCL_BF16}, {kDLFloat, 32, FOLDCL_F32},
         {kDLFloat, 64, FOLDCL_F64},
     };
@@ -42,11 +42,12 @@ static inline foldcl_status foldcl_tensor_from_dlpack(const DLTensor *source, fo
         snprintf(error->message, sizeof error->message, "a tensor is NULL");
     } else if (source->device.device_type != kDLCPU && source->device.device_type != kDLOpenCL) {
         snprintf(error->message, sizeof error->message,
-                 "DLPack device type %d is neither kDLCPU nor kDLOpenCL", (int)source->device.device_type);
+                 "DLPack device type %d is neither kDLCPU nor kDLOpenCL",
+                 (int)source->device.device_type);
     } else if (size == 0) {
         snprintf(error->message, sizeof error->message,
-                 "DLPack type code %d with %d bits and %d lanes is not supported", source->dtype.code,
-                 source->dtype.bits, source->dtype.lanes);
+                 "DLPack type code %d with %d bits and %d lanes is not supported",
+                 source->dtype.code, source->dtype.bits, source->dtype.lanes);
     } else if (source->byte_offset % size != 0) {
         snprintf(error->message, sizeof error->message,
                  "byte_offset is not a multiple of the element's %d bytes", (int)size);

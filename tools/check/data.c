@@ -14,7 +14,7 @@ typedef struct {
 const char *data_kind_name(data_kind kind)
 {
     static const char *const names[DATA_KINDS] = {
-        "random", "uniform",   "ties",       "special",  "gaps",   "factors",   "sparse",
+        "random", "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
         "dense",  "ascending", "descending", "constant", "offset", "cancelling",
     };
     return names[kind];

@@ -134,9 +134,11 @@ void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
     else if (dtype == FOLDCL_F16)
         ((uint16_t *)data)[at] = to_half((float)value);
     else if (dtype == FOLDCL_BF16)
-        ((uint16_t *)data)[at] = (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of((float)value), 16));
+        ((uint16_t *)data)[at] =
+            (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of((float)value), 16));
     else
-        number_set_bits(data, dtype, at, dtype == FOLDCL_BOOL ? value != 0 : saturate(dtype, value));
+        number_set_bits(data, dtype, at,
+                        dtype == FOLDCL_BOOL ? value != 0 : saturate(dtype, value));
 }
 
 long double number_round(foldcl_dtype dtype, long double value)

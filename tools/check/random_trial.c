@@ -12,9 +12,9 @@ static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
 
 data_kind telling_data(foldcl_op op, uint64_t *state)
 {
-    static const data_kind general[] = {
-        DATA_RANDOM,    DATA_RANDOM,     DATA_TIES,     DATA_SPECIAL, DATA_SPECIAL,   DATA_GAPS,
-        DATA_ASCENDING, DATA_DESCENDING, DATA_CONSTANT, DATA_OFFSET,  DATA_CANCELLING};
+    static const data_kind general[] = {DATA_RANDOM,   DATA_RANDOM, DATA_TIES,      DATA_SPECIAL,
+                                        DATA_SPECIAL,  DATA_GAPS,   DATA_ASCENDING, DATA_DESCENDING,
+                                        DATA_CONSTANT, DATA_OFFSET, DATA_CANCELLING};
     if (op == FOLDCL_PROD)
         return DATA_FACTORS;
     if (op == FOLDCL_ANY)
@@ -107,7 +107,8 @@ trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
     foldcl_op pickiest = FOLDCL_SUM;
     for (int i = 0; i < trial.output_count; i++) {
         const int op = random_below(&family, FOLDCL_LOGSUMEXP);
-        trial.outputs[i] = random_output(&family, topk ? FOLDCL_TOPK : (foldcl_op)(op + (op >= FOLDCL_TOPK)), fp64);
+        trial.outputs[i] = random_output(
+            &family, topk ? FOLDCL_TOPK : (foldcl_op)(op + (op >= FOLDCL_TOPK)), fp64);
         pickiest = pickiest == FOLDCL_PROD ? pickiest : trial.outputs[i].op;
     }
 
@@ -117,7 +118,8 @@ trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
     if (topk) {
         const int axis = random_below(&own, trial.rank);
         trial.axes = 1U << axis;
-        trial.outputs[0].k = one_in(&own, 8) ? trial.shape[axis] : random_size(&own, trial.shape[axis]);
+        trial.outputs[0].k =
+            one_in(&own, 8) ? trial.shape[axis] : random_size(&own, trial.shape[axis]);
     }
     /* A broadcast factor's power would leave the range of the type. */
     for (int axis = 0; pickiest == FOLDCL_PROD && axis < trial.rank; axis++)

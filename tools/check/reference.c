@@ -84,7 +84,8 @@ static answer_t integer(uint64_t bits, bool has_sign)
 static answer_t element(const slice_t *slice, long double x, int64_t index)
 {
     const bool whole = !is_real(slice->dtype);
-    return (answer_t){.value = x, .bits = whole ? bits_of(x) : 0, .index = index, .is_integer = whole};
+    return (answer_t){
+        .value = x, .bits = whole ? bits_of(x) : 0, .index = index, .is_integer = whole};
 }
 
 static answer_t wrapping(const slice_t *slice, foldcl_op op)
@@ -240,7 +241,8 @@ static int largest_first(const void *a, const void *b)
 
 void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t *answers)
 {
-    int (*const order)(const void *, const void *) = output->smallest ? smallest_first : largest_first;
+    int (*const order)(const void *, const void *) =
+        output->smallest ? smallest_first : largest_first;
     const size_t k = (size_t)output->k;
     size_t held = 0;
     bool sorted = false;
@@ -276,5 +278,6 @@ bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, long double g
     const long double low = number_round(dtype, answer->value - slack);
     if (dtype == FOLDCL_BOOL && fabsl(answer->value) <= slack && slack > 0)
         return true;
-    return isnan(low) ? isnan(got) : low <= got && got <= number_round(dtype, answer->value + slack);
+    return isnan(low) ? isnan(got)
+                      : low <= got && got <= number_round(dtype, answer->value + slack);
 }

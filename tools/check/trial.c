@@ -63,7 +63,8 @@ static int64_t reach(const trial_t *trial, int sign)
 int64_t trial_span(const trial_t *trial)
 {
     const int64_t count = product(trial, true) * product(trial, false);
-    return trial->padding + (count && trial->strided ? reach(trial, -1) + reach(trial, 1) + 1 : count);
+    return trial->padding +
+           (count && trial->strided ? reach(trial, -1) + reach(trial, 1) + 1 : count);
 }
 
 static void append(trial_text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -110,15 +111,18 @@ foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, in
     const size_t size = foldcl_dtype_size(trial->dtype), bytes = (size_t)count * size;
     *input = (trial_input){trial->dtype, count, calloc(bytes, 1)};
     if (!input->host)
-        return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for %zu bytes of input", bytes);
+        return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for %zu bytes of input",
+                          bytes);
     if (trial->elements)
         memcpy(input->host, trial->elements, (size_t)trial_span(trial) * size);
     else
-        data_fill(input->host, trial->dtype, count, trial->data, trial_slice_length(trial), trial->seed);
+        data_fill(input->host, trial->dtype, count, trial->data, trial_slice_length(trial),
+                  trial->seed);
     if (trial->way == BY_HOST)
         return FOLDCL_OK;
     cl_int code = CL_SUCCESS;
-    input->buffer = clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_ONLY, bytes, NULL, &code);
+    input->buffer =
+        clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_ONLY, bytes, NULL, &code);
     if (code == CL_SUCCESS)
         code = clEnqueueWriteBuffer(foldcl_context_queue(context), input->buffer, CL_TRUE, 0, bytes,
                                     input->host, 0, NULL, NULL);
@@ -176,7 +180,9 @@ static void describe_output(trial_run *run, int number, bool fp64)
     output->indices = output->values;
     output->indices.dtype = wanted->indices || !indexed ? wanted->indices : FOLDCL_I64;
     if (!wanted->no_values)
-        output->values.dtype = wanted->dtype ? wanted->dtype : usual == FOLDCL_F64 && !fp64 ? FOLDCL_F32 : usual;
+        output->values.dtype = wanted->dtype                  ? wanted->dtype
+                               : usual == FOLDCL_F64 && !fp64 ? FOLDCL_F32
+                                                              : usual;
 }
 
 void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
@@ -218,7 +224,8 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_b
     const unsigned char poison = POISON;
     cl_command_queue queue = foldcl_context_queue(run->context);
     cl_int code = CL_SUCCESS;
-    tensor->buffer = clCreateBuffer(foldcl_context_cl(run->context), CL_MEM_READ_WRITE, bytes, NULL, &code);
+    tensor->buffer =
+        clCreateBuffer(foldcl_context_cl(run->context), CL_MEM_READ_WRITE, bytes, NULL, &code);
     if (code == CL_SUCCESS)
         code = clEnqueueFillBuffer(queue, tensor->buffer, &poison, 1, 0, bytes, 0, NULL, NULL);
     *binding = (foldcl_binding){tensor->buffer, tensor->offset};
@@ -260,7 +267,8 @@ void trial_close(trial_run *run)
 {
     foldcl_plan_destroy(run->plan);
     for (int i = 0; i < 2 * run->trial.output_count; i++) {
-        const foldcl_tensor *tensor = i % 2 ? &run->outputs[i / 2].indices : &run->outputs[i / 2].values;
+        const foldcl_tensor *tensor =
+            i % 2 ? &run->outputs[i / 2].indices : &run->outputs[i / 2].values;
         if (tensor->buffer)
             clReleaseMemObject(tensor->buffer);
         free(tensor->data);

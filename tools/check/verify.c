@@ -31,11 +31,14 @@ static long double take_result(unsigned char *data, foldcl_dtype dtype, int64_t 
     return value;
 }
 
-static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int64_t rank, int64_t at)
+static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int64_t rank,
+                         int64_t at)
 {
     const foldcl_tensor *values = &c->output->values, *indices = &c->output->indices;
-    const long double value = c->values ? take_result(c->values, values->dtype, values->offset + at) : 0;
-    const long double index = c->indices ? take_result(c->indices, indices->dtype, indices->offset + at) : 0;
+    const long double value =
+        c->values ? take_result(c->values, values->dtype, values->offset + at) : 0;
+    const long double index =
+        c->indices ? take_result(c->indices, indices->dtype, indices->offset + at) : 0;
     if (((c->values && !reference_accepts(answer, values->dtype, value)) ||
          (c->indices && index != (long double)answer->index)) &&
         first_to_fail(c))
@@ -111,7 +114,8 @@ static foldcl_status fetch(const trial_run *run, const foldcl_tensor *tensor, un
                           "reading the results", error);
 }
 
-static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor, const unsigned char *copy)
+static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
+                          const unsigned char *copy)
 {
     const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(tensor->dtype);
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);

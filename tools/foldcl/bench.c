@@ -85,7 +85,8 @@ static void compare_passes(run_t *run, const case_t *row, trial_t trial)
     output->indices = FOLDCL_I64;
     measurement_t both, values = {.bytes = 0}, indices = {.bytes = 0};
     foldcl_error error;
-    report(run, row, "one-pass", &both, measure(&run->bench, &trial, &both, &error) ? &error : NULL);
+    report(run, row, "one-pass", &both,
+           measure(&run->bench, &trial, &both, &error) ? &error : NULL);
 
     output->no_values = true;
     foldcl_status status = measure(&run->bench, &trial, &indices, &error);
@@ -109,9 +110,12 @@ static bool is_wanted(const run_t *run, const case_t *row)
 
 static int to_trial(const run_t *run, case_t row, trial_t *trial)
 {
-    const char *source = run->single.field[CASE_OP] ? NULL : run->path ? run->path : "the built-in cases";
+    const char *source = run->single.field[CASE_OP] ? NULL
+                         : run->path                ? run->path
+                                                    : "the built-in cases";
     row.field[CASE_DATA] = run->data ? run->data : row.field[CASE_DATA];
-    const int status = case_to_trial(source, &row, run->bench.info.type & CL_DEVICE_TYPE_GPU, trial);
+    const int status =
+        case_to_trial(source, &row, run->bench.info.type & CL_DEVICE_TYPE_GPU, trial);
     trial->choices = run->choices;
     return status != EXIT_OK && run->path ? EXIT_FAILED : status;
 }
@@ -144,7 +148,8 @@ static int run_cases(run_t *run, const case_t *rows, int count)
             TRY(build_kernels(run, &trial));
     }
     if (!wanted)
-        return USAGE("no case %s", passes ? "selected has both values and indices" : "has a name or class in --only");
+        return USAGE("no case %s", passes ? "selected has both values and indices"
+                                          : "has a name or class in --only");
     if (run->build)
         return EXIT_OK;
     foldcl_error error;
@@ -157,7 +162,8 @@ static int run_cases(run_t *run, const case_t *rows, int count)
         printf("device: %s\nlimit: %.1f GB/s read; an empty launch takes %.1f us\n\n"
                "%-28s %-8s %11s %7s %9s %9s\n",
                run->bench.info.name, run->limit.bytes_per_second / 1e9,
-               run->limit.launch_seconds * 1e6, "case", "class", "time, us", "spread", "GB/s", "of limit");
+               run->limit.launch_seconds * 1e6, "case", "class", "time, us", "spread", "GB/s",
+               "of limit");
 
     for (int i = 0, done = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
@@ -178,7 +184,8 @@ static int run_cases(run_t *run, const case_t *rows, int count)
 static void list_cases(const run_t *run, const case_t *rows, int count)
 {
     for (int i = -1; i < count; i++) {
-        for (int column = 0; (i < 0 || is_wanted(run, &rows[i])) && column < CASE_COLUMNS; column++) {
+        for (int column = 0; (i < 0 || is_wanted(run, &rows[i])) && column < CASE_COLUMNS;
+             column++) {
             const char *text = i < 0 ? case_column_name(column) : rows[i].field[column];
             printf("%s%c", text ? text : "-", column + 1 < CASE_COLUMNS ? '\t' : '\n');
         }
@@ -211,7 +218,8 @@ static int read_arguments(int argc, char **argv, run_t *run)
     for (int column = 0; column < CASE_COLUMNS; column++)
         if (field[column] && (run->path || !field[CASE_OP] || !field[CASE_GPU_SHAPE]))
             return USAGE("one case needs both --op and --shape, and no --cases");
-    if (run->compare && strcmp(run->compare, "strategies") != 0 && strcmp(run->compare, "passes") != 0)
+    if (run->compare && strcmp(run->compare, "strategies") != 0 &&
+        strcmp(run->compare, "passes") != 0)
         return USAGE("--compare: \"%s\" is neither strategies nor passes", run->compare);
     field[CASE_NAME] = field[CASE_OP];
     field[CASE_CLASS] = "custom";

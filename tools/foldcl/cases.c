@@ -12,8 +12,9 @@
 
 const char *case_column_name(int column)
 {
-    static const char *const names[CASE_COLUMNS] = {"name",      "class",     "op",      "k",    "dtype",  "gpu_shape",
-                                                    "cpu_shape", "strides", "axes", "offset", "data"};
+    static const char *const names[CASE_COLUMNS] = {"name",  "class",     "op",        "k",
+                                                    "dtype", "gpu_shape", "cpu_shape", "strides",
+                                                    "axes",  "offset",    "data"};
     return names[column];
 }
 
@@ -62,7 +63,8 @@ static int add_case(const char *source, int line, char **fields, int count, cons
     for (int column = 0; column < CASE_COLUMNS; column++) {
         const int place = places[column];
         if (place >= count && column <= CASE_AXES)
-            return FAILED("%s:%d: the column \"%s\" is missing", source, line, case_column_name(column));
+            return FAILED("%s:%d: the column \"%s\" is missing", source, line,
+                          case_column_name(column));
         row.field[column] = place >= 0 && place < count && *fields[place] ? fields[place] : "-";
     }
     if ((cases->count & (cases->count - 1)) == 0) {
@@ -104,7 +106,8 @@ int cases_load(const char *path, cases_t *cases)
 {
     *cases = (cases_t){0};
     if (!path)
-        return cases_parse("the built-in cases", strdup((const char *)program_files[1].text), cases);
+        return cases_parse("the built-in cases", strdup((const char *)program_files[1].text),
+                           cases);
     FILE *from = fopen(path, "rb");
     if (!from)
         return FAILED("cannot open %s: %s", path, strerror(errno));
@@ -135,10 +138,12 @@ typedef struct {
 /* The field, or NULL for none. Sets `what` to its place. */
 static const char *field(reader_t *r, int column)
 {
-    static const char *const options[CASE_COLUMNS] = {
-        "", "", "--op", "-k", "--dtype", "--shape", "--shape", "--strides", "--axis", "--offset", "--data"};
+    static const char *const options[CASE_COLUMNS] = {"",        "",         "--op",    "-k",
+                                                      "--dtype", "--shape",  "--shape", "--strides",
+                                                      "--axis",  "--offset", "--data"};
     if (r->source)
-        snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line, case_column_name(column));
+        snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
+                 case_column_name(column));
     else
         snprintf(r->what, sizeof r->what, "%s", options[column]);
     const char *text = r->row->field[column];

@@ -37,7 +37,12 @@ void complain(const char *format, ...)
 /* The length of the well-formed UTF-8 sequence at `c`, or 0. */
 static int sequence_length(const unsigned char *c)
 {
-    const int length = *c < 0x80 ? 1 : *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
+    const int length = *c < 0x80   ? 1
+                       : *c < 0xc2 ? 0
+                       : *c < 0xe0 ? 2
+                       : *c < 0xf0 ? 3
+                       : *c < 0xf5 ? 4
+                                   : 0;
     const unsigned low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80;
     const unsigned high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
     for (int i = 1; i < length; i++)
@@ -67,7 +72,8 @@ static foldcl_log_level wanted_level(void)
         return FOLDCL_LOG_WARNING;
     if (strcmp(value, "0") == 0 || strcmp(value, "off") == 0)
         return 0;
-    return strcmp(value, "debug") == 0 || strcmp(value, "2") == 0 ? FOLDCL_LOG_DEBUG : FOLDCL_LOG_INFO;
+    return strcmp(value, "debug") == 0 || strcmp(value, "2") == 0 ? FOLDCL_LOG_DEBUG
+                                                                  : FOLDCL_LOG_INFO;
 }
 
 static void print_log(void *user, foldcl_log_level level, const char *message)

@@ -30,8 +30,12 @@ static void print_json(size_t index, const foldcl_device_info *d, bool is_defaul
 {
     static const char *const exchanges[] = {"", "local", "ptx", "subgroups"};
     const char *const fields[][2] = {
-        {"name", d->name},       {"type", type_name(d->type)}, {"vendor", d->vendor},
-        {"platform", d->platform}, {"version", d->version},    {"driver", d->driver},
+        {"name", d->name},
+        {"type", type_name(d->type)},
+        {"vendor", d->vendor},
+        {"platform", d->platform},
+        {"version", d->version},
+        {"driver", d->driver},
         {"exchange", exchanges[d->exchange]},
     };
     printf("  {\"index\": %zu, \"default\": %s", index, is_default ? "true" : "false");

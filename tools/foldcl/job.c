@@ -76,7 +76,8 @@ static int check_files(const job_t *job)
     const char *paths[2 * FOLDCL_MAX_RESULTS];
     const int total = job->files.count + job->index_files.count;
     for (int i = 0; i < total; i++) {
-        paths[i] = i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
+        paths[i] =
+            i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
         for (int j = 0; j < i; j++)
             if (strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
                 return USAGE("two results would be written to %s", paths[i]);
@@ -129,7 +130,8 @@ static int read_arguments(int argc, char **argv, bool explaining, arguments_t *a
     if (a->strides)
         TRY(parse_numbers("--strides", a->strides, -INT64_MAX, &job->strides));
     if (a->strides && job->strides.count != job->shape.count)
-        return USAGE("--strides has %d axes, but --shape has %d", job->strides.count, job->shape.count);
+        return USAGE("--strides has %d axes, but --shape has %d", job->strides.count,
+                     job->shape.count);
     if (a->offset)
         TRY(parse_integer("--offset", a->offset, 0, INT64_MAX, &job->reduction.input.offset));
     return EXIT_OK;
@@ -146,9 +148,10 @@ static int check_view(const job_t *job, bool strided)
         count *= size;
     }
     if (count > 0 && (low < 0 || high >= (long double)job->file.header.count))
-        return FAILED("the view is out of bounds: its shape, strides and offset reach element %.0Lf, "
-                      "but the file has %" PRId64 " elements",
-                      low < 0 ? low : high, job->file.header.count);
+        return FAILED(
+            "the view is out of bounds: its shape, strides and offset reach element %.0Lf, "
+            "but the file has %" PRId64 " elements",
+            low < 0 ? low : high, job->file.header.count);
     return EXIT_OK;
 }
 
@@ -193,12 +196,14 @@ static int read_axes(const arguments_t *a, job_t *job)
         if (reduced)
             job->axes[job->reduction.axis_count++] = axis;
         if (!reduced || k || a->keepdims)
-            job->result_shape.item[job->result_shape.count++] = !reduced ? job->shape.item[axis] : k ? k : 1;
+            job->result_shape.item[job->result_shape.count++] = !reduced ? job->shape.item[axis]
+                                                                : k      ? k
+                                                                         : 1;
     }
     job->reduction.axes = job->axes;
     if (k && rank && job->reduction.axis_count == 1 && k > job->shape.item[job->axes[0]])
-        return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k, job->axes[0],
-                      job->shape.item[job->axes[0]]);
+        return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
+                      job->axes[0], job->shape.item[job->axes[0]]);
     return EXIT_OK;
 }
 

@@ -29,7 +29,8 @@ static foldcl_status launch(void *user, foldcl_error *error)
 }
 
 /* `numbers` are the kernel's steps, apart and ahead. */
-static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3], foldcl_error *error)
+static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3],
+                               foldcl_error *error)
 {
     const cl_uint on = 1, off = 0;
     cl_uint total = 0;
@@ -37,7 +38,8 @@ static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3]
     code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->total);
     for (cl_uint i = 0; !code && i < 4; i++)
         code = clSetKernelArg(l->kernel, 2 + i, sizeof(cl_uint), i < 3 ? &numbers[i] : &on);
-    code = code ? code : clEnqueueWriteBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
+    code = code ? code
+                : clEnqueueWriteBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
     if (trial_check_cl(code, "preparing the streaming kernel", error) || launch(l, error))
         return error->status;
     code = clEnqueueReadBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
@@ -51,7 +53,8 @@ static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3]
     const double bytes = 4.0 * (double)s->input.count;
     timing_t timing;
     foldcl_status status = time_calls(l->queue, launch, l, true, &timing, error);
-    if (status == FOLDCL_OK && !s->quick && bytes / timing.seconds > 0.99 * s->limit->bytes_per_second)
+    if (status == FOLDCL_OK && !s->quick &&
+        bytes / timing.seconds > 0.99 * s->limit->bytes_per_second)
         status = time_calls(l->queue, launch, l, false, &timing, error);
     if (status == FOLDCL_OK && bytes / timing.seconds > s->limit->bytes_per_second)
         s->limit->bytes_per_second = bytes / timing.seconds;
@@ -91,7 +94,8 @@ static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, foldc
     char options[64];
     snprintf(options, sizeof options, "-w -DVECTOR=%zu -DUNROLL=%zu", vector, unroll);
     cl_int code = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
+    cl_program program =
+        clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
     code = code ? code : clBuildProgram(program, 1, &device, options, NULL, NULL);
     cl_kernel stream = code ? NULL : clCreateKernel(program, "stream", &code);
     launch_t empty = {foldcl_context_queue(s->context), NULL, 1, 1};
@@ -118,7 +122,8 @@ foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *i
                             limit_t *limit, foldcl_error *error)
 {
     *limit = (limit_t){0};
-    sweep_t s = {context, .cpu = !(info->type & CL_DEVICE_TYPE_GPU), .quick = quick, .limit = limit};
+    sweep_t s = {context, .cpu = !(info->type & CL_DEVICE_TYPE_GPU), .quick = quick,
+                 .limit = limit};
     uint64_t bytes = s.cpu ? 256 << 20 : 1 << 30;
     while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / 2))
         bytes /= 2;

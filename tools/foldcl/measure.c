@@ -40,7 +40,9 @@ static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t 
         return trial_fail(error, FOLDCL_ERROR_UNSUPPORTED,
                           "the input is larger than the device's largest allocation");
     int64_t wanted = 4 * (int64_t)b->info.cache_bytes;
-    wanted = wanted < ROTATION_BYTES ? ROTATION_BYTES : wanted > 4 * ROTATION_BYTES ? 4 * ROTATION_BYTES : wanted;
+    wanted = wanted < ROTATION_BYTES       ? ROTATION_BYTES
+             : wanted > 4 * ROTATION_BYTES ? 4 * ROTATION_BYTES
+                                           : wanted;
     /* Copies keep the view's alignment, and its place in sorted data. */
     const int64_t period = trial->data == DATA_RANDOM ? 0 : trial_slice_length(trial);
     const int64_t step = period ? 16 * period : 256;
@@ -58,7 +60,8 @@ static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t 
     b->period = period;
     /* A little to spare lets similar cases share it. */
     const int64_t spare = count + count / 16 <= largest ? count / 16 : 0;
-    const foldcl_status status = trial_input_open(b->context, trial, count + spare, &b->input, error);
+    const foldcl_status status =
+        trial_input_open(b->context, trial, count + spare, &b->input, error);
     if (status != FOLDCL_OK)
         trial_input_close(&b->input);
     return status;

@@ -21,7 +21,8 @@ static int read_header(FILE *from, const char *path, npy_header *header, size_t 
 
 static int report_short(const char *path, uint64_t has, uint64_t needs)
 {
-    return FAILED("%s: the file is truncated: its shape needs %" PRIu64 " bytes of data, but it has "
+    return FAILED("%s: the file is truncated: its shape needs %" PRIu64
+                  " bytes of data, but it has "
                   "%" PRIu64,
                   path, needs, has);
 }
@@ -62,7 +63,8 @@ static int read_file(FILE *from, const char *path, npy_file *file)
     const size_t size = foldcl_dtype_size(file->header.dtype);
     const uint64_t bytes = (uint64_t)file->header.count * size;
     struct stat status;
-    const bool regular = from != stdin && fstat(fileno(from), &status) == 0 && S_ISREG(status.st_mode);
+    const bool regular =
+        from != stdin && fstat(fileno(from), &status) == 0 && S_ISREG(status.st_mode);
     if (regular && (uint64_t)status.st_size - start < bytes)
         return report_short(path, (uint64_t)status.st_size - start, bytes);
     if (bytes > SIZE_MAX / 2)

@@ -4,7 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-static bool fault(npy_header *header, const char *format, ...) __attribute__((format(printf, 2, 3)));
+static bool fault(npy_header *header, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 static bool fault(npy_header *header, const char *format, ...)
 {
     va_list args;
@@ -30,12 +31,14 @@ size_t npy_header_size(const unsigned char *start, size_t available, npy_header 
     if (available < NPY_PREFIX)
         return fault(header, "the file is truncated in its header");
     if (start[6] < 1 || start[6] > 3)
-        return fault(header, "format version %d.%d is not supported, only 1 to 3", start[6], start[7]);
+        return fault(header, "format version %d.%d is not supported, only 1 to 3", start[6],
+                     start[7]);
     size_t length = 0;
     for (size_t i = prefix_size(start); i-- > 8;)
         length = length << 8 | start[i];
     if (length < 2 || length > NPY_MAX_HEADER)
-        return fault(header, "the header claims %zu bytes; the limit is %d", length, NPY_MAX_HEADER);
+        return fault(header, "the header claims %zu bytes; the limit is %d", length,
+                     NPY_MAX_HEADER);
     return prefix_size(start) + length;
 }
 
@@ -79,9 +82,9 @@ static bool scan_descr(scanner_t *s, npy_header *header)
         const char *code;
         foldcl_dtype dtype;
     } types[] = {
-        {"b1", FOLDCL_BOOL}, {"?", FOLDCL_BOOL}, {"i1", FOLDCL_I8},  {"i2", FOLDCL_I16},
-        {"i4", FOLDCL_I32},  {"i8", FOLDCL_I64}, {"u1", FOLDCL_U8},  {"u2", FOLDCL_U16},
-        {"u4", FOLDCL_U32},  {"u8", FOLDCL_U64}, {"f2", FOLDCL_F16}, {"f4", FOLDCL_F32},
+        {"b1", FOLDCL_BOOL}, {"?", FOLDCL_BOOL},  {"i1", FOLDCL_I8},         {"i2", FOLDCL_I16},
+        {"i4", FOLDCL_I32},  {"i8", FOLDCL_I64},  {"u1", FOLDCL_U8},         {"u2", FOLDCL_U16},
+        {"u4", FOLDCL_U32},  {"u8", FOLDCL_U64},  {"f2", FOLDCL_F16},        {"f4", FOLDCL_F32},
         {"f8", FOLDCL_F64},  {"V2", FOLDCL_BF16}, {"bfloat16", FOLDCL_BF16},
     };
     char descr[32];
@@ -98,7 +101,8 @@ static bool scan_descr(scanner_t *s, npy_header *header)
         if (strcmp(code, types[i].code) == 0)
             return true;
     }
-    return fault(header, "dtype '%s' is not supported, only bool, integers, and floats up to 64 bits%s",
+    return fault(header,
+                 "dtype '%s' is not supported, only bool, integers, and floats up to 64 bits%s",
                  descr,
                  code[0] == 'c'   ? " (it is complex)"
                  : code[0] == 'O' ? " (it holds Python objects)"

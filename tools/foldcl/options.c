@@ -151,8 +151,16 @@ static int parse_choices(const char *const *given, foldcl_choices *choices)
     for (size_t i = 0; i < COUNT_OF(plan_options); i++)
         if (given[i])
             TRY(parse_choice(i, given[i], &v[i]));
-    *choices = (foldcl_choices){(foldcl_strategy)v[0], (foldcl_layout)v[1], (foldcl_merge)v[2],
-                                (foldcl_exchange)v[3], (foldcl_switch)v[4], v[5], v[6], v[7], v[8], v[9]};
+    *choices = (foldcl_choices){(foldcl_strategy)v[0],
+                                (foldcl_layout)v[1],
+                                (foldcl_merge)v[2],
+                                (foldcl_exchange)v[3],
+                                (foldcl_switch)v[4],
+                                v[5],
+                                v[6],
+                                v[7],
+                                v[8],
+                                v[9]};
     return EXIT_OK;
 }
 

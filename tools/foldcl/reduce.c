@@ -10,7 +10,8 @@ static int allocate(foldcl_tensor *tensor)
     long double bytes = (long double)foldcl_dtype_size(tensor->dtype);
     for (int axis = 0; axis < tensor->rank; axis++)
         bytes *= (long double)tensor->shape[axis];
-    if (tensor->dtype && (bytes > (long double)(SIZE_MAX / 2) || !(tensor->data = malloc((size_t)bytes + 1))))
+    if (tensor->dtype &&
+        (bytes > (long double)(SIZE_MAX / 2) || !(tensor->data = malloc((size_t)bytes + 1))))
         return FAILED("no memory for a result of %.0Lf bytes", bytes);
     return EXIT_OK;
 }
@@ -23,7 +24,8 @@ static int deliver(const job_t *job)
     for (int i = 0; i < outputs; i++) {
         const foldcl_output *o = &job->outputs[i];
         if (job->files.count)
-            files[count++] = (save_t){job->files.item[i], gives_indices(o->op) ? &o->indices : &o->values};
+            files[count++] =
+                (save_t){job->files.item[i], gives_indices(o->op) ? &o->indices : &o->values};
         if (job->index_files.count && offers_indices(o->op))
             files[count++] = (save_t){job->index_files.item[indexed++], &o->indices};
     }

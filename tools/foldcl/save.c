@@ -17,7 +17,8 @@ static bool write_and_close(FILE *to, const foldcl_tensor *tensor, bool sync)
 {
     if (!to)
         return false;
-    const bool written = npy_write(to, tensor) && fflush(to) == 0 && (!sync || fsync(fileno(to)) == 0);
+    const bool written =
+        npy_write(to, tensor) && fflush(to) == 0 && (!sync || fsync(fileno(to)) == 0);
     const int cause = errno;
     const bool closed = fclose(to) == 0;
     errno = written ? errno : cause;
@@ -72,7 +73,8 @@ int save_all(const save_t *files, int count)
         if (!stage(&files[i], &staged[i]))
             status = FAILED("cannot write %s: %s", files[i].path, strerror(errno));
     for (int i = 0; i < count; i++) {
-        if (staged[i].temporary && status == EXIT_OK && rename(staged[i].temporary, staged[i].target))
+        if (staged[i].temporary && status == EXIT_OK &&
+            rename(staged[i].temporary, staged[i].target))
             status = FAILED("cannot write %s: %s", files[i].path, strerror(errno));
         if (staged[i].temporary && status != EXIT_OK)
             remove(staged[i].temporary);

@@ -57,7 +57,8 @@ static void test_operators(tally_t *t, bool quick)
     for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op); op++) {
         for (int i = 0; i < (quick ? 1 : 6); i++) {
             const bool columns = i >= 3;
-            trial_t trial = matrix(FOLDCL_F32, columns ? 1003 : 37, columns ? 37 : 1003, columns ? 1 : 2);
+            trial_t trial =
+                matrix(FOLDCL_F32, columns ? 1003 : 37, columns ? 37 : 1003, columns ? 1 : 2);
             trial.output_count = 1;
             trial.outputs[0] = (trial_output){op, .k = op == FOLDCL_TOPK ? 5 : 0};
             trial.outputs[0].skip_nan = columns && op != FOLDCL_TOPK;
@@ -151,7 +152,10 @@ int run_selftest(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(tally_t *);
-    } sections[] = {{"types", test_types}, {"layouts", test_layouts}, {"plans", test_plans}, {"top-k", test_topk}};
+    } sections[] = {{"types", test_types},
+                    {"layouts", test_layouts},
+                    {"plans", test_plans},
+                    {"top-k", test_topk}};
     tally_t t = {.section = random || first ? "random" : "operators"};
     const int status = open_context(device, NULL, &t.context, &t.info);
     if (status == EXIT_OK) {

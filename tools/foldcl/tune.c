@@ -63,7 +63,8 @@ static double cost_of(search_t *s, const foldcl_tuning *tuning)
     return exp(logs / PROBES);
 }
 
-static void try_values(search_t *s, const char *name, size_t offset, const int *values, double *cost)
+static void try_values(search_t *s, const char *name, size_t offset, const int *values,
+                       double *cost)
 {
     for (; *values; values++) {
         foldcl_tuning candidate = s->best;
@@ -107,11 +108,13 @@ static int search_class(search_t *s, const char *shape_class)
     clear_progress();
     if (after < before)
         printf("%-22s %4.1f%% faster with group_size %d unroll %d steps %d occupancy %d\n",
-               shape_class, 100 * (before / after - 1), b->group_size, b->unroll, b->steps, b->occupancy);
+               shape_class, 100 * (before / after - 1), b->group_size, b->unroll, b->steps,
+               b->occupancy);
     else
         printf("%-22s the defaults are best\n", shape_class);
     fflush(stdout);
-    return foldcl_tuning_set(s->bench.context, b, &s->error) ? FAILED("%s", s->error.message) : EXIT_OK;
+    return foldcl_tuning_set(s->bench.context, b, &s->error) ? FAILED("%s", s->error.message)
+                                                             : EXIT_OK;
 }
 
 static int search_all(search_t *s, const char *only)
@@ -133,7 +136,8 @@ static int search_all(search_t *s, const char *only)
         searched++;
     }
     if (!searched)
-        return USAGE("--only: \"%s\" names no class of shapes, such as long_rows or topk.wide", only);
+        return USAGE("--only: \"%s\" names no class of shapes, such as long_rows or topk.wide",
+                     only);
     if (foldcl_tuning_save(s->bench.context, &s->error))
         return FAILED("%s", s->error.message);
     printf("stored in %s\n", foldcl_tuning_path(s->bench.context));
