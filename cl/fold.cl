@@ -1,6 +1,5 @@
-/* The kernels of every operator but top-k. `fold` reads the input. If the
- * work is split, it leaves states in scratch as [split][worker], and
- * `merge_splits` finishes. */
+/* The kernel of every operator but top-k. If the work is split, it leaves
+ * states in scratch as [split][worker], for splits.cl to finish. */
 
 /* Any tile: its whole units, and then its edges one by one. A run's head is an
  * edge of its last tile. So are whole units too near the end of the view. */
@@ -148,52 +147,13 @@ AROUND_TEAM void fold_rounds(input_t in, __global fold_t *scratch, __local uint 
 __kernel void fold(PARAMETERS)
 {
     const sink_t sink = SINK;
-    fold_rounds(buffer + geometry.base, (__global fold_t *)scratch, (__local uint *)room,
-                join_team(item_number(), &stage), split_of(&stage), sink, stage, geometry);
+    const team_t team = join_team(item_number(), &stage);
+    fold_rounds(buffer + geometry.base, (__global fold_t *)scratch, (__local uint *)room, team,
+                split_of(&stage), sink, stage, geometry);
+#if CAN_MERGE_AT_ONCE
+    if (tickets && is_last_split(tickets, (__local uint *)room, &stage))
+        merge_rounds((const __global fold_t *)scratch, (__local uint *)room, team, sink, stage, geometry);
+#endif
 }
 
 #endif
-
-/* Merges every `step`-th of a worker's states, from `split` on. */
-IN_TEAM void take_splits(fold_t *state, const __global fold_t *states, uint split, uint splits,
-                         uint step, ulong workers)
-{
-#if !ON_CPU && STATE_BYTES <= 32
-    /* This launch is all latency: keep several loads in flight. */
-    _Pragma("nounroll") for (; split + 3 * step < splits; split += 4 * step) {
-        fold_t part[4];
-        UNROLLED for (int i = 0; i < 4; i++)
-            part[i] = states[(split + i * step) * workers];
-        fold_merge(&part[0], &part[1]);
-        fold_merge(&part[2], &part[3]);
-        fold_merge(&part[0], &part[2]);
-        fold_merge(state, &part[0]);
-    }
-#endif
-    _Pragma("nounroll") for (; split < splits; split += step) {
-        const fold_t part = states[split * workers];
-        fold_merge(state, &part);
-    }
-}
-
-AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room, const team_t team,
-                              const sink_t sink, const stage_t stage, const geometry_t geometry)
-{
-    _Pragma("nounroll") for (uint round = 0; round < stage.rounds; round++) {
-        const number_t worker = worker_of(&team, round);
-        const bool busy = worker < (number_t)geometry.workers;
-        fold_t state = fold_identity();
-        take_splits(&state, states + (busy ? worker : 0), team.lane, busy ? stage.splits : 0, team.lanes,
-                    geometry.workers);
-        merge_team(&state, &team, &stage, room);
-        if (busy && team.lane == 0)
-            fold_write(&state, &sink, worker, &geometry);
-    }
-}
-
-__kernel void merge_splits(PARAMETERS)
-{
-    const sink_t sink = SINK;
-    merge_rounds((const __global fold_t *)scratch, (__local uint *)room, join_team(item_number(), &stage),
-                 sink, stage, geometry);
-}

@@ -32,9 +32,11 @@
 #define spread_real OWN(spread_real)
 #define add_to OWN(add_to)
 
-#if XA
+/* NVIDIA's compiler keeps a struct with padding in memory, not in registers. */
+#if NVIDIA && STATE_IS_PADDED
 #pragma pack(push, 4)
 #endif
+
 /* What a sum adds up. */
 #define TERM_VALUE 0
 #define TERM_SQUARE 1

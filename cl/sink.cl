@@ -14,9 +14,9 @@ typedef struct {
 #define TARGET_POINTER(n) data##n,
 
 /* Every kernel starts with these parameters, so one host routine sets them. */
-#define PARAMETERS                                                                   \
-    input_t buffer, __global uchar *scratch, table_t table, __local ulong2 *room,        \
-    const geometry_t geometry, const stage_t stage,                                  \
+#define PARAMETERS                                                                    \
+    input_t buffer, __global uchar *scratch, __global uint *tickets, table_t table,   \
+    __local ulong2 *room, const geometry_t geometry, const stage_t stage,             \
     const targets_t targets EACH_TARGET(TARGET_PARAMETER)
 
 #define SINK {{EACH_TARGET(TARGET_POINTER)}, &targets, table}

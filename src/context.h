@@ -13,6 +13,7 @@
 typedef struct {
     cl_mem buffer;
     size_t size;
+    cl_mem tickets;         /* or NULL */
     cl_command_queue queue; /* of its last use; retained */
     cl_event last_use;      /* if that queue is out-of-order */
     uint64_t stamp;

@@ -9,6 +9,7 @@
 enum {
     ARG_INPUT,
     ARG_SCRATCH,
+    ARG_TICKETS,
     ARG_TABLE,
     ARG_ROOM,
     ARG_GEOMETRY,
@@ -22,7 +23,7 @@ typedef struct {
     const fcl_request *request;
     const fcl_variant *variant;
     const foldcl_binding *bindings;
-    cl_mem scratch;
+    cl_mem scratch, tickets;
     cl_command_queue queue;
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
@@ -95,6 +96,7 @@ static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, const fcl_la
     } fixed[] = {
         [ARG_INPUT] = {sizeof(cl_mem), empty ? &none : &input->buffer},
         [ARG_SCRATCH] = {sizeof(cl_mem), &chain->scratch},
+        [ARG_TICKETS] = {sizeof(cl_mem), &chain->tickets},
         [ARG_TABLE] = {sizeof(cl_mem), &chain->variant->table},
         [ARG_ROOM] = {(size_t)max64(launch->local_bytes, 16), NULL},
         [ARG_GEOMETRY] = {sizeof geometry, &geometry},
@@ -171,11 +173,11 @@ static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_e
                                                        : FOLDCL_OK;
     if (scratch_free)
         TRY(enqueue_marker(chain, scratch_free, error));
+    const int count = chain->tickets ? 1 : schedule->launch_count;
     foldcl_status status = FOLDCL_OK;
     fcl_lock(chain->variant->program->mutex);
-    for (int i = 0; status == FOLDCL_OK && i < schedule->launch_count; i++)
-        status =
-            enqueue_launch(chain, &schedule->launches[i], i == schedule->launch_count - 1, error);
+    for (int i = 0; status == FOLDCL_OK && i < count; i++)
+        status = enqueue_launch(chain, &schedule->launches[i], i == count - 1, error);
     fcl_unlock(chain->variant->program->mutex);
     return status;
 }
@@ -203,8 +205,12 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const foldcl_binding *bindings,
     if (needed && !submit->scratch) {
         TRY(fcl_pool_borrow(context, chain.queue, needed, &loan, error));
         chain.scratch = loan.buffer;
+        chain.tickets =
+            chain.variant->schedule.merges_at_once ? fcl_pool_tickets(context, &loan) : NULL;
     }
     const foldcl_status status = enqueue_all(&chain, loan.after, error);
+    if (status != FOLDCL_OK && chain.tickets)
+        fcl_pool_drop_tickets(&loan);
     fcl_pool_return(context, &loan, chain.out_of_order ? chain.last : NULL);
     if (status == FOLDCL_OK && submit->event)
         *submit->event = chain.last;

@@ -72,6 +72,9 @@ static void explain_choices(const foldcl_plan *plan, const fcl_schedule *s, fcl_
                         exchanges[c->exchange]);
     fcl_text_printf(text, "splits     %d (%s)\n", c->splits, s->why_splits);
     fcl_text_printf(text, "scratch    %" PRId64 " bytes\n", s->scratch_bytes);
+    if (s->merges_at_once)
+        fcl_text_add(
+            text, "           with pooled scratch, the first launch does the second's work too\n");
     for (const fcl_launch *l = s->launches; l < s->launches + s->launch_count; l++)
         fcl_text_printf(text,
                         "launch     %s: %" PRId64 " x %" PRId64 " groups of %d, %" PRId64

@@ -40,6 +40,7 @@ typedef struct {
     bool packed;   /* a block is `vector` whole rows of `unroll` elements */
     bool one_run;  /* one reduced axis is left */
     bool backward; /* indices fall along a run */
+    bool padded;   /* the state has fields of both 32 and 64 bits */
     bool radix;
 } fcl_recipe;
 
@@ -55,6 +56,8 @@ typedef struct {
 
 /* Radix select of 64-bit keys and indices takes 26, and merging 31 more. */
 #define MAX_LAUNCHES 64
+/* See cl/splits.cl. */
+#define TICKETS 1024
 #define MAX_TABLE_WORDS ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_RESULTS))
 
 typedef struct {
@@ -65,6 +68,7 @@ typedef struct {
     int table_words; /* 0 if all axes are inline */
     int alignment;   /* the elements that the input's lowest offset must be a multiple of */
     int64_t scratch_bytes;
+    bool merges_at_once; /* given tickets, the first of two launches does the work of both */
     foldcl_choices chosen;
     int shape_class;
     const char *why_layout, *why_strategy, *why_splits;

@@ -56,6 +56,38 @@ static bool can_pack(const fcl_planner *p, foldcl_layout layout)
            f->splits <= 1 && !f->unroll && f->vector != 1 && f->output_vectors != FOLDCL_OFF;
 }
 
+static int widest_vector(const fcl_planner *p)
+{
+    if (p->traits->cpu)
+        return p->element_bytes == 8 ? 8 : 16;
+    return GPU_LOAD_BYTES / p->element_bytes;
+}
+
+/* Narrow, dense rows let a vector cover several. Gives its width, or 0. */
+static int64_t folding_vector(const fcl_planner *p)
+{
+    const fcl_axis *run = run_of(p);
+    const int64_t columns = p->problem->kept[0].size;
+    int64_t vector = widest_vector(p);
+    /* Three columns, as in images, and narrow types are worth more than one load. */
+    if (columns == 3 || p->element_bytes < 4)
+        vector = p->element_bytes == 8 ? 8 : 16;
+    vector = p->forced.vector ? p->forced.vector : vector;
+    const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns &&
+                      p->problem->reduced_rank == 1;
+    return fits && run->size >= (p->forced.vector ? 2 : 8) * vector / columns ? vector : 0;
+}
+
+/* A GPU's loads coalesce with one column per work-item too, and its blocks can
+ * then be deep. That beats shifting 2-byte elements into place, and spreads the
+ * cost of updating a large state. */
+static bool prefers_one_column(const fcl_planner *p)
+{
+    const bool misaligned = p->alignment < 4 || run_of(p)->stride % 4 != 0;
+    const bool large_state = p->element_bytes >= 4 && fcl_state_bytes(p, 1) > 16;
+    return run_of(p)->size >= 16 && (large_state || (p->element_bytes == 2 && misaligned));
+}
+
 static bool wants_output_vectors(const fcl_planner *p, foldcl_layout layout)
 {
     if (p->request->k || p->forced.vector == 1)
@@ -63,17 +95,10 @@ static bool wants_output_vectors(const fcl_planner *p, foldcl_layout layout)
     if (p->forced.output_vectors)
         return p->forced.output_vectors == FOLDCL_ON;
     if (layout == FOLDCL_LAYOUT_COLUMNS)
-        return true;
+        return p->traits->cpu || p->forced.vector || folding_vector(p) || !prefers_one_column(p);
     /* A CPU gets its only parallelism within a core from vectors. */
     return p->traits->cpu && p->problem->kept[0].size >= 8 &&
            (p->kept_is_inner || run_of(p)->size < 4);
-}
-
-static int widest_vector(const fcl_planner *p)
-{
-    if (p->traits->cpu)
-        return p->element_bytes == 8 ? 8 : 16;
-    return GPU_LOAD_BYTES / p->element_bytes;
 }
 
 static void set_vector(fcl_recipe *r, int64_t vector, int64_t columns)
@@ -93,31 +118,25 @@ static void shape_along(fcl_planner *p, bool contiguous)
     else if (!contiguous)
         vector = 1;
     else if (length * p->element_bytes < 4 * (int64_t)GPU_LOAD_BYTES && length % vector != 0)
-        /* Most of so short a run would be its masked tail: use words. */
-        vector = (int)max64(4 / p->element_bytes, 1);
+        /* Most of so short a run would be its masked tail: read elements, or words of bytes. */
+        vector = p->element_bytes == 1 && length > 16 ? 4 : 1;
     set_vector(p->recipe, p->forced.vector ? p->forced.vector : vector, 1);
 }
 
 static void shape_across(fcl_planner *p, bool contiguous)
 {
-    const fcl_axis *run = run_of(p);
     const int64_t columns = p->problem->kept[0].size;
     int64_t vector = p->forced.vector ? p->forced.vector : widest_vector(p);
-
-    /* Narrow, dense rows: let a vector cover several. Three columns, as in
-     * images, need more lanes than one load has. */
-    const int64_t folded =
-        columns == 3 && !p->forced.vector ? (p->element_bytes == 8 ? 8 : 16) : vector;
-    if (contiguous && columns > 1 && 2 * columns <= folded && run->stride == columns &&
-        run->size >= (p->forced.vector ? 2 : 8) * folded / columns &&
-        p->problem->reduced_rank == 1) {
-        set_vector(p->recipe, folded, columns);
+    if (contiguous && folding_vector(p)) {
+        set_vector(p->recipe, folding_vector(p), columns);
         return;
     }
     if (!p->forced.vector) {
         /* Two widths are enough: the widest, and one for few columns. */
         const int64_t narrow = p->traits->cpu ? 4 : max64(4 / p->element_bytes, 2);
-        vector = columns <= narrow ? narrow : contiguous ? vector : min64(vector, 8);
+        const bool shifts = !p->traits->cpu && p->element_bytes == 1 &&
+                            (p->alignment < 8 || run_of(p)->stride % 8 != 0);
+        vector = columns <= narrow || shifts ? narrow : contiguous ? vector : min64(vector, 8);
         /* Every lane has a state, and a GPU holds them in registers. */
         while (!p->traits->cpu && vector > 2 &&
                fcl_state_bytes(p, (int)vector) > (p->element_bytes < 4 ? 64 : 128) &&
@@ -194,10 +213,13 @@ static foldcl_status choose_unroll(fcl_planner *p)
     int64_t unroll = p->aims.unroll;
     /* Narrower loads need more in flight. */
     const int bytes = r->rows * r->columns * p->element_bytes;
-    if (!p->traits->cpu && bytes < GPU_LOAD_BYTES && (r->load != LOAD_SHIFTED || bytes <= 4))
-        unroll = min64(2 * unroll, 16);
-    if (!p->traits->cpu && bytes > 2 * GPU_LOAD_BYTES)
-        unroll = ceil_div(unroll, 2);
+    const bool folded = r->columns > 1 && r->rows > 1;
+    if (!p->traits->cpu && !folded && bytes < GPU_LOAD_BYTES &&
+        (r->load != LOAD_SHIFTED || bytes <= 4))
+        unroll = min64((p->kept_is_inner && (r->vector == 1 || bytes <= 4) ? 4 : 2) * unroll, 16);
+    if (!p->traits->cpu && r->columns == 1 && p->request->length == r->vector &&
+        p->element_bytes < 4)
+        unroll = 1;
     /* Top-k marks a block's elements in one word. */
     if (p->request->k)
         unroll = min64(unroll, (p->traits->cpu ? 64 : 32) / r->vector);

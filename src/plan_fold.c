@@ -1,24 +1,31 @@
 /* Plans every operator but top-k: who shares an output, and how work is split. */
 #include "planner.h"
 
-/* An upper bound on sizeof(fold_t), in which a vector is aligned to its size. */
-int fcl_state_bytes(const fcl_planner *p, int width)
+typedef struct {
+    int count, bytes;
+} fields_t;
+
+/* In one lane of all the slots' states. */
+static fields_t state_fields(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
     const int value = p->element_bytes == 8 ? 8 : 4, index = p->recipe->index_bits / 8;
-    int total = 0, padded = 0;
-    bool mixed = false;
+    fields_t fields = {0, 0};
     for (int s = 0; s < request->slot_count; s++) {
         const fcl_body *body = fcl_slot_body(request, &request->slots[s], p->recipe->index_bits);
         const int real = fcl_real_bits(request, &request->slots[s], p->traits) / 8;
-        const int bytes =
+        fields.count += body->reals + body->values + body->indices + body->longs;
+        fields.bytes +=
             body->reals * real + body->values * value + body->indices * index + body->longs * 8;
-        const int fields = body->reals + body->values + body->indices + body->longs;
-        mixed |= bytes != 4 * fields;
-        total += bytes;
-        padded += 8 * fields;
     }
-    return (mixed ? padded : total) * width;
+    return fields;
+}
+
+/* An upper bound on sizeof(fold_t), in which a vector is aligned to its size. */
+int fcl_state_bytes(const fcl_planner *p, int width)
+{
+    const fields_t fields = state_fields(p);
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width;
 }
 
 static int64_t blocks_per_worker(const fcl_planner *p)
@@ -81,16 +88,26 @@ typedef struct {
     int64_t rounds, splits;
 } share_t;
 
+/* One wave of groups that all fit at once is best, if splitting can fill it
+ * evenly. Otherwise many waves keep the last, partly filled one short. */
+static int64_t groups_wanted(const fcl_planner *p, int64_t groups)
+{
+    /* Large states and shifted loads take registers, so fewer groups fit. */
+    const fcl_recipe *r = p->recipe;
+    const int weight = (r->state_bytes > 32 || (r->columns > 1 && r->rows > 1)) +
+                       (r->state_bytes > 64 || r->load == LOAD_SHIFTED);
+    const int64_t wave = max64((int64_t)p->traits->units * p->aims.occupancy * (4 - weight) / 4, 1);
+    const bool fills = r->one_run && wave / groups * groups >= wave - wave / 8;
+    return fills ? wave : max64(wave, (int64_t)p->traits->units * 32);
+}
+
 /* Per step that is aimed for, a lane does enough workers to read this much. */
 #define SHORT_BYTES INT64_C(32)
 
 static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 {
     const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    int64_t wanted = (int64_t)p->traits->units * p->aims.occupancy;
-    /* One wave is best if splitting can fill it evenly. Otherwise many are. */
-    if (wanted / groups < 4)
-        wanted = max64(wanted, (int64_t)p->traits->units * 24);
+    const int64_t wanted = groups_wanted(p, groups);
     /* A second launch costs about as much as eight steps of one group. */
     share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
     /* However few groups that makes, none may run for long. */
@@ -111,8 +128,14 @@ static share_t share_on_cpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 static void add_merge(fcl_planner *p, const fcl_team *first, int64_t splits)
 {
     const fcl_recipe *r = p->recipe;
+    const fcl_launch *fold = &p->schedule->launches[0];
+    const bool at_once = p->traits->nvidia >= 7 && r->strategy == FOLDCL_STRATEGY_WORK_GROUP &&
+                         fold->batches <= TICKETS && splits <= 32 * first->lanes;
     fcl_team team = {first->group_size, 1, 1};
-    if (r->strategy != FOLDCL_STRATEGY_WORK_ITEM) {
+    if (at_once) {
+        /* The same team gives the same bits, whichever launch merges. */
+        team = *first;
+    } else if (r->strategy != FOLDCL_STRATEGY_WORK_ITEM) {
         const int64_t span = r->strategy == FOLDCL_STRATEGY_SUBGROUP
                                  ? min64(team.group_size, p->traits->subgroup_width)
                                  : team.group_size;
@@ -123,7 +146,8 @@ static void add_merge(fcl_planner *p, const fcl_team *first, int64_t splits)
     const int64_t rounds = p->traits->cpu ? clamp64(4096 / splits, 1, p->workers) : 1;
     fcl_launch *merge = fcl_add_launch(p, KERNEL_MERGE_SPLITS, &team, p->workers, rounds, 1, 0);
     merge->stage.splits = (uint64_t)splits;
-    merge->local_bytes = p->schedule->launches[0].local_bytes;
+    merge->local_bytes = fold->local_bytes;
+    p->schedule->merges_at_once = at_once;
 }
 
 foldcl_status fcl_plan_fold(fcl_planner *p)
@@ -131,6 +155,7 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     fcl_recipe *r = p->recipe;
     fcl_schedule *schedule = p->schedule;
     r->state_bytes = fcl_state_bytes(p, r->width);
+    r->padded = r->state_bytes != state_fields(p).bytes * r->width;
     schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
     fcl_team team = p->traits->cpu ? (fcl_team){1, 1, 1} : gpu_team(p);
     TRY(fcl_settle_team(p, &team, r->state_bytes));

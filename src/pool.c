@@ -1,5 +1,7 @@
 #include "pool.h"
 
+#include "plan.h"
+
 /* With this many buffers in flight on an out-of-order queue, calls start to
  * queue up behind each other rather than allocate more. */
 #define MOST_IN_FLIGHT 16
@@ -10,6 +12,8 @@ static void release(fcl_pooled *entry)
         clReleaseEvent(entry->last_use);
     if (entry->buffer)
         clReleaseMemObject(entry->buffer);
+    if (entry->tickets)
+        clReleaseMemObject(entry->tickets);
     if (entry->queue)
         clReleaseCommandQueue(entry->queue);
     *entry = (fcl_pooled){0};
@@ -106,6 +110,24 @@ foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, s
     if (status == FOLDCL_OK)
         fcl_log(context, FOLDCL_LOG_DEBUG, "allocated %zu bytes on the device", size);
     return status;
+}
+
+cl_mem fcl_pool_tickets(foldcl_context *context, const fcl_loan *loan)
+{
+    fcl_pooled *entry = loan->entry;
+    if (entry && !entry->tickets) {
+        uint32_t zeros[TICKETS] = {0};
+        entry->tickets = clCreateBuffer(context->cl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                        sizeof zeros, zeros, NULL);
+        fcl_count(context, &context->stats.device_allocations);
+    }
+    return entry ? entry->tickets : NULL;
+}
+
+void fcl_pool_drop_tickets(const fcl_loan *loan)
+{
+    clReleaseMemObject(loan->entry->tickets);
+    loan->entry->tickets = NULL;
 }
 
 void fcl_pool_return(foldcl_context *context, fcl_loan *loan, cl_event last_use)

@@ -14,6 +14,11 @@ typedef struct {
 foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, size_t size,
                               fcl_loan *loan, foldcl_error *error);
 
+/* TICKETS zeroed words that go with the buffer, which their user leaves zeroed,
+ * or NULL if there can be none. One who may not have must drop them. */
+cl_mem fcl_pool_tickets(foldcl_context *context, const fcl_loan *loan);
+void fcl_pool_drop_tickets(const fcl_loan *loan);
+
 /* Call once the work is enqueued. `last_use` is its last event if the queue is
  * out-of-order, and otherwise NULL. An all-zero loan is ignored. */
 void fcl_pool_return(foldcl_context *context, fcl_loan *loan, cl_event last_use);

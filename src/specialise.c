@@ -3,7 +3,6 @@
 #include "kernel_sources.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -61,7 +60,6 @@ static void add_common(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     const fcl_dtype *input = fcl_dtype_of(w->request->input.dtype);
     define_number(w, "ON_CPU", w->traits->cpu);
-    define_number(w, "XA", !!getenv("XA"));
     define_number(w, "CALLS_ARE_CHEAP", w->traits->cheap_calls);
     define_number(w, "NVIDIA", w->traits->nvidia);
     define_number(w, "USES_FP64", uses_fp64(w));
@@ -154,6 +152,7 @@ static void add_fold(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     define_number(w, "PANEL", r->panel);
     define_number(w, "STATE_BYTES", r->state_bytes);
+    define_number(w, "STATE_IS_PADDED", r->padded);
     define_number(w, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
     define_number(w, "EXCHANGE", (int)r->exchange - FOLDCL_EXCHANGE_LOCAL);
     define_number(w, "SHUFFLE", (int)w->traits->shuffle);
@@ -164,6 +163,7 @@ static void add_fold(const writer_t *w)
     add_file(w, "slots.cl");
     add_file(w, "exchange.cl");
     add_file(w, "strategy.cl");
+    add_file(w, "splits.cl");
     add_file(w, "fold.cl");
 }
 

@@ -17,19 +17,18 @@ static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
     if (traits->cpu)
         return (fcl_aims){.group_size = 1, .unroll = 8, .steps = 1, .occupancy = 8};
 
-    /* Four 16-byte loads per work-item cover the latency of memory. Several
-     * waves of groups keep the last, partly filled wave short. */
-    fcl_aims aims = {.group_size = 256, .unroll = 4, .steps = 4, .occupancy = 32};
+    /* Four groups of 256 work-items, each with four 16-byte loads in flight,
+     * cover the latency of memory and fit in 64 registers an item. */
+    fcl_aims aims = {.group_size = 256, .unroll = 4, .steps = 4, .occupancy = 4};
+    /* Smaller groups finish closer together, and smaller slices want fewer steps. */
     if (kind == SHAPE_SHORT_ROWS || kind == SHAPE_LONG_ROWS)
         aims.group_size = 128;
     if (kind == SHAPE_PACKED_ROWS || kind == SHAPE_SHORT_ROWS || kind == SHAPE_SHORT_COLUMNS)
         aims.steps = 2;
-    /* Every split of columns writes many states, so they get one wave. */
-    if (kind == SHAPE_LONG_COLUMNS)
-        aims.occupancy = 4;
     if (kind == SHAPE_TOPK) {
         /* Each split pays for its own selection: one wave is enough. */
         aims.unroll = 8;
+        aims.steps = 2;
         aims.occupancy = 2;
     }
     return aims;

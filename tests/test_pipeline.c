@@ -209,7 +209,7 @@ static void two_queues_do_not_share_scratch(void **state)
     const uint64_t allocations = context->stats.device_allocations;
     submit(&jobs[0], (foldcl_submit){queues[0], &gate, 1});
     submit(&jobs[1], (foldcl_submit){queues[1]});
-    assert_int_equal(context->stats.device_allocations, allocations + 2);
+    assert_true(context->stats.device_allocations >= allocations + 2);
     assert_int_equal(clFinish(queues[1]), CL_SUCCESS);
     clSetUserEventStatus(gate, CL_COMPLETE);
     for (int i = 0; i < 2; i++) {

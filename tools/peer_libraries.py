@@ -100,7 +100,8 @@ class Peer:
         return np.asarray(array)
 
     def first_slice(self, case: Case, data: Any) -> Any:
-        return self.to_numpy(case.first(data))
+        """Flat, and in float64."""
+        return case.first(data).astype(np.float64).ravel()
 
     def first_results(self, case: Case, result: Any) -> list[Any]:
         parts = result if isinstance(result, (tuple, list)) else [result]
@@ -165,6 +166,9 @@ class PyTorch(Peer):
 
     def to_numpy(self, array: Any) -> Any:
         return (array.float() if array.dtype == self.torch.bfloat16 else array).cpu().numpy()
+
+    def first_slice(self, case: Case, data: Any) -> Any:
+        return case.first(data).double().flatten()
 
     def finish(self) -> None:
         if self.device == "cuda":
@@ -281,7 +285,7 @@ class PyOpenCL(Peer):
         return array.get()
 
     def first_slice(self, case: Case, data: Any) -> Any:
-        return case.first(data.get())
+        return super().first_slice(case, data.get())
 
     def finish(self) -> None:
         self.queue.finish()

@@ -13,10 +13,9 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from peer_libraries import Call, Case, Peer, available_peers
 
@@ -47,22 +46,28 @@ def time_calls(peer: Peer, calls: list[Call], rival: float) -> float:
 
 
 def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
-    """Compares the first slice's result with NumPy's in float64."""
-    x = peer.first_slice(case, data).astype(np.float64).ravel()
+    """Compares the first slice's result with plain arithmetic in float64."""
+    x = peer.first_slice(case, data)
     got = peer.first_results(case, result)
+    top, count = float(x.max()), case.length
     if case.ops == ["topk"]:
-        return bool(np.array_equal(got[0], np.sort(x)[::-1][: case.k]))
-    for op, value in zip(case.ops, got):
+        last = float(got[0][-1])
+        return bool(got[0][0] == top and (x > last).sum() < case.k <= (x >= last).sum())
+    references: dict[str, Callable[[], Any]] = {
+        "sum": x.sum,
+        "min": x.min,
+        "max": x.max,
+        "mean": x.mean,
+        "var": lambda: ((x - x.mean()) ** 2).mean(),
+        "norm2": lambda: (x @ x) ** 0.5,
+        "logsumexp": lambda: top + math.log((math.e ** (x - top)).sum()),
+    }
+    for op, (value, *_) in zip(case.ops, got):
         if op == "argmax":
-            return bool(x[int(value[0])] == x.max())
-        wanted = {
-            "logsumexp": lambda: x.max() + np.log(np.exp(x - x.max()).sum()),
-            "norm2": lambda: np.sqrt(x @ x),
-        }.get(op, getattr(x, op, None))
-        if wanted is None:
-            return False
-        spread = {"sum": math.sqrt(x.size), "mean": 1 / math.sqrt(x.size)}.get(op, 0.0)
-        if not abs(value[0] - wanted()) <= 0.02 * (abs(wanted()) + spread):
+            return bool(x[int(value)] == top)
+        wanted = float(references[op]())
+        spread = {"sum": math.sqrt(count), "mean": 1 / math.sqrt(count)}.get(op, 0.0)
+        if not abs(value - wanted) <= 0.02 * (abs(wanted) + spread):
             return False
     return True
 

@@ -1,0 +1,71 @@
+/* Merges the states of a worker's splits, in a fixed order, and writes its results. */
+
+/* Merges every `step`-th of a worker's states, from `split` on. */
+IN_TEAM void take_splits(fold_t *state, const __global fold_t *states, uint split, uint splits,
+                         uint step, ulong workers)
+{
+#if !ON_CPU && STATE_BYTES <= 32
+    /* This launch is all latency: keep several loads in flight. */
+    _Pragma("nounroll") for (; split + 3 * step < splits; split += 4 * step) {
+        fold_t part[4];
+        UNROLLED for (int i = 0; i < 4; i++)
+            part[i] = states[(split + i * step) * workers];
+        fold_merge(&part[0], &part[1]);
+        fold_merge(&part[2], &part[3]);
+        fold_merge(&part[0], &part[2]);
+        fold_merge(state, &part[0]);
+    }
+#endif
+    _Pragma("nounroll") for (; split < splits; split += step) {
+        const fold_t part = states[split * workers];
+        fold_merge(state, &part);
+    }
+}
+
+AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room, const team_t team,
+                              const sink_t sink, const stage_t stage, const geometry_t geometry)
+{
+    _Pragma("nounroll") for (uint round = 0; round < stage.rounds; round++) {
+        const number_t worker = worker_of(&team, round);
+        const bool busy = worker < (number_t)geometry.workers;
+        fold_t state = fold_identity();
+        take_splits(&state, states + (busy ? worker : 0), team.lane, busy ? stage.splits : 0, team.lanes,
+                    geometry.workers);
+        merge_team(&state, &team, &stage, room);
+        if (busy && team.lane == 0)
+            fold_write(&state, &sink, worker, &geometry);
+    }
+}
+
+__kernel void merge_splits(PARAMETERS)
+{
+    const sink_t sink = SINK;
+    merge_rounds((const __global fold_t *)scratch, (__local uint *)room, join_team(item_number(), &stage),
+                 sink, stage, geometry);
+}
+
+/* OpenCL cannot order work-groups, so merging takes a second launch. PTX can:
+ * there, the last group of a batch to finish does the same merge at once. */
+#define CAN_MERGE_AT_ONCE (NVIDIA >= 7 && STRATEGY == STRATEGY_GROUP)
+#if CAN_MERGE_AT_ONCE
+
+/* Each batch has a ticket, which is 0 before and after a call. */
+INLINE bool is_last_split(__global uint *tickets, __local uint *room, const stage_t *stage)
+{
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) == 0) {
+        const uint last = (uint)stage->splits - 1;
+        uint ticket;
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(ticket)
+                     : "l"(tickets + stage->first_batch + get_group_id(0)), "r"(last)
+                     : "memory");
+        *room = ticket == last;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    const bool is_last = *room;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return is_last;
+}
+
+#endif
