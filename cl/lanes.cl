@@ -13,6 +13,14 @@
 #define HALVE_8(type, op, x) const CAT(type, 4) x4 = op(x.lo, x.hi); HALVE_4(type, op, x4)
 #define HALVE_16(type, op, x) const CAT(type, 8) x8 = op(x.lo, x.hi); HALVE_8(type, op, x8)
 
+/* LLVM would push the taking apart of a vector back through all the arithmetic
+ * that made it, down to loads of two elements. This keeps it whole. */
+#if ON_CPU && VECTOR > 2
+#define KEEP_WHOLE(type, x) volatile V(type) whole = x; x = whole;
+#else
+#define KEEP_WHOLE(type, x)
+#endif
+
 /* DEFINE_ACROSS(name, type, op) defines name(x), which combines the lanes of
  * each output. DEFINE_SPREAD(name, type) defines name(x), which gives every
  * lane its output's value. */
@@ -20,12 +28,13 @@
 #define DEFINE_ACROSS(name, type, op) INLINE W(type) name(V(type) x) { return x; }
 #define DEFINE_SPREAD(name, type) INLINE V(type) name(W(type) x) { return x; }
 #elif COLUMNS == 1
-#define DEFINE_ACROSS(name, type, op) INLINE type name(V(type) x) { CAT(HALVE_, VECTOR)(type, op, x) }
+#define DEFINE_ACROSS(name, type, op) INLINE type name(V(type) x) { KEEP_WHOLE(type, x) CAT(HALVE_, VECTOR)(type, op, x) }
 #define DEFINE_SPREAD(name, type) INLINE V(type) name(type x) { return (V(type))(x); }
 #else
 #define DEFINE_ACROSS(name, type, op)                                       \
     INLINE W(type) name(V(type) x)                                          \
     {                                                                       \
+        KEEP_WHOLE(type, x)                                                 \
         const LANES_V(type) from = {x};                                     \
         W(type) total = 0;                                                  \
         UNROLLED for (int r = 0; r < ROWS; r++) {                           \

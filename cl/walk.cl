@@ -12,8 +12,10 @@ INLINE axis_t table_axis(table_t row)
 /* Takes the coordinate on one axis out of *rest. */
 INLINE offset_t split_off(number_t *rest, const axis_t *axis)
 {
-    const number_t magic = sizeof(number_t) == 4 ? (axis->magic + UINT_MAX) >> 32 : axis->magic;
-    const number_t quotient = mul_hi(*rest * 2, magic) >> (uint)axis->shift;
+    const uint short_magic = (axis->magic + UINT_MAX) >> 32;
+    const number_t product = sizeof(number_t) == 4 ? (ulong)(uint)(*rest * 2) * short_magic >> 32
+                                                   : mul_hi((ulong)*rest * 2, axis->magic);
+    const number_t quotient = product >> (uint)axis->shift;
     const offset_t coordinate = *rest - quotient * (number_t)axis->size;
     *rest = quotient;
     return coordinate;

@@ -217,9 +217,13 @@ static foldcl_status choose_unroll(fcl_planner *p)
     if (!p->traits->cpu && !folded && bytes < GPU_LOAD_BYTES &&
         (r->load != LOAD_SHIFTED || bytes <= 4))
         unroll = min64((p->kept_is_inner && (r->vector == 1 || bytes <= 4) ? 4 : 2) * unroll, 16);
+    /* Short runs would leave most of a block empty. */
     if (!p->traits->cpu && r->columns == 1 && p->request->length == r->vector &&
         p->element_bytes < 4)
         unroll = 1;
+    if (p->traits->cpu && r->columns == 1 && p->problem->reduced_rank == 1 &&
+        run_of(p)->size <= 5 * (int64_t)r->vector)
+        unroll = ceil_div(unroll, 2);
     /* Top-k marks a block's elements in one word. */
     if (p->request->k)
         unroll = min64(unroll, (p->traits->cpu ? 64 : 32) / r->vector);

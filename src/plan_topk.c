@@ -224,7 +224,7 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     /* The least buffer is two entries a lane, and a count. */
     TRY(fcl_settle_team(p, &t.team, 2 * t.entry_bytes + 16));
     if (p->traits->cpu)
-        t.rounds = ceil_div(p->workers, fcl_cpu_jobs(p) * (t.team.group_size / t.team.lanes));
+        t.rounds = ceil_div(p->workers, 64 * fcl_cpu_jobs(p) * (t.team.group_size / t.team.lanes));
     if (p->forced.output_vectors == FOLDCL_ON) {
         t.rounds = max64(t.rounds, p->recipe->vector);
         p->schedule->chosen.output_vectors = FOLDCL_ON;

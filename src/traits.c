@@ -12,10 +12,13 @@ const char *fcl_class_name(int shape_class)
 
 static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
 {
-    /* A CPU runs a group on one core, so a group of 1 has no barriers to
-     * emulate. Several jobs per core even out their finishing times. */
-    if (traits->cpu)
-        return (fcl_aims){.group_size = 1, .unroll = 8, .steps = 1, .occupancy = 8};
+    /* A CPU runs a group on one core, so a group of 1 has no barriers to emulate.
+     * POCL hands out groups by the hundred, so only many even out the cores'
+     * finishing times. Splits of columns and of top-k are dearer to merge. */
+    if (traits->cpu) {
+        const int jobs = kind == SHAPE_TOPK ? 4 : kind == SHAPE_LONG_COLUMNS ? 32 : 1024;
+        return (fcl_aims){.group_size = 1, .unroll = 8, .steps = 1, .occupancy = jobs};
+    }
 
     /* Four groups of 256 work-items, each with four 16-byte loads in flight,
      * cover the latency of memory and fit in 64 registers an item. */

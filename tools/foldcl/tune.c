@@ -88,7 +88,7 @@ static void try_values(search_t *s, const char *name, size_t offset, const int *
 static int search_class(search_t *s, const char *shape_class)
 {
     static const int group_sizes[] = {64, 128, 256, 0}, unrolls[] = {2, 4, 8, 0};
-    static const int steps[] = {1, 2, 4, 8, 0}, occupancies[] = {2, 3, 4, 6, 16, 64, 0};
+    static const int steps[] = {1, 2, 4, 8, 0}, occupancies[] = {2, 3, 4, 6, 16, 64, 256, 0};
     const foldcl_tuning defaults = s->best = (foldcl_tuning){shape_class};
     double cost = cost_of(s, &defaults);
     if (isinf(cost))
