@@ -49,7 +49,7 @@ static fcl_team gpu_team(fcl_planner *p)
     if (p->kept_is_inner) {
         /* Neighbours read neighbouring columns; lanes fill what is left of a subgroup. */
         team.across = min64(ceil_pow2(p->vectors), min64(width, group_size));
-        team.lanes = min64(width / team.across, floor_pow2(blocks));
+        team.lanes = clamp64(width / team.across, 1, floor_pow2(blocks));
         p->schedule->why_strategy = "neighbouring work-items read neighbouring columns";
     } else {
         /* A few lanes make loads coalesce, which narrow types gain less from than

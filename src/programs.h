@@ -19,7 +19,7 @@ typedef struct fcl_program {
 /* Gives a program with the kernels of a schedule. It lasts as long as the context. */
 foldcl_status fcl_program_get(foldcl_context *context, const fcl_request *request,
                               const fcl_schedule *schedule, const fcl_traits *traits,
-                              fcl_program **program, foldcl_error *error);
+                              fcl_program **found, foldcl_error *error);
 
 void fcl_programs_destroy(foldcl_context *context);
 

@@ -65,14 +65,16 @@ def test_exactly_the_declared_names_are_exported(prefix):
 def test_pkg_config(prefix, tmp_path, static):
     env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
     flags = run("pkg-config", "--cflags", "--libs", *["--static"] * static, "foldcl", env=env)
-    flags = flags.replace("-lfoldcl", "-l:libfoldcl.a") if static else f"{flags} -Wl,-rpath,{prefix}/lib"
+    library = "-l:libfoldcl.a" if static else f"-lfoldcl -Wl,-rpath,{prefix}/lib"
+    flags = flags.replace("-lfoldcl", library)
     run("cc", FIRST, "-o", tmp_path / "first", *flags.split())
     assert run(tmp_path / "first") == "6 15\n"
 
 
 def test_cmake(prefix, tmp_path):
     need("cmake")
-    run("cmake", "-S", ROOT / "tests/consumer", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja")
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja"]
+    run("cmake", "-S", ROOT / "tests/consumer", "-B", tmp_path, *options)
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "first") == run(tmp_path / "first_static") == "6 15\n"
 
@@ -109,12 +111,14 @@ def test_the_library_builds_for_windows(clone, tmp_path):
     (tmp_path / "OpenCL.def").write_text("LIBRARY OpenCL.dll\nEXPORTS\n" + "\n".join(names))
     run(tools + "dlltool", "-d", "OpenCL.def", "-l", "libOpenCL.a", cwd=tmp_path)
     (tmp_path / "OpenCL.pc").write_text(
-        f"Name: OpenCL\nDescription:\nVersion: 3\nCflags: -I{tmp_path}\nLibs: -L{tmp_path} -lOpenCL\n"
+        f"Name: OpenCL\nDescription:\nVersion: 3\n"
+        f"Cflags: -I{tmp_path}\nLibs: -L{tmp_path} -lOpenCL\n"
     )
     (tmp_path / "cross.ini").write_text(
         f"[binaries]\nc = '{tools}gcc'\nar = '{tools}ar'\npkgconfig = 'pkg-config'\n"
         f"[properties]\npkg_config_libdir = '{tmp_path}'\n"
-        "[host_machine]\nsystem = 'windows'\ncpu_family = 'x86_64'\ncpu = 'x86_64'\nendian = 'little'\n"
+        "[host_machine]\nsystem = 'windows'\n"
+        "cpu_family = 'x86_64'\ncpu = 'x86_64'\nendian = 'little'\n"
     )
     options = ["--cross-file=cross.ini", "--werror", "--buildtype=plain"]
     run("meson", "setup", "build", clone, *options, cwd=tmp_path)

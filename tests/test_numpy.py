@@ -68,11 +68,13 @@ def test_skipping_nan(foldcl):
     x = np.random.default_rng(2).normal(size=(7, 50)).astype("f4")
     x[x > 0.3] = x[3] = np.nan
     ops = "sum,prod,mean,min,max,var,argmin"
-    *results, first = foldcl.reduce(ops, x, "--axis=1", "--skip-nan", "--correction=1", *SHORT_BLOCKS)
+    options = ["--axis=1", "--skip-nan", "--correction=1", *SHORT_BLOCKS]
+    *results, first = foldcl.reduce(ops, x, *options)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for op, got in zip(ops.split(","), results):
-            want = getattr(np, "nan" + op)(x.astype("f8"), 1, **({"ddof": 1} if op == "var" else {}))
+            ddof = {"ddof": 1} if op == "var" else {}
+            want = getattr(np, "nan" + op)(x.astype("f8"), 1, **ddof)
             assert_allclose(got, want, rtol=1e-5, err_msg=op)
     assert_array_equal(first, [-1 if i == 3 else np.nanargmin(row) for i, row in enumerate(x)])
 

@@ -163,7 +163,8 @@ def test_without_a_platform_or_a_device_it_says_what_to_install(foldcl):
 def test_explain_and_the_log(foldcl):
     name = foldcl.save(X)
     text = foldcl.run("explain", "sum", name, "--axis", 1, "--splits", 2).stdout
-    assert "layout     rows" in text and "splits     2 (forced)" in text and "#define VECTOR" in text
+    assert "layout     rows" in text and "splits     2 (forced)" in text
+    assert "#define VECTOR" in text
     assert "__kernel void fold" in foldcl.run("explain", "sum", name, "--source").stdout
     log = foldcl.run("reduce", "sum", name, env={"FOLDCL_LOG": "info"}).stderr
     assert "plan: sum of f32" in log and re.search("built in|cache hit", log)

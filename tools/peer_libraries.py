@@ -195,7 +195,7 @@ class PyTorch(Peer):
         }
         if not set(case.ops) <= set(single):
             return []
-        ways = [lambda x: [single[op](x) for op in case.ops]]
+        ways: list[Callable[[Any], Any]] = [lambda x: [single[op](x) for op in case.ops]]
         if len(case.ops) == 1:
             ways = [single[case.ops[0]]]
         if case.ops == ["min", "max", "mean", "var"]:
@@ -239,8 +239,8 @@ class Cub(PyTorch):
         out = self.torch.empty(2 * rows + 2, dtype=dtype, device="cuda")
 
         def run(segmented: bool, x: Any, count: int = 1, step: int = 0, copies: int = 1) -> Any:
-            numbers = (self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows)
-            numbers += (case.length, pitch, count, step, copies)
+            numbers = [self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows]
+            numbers += [case.length, pitch, count, step, copies]
             self.seconds = self.library.repeat(*map(ctypes.c_int64, numbers))
             if self.seconds < 0:
                 raise RuntimeError("a CUB call failed")

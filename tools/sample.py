@@ -15,7 +15,8 @@ def main() -> None:
     for channel in (1, 2):
         table = bytes(32 * channel + (value >> channel) for value in range(256))
         pixels[channel::3] = pixels[channel::3].translate(table)
-    Path(sys.argv[1]).write_bytes(b"\x93NUMPY\x01\x00\x76\x00" + f"{header:117}\n".encode() + pixels)
+    start = b"\x93NUMPY\x01\x00\x76\x00" + f"{header:117}\n".encode()
+    Path(sys.argv[1]).write_bytes(start + pixels)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def summarise(results: list[dict[str, Any]], floor: float) -> None:
     print(f"{'':12}{'points':>7}{'median':>8}{f'under {floor:.0%}':>11}  worst")
     for name, group in groups.items():
         shares = [r["of_limit"] for r in group]
-        worst = min(group, key=lambda r: r["of_limit"])
+        worst = group[shares.index(min(shares))]
         family, _, _, n = worst["name"].split()
         print(
             f"{name:12}{len(group):7}{statistics.median(shares):8.0%}"
