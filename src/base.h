@@ -93,7 +93,7 @@ static inline int floor_log2(int64_t x)
 
 static inline int64_t floor_pow2(int64_t x)
 {
-    return max64(INT64_C(1) << floor_log2(x), 1);
+    return INT64_C(1) << floor_log2(x);
 }
 
 static inline int64_t ceil_pow2(int64_t x)

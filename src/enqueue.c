@@ -145,8 +145,7 @@ static foldcl_status enqueue_launch(chain_t *chain, const fcl_launch *launch, bo
     return FOLDCL_OK;
 }
 
-/* Stands in for the work of an empty reduction, or adds `extra` to what the
- * next command waits for. */
+/* Adds `extra` to what the next command waits for. */
 static foldcl_status enqueue_marker(chain_t *chain, cl_event extra, foldcl_error *error)
 {
     cl_event *list = malloc((chain->wait_count + (size_t)1) * sizeof(cl_event));
@@ -155,22 +154,34 @@ static foldcl_status enqueue_marker(chain_t *chain, cl_event extra, foldcl_error
     for (cl_uint i = 0; i < chain->wait_count; i++)
         list[i] = chain->wait_list[i];
     list[chain->wait_count] = extra;
-    const cl_uint count = chain->wait_count + (extra != NULL);
+    const cl_uint count = chain->wait_count + 1;
     cl_event event = NULL;
-    const cl_int code =
-        clEnqueueMarkerWithWaitList(chain->queue, count, count ? list : NULL, &event);
+    const cl_int code = clEnqueueMarkerWithWaitList(chain->queue, count, list, &event);
     free(list);
     TRY(fcl_check_cl(code, "clEnqueueMarkerWithWaitList", error));
     follow(chain, event);
     return FOLDCL_OK;
 }
 
+/* With nothing to wait for, a marker would wait for the whole queue. */
+static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error *error)
+{
+    if (!chain->wants_event && !chain->wait_count)
+        return FOLDCL_OK;
+    cl_int code = CL_SUCCESS;
+    cl_event now = clCreateUserEvent(cl, &code);
+    TRY(fcl_check_cl(code, "clCreateUserEvent", error));
+    foldcl_status status =
+        fcl_check_cl(clSetUserEventStatus(now, CL_COMPLETE), "clSetUserEventStatus", error);
+    if (status == FOLDCL_OK)
+        status = enqueue_marker(chain, now, error);
+    clReleaseEvent(now);
+    return status;
+}
+
 static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_error *error)
 {
     const fcl_schedule *schedule = &chain->variant->schedule;
-    if (schedule->launch_count == 0)
-        return chain->wants_event || chain->wait_count ? enqueue_marker(chain, NULL, error)
-                                                       : FOLDCL_OK;
     if (scratch_free)
         TRY(enqueue_marker(chain, scratch_free, error));
     const int count = chain->tickets ? 1 : schedule->launch_count;
@@ -208,7 +219,9 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const foldcl_binding *bindings,
         chain.tickets =
             chain.variant->schedule.merges_at_once ? fcl_pool_tickets(context, &loan) : NULL;
     }
-    const foldcl_status status = enqueue_all(&chain, loan.after, error);
+    const foldcl_status status = chain.variant->schedule.launch_count
+                                     ? enqueue_all(&chain, loan.after, error)
+                                     : enqueue_nothing(context->cl, &chain, error);
     if (status != FOLDCL_OK && chain.tickets)
         fcl_pool_drop_tickets(&loan);
     fcl_pool_return(context, &loan, chain.out_of_order ? chain.last : NULL);

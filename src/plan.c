@@ -21,11 +21,12 @@ int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_tr
 {
     if (fcl_is_real(request->input.dtype))
         return request->input.dtype == FOLDCL_F64 ? 64 : 32;
-    /* Integers get the precision that their output can show. */
+    /* Integers get f64 unless the output is a narrower real: truncating an f32
+     * into an integer could miss by one. */
     const foldcl_dtype values = values_dtype(request, slot);
-    const bool wide =
-        values == FOLDCL_F64 || (!fcl_is_real(values) && foldcl_dtype_size(values) >= 4);
-    return wide && traits->fp64 && fcl_operator_of(slot->op)->gives != GIVES_INPUT ? 64 : 32;
+    const bool wide = values == FOLDCL_F64 || !fcl_is_real(values);
+    const fcl_gives gives = fcl_operator_of(slot->op)->gives;
+    return wide && traits->fp64 && (gives == GIVES_REAL || gives == GIVES_WIDE) ? 64 : 32;
 }
 
 const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits)

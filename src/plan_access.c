@@ -51,7 +51,7 @@ static bool can_pack(const fcl_planner *p, foldcl_layout layout)
     const foldcl_choices *f = &p->forced;
     const int64_t length = run_of(p)->size;
     return layout == FOLDCL_LAYOUT_ROWS && !p->request->k && p->problem->reduced_rank == 1 &&
-           length <= PACKED_MOST && p->problem->kept[0].stride == length &&
+           length >= 1 && length <= PACKED_MOST && p->problem->kept[0].stride == length &&
            f->strategy <= FOLDCL_STRATEGY_WORK_ITEM && !f->merge && f->lanes <= 1 &&
            f->splits <= 1 && !f->unroll && f->vector != 1 && f->output_vectors != FOLDCL_OFF;
 }

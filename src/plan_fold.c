@@ -25,7 +25,7 @@ static fields_t state_fields(const fcl_planner *p)
 int fcl_state_bytes(const fcl_planner *p, int width)
 {
     const fields_t fields = state_fields(p);
-    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width;
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * (int)max64(fields.count, 1) * width;
 }
 
 static int64_t blocks_per_worker(const fcl_planner *p)

@@ -79,7 +79,8 @@ foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, s
         entry->lent = true;
         entry->stamp = ++context->clock;
     }
-    *loan = (fcl_loan){reused ? entry->buffer : NULL, reused && pending ? entry->last_use : NULL, entry};
+    *loan = (fcl_loan){reused ? entry->buffer : NULL, reused && pending ? entry->last_use : NULL,
+                       entry};
     const int64_t largest = context->traits.max_alloc;
     fcl_unlock(context->mutex);
     if (reused)

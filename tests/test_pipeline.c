@@ -1,4 +1,5 @@
 /* foldcl inside someone else's OpenCL program. */
+#include "device.h"
 #include "support.h"
 
 #include <pthread.h>
@@ -165,15 +166,34 @@ static void calls_return_before_a_user_event_is_set(void **state)
     clReleaseCommandQueue(queue);
 }
 
-static void an_empty_reduction_still_gives_an_event(void **state)
+/* Guards against a marker that waits for unrelated work on the queue. */
+static void an_empty_reduction_gives_an_event_of_its_own(void **state)
 {
-    job_t job;
-    cl_event done = NULL;
-    open_job(*state, matrix(FOLDCL_F32, 0, 5, ALONG_ROWS), &job);
-    submit(&job, (foldcl_submit){.event = &done});
+    foldcl_context *context = *state;
+    cl_command_queue queue = new_queue(context, true);
+    cl_event gate = clCreateUserEvent(context->cl, NULL), done = NULL;
+    job_t gated, empty;
+    open_job(context, split_sum(1, BY_PLAN), &gated);
+    open_job(context, matrix(FOLDCL_F32, 0, 5, ALONG_ROWS), &empty);
+    submit(&gated, (foldcl_submit){queue, &gate, 1});
+    submit(&empty, (foldcl_submit){queue, .event = &done});
+    clFlush(queue);
+    cl_int progress = CL_QUEUED;
+    for (int wait = 0; wait < 500 && progress != CL_COMPLETE; wait++) {
+        nanosleep(&(struct timespec){0, 10000000}, NULL);
+        clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
+    }
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    assert_int_equal(clFinish(queue), CL_SUCCESS);
+    /* Other drivers may run an out-of-order queue in order. */
+    if (fcl_is_pocl(&context->info))
+        assert_int_equal(progress, CL_COMPLETE);
     assert_int_equal(clWaitForEvents(1, &done), CL_SUCCESS);
+    verify_and_close(&gated);
+    verify_and_close(&empty);
     clReleaseEvent(done);
-    verify_and_close(&job);
+    clReleaseEvent(gate);
+    clReleaseCommandQueue(queue);
 }
 
 static void the_callers_scratch_replaces_the_pool(void **state)
@@ -301,7 +321,7 @@ int main(void)
         cmocka_unit_test(a_plan_takes_other_buffers_and_offsets),
         cmocka_unit_test(sub_buffers_and_host_pointers),
         cmocka_unit_test(calls_return_before_a_user_event_is_set),
-        cmocka_unit_test(an_empty_reduction_still_gives_an_event),
+        cmocka_unit_test(an_empty_reduction_gives_an_event_of_its_own),
         cmocka_unit_test(the_callers_scratch_replaces_the_pool),
         cmocka_unit_test(two_queues_do_not_share_scratch),
         cmocka_unit_test(eight_threads_share_a_new_context),

@@ -39,6 +39,12 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
+        /* Some slices or outputs are empty, and some layouts forced. */
+        if (seed % 7 == 0) {
+            trial = with(trial, {FOLDCL_SUM});
+            trial.shape[seed / 7 % (uint64_t)trial.rank] = 0;
+            trial.choices.layout = (foldcl_layout)(forced ? seed / 7 % 4 : 0);
+        }
         foldcl_status status = FOLDCL_OK;
         const pure_t *p = planned(trial, traits, forced ? &status : NULL);
         assert_true(status == FOLDCL_OK || status == FOLDCL_ERROR_UNSUPPORTED);

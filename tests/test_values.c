@@ -139,6 +139,40 @@ static void norm2_and_logsumexp_over_the_whole_range(void **state)
     }
 }
 
+/* Guards against measuring from an outlier, and against NaN from finite data. */
+static void variance_at_the_edge_of_the_range(void **state)
+{
+    enum { LENGTH = 300 };
+    static float data[4][LENGTH];
+    for (int i = 0; i < LENGTH; i++) {
+        data[0][i] = i ? 0 : 3e18F;
+        data[1][i] = i % 2 ? -1e37F : 1e37F;
+        data[2][i] = i < LENGTH / 2 ? -3e38F : 3e38F;
+        data[3][i] = 3e38F;
+    }
+    trial_t trial = with(matrix(FOLDCL_F32, 4, LENGTH, ALONG_ROWS), {FOLDCL_VAR});
+    trial.elements = data;
+    expect(*state, trial);
+    trial.choices = short_blocks[2];
+    expect(*state, trial);
+}
+
+static void the_mean_of_constant_integers_is_that_integer(void **state)
+{
+    static uint8_t white[65795];
+    if (!((foldcl_context *)*state)->info.fp64)
+        skip_because("without fp64, the mean is truncated from f32");
+    memset(white, 255, sizeof white);
+    uint8_t mean = 0;
+    const foldcl_output output = {FOLDCL_MEAN, {.data = &mean, .dtype = FOLDCL_U8}};
+    const foldcl_reduction r = {{NULL, white, FOLDCL_U8, 1, (int64_t[]){sizeof white}},
+                                .outputs = &output,
+                                .output_count = 1};
+    foldcl_error error;
+    expect_ok(foldcl_reduce_host(*state, &r, &error), &error);
+    assert_int_equal(mean, 255);
+}
+
 static void statistics_need_no_fp64(void **state)
 {
     (void)state;
@@ -165,6 +199,8 @@ int main(void)
         cmocka_unit_test(nan_is_skipped_in_every_real_type),
         cmocka_unit_test(empty_slices_and_empty_outputs),
         cmocka_unit_test(norm2_and_logsumexp_over_the_whole_range),
+        cmocka_unit_test(variance_at_the_edge_of_the_range),
+        cmocka_unit_test(the_mean_of_constant_integers_is_that_integer),
         cmocka_unit_test(statistics_need_no_fp64),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

@@ -15,6 +15,9 @@ typedef struct {
  * a larger unit. */
 #define UNIT (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
 
+#define CAN_OVERFLOW (IN_KIND > KIND_HALF)
+#define IS_FINITE(x) (fabs(x) < HIGHEST(REAL))
+
 /* x - y. Integers are subtracted before they are rounded. */
 #if IN_IS_REAL
 #define DIFFERENCE(S, x, y) ((x) - (y))
@@ -60,19 +63,9 @@ INLINE void OWN(move_mean)(state_t *s, real_w by)
     s->anchor = anchor;
 }
 
-INLINE void take(state_t *s, const block_t *b)
+/* The sums of a block's deviations from the anchor, and of their squares. */
+INLINE real_w OWN(deviate)(const state_t *s, const block_t *b, real_w *gross)
 {
-    const W(int) count = count_of(b);
-    const W(int) starts = CONVERT(W(int), s->count == 0) & (count != 0);
-    if (any_output(starts)) {
-        /* Any element will do as the first anchor. */
-        value_v top = LOWEST(VALUE);
-        FOR_UNITS(u, b)
-            if (u == 0 || SKIP_NAN)
-                top = ANCHOR_MAX(elements(b, u, LOWEST(VALUE)), top);
-        s->anchor = PICK_W(VALUE, starts, OWN(across_anchor)(top), s->anchor);
-    }
-
     const value_v anchor = spread_value(s->anchor);
     real_v sum = 0, squares = 0;
     FOR_UNITS(u, b) {
@@ -81,16 +74,49 @@ INLINE void take(state_t *s, const block_t *b)
         sum = u == 0 ? deviation : sum + deviation;
         squares += deviation * deviation;
     }
+    *gross = across_sum(squares);
+    return across_sum(sum);
+}
+
+/* Anchors the outputs that have no elements yet at the block's mean. It is found
+ * from an element, which makes it exact for constant data. */
+INLINE void OWN(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
+{
+    value_v top = LOWEST(VALUE);
+    FOR_UNITS(u, b)
+        if (u == 0 || SKIP_NAN)
+            top = ANCHOR_MAX(elements(b, u, LOWEST(VALUE)), top);
+    state_t first = identity();
+    first.anchor = OWN(across_anchor)(top);
+    real_w unused;
+    const real_w move = OWN(deviate)(&first, b, &unused) * OWN(share)(CONVERT(W(INDEX), count));
+    OWN(move_mean)(&first, IS_FINITE(move) ? move : (real_w)0);
+    s->anchor = PICK_W(VALUE, starts, first.anchor, s->anchor);
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    const W(int) count = count_of(b);
+    const W(int) starts = CONVERT(W(int), s->count == 0) & (count != 0);
+    if (any_output(starts))
+        OWN(start)(s, b, starts, count);
 
     /* From the anchor to the old mean, and from there to the new. */
-    const real_w from_anchor = across_sum(sum);
+    real_w gross;
+    const real_w from_anchor = OWN(deviate)(s, b, &gross);
     const real_w from_mean = from_anchor - CONVERT(W(REAL), count) * s->rest;
     s->count += CONVERT(W(INDEX), count);
-    const real_w move = from_mean * OWN(share)(s->count);
-    const real_w gross = across_sum(squares);
-    const real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
-    /* Finite data that overflows gives infinity, and other data NaN. */
-    s->squares = add_to(s->squares, gross == HIGHEST(REAL) ? gross + (move - move) : net);
+    real_w move = from_mean * OWN(share)(s->count);
+    real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
+    if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
+        /* Finite elements make the result infinite, and others make it NaN. */
+        real_v probe = 0;
+        FOR_UNITS(u, b)
+            probe += reals(b, u, 0) * 0;
+        move = IS_FINITE(net) ? move : (real_w)0;
+        net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
+    }
+    s->squares = add_to(s->squares, net);
     OWN(move_mean)(s, move);
 }
 
@@ -100,8 +126,13 @@ INLINE state_t merge(state_t a, state_t b)
     const real_w apart = DIFFERENCE(W, b.anchor, a.anchor) + (b.rest - a.rest);
     const real_w before = CONVERT(W(REAL), a.count);
     a.count += b.count;
-    const real_w move = apart * (CONVERT(W(REAL), b.count) * OWN(share)(a.count));
-    a.squares = add_to(a.squares, b.squares.sum + apart * (move * before));
+    real_w move = apart * (CONVERT(W(REAL), b.count) * OWN(share)(a.count));
+    real_w between = apart * (move * before);
+    if (CAN_OVERFLOW) {
+        move = IS_FINITE(apart) ? move : (real_w)0;
+        between = IS_FINITE(apart) ? between : (real_w)HIGHEST(REAL);
+    }
+    a.squares = add_to(a.squares, b.squares.sum + between);
     OWN(move_mean)(&a, move);
     return a;
 }
@@ -115,6 +146,8 @@ INLINE real_w finish(state_t s, long length)
     return ROOT ? sqrt(variance) * UNIT : variance * (UNIT * UNIT);
 }
 
+#undef CAN_OVERFLOW
+#undef IS_FINITE
 #undef UNIT
 #undef DIFFERENCE
 #undef ANCHOR_MAX
