@@ -6,7 +6,7 @@ import('pkgconfig').generate(libraries.get_shared_lib(),
 
 # Written by hand, since Meson's cmake module needs CMake itself to be installed.
 cmake_dir = get_option('libdir') / 'cmake' / 'foldcl'
-to_prefix = '..'
+to_prefix = '../..'
 foreach part : get_option('libdir').split('/')
   to_prefix = to_prefix / '..'
 endforeach

@@ -60,7 +60,9 @@ static void add_common(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     const fcl_dtype *input = fcl_dtype_of(w->request->input.dtype);
     define_number(w, "ON_CPU", w->traits->cpu);
-    define_number(w, "CALLS_ARE_CHEAP", w->traits->cheap_calls);
+    /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
+    define_number(w, "CALLS_ARE_CHEAP",
+                  w->traits->cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
     define_number(w, "NVIDIA", w->traits->nvidia);
     define_number(w, "USES_FP64", uses_fp64(w));
     define(w, "IN_STORAGE", input->storage);
