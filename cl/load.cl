@@ -143,6 +143,10 @@ INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
     return x.all;
 #elif LOAD == LOAD_ALIGNED
     return *(const __global RAW *)(in + at);
+#elif LOAD == LOAD_LOOSE && ON_CPU && defined(__clang__)
+    /* POCL's vloadn reads in pieces of 8 bytes, which are not always put together again. */
+    typedef RAW __attribute__((aligned(IN_BYTES))) loose_t;
+    return *(const __global loose_t *)(in + at);
 #elif LOAD == LOAD_LOOSE
     return V(vload)(0, in + at);
 #else
