@@ -62,7 +62,7 @@ static fcl_team gpu_team(fcl_planner *p)
         p->schedule->why_strategy = "lanes are matched to the length of a slice";
     }
     const int64_t items = (int64_t)p->traits->units * ITEMS_PER_UNIT * 4;
-    while (p->workers < items / team.lanes && team.lanes < blocks &&
+    while (saturating_mul(p->workers, team.lanes) < items && team.lanes < blocks &&
            team.lanes * team.across < group_size) {
         team.lanes *= 2;
         p->schedule->why_strategy = "there are few outputs, so more lanes share each";
