@@ -11,13 +11,14 @@ static fields_t state_fields(const fcl_planner *p)
     const fcl_request *request = p->request;
     const int value = p->element_bytes == 8 ? 8 : 4, index = p->recipe->index_bits / 8;
     fields_t fields = {0, 0};
-    for (int s = 0; s < request->slot_count; s++) {
+    int s = 0;
+    do {
         const fcl_body *body = fcl_slot_body(request, &request->slots[s], p->recipe->index_bits);
         const int real = fcl_real_bits(request, &request->slots[s], p->traits) / 8;
         fields.count += body->reals + body->values + body->indices + body->longs;
         fields.bytes +=
             body->reals * real + body->values * value + body->indices * index + body->longs * 8;
-    }
+    } while (++s < request->slot_count);
     return fields;
 }
 
@@ -25,7 +26,7 @@ static fields_t state_fields(const fcl_planner *p)
 int fcl_state_bytes(const fcl_planner *p, int width)
 {
     const fields_t fields = state_fields(p);
-    return (fields.bytes == 4 * fields.count ? 4 : 8) * (int)max64(fields.count, 1) * width;
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width;
 }
 
 static int64_t blocks_per_worker(const fcl_planner *p)
