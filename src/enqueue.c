@@ -163,20 +163,21 @@ static foldcl_status enqueue_marker(chain_t *chain, cl_event extra, foldcl_error
     return FOLDCL_OK;
 }
 
-/* With nothing to wait for, a marker would wait for the whole queue. */
+/* Stands in for the work of an empty reduction. */
 static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error *error)
 {
     if (!chain->wants_event && !chain->wait_count)
         return FOLDCL_OK;
+    if (chain->wait_count || !chain->out_of_order)
+        return fcl_check_cl(clEnqueueMarkerWithWaitList(chain->queue, chain->wait_count,
+                                                        chain->wait_list, &chain->last),
+                            "clEnqueueMarkerWithWaitList", error);
+    /* With no wait list, a marker would wait for all the queue's unrelated work. */
     cl_int code = CL_SUCCESS;
-    cl_event now = clCreateUserEvent(cl, &code);
+    chain->last = clCreateUserEvent(cl, &code);
     TRY(fcl_check_cl(code, "clCreateUserEvent", error));
-    foldcl_status status =
-        fcl_check_cl(clSetUserEventStatus(now, CL_COMPLETE), "clSetUserEventStatus", error);
-    if (status == FOLDCL_OK)
-        status = enqueue_marker(chain, now, error);
-    clReleaseEvent(now);
-    return status;
+    return fcl_check_cl(clSetUserEventStatus(chain->last, CL_COMPLETE), "clSetUserEventStatus",
+                        error);
 }
 
 static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_error *error)

@@ -1,5 +1,4 @@
 /* foldcl inside someone else's OpenCL program. */
-#include "device.h"
 #include "support.h"
 
 #include <pthread.h>
@@ -177,17 +176,17 @@ static void an_empty_reduction_gives_an_event_of_its_own(void **state)
     open_job(context, matrix(FOLDCL_F32, 0, 5, ALONG_ROWS), &empty);
     submit(&gated, (foldcl_submit){queue, &gate, 1});
     submit(&empty, (foldcl_submit){queue, .event = &done});
-    clFlush(queue);
     cl_int progress = CL_QUEUED;
-    for (int wait = 0; wait < 500 && progress != CL_COMPLETE; wait++) {
-        nanosleep(&(struct timespec){0, 10000000}, NULL);
-        clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
-    }
+    clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
+    assert_int_equal(progress, CL_COMPLETE);
+    clReleaseEvent(done);
+
+    /* It still honours a wait list. */
+    submit(&empty, (foldcl_submit){queue, &gate, 1, &done});
+    clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
     clSetUserEventStatus(gate, CL_COMPLETE);
     assert_int_equal(clFinish(queue), CL_SUCCESS);
-    /* Other drivers may run an out-of-order queue in order. */
-    if (fcl_is_pocl(&context->info))
-        assert_int_equal(progress, CL_COMPLETE);
+    assert_true(progress >= CL_SUBMITTED);
     assert_int_equal(clWaitForEvents(1, &done), CL_SUCCESS);
     verify_and_close(&gated);
     verify_and_close(&empty);
