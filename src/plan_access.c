@@ -213,8 +213,7 @@ static foldcl_status choose_unroll(fcl_planner *p)
     int64_t unroll = p->aims.unroll;
     /* Narrower loads need more in flight. */
     const int bytes = r->rows * r->columns * p->element_bytes;
-    const bool folded = r->columns > 1 && r->rows > 1;
-    if (!p->traits->cpu && !folded && bytes < GPU_LOAD_BYTES &&
+    if (!p->traits->cpu && !fcl_is_folded(r) && bytes < GPU_LOAD_BYTES &&
         (r->load != LOAD_SHIFTED || bytes <= 4))
         unroll = min64((p->kept_is_inner && (r->vector == 1 || bytes <= 4) ? 4 : 2) * unroll, 16);
     /* Short runs would leave most of a block empty. */

@@ -95,7 +95,7 @@ static int64_t groups_wanted(const fcl_planner *p, int64_t groups)
 {
     /* Large states and shifted loads take registers, so fewer groups fit. */
     const fcl_recipe *r = p->recipe;
-    const int weight = (r->state_bytes > 32 || (r->columns > 1 && r->rows > 1)) +
+    const int weight = (r->state_bytes > 32 || fcl_is_folded(r)) +
                        (r->state_bytes > 64 || r->load == LOAD_SHIFTED);
     const int64_t wave = max64((int64_t)p->traits->units * p->aims.occupancy * (4 - weight) / 4, 1);
     const bool fills = r->one_run && wave / groups * groups >= wave - wave / 8;

@@ -55,8 +55,8 @@ static void name_team(fcl_planner *p, const fcl_team *team)
     const int64_t span = team->lanes * team->across;
     /* The work-group kernel also serves smaller teams. Only the commonest shapes
      * get leaner ones, which keeps the number of programs down. */
-    const bool one_run = p->problem->reduced_rank == 1, folded = r->columns > 1 && r->rows > 1;
-    const bool lean = (one_run && !folded) || p->traits->cpu || p->traits->max_group == 1;
+    const bool one_run = p->problem->reduced_rank == 1;
+    const bool lean = (one_run && !fcl_is_folded(r)) || p->traits->cpu || p->traits->max_group == 1;
     r->strategy = FOLDCL_STRATEGY_WORK_GROUP;
     if (p->forced.strategy)
         r->strategy = p->forced.strategy;

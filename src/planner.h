@@ -46,6 +46,12 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes);
  * work-items that cooperate need `item_bytes` of local memory each. */
 foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, int64_t item_bytes);
 
+/* Whether a vector covers several rows of several columns. */
+static inline bool fcl_is_folded(const fcl_recipe *recipe)
+{
+    return recipe->columns > 1 && recipe->rows > 1;
+}
+
 bool fcl_uses_local(const fcl_recipe *recipe);
 
 /* Appends a launch that reads `bytes`. */
