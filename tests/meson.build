@@ -41,3 +41,5 @@ foreach name, suite : {'numpy': 'program', 'program': 'program', 'install': 'ins
     env: {'FOLDCL': program.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
     depends: program, suite: suite, priority: 97, timeout: 1800)
 endforeach
+
+subdir('fuzz')
