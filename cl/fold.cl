@@ -3,11 +3,11 @@
 
 /* Any tile: its whole units, and then its edges one by one. A run's head is an
  * edge of its last tile. So are whole units too near the end of the view. */
-INLINE void take_tile(fold_t *state, input_t in, offset_t input, tile_t tile, uint lane,
+INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uint lane,
                       const geometry_t *g)
 {
     const cursor_t c = find_block(input, tile, lane, g);
-    const int whole = PACKED || (c.units > 0 && can_read(&c, c.units, g)) ? c.units : 0;
+    const int whole = PACKED || (c.units > 0 && can_read(&c, c.units, true, g)) ? c.units : 0;
     const int own = c.units + (c.tail > 0);
     const int end = own + (c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles);
     block_t block;
@@ -17,7 +17,7 @@ INLINE void take_tile(fold_t *state, input_t in, offset_t input, tile_t tile, ui
     }
 #if VECTOR > 1 && !PACKED
     _Pragma("nounroll") for (int u = whole; u < end; u++) {
-        read_edge(&block, in, &c, PEELS && u == own ? c.head - VECTOR : c.row + u * c.unit_rows, g);
+        read_edge(&block, in, &c, PEELS && u == own ? c.head - VECTOR : c.row + u * c.unit_rows, 0, g->run_length, g);
         fold_take(state, &block);
     }
 #endif
@@ -25,12 +25,12 @@ INLINE void take_tile(fold_t *state, input_t in, offset_t input, tile_t tile, ui
 
 /* Takes up to `most` tiles of one run that are sure to be full, with no check
  * but this one, and returns how many. */
-INLINE number_t take_full_tiles(fold_t *state, input_t in, offset_t input, tile_t tile, number_t most,
+INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t tile, number_t most,
                                 uint lane, const geometry_t *g)
 {
     const number_t full = g->full_tiles, count = min(most, full - min(full, (number_t)tile.number));
     cursor_t c = find_block(input, tile, lane, g);
-    if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, g))
+    if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, true, g))
         return 0;
     _Pragma("nounroll") for (number_t left = count; left > 0; left--) {
         block_t block;
@@ -42,7 +42,7 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, offset_t input, tile_
 }
 
 /* Every `abreast`-th tile of a range. */
-IN_TEAM void take_tiles(fold_t *state, input_t in, offset_t input, number_t number, number_t end,
+IN_TEAM void take_tiles(fold_t *state, input_t in, place_t input, number_t number, number_t end,
                        uint lane, uint abreast, const geometry_t *g, table_t table)
 {
     if (ONE_RUN && !MERGE_EACH_STEP && number < end)
@@ -64,7 +64,7 @@ INLINE void deliver(const fold_t *state, number_t worker, number_t split, __glob
     if (stage->splits > 1)
         states[(ulong)split * g->workers + worker] = *state;
     else
-        fold_write(state, sink, worker, g);
+        fold_write(state, sink, worker, g->length, g);
 }
 
 #if PANEL > 1
@@ -78,7 +78,7 @@ OUTLINE void fold_panels(input_t in, __global fold_t *scratch, number_t first, n
     const range_t range = tiles_of(split, &stage, g);
     const number_t stop = min(first + stage.rounds, (number_t)g->workers);
     fold_t states[PANEL];
-    offset_t inputs[PANEL];
+    place_t inputs[PANEL];
 
     for (number_t worker = first; worker < stop; worker += PANEL) {
         const int count = (int)min(stop - worker, (number_t)PANEL);
@@ -100,7 +100,7 @@ __kernel void fold(PARAMETERS)
 {
     const sink_t sink = SINK;
     const number_t item = stage.first_batch * get_local_size(0) + get_global_id(0);
-    fold_panels(buffer + geometry.base, (__global fold_t *)scratch, item * stage.rounds, split_of(&stage),
+    fold_panels(INPUTS_OF_KERNEL, (__global fold_t *)scratch, item * stage.rounds, split_of(&stage),
                 sink, stage, geometry);
 }
 
@@ -123,7 +123,7 @@ AROUND_TEAM void fold_rounds(input_t in, __global fold_t *scratch, __local uint 
         const bool busy = worker < (number_t)g->workers;
         if (STRATEGY_IS_ITEM && !busy)
             return;
-        const offset_t input = find_input(busy ? worker : 0, g, sink.table);
+        const place_t input = find_input(busy ? worker : 0, g, sink.table);
         const number_t end = busy ? range.end : 0;
         fold_t state = fold_identity();
 #if MERGE_EACH_STEP
@@ -148,7 +148,7 @@ __kernel void fold(PARAMETERS)
 {
     const sink_t sink = SINK;
     const team_t team = join_team(item_number(), &stage);
-    fold_rounds(buffer + geometry.base, (__global fold_t *)scratch, (__local uint *)room, team,
+    fold_rounds(INPUTS_OF_KERNEL, (__global fold_t *)scratch, (__local uint *)room, team,
                 split_of(&stage), sink, stage, geometry);
 #if CAN_MERGE_AT_ONCE
     if (tickets && is_last_split(tickets, (__local uint *)room, &stage))

@@ -1,32 +1,16 @@
-/* Reads one unit and widens it to VALUE. Fetching and decoding are separate,
- * so that all of a tile's loads are in flight before the first is used. */
+/* Reads units of one input, and widens them to SRC_VALUE. Fetching and decoding
+ * are separate, so that all of a tile's loads are in flight before the first is used. */
 
-#define LOAD_GATHER 0  /* a scalar load per lane, lane_stride apart */
-#define LOAD_LOOSE 1   /* vloadn, at any address */
-#define LOAD_ALIGNED 2 /* one wide load; rows peel their ends to allow it */
-#define LOAD_SHIFTED 3 /* two aligned wide loads, shifted into place */
+typedef SRC_VALUE FROM(element);
+typedef V(SRC_VALUE) FROM(unit);
 
-#define UNIT_WORDS (VECTOR * IN_BYTES / 4)
-typedef const __global IN_STORAGE *input_t;
-
-INLINE float half_to_float(ushort bits)
+INLINE SRC_VALUE FROM(decode_one)(SRC_STORAGE x)
 {
-#if NVIDIA
-    float x;
-    asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(x) : "h"(bits));
-    return x;
-#else
-    return vload_half(0, (const __private half *)&bits);
-#endif
-}
-
-INLINE VALUE decode_one(IN_STORAGE x)
-{
-#if IN_KIND == KIND_HALF
+#if SRC_KIND == KIND_HALF
     return half_to_float(x);
-#elif IN_KIND == KIND_BFLOAT
+#elif SRC_KIND == KIND_BFLOAT
     return as_float((uint)x << 16);
-#elif IN_KIND == KIND_BOOL
+#elif SRC_KIND == KIND_BOOL
     return x != 0;
 #else
     return x;
@@ -35,7 +19,7 @@ INLINE VALUE decode_one(IN_STORAGE x)
 
 /* GPUs have no narrow registers: their compilers split a uchar16 load into
  * many. So narrow elements are fetched as words and cut out with shifts. */
-#if LOAD >= LOAD_ALIGNED && IN_BYTES < 4 && UNIT_WORDS >= 1
+#if LOAD >= LOAD_ALIGNED && SRC_BYTES < 4 && UNIT_WORDS >= 1
 
 #if UNIT_WORDS == 1
 #define RAW uint
@@ -47,33 +31,33 @@ INLINE VALUE decode_one(IN_STORAGE x)
 #define RAW uint8
 #endif
 
-INLINE value_v decode(RAW raw)
+INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
 {
     const union { RAW all; uint word[UNIT_WORDS]; } from = {raw};
-    LANES_V(VALUE) to;
+    LANES_V(SRC_VALUE) to;
     UNROLLED for (int l = 0; l < VECTOR; l++) {
-        const uint word = from.word[l * IN_BYTES / 4];
-        to.lane[l] = decode_one((IN_STORAGE)(word >> (l * IN_BYTES % 4 * 8)));
+        const uint word = from.word[l * SRC_BYTES / 4];
+        to.lane[l] = FROM(decode_one)((SRC_STORAGE)(word >> (l * SRC_BYTES % 4 * 8)));
     }
     return to.all;
 }
 
 #else
 
-#define RAW V(IN_STORAGE)
+#define RAW V(SRC_STORAGE)
 
-INLINE value_v decode(RAW raw)
+INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
 {
 #if VECTOR == 1
-    return decode_one(raw);
-#elif IN_KIND == KIND_HALF
+    return FROM(decode_one)(raw);
+#elif SRC_KIND == KIND_HALF
     return V(vload_half)(0, (const __private half *)&raw);
-#elif IN_KIND == KIND_BFLOAT
+#elif SRC_KIND == KIND_BFLOAT
     return BITCAST(V(float), CONVERT(V(uint), raw) << 16);
-#elif IN_KIND == KIND_BOOL
-    return CONVERT(V(VALUE), min(raw, (RAW)1));
+#elif SRC_KIND == KIND_BOOL
+    return CONVERT(V(SRC_VALUE), min(raw, (RAW)1));
 #else
-    return CONVERT(V(VALUE), raw);
+    return CONVERT(V(SRC_VALUE), raw);
 #endif
 }
 
@@ -87,23 +71,28 @@ INLINE value_v decode(RAW raw)
 #define SELDOM UNROLLED
 #endif
 
-/* Reads a unit lane by lane, and never outside the view. */
-INLINE RAW fetch_clamped(input_t in, offset_t at, const geometry_t *g)
+/* From a unit's first lane to another. */
+INLINE offset_t FROM(lane_at)(int l, const source_t *s)
 {
-    const offset_t lane_stride = LOAD == LOAD_GATHER ? (offset_t)g->lane_stride : 1;
-    LANES_V(IN_STORAGE) x;
+    return IS_DENSE ? l : l % COLUMNS * (offset_t)s->column_stride + l / COLUMNS % ROWS * (offset_t)s->run_stride;
+}
+
+/* Reads a unit lane by lane, and never outside the view. */
+INLINE RAW FROM(fetch_clamped)(const __global SRC_STORAGE *in, offset_t at, const source_t *s)
+{
+    LANES_V(SRC_STORAGE) x;
     SELDOM for (int l = 0; l < VECTOR; l++) {
-        const offset_t offset = LARGER(at + l * lane_stride, (offset_t)g->first);
-        x.lane[l] = in[SMALLER(offset, (offset_t)g->last)];
+        const offset_t offset = LARGER(at + FROM(lane_at)(l, s), (offset_t)s->first);
+        x.lane[l] = in[SMALLER(offset, (offset_t)s->last)];
     }
     return BITCAST(RAW, x.all);
 }
 
 #if LOAD == LOAD_SHIFTED
 
-INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
+INLINE RAW FROM(fetch)(const __global SRC_STORAGE *in, offset_t at, const source_t *s)
 {
-    const uint skip = ((uint)at & (VECTOR - 1)) * IN_BYTES;
+    const uint skip = ((uint)at & (VECTOR - 1)) * SRC_BYTES;
     const __global RAW *aligned = (const __global RAW *)(in + (at & -VECTOR));
     union { RAW part[2]; uint word[2 * UNIT_WORDS]; } x;
     x.part[0] = aligned[0];
@@ -112,7 +101,7 @@ INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
         UNROLLED for (int w = 0; w < UNIT_WORDS + by; w++)
             x.word[w] = skip & (4 * by) ? x.word[w + by] : x.word[w];
     UNROLLED for (int w = 0; w < UNIT_WORDS; w++) {
-#if NVIDIA && IN_BYTES < 4
+#if NVIDIA && SRC_BYTES < 4
         asm("shf.r.wrap.b32 %0, %0, %1, %2;" : "+r"(x.word[w]) : "r"(x.word[w + 1]), "r"(skip * 8));
 #else
         x.word[w] = (uint)(((ulong)x.word[w + 1] << 32 | x.word[w]) >> (skip % 4 * 8));
@@ -123,18 +112,18 @@ INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
 
 #else
 
-#if ROWS * IN_BYTES >= 16
-#define PIECE CAT(IN_STORAGE, ROWS)
-#elif ROWS * IN_BYTES == 8
+#if ROWS * SRC_BYTES >= 16
+#define PIECE CAT(SRC_STORAGE, ROWS)
+#elif ROWS * SRC_BYTES == 8
 #define PIECE uint2
 #else
 #define PIECE uint
 #endif
 
-INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
+INLINE RAW FROM(fetch)(const __global SRC_STORAGE *in, offset_t at, const source_t *s)
 {
-#if VECTOR == 1
-    return in[at];
+#if VECTOR == 1 || LOAD == LOAD_SPLAT
+    return (RAW)in[at];
 #elif LOAD == LOAD_ALIGNED && ROWS * COLUMNS < VECTOR
     /* Such a unit is aligned only to ROWS elements, so it comes in pieces. */
     union { RAW all; PIECE piece[VECTOR / ROWS]; } x = {0};
@@ -145,30 +134,109 @@ INLINE RAW fetch(input_t in, offset_t at, const geometry_t *g)
     return *(const __global RAW *)(in + at);
 #elif LOAD == LOAD_LOOSE && ON_CPU && defined(__clang__)
     /* POCL's vloadn reads in pieces of 8 bytes, which are not always put together again. */
-    typedef RAW __attribute__((aligned(IN_BYTES))) loose_t;
+    typedef RAW __attribute__((aligned(SRC_BYTES))) loose_t;
     return *(const __global loose_t *)(in + at);
 #elif LOAD == LOAD_LOOSE
     return V(vload)(0, in + at);
 #else
-    LANES_V(IN_STORAGE) x;
+    LANES_V(SRC_STORAGE) x;
     UNROLLED for (int l = 0; l < VECTOR; l++)
-        x.lane[l] = in[at + l * (offset_t)g->lane_stride];
+        x.lane[l] = in[at + FROM(lane_at)(l, s)];
     return x.all;
 #endif
 }
 
 #endif
 
-/* Whether fetch stays inside the view for every unit from `from` to `to`. */
-INLINE bool can_fetch(offset_t from, offset_t to, const geometry_t *g)
+/* From one row of a run to the next. */
+INLINE offset_t FROM(run_stride)(const geometry_t *g)
 {
-#if VECTOR == 1
+    return ROWS > 1 && IS_DENSE ? COLUMNS : (offset_t)SOURCE(g)->run_stride;
+}
+
+INLINE offset_t FROM(row_at)(const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    return c->start.of[INPUT] + row * FROM(run_stride)(g);
+}
+
+INLINE offset_t FROM(unit_at)(const cursor_t *c, offset_t u, const geometry_t *g)
+{
+    if (PACKED && IS_DENSE)
+        return c->start.of[INPUT] + u * VECTOR;
+    return FROM(row_at)(c, c->row, g) + u * (c->unit_rows * FROM(run_stride)(g));
+}
+
+/* Whether fetch stays inside the view for every unit from `from` to `to`. */
+INLINE bool FROM(can_fetch)(offset_t from, offset_t to, const source_t *s)
+{
+    const offset_t low = MAY_REVERSE ? min(from, to) : from, high = MAY_REVERSE ? max(from, to) : to;
+#if VECTOR == 1 || LOAD == LOAD_SPLAT
     return true;
 #elif LOAD == LOAD_SHIFTED
-    return (from & -VECTOR) >= (offset_t)g->first && (to & -VECTOR) + 2 * VECTOR - 1 <= (offset_t)g->last;
+    return (low & -VECTOR) >= (offset_t)s->first && (high & -VECTOR) + 2 * VECTOR - 1 <= (offset_t)s->last;
 #elif LOAD == LOAD_GATHER
-    return to + (VECTOR - 1) * (offset_t)g->lane_stride <= (offset_t)g->last;
+    const offset_t down = (ROWS - 1) * (offset_t)s->run_stride, across = (COLUMNS - 1) * (offset_t)s->column_stride;
+    if (!MAY_REVERSE)
+        return high + down + across <= (offset_t)s->last;
+    return low + SMALLER(down, 0) + SMALLER(across, 0) >= (offset_t)s->first &&
+           high + LARGER(down, 0) + LARGER(across, 0) <= (offset_t)s->last;
 #else
-    return from >= (offset_t)g->first && to + VECTOR - 1 <= (offset_t)g->last;
+    return low >= (offset_t)s->first && high + VECTOR - 1 <= (offset_t)s->last;
 #endif
 }
+
+/* The same for a block's first units, which is sure for most that are whole. */
+INLINE bool FROM(can_read)(const cursor_t *c, offset_t units, bool whole, const geometry_t *g)
+{
+    return (whole && COLUMNS == 1 && LOAD != LOAD_SHIFTED) ||
+           FROM(can_fetch)(FROM(unit_at)(c, 0, g), FROM(unit_at)(c, units - 1, g), SOURCE(g));
+}
+
+/* In place of a missing unit it reads the first again, which costs less than a
+ * branch between the loads. */
+INLINE void FROM(read_units)(FROM(unit) x[UNROLL], input_t in, const cursor_t *c, int units, const geometry_t *g)
+{
+    RAW raw[UNROLL];
+    if (PACKED && !FROM(can_read)(c, UNROLL, true, g)) {
+        _Pragma("unroll 1") for (int next = 0; next < UNROLL; next++) {
+            UNROLLED for (int u = 0; u + 1 < UNROLL; u++)
+                raw[u] = next ? raw[u + 1] : (RAW)0;
+            raw[UNROLL - 1] = FROM(fetch_clamped)(ELEMENTS(in), FROM(unit_at)(c, next, g), SOURCE(g));
+        }
+    } else {
+        UNROLLED for (int u = 0; u < UNROLL; u++)
+            raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? FROM(unit_at)(c, u, g) : FROM(unit_at)(c, 0, g), SOURCE(g));
+    }
+#if PACKED && IS_DENSE
+    /* The units hold VECTOR whole rows of UNROLL elements: transpose them. */
+    LANES_V(SRC_VALUE) rows[UNROLL];
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        rows[u].all = FROM(decode)(raw[u]);
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        LANES_V(SRC_VALUE) column;
+        UNROLLED for (int l = 0; l < VECTOR; l++)
+            column.lane[l] = rows[(l * UNROLL + u) / VECTOR].lane[(l * UNROLL + u) % VECTOR];
+        x[u] = column.all;
+    }
+#else
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        x[u] = FROM(decode)(raw[u]);
+#endif
+}
+
+/* A wide load may cover elements beside the run, but never beyond the view. */
+INLINE FROM(unit) FROM(read_unit)(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    const offset_t at = FROM(row_at)(c, row, g);
+    const bool wide = LOAD != LOAD_GATHER && FROM(can_fetch)(at, at, SOURCE(g));
+    return FROM(decode)(wide ? FROM(fetch)(ELEMENTS(in), at, SOURCE(g)) : FROM(fetch_clamped)(ELEMENTS(in), at, SOURCE(g)));
+}
+
+INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    return FROM(decode_one)(ELEMENTS(in)[FROM(row_at)(c, row, g)]);
+}
+
+#undef RAW
+#undef PIECE
+#undef SELDOM

@@ -7,6 +7,10 @@
  *   state_t merge(state_t, state_t)
  *   W(RESULT) finish(state_t, long length)    and the type RESULT
  *   index_w locate(state_t)                   if it gives indices
+ *   FIELDS(X)                                 X(type, field) for each field
+ *
+ * FIELDS is the record in a saved state, so its order and meaning are fixed. A
+ * state that is an array `lane` of plain structs leaves it undefined.
  *
  * The names below get the slot's number, as does any wrapped in OWN. */
 
@@ -41,3 +45,11 @@
 #define TERM_VALUE 0
 #define TERM_SQUARE 1
 #define TERM_MAGNITUDE 2
+
+/* A field takes one word of a record. */
+#define EXPORT_FIELD(type, field)                                                     \
+    {                                                                                 \
+        const LANES_W(UNSIGNED(type)) bits = {BITCAST(W(UNSIGNED(type)), state.field)}; \
+        *record++ = bits.lane[column];                                                \
+    }
+#define IMPORT_FIELD(type, field) state.field = BITCAST(type, (UNSIGNED(type))*record++);

@@ -28,9 +28,9 @@ DEFINE_SPREAD(spread_real, REAL)
 INLINE V(int) counted(const block_t *b, int u)
 {
 #if SKIP_NAN
-    return present(b) & CONVERT(V(int), b->x[u] == b->x[u]);
+    return present(b, u) & CONVERT(V(int), b->x[u] == b->x[u]);
 #else
-    return present(b);
+    return present(b, u);
 #endif
 }
 
@@ -59,7 +59,7 @@ INLINE W(int) count_of(const block_t *b)
         count += PICK_V(int, counted(b, u), 1, 0);
     return across_sum_int(count);
 #else
-    return b->is_edge && ROWS > 1 ? popcount(b->present) / COLUMNS : b->units * ROWS;
+    return present_rows(b);
 #endif
 }
 

@@ -1,27 +1,5 @@
 /* Merges the states of a worker's splits, in a fixed order, and writes its results. */
 
-/* Merges every `step`-th of a worker's states, from `split` on. */
-IN_TEAM void take_splits(fold_t *state, const __global fold_t *states, uint split, uint splits,
-                         uint step, ulong workers)
-{
-#if !ON_CPU && STATE_BYTES <= 32
-    /* This launch is all latency: keep several loads in flight. */
-    _Pragma("nounroll") for (; split + 3 * step < splits; split += 4 * step) {
-        fold_t part[4];
-        UNROLLED for (int i = 0; i < 4; i++)
-            part[i] = states[(split + i * step) * workers];
-        fold_merge(&part[0], &part[1]);
-        fold_merge(&part[2], &part[3]);
-        fold_merge(&part[0], &part[2]);
-        fold_merge(state, &part[0]);
-    }
-#endif
-    _Pragma("nounroll") for (; split < splits; split += step) {
-        const fold_t part = states[split * workers];
-        fold_merge(state, &part);
-    }
-}
-
 AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room, const team_t team,
                               const sink_t sink, const stage_t stage, const geometry_t geometry)
 {
@@ -33,7 +11,7 @@ AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room,
                     geometry.workers);
         merge_team(&state, &team, &stage, room);
         if (busy && team.lane == 0)
-            fold_write(&state, &sink, worker, &geometry);
+            fold_write(&state, &sink, worker, geometry.length, &geometry);
     }
 }
 

@@ -1,6 +1,6 @@
-/* Converts results from OUT_FROM to one target's type, and stores them.
- * Compiled once per target. Integers wrap into narrower integers; reals are
- * truncated and saturate, and NaN becomes 0. */
+/* Maps results from OUT_GIVEN to OUT_FROM, converts them to one target's type,
+ * and stores them. Compiled once per target. Integers wrap into narrower
+ * integers; reals are truncated and saturate, and NaN becomes 0. */
 
 INLINE W(OUT_STORAGE) CAT(encode_, TARGET)(W(OUT_FROM) x)
 {
@@ -22,16 +22,25 @@ INLINE W(OUT_STORAGE) CAT(encode_, TARGET)(W(OUT_FROM) x)
 #endif
 }
 
-INLINE void CAT(store_, TARGET)(W(OUT_FROM) x, const sink_t *sink, number_t worker, long shift,
+INLINE W(OUT_FROM) CAT(map_, TARGET)(W(OUT_GIVEN) x, const geometry_t *g)
+{
+#ifdef OUT_MAP
+    LANES_W(OUT_FROM) mapped = {CONVERT(W(OUT_FROM), x)};
+    UNROLLED for (int c = 0; c < COLUMNS; c++)
+        mapped.lane[c] = OUT_MAP(0, mapped.lane[c] PARAMETER_VALUES(g));
+    return mapped.all;
+#else
+    return x;
+#endif
+}
+
+INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t worker, long shift,
                                 const geometry_t *g)
 {
-    const target_t *target = &sink->targets->of[TARGET];
-    const long stride = target->stride[0];
-    const spot_t spot = find_worker(worker, stride * COLUMNS, target->stride[1],
-                                    AXIS_WORDS + TARGET, g, sink->table);
-    __global OUT_STORAGE *out =
-        (__global OUT_STORAGE *)sink->data[TARGET] + (target->offset + spot.offset + shift);
-    const LANES_W(OUT_STORAGE) result = {CAT(encode_, TARGET)(x)};
+    const long stride = sink->targets->of[TARGET].stride[0];
+    const spot_t spot = find_output(TARGET, sink, worker, g);
+    __global OUT_STORAGE *out = (__global OUT_STORAGE *)sink->data[TARGET] + (spot.offset + shift);
+    const LANES_W(OUT_STORAGE) result = {CAT(encode_, TARGET)(CAT(map_, TARGET)(x, g))};
 #if WIDTH == 1
     *out = result.all;
 #else

@@ -1,5 +1,27 @@
-/* merge_team() merges a team's states, in a fixed order, into its lane 0.
- * Every work-item of the group calls it. */
+/* Merges states in a fixed order. merge_team() merges a team's into its lane 0,
+ * and every work-item of the group calls it. */
+
+/* Merges every `step`-th of a worker's states, from `split` on. */
+IN_TEAM void take_splits(fold_t *state, const __global fold_t *states, uint split, uint splits,
+                         uint step, ulong workers)
+{
+#if !ON_CPU && STATE_BYTES <= 32
+    /* This launch is all latency: keep several loads in flight. */
+    _Pragma("nounroll") for (; split + 3 * step < splits; split += 4 * step) {
+        fold_t part[4];
+        UNROLLED for (int i = 0; i < 4; i++)
+            part[i] = states[(split + i * step) * workers];
+        fold_merge(&part[0], &part[1]);
+        fold_merge(&part[2], &part[3]);
+        fold_merge(&part[0], &part[2]);
+        fold_merge(state, &part[0]);
+    }
+#endif
+    _Pragma("nounroll") for (; split < splits; split += step) {
+        const fold_t part = states[split * workers];
+        fold_merge(state, &part);
+    }
+}
 
 INLINE void merge_published(fold_t *state, uint item, const __local uint *room)
 {

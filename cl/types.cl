@@ -35,7 +35,8 @@
 #define CONVERT(type, x) CAT(convert_, type)(x)
 #define BITCAST(type, x) CAT(as_, type)(x)
 
-/* The kinds of element type. */
+/* The kinds of element type. IN_KIND, IN_BYTES and VALUE describe what the
+ * operators take in: the input's elements, or a map's values. */
 #define KIND_BOOL 0
 #define KIND_SIGNED 1
 #define KIND_UNSIGNED 2
@@ -96,6 +97,21 @@ typedef W(INDEX) index_w;
  * that is enough: a GPU needs two to four instructions for each 64-bit one. */
 typedef OFFSET offset_t;
 typedef UNSIGNED(OFFSET) number_t;
+
+/* An offset in each input, and the inputs themselves. */
+typedef struct {
+    offset_t of[INPUTS];
+} place_t;
+typedef struct {
+    const __global uchar *of[INPUTS];
+} input_t;
+#define FOR_INPUTS(i) UNROLLED for (int i = 0; i < INPUTS; i++)
+
+/* What a program does with states. */
+#define PHASE_WHOLE 0
+#define PHASE_EXPORT 1 /* reduces a chunk into records */
+#define PHASE_MERGE 2
+#define PHASE_FINISH 3
 
 #define STRATEGY_ITEM 1
 #define STRATEGY_SUBGROUP 2

@@ -1,11 +1,11 @@
 /* Turns the number of a worker or of a tile into offsets. */
 
 typedef const __global long *table_t;
-#define TABLE_ROW (AXIS_WORDS + TARGETS)
+#define TABLE_ROW (AXIS_WORDS + INPUTS + TARGETS)
 
 INLINE axis_t table_axis(table_t row)
 {
-    const axis_t axis = {row[0], row[1], row[2], row[3], row[4]};
+    const axis_t axis = {row[0], row[1], row[2], row[3]};
     return axis;
 }
 
@@ -48,40 +48,65 @@ INLINE spot_t find_worker(number_t worker, long stride0, long stride1, int word,
     return spot;
 }
 
-/* The lowest offset of a worker's input. */
-INLINE offset_t find_input(number_t worker, const geometry_t *g, table_t table)
+/* Where a worker's input starts. */
+INLINE place_t find_input(number_t worker, const geometry_t *g, table_t table)
 {
-    return g->first + find_worker(worker, g->kept[0].stride, g->kept[1].stride, 3, g, table).offset;
+    place_t place;
+    FOR_INPUTS(i) {
+        const source_t *s = &g->source[i];
+        place.of[i] = s->origin + find_worker(worker, s->kept_stride[0], s->kept_stride[1], AXIS_WORDS + i, g, table).offset;
+    }
+    return place;
 }
 
 /* A tile's run, relative to the worker's input, and its number in that run. */
 typedef struct {
-    offset_t offset;
+    place_t offset;
     INDEX index;
     offset_t number;
 } tile_t;
 
-INLINE void advance(tile_t *tile, offset_t coordinate, const axis_t *axis, bool counts_tiles)
+INLINE tile_t tile_in_first_run(number_t number, const geometry_t *g)
 {
-    tile->offset += coordinate * axis->stride;
-    tile->index += coordinate * axis->weight;
-    tile->number = counts_tiles ? coordinate : tile->number;
+    tile_t tile;
+    FOR_INPUTS(i)
+        tile.offset.of[i] = 0;
+    tile.index = g->first_index;
+    tile.number = number;
+    return tile;
+}
+
+INLINE void advance(tile_t *tile, offset_t coordinate, uint a, long weight, const geometry_t *g)
+{
+    tile->index += coordinate * weight;
+    tile->number = g->tile_axis == a ? coordinate : tile->number;
+}
+
+INLINE void advance_inline(tile_t *tile, offset_t coordinate, uint a, const geometry_t *g)
+{
+    FOR_INPUTS(i)
+        tile->offset.of[i] += coordinate * g->source[i].reduced_stride[a];
+    advance(tile, coordinate, a, g->reduced[a].weight, g);
 }
 
 INLINE tile_t find_tile(number_t number, const geometry_t *g, table_t table)
 {
-    tile_t tile = {0, g->first_index, number};
+    tile_t tile = tile_in_first_run(number, g);
     if (ONE_RUN)
         return tile;
-    advance(&tile, split_off(&number, &g->reduced[0]), &g->reduced[0], g->tile_axis == 0);
+    advance_inline(&tile, split_off(&number, &g->reduced[0]), 0, g);
     if (g->reduced_rank == 2) {
-        advance(&tile, number, &g->reduced[1], g->tile_axis == 1);
+        advance_inline(&tile, number, 1, g);
         return tile;
     }
-    advance(&tile, split_off(&number, &g->reduced[1]), &g->reduced[1], g->tile_axis == 1);
+    advance_inline(&tile, split_off(&number, &g->reduced[1]), 1, g);
     _Pragma("unroll 1") for (uint a = INLINE_AXES; a < g->reduced_rank; a++) {
-        const axis_t axis = table_axis(table + (g->kept_rank + a) * TABLE_ROW);
-        advance(&tile, split_off(&number, &axis), &axis, g->tile_axis == a);
+        const table_t row = table + (g->kept_rank + a) * TABLE_ROW;
+        const axis_t axis = table_axis(row);
+        const offset_t coordinate = split_off(&number, &axis);
+        FOR_INPUTS(i)
+            tile.offset.of[i] += coordinate * row[AXIS_WORDS + i];
+        advance(&tile, coordinate, a, axis.weight, g);
     }
     return tile;
 }

@@ -1,5 +1,6 @@
 #include "context.h"
 
+#include "code.h"
 #include "device.h"
 #include "disk_cache.h"
 #include "pool.h"
@@ -23,6 +24,14 @@ void fcl_log(const foldcl_context *context, foldcl_log_level level, const char *
     if (text.data)
         context->log(context->log_user, level, text.data);
     free(text.data);
+}
+
+fcl_traits fcl_context_traits(foldcl_context *context)
+{
+    fcl_lock(context->mutex);
+    const fcl_traits traits = context->traits;
+    fcl_unlock(context->mutex);
+    return traits;
 }
 
 void fcl_count(foldcl_context *context, uint64_t *counter)
@@ -135,6 +144,7 @@ void foldcl_context_destroy(foldcl_context *context)
         fcl_forget_plans(context);
     fcl_pool_destroy(context);
     fcl_programs_destroy(context);
+    fcl_forget_code(context);
     if (context->queue)
         clReleaseCommandQueue(context->queue);
     if (context->cl)

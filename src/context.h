@@ -33,6 +33,7 @@ struct foldcl_context {
     fcl_mutex *mutex; /* guards all below, and is never held for long */
     fcl_traits traits;
     struct fcl_program *programs;
+    struct fcl_known *known;           /* see code.c */
     foldcl_plan *recent[RECENT_PLANS]; /* the latest first */
     fcl_pooled pool[POOL_SIZE];
     uint64_t clock;
@@ -42,6 +43,9 @@ struct foldcl_context {
 /* Call it with no lock held. */
 void fcl_log(const foldcl_context *context, foldcl_log_level level, const char *format, ...)
     FCL_PRINTF(3, 4);
+
+/* A copy, since tuning may change them. */
+fcl_traits fcl_context_traits(foldcl_context *context);
 
 /* Adds one to a field of context->stats. */
 void fcl_count(foldcl_context *context, uint64_t *counter);

@@ -142,7 +142,7 @@ static void find_subgroups(query_t *q, const char *extensions, const char *versi
 static void find_limits(query_t *q, foldcl_device_info *info, fcl_traits *traits)
 {
     cl_uint units = 0;
-    size_t group = 0, items[32] = {0};
+    size_t group = 0, parameters = 0, items[32] = {0};
     cl_device_fp_config single = 0;
     ask(q, CL_DEVICE_TYPE, &info->type, sizeof info->type);
     ask(q, CL_DEVICE_GLOBAL_MEM_SIZE, &info->global_bytes, sizeof info->global_bytes);
@@ -152,6 +152,7 @@ static void find_limits(query_t *q, foldcl_device_info *info, fcl_traits *traits
     ask(q, CL_DEVICE_MAX_COMPUTE_UNITS, &units, sizeof units);
     ask(q, CL_DEVICE_MAX_WORK_GROUP_SIZE, &group, sizeof group);
     ask(q, CL_DEVICE_MAX_WORK_ITEM_SIZES, items, sizeof items);
+    ask(q, CL_DEVICE_MAX_PARAMETER_SIZE, &parameters, sizeof parameters);
     ask(q, CL_DEVICE_SINGLE_FP_CONFIG, &single, sizeof single);
     info->compute_units = (int)units;
     info->max_group_size = (int)min64((int64_t)group, INT32_MAX);
@@ -159,6 +160,7 @@ static void find_limits(query_t *q, foldcl_device_info *info, fcl_traits *traits
         .local_bytes = (int64_t)info->local_bytes,
         .max_alloc =
             (int64_t)(info->max_alloc_bytes < SIZE_MAX / 2 ? info->max_alloc_bytes : SIZE_MAX / 2),
+        .parameter_bytes = (int64_t)parameters,
         .units = (int)max64(units, 1),
         .max_group = (int)floor_pow2(min64(min64((int64_t)group, (int64_t)items[0]), 1024)),
         .cpu = (info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU,

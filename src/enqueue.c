@@ -1,34 +1,26 @@
 #include "enqueue.h"
 
+#include "code.h"
 #include "pool.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The order of PARAMETERS in cl/sink.cl. */
-enum {
-    ARG_INPUT,
-    ARG_SCRATCH,
-    ARG_TICKETS,
-    ARG_TABLE,
-    ARG_ROOM,
-    ARG_GEOMETRY,
-    ARG_STAGE,
-    ARG_TARGETS,
-    ARG_DATA
-};
+/* The place of `stage` among the PARAMETERS of cl/sink.cl, after the inputs. */
+#define ARG_STAGE 5
 
 /* One call's commands. On an out-of-order queue each waits for the one before. */
 typedef struct {
     const fcl_request *request;
     const fcl_variant *variant;
-    const foldcl_binding *bindings;
+    const fcl_call *call;
     cl_mem scratch, tickets;
     cl_command_queue queue;
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
     cl_uint wait_count;
-    cl_event last; /* owned */
+    cl_event *longer_list; /* owned, */
+    cl_event last;         /* as is this */
 } chain_t;
 
 static foldcl_status check_submit(const foldcl_context *context, const foldcl_submit *submit,
@@ -72,47 +64,83 @@ static void follow(chain_t *chain, cl_event event)
     chain->wait_list = chain->out_of_order ? &chain->last : NULL;
 }
 
+static geometry_t place_inputs(const chain_t *chain)
+{
+    const fcl_request *request = chain->request;
+    geometry_t geometry = chain->variant->schedule.geometry;
+    geometry.first_index += request->k ? 0 : chain->call->first_index;
+    for (int i = 0; i < request->input_count; i++) {
+        source_t *s = &geometry.source[i];
+        const int64_t offset = request->views[i].empty ? 0 : chain->call->bindings[i].offset;
+        s->base = (s->first + offset) / 16 * 16;
+        s->first += offset - s->base;
+        s->last += offset - s->base;
+        s->origin += offset - s->base;
+    }
+    /* In the kernel's own struct, parameters follow the last input that is in use. */
+    char *after = (char *)&geometry + offsetof(geometry_t, source) +
+                  (size_t)request->input_count * sizeof(source_t);
+    memcpy(after, chain->call->parameters,
+           (size_t)request->parameter_count * sizeof(foldcl_scalar));
+    return geometry;
+}
+
+/* Sets a kernel's arguments in turn, and remembers the first failure. */
+typedef struct {
+    cl_kernel kernel;
+    cl_uint next;
+    cl_int code;
+} setter_t;
+
+static void set(setter_t *s, const void *value, size_t size)
+{
+    if (s->code == CL_SUCCESS)
+        s->code = clSetKernelArg(s->kernel, s->next++, size, value);
+}
+
+static void set_buffer(setter_t *s, cl_mem buffer)
+{
+    set(s, &buffer, sizeof(cl_mem));
+}
+
 static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, const fcl_launch *launch)
 {
+    const fcl_request *request = chain->request;
     const fcl_schedule *schedule = &chain->variant->schedule;
-    const int count = chain->request->target_count;
-    const foldcl_binding *input = &chain->bindings[count];
-    const bool empty = chain->request->input.empty;
-    geometry_t geometry = schedule->geometry;
-    const int64_t offset = empty ? 0 : input->offset;
-    geometry.base = (geometry.first + offset) / 16 * 16;
-    geometry.first += offset - geometry.base;
-    geometry.last += offset - geometry.base;
+    const foldcl_binding *bindings = chain->call->bindings,
+                         *results = bindings + fcl_first_target(request);
+    const geometry_t geometry = place_inputs(chain);
     target_t targets[FOLDCL_MAX_RESULTS];
-    for (int t = 0; t < count; t++) {
+    for (int t = 0; t < request->target_count; t++) {
         targets[t] = schedule->targets[t];
-        targets[t].offset += chain->bindings[t].offset;
+        targets[t].offset += results[t].offset;
     }
 
-    cl_mem none = NULL;
-    const struct {
-        size_t size;
-        const void *value;
-    } fixed[] = {
-        [ARG_INPUT] = {sizeof(cl_mem), empty ? &none : &input->buffer},
-        [ARG_SCRATCH] = {sizeof(cl_mem), &chain->scratch},
-        [ARG_TICKETS] = {sizeof(cl_mem), &chain->tickets},
-        [ARG_TABLE] = {sizeof(cl_mem), &chain->variant->table},
-        [ARG_ROOM] = {(size_t)max64(launch->local_bytes, 16), NULL},
-        [ARG_GEOMETRY] = {sizeof geometry, &geometry},
-        [ARG_STAGE] = {sizeof launch->stage, &launch->stage},
-        [ARG_TARGETS] = {(size_t)count * sizeof *targets, targets},
-    };
-    cl_int code = CL_SUCCESS;
-    for (cl_uint i = 0; code == CL_SUCCESS && i < COUNT_OF(fixed); i++)
-        code = clSetKernelArg(kernel, i, fixed[i].size, fixed[i].value);
-    for (int t = 0; code == CL_SUCCESS && t < count; t++)
-        code = clSetKernelArg(kernel, (cl_uint)(ARG_DATA + t), sizeof(cl_mem),
-                              &chain->bindings[t].buffer);
-    if (code == CL_SUCCESS && chain->request->k)
-        code = clSetKernelArg(kernel, (cl_uint)(ARG_DATA + count), sizeof launch->lists,
-                              &launch->lists);
-    return code;
+    setter_t s = {kernel};
+    for (int i = 0; i < request->input_count; i++)
+        set_buffer(&s, request->views[i].empty ? NULL : bindings[i].buffer);
+    set_buffer(&s, chain->scratch);
+    set_buffer(&s, chain->tickets);
+    set_buffer(&s, chain->variant->table);
+    set(&s, NULL, (size_t)max64(launch->local_bytes, 16));
+    set(&s, &geometry, fcl_geometry_size(request));
+    set(&s, &launch->stage, sizeof launch->stage);
+    set(&s, targets, (size_t)request->target_count * sizeof *targets);
+    for (int t = 0; t < request->target_count; t++)
+        set_buffer(&s, results[t].buffer);
+    if (request->segmented) {
+        segments_t segments = schedule->segments;
+        segments.offset = bindings[request->input_count].offset;
+        set_buffer(&s, bindings[request->input_count].buffer);
+        set(&s, &segments, fcl_segments_size(request));
+    } else if (request->k) {
+        lists_t lists = launch->lists;
+        lists.first_index = chain->call->first_index;
+        set(&s, &lists, sizeof lists);
+    } else if (request->phase >= PHASE_MERGE) {
+        set(&s, &chain->call->held, sizeof chain->call->held);
+    }
+    return s.code;
 }
 
 static foldcl_status enqueue_launch(chain_t *chain, const fcl_launch *launch, bool is_last,
@@ -126,7 +154,9 @@ static foldcl_status enqueue_launch(chain_t *chain, const fcl_launch *launch, bo
                 stage_t stage = launch->stage;
                 stage.first_batch = (uint64_t)batch;
                 stage.first_split = (uint64_t)split;
-                TRY(fcl_check_cl(clSetKernelArg(kernel, ARG_STAGE, sizeof stage, &stage),
+                TRY(fcl_check_cl(clSetKernelArg(kernel,
+                                                (cl_uint)chain->request->input_count + ARG_STAGE,
+                                                sizeof stage, &stage),
                                  "clSetKernelArg", error));
             }
             const int64_t batches = min64(launch->batches - batch, launch->slice_batches);
@@ -145,21 +175,19 @@ static foldcl_status enqueue_launch(chain_t *chain, const fcl_launch *launch, bo
     return FOLDCL_OK;
 }
 
-/* Adds `extra` to what the next command waits for. */
-static foldcl_status enqueue_marker(chain_t *chain, cl_event extra, foldcl_error *error)
+/* Adds `extra`, unless NULL, to what the first command waits for. */
+static foldcl_status wait_also(chain_t *chain, cl_event extra, foldcl_error *error)
 {
+    if (!extra)
+        return FOLDCL_OK;
     cl_event *list = malloc((chain->wait_count + (size_t)1) * sizeof(cl_event));
     if (!list)
         return NO_MEMORY(error);
     for (cl_uint i = 0; i < chain->wait_count; i++)
         list[i] = chain->wait_list[i];
-    list[chain->wait_count] = extra;
-    const cl_uint count = chain->wait_count + 1;
-    cl_event event = NULL;
-    const cl_int code = clEnqueueMarkerWithWaitList(chain->queue, count, list, &event);
-    free(list);
-    TRY(fcl_check_cl(code, "clEnqueueMarkerWithWaitList", error));
-    follow(chain, event);
+    list[chain->wait_count++] = extra;
+    free(chain->longer_list);
+    chain->wait_list = chain->longer_list = list;
     return FOLDCL_OK;
 }
 
@@ -180,11 +208,14 @@ static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error
                         error);
 }
 
-static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_error *error)
+static foldcl_status enqueue_all(cl_context cl, chain_t *chain, cl_event scratch_free,
+                                 foldcl_error *error)
 {
     const fcl_schedule *schedule = &chain->variant->schedule;
-    if (scratch_free)
-        TRY(enqueue_marker(chain, scratch_free, error));
+    TRY(wait_also(chain, scratch_free, error));
+    TRY(wait_also(chain, chain->call->after, error));
+    if (schedule->launch_count == 0)
+        return enqueue_nothing(cl, chain, error);
     const int count = chain->tickets ? 1 : schedule->launch_count;
     foldcl_status status = FOLDCL_OK;
     fcl_lock(chain->variant->program->mutex);
@@ -194,20 +225,20 @@ static foldcl_status enqueue_all(chain_t *chain, cl_event scratch_free, foldcl_e
     return status;
 }
 
-foldcl_status fcl_enqueue(foldcl_plan *plan, const foldcl_binding *bindings,
-                          const foldcl_submit *submit, foldcl_error *error)
+static foldcl_status enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_submit *submit,
+                             foldcl_error *error)
 {
     static const foldcl_submit defaults;
     submit = submit ? submit : &defaults;
     foldcl_context *context = plan->context;
     const fcl_request *request = &plan->request;
-    chain_t chain = {.request = request, .bindings = bindings, .scratch = submit->scratch};
+    chain_t chain = {.request = request, .call = call, .scratch = submit->scratch};
     bool aligned = true;
     size_t given = 0;
     TRY(check_submit(context, submit, &chain, error));
-    TRY(fcl_check_buffers(context, request, bindings, submit->scratch, &aligned, &given, error));
-    TRY(fcl_plan_variant(plan, bindings[request->target_count].offset, aligned, &chain.variant,
-                         error));
+    TRY(fcl_check_buffers(context, request, call->bindings, submit->scratch, &aligned, &given,
+                          error));
+    TRY(fcl_plan_variant(plan, call->bindings, aligned, &chain.variant, error));
 
     const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
     if (submit->scratch && given < needed)
@@ -220,9 +251,8 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const foldcl_binding *bindings,
         chain.tickets =
             chain.variant->schedule.merges_at_once ? fcl_pool_tickets(context, &loan) : NULL;
     }
-    const foldcl_status status = chain.variant->schedule.launch_count
-                                     ? enqueue_all(&chain, loan.after, error)
-                                     : enqueue_nothing(context->cl, &chain, error);
+    const foldcl_status status = enqueue_all(context->cl, &chain, loan.after, error);
+    free(chain.longer_list);
     if (status != FOLDCL_OK && chain.tickets)
         fcl_pool_drop_tickets(&loan);
     fcl_pool_return(context, &loan, chain.out_of_order ? chain.last : NULL);
@@ -243,35 +273,54 @@ foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bind
                                    : "bindings->outputs");
     TRY(CHECK_RESERVED(bindings, "bindings", error));
     const fcl_request *request = &plan->request;
-    foldcl_binding flat[MAX_TENSORS];
-    for (int t = 0; t < request->target_count; t++) {
-        const foldcl_output_binding *output = &bindings->outputs[request->targets[t].output];
-        flat[t] = request->targets[t].is_indices ? output->indices : output->values;
+    if (request->input_count > 1 && !bindings->map_inputs)
+        return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
+                       request->input_count - 1);
+    fcl_call call = {.after = NULL};
+    for (int t = 0; t < fcl_tensor_count(request); t++) {
+        const fcl_view *view = &request->views[t];
+        call.bindings[t] = t == 0                        ? bindings->input
+                           : view->role == ROLE_INPUT    ? bindings->map_inputs[t - 1]
+                           : view->role == ROLE_SEGMENTS ? bindings->segments
+                           : view->role == ROLE_VALUES   ? bindings->outputs[view->number].values
+                                                         : bindings->outputs[view->number].indices;
     }
-    flat[request->target_count] = bindings->input;
-    return fcl_enqueue(plan, flat, submit, error);
+    memcpy(call.parameters, bindings->parameters ? bindings->parameters : plan->parameters,
+           (size_t)request->parameter_count * sizeof(foldcl_scalar));
+    return enqueue(plan, &call, submit, error);
+}
+
+foldcl_status fcl_bind(const foldcl_reduction *reduction, const fcl_request *request, int first,
+                       int end, fcl_call *call, foldcl_error *error)
+{
+    *call = (fcl_call){.after = NULL};
+    fcl_read_parameters(reduction, call->parameters);
+    for (int t = first; t < end; t++) {
+        const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[t]);
+        if (tensor->data && !tensor->buffer)
+            return INVALID(error, "%s has data but no buffer: host memory needs foldcl_reduce_host",
+                           fcl_label_of(&request->views[t]).text);
+        call->bindings[t] = (foldcl_binding){tensor->buffer, tensor->offset};
+    }
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_run(foldcl_context *context, const fcl_request *request, const fcl_call *call,
+                      const foldcl_submit *submit, foldcl_error *error)
+{
+    foldcl_plan *plan = NULL;
+    TRY(fcl_plan_for(context, request, call->bindings, &plan, error));
+    const foldcl_status status = enqueue(plan, call, submit, error);
+    foldcl_plan_destroy(plan);
+    return status;
 }
 
 foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *reduction,
                             const foldcl_submit *submit, foldcl_error *error)
 {
-    if (!context)
-        return INVALID(error, "the context is NULL");
     fcl_request request;
-    TRY(fcl_validate(reduction, &request, error));
-    foldcl_binding flat[MAX_TENSORS];
-    for (int t = 0; t <= request.target_count; t++) {
-        const foldcl_tensor *tensor = t < request.target_count
-                                          ? fcl_target_tensor(reduction, &request.targets[t])
-                                          : &reduction->input;
-        if (tensor->data && !tensor->buffer)
-            return INVALID(error, "%s has data but no buffer: host memory needs foldcl_reduce_host",
-                           fcl_label_of(fcl_view_of(&request, t)).text);
-        flat[t] = (foldcl_binding){tensor->buffer, tensor->offset};
-    }
-    foldcl_plan *plan = NULL;
-    TRY(fcl_plan_for(context, &request, reduction->input.offset, &plan, error));
-    const foldcl_status status = fcl_enqueue(plan, flat, submit, error);
-    foldcl_plan_destroy(plan);
-    return status;
+    fcl_call call;
+    TRY(fcl_accept(context, reduction, false, &request, error));
+    TRY(fcl_bind(reduction, &request, 0, fcl_tensor_count(&request), &call, error));
+    return fcl_run(context, &request, &call, submit, error);
 }

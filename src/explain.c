@@ -11,9 +11,16 @@ static const char *const layouts[] = {"", "rows", "columns", "strided"};
 static const char *const merges[] = {"none", "once at the end", "after every step",
                                      "through subgroups", "a tree in local memory"};
 static const char *const exchanges[] = {"", "local memory", "inline PTX", "native subgroups"};
-static const char *const loads[] = {"one element at a time", "unaligned",
-                                    "aligned, with peeled ends if need be",
+static const char *const loads[] = {"one element at a time", "one element for all lanes",
+                                    "unaligned", "aligned, with peeled ends if need be",
                                     "aligned in pairs, and shifted"};
+
+static const char *name_of(const fcl_slot *slot)
+{
+    if (slot->exact)
+        return slot->op == FOLDCL_SUM ? "exact sum" : "exact mean";
+    return slot->own ? "own" : foldcl_op_name(slot->op);
+}
 
 fcl_summary fcl_summarise(const fcl_request *request, const fcl_schedule *schedule)
 {
@@ -22,8 +29,8 @@ fcl_summary fcl_summarise(const fcl_request *request, const fcl_schedule *schedu
     snprintf(summary.text, sizeof summary.text,
              "%s%s of %s, %" PRId64 " slices of %" PRId64
              ": %s, %s, vector %d, %d lanes, groups of %d, %d splits",
-             foldcl_op_name(request->slots[0].op), request->slot_count > 1 ? " and more" : "",
-             foldcl_dtype_name(request->input.dtype), request->outputs, request->length,
+             name_of(&request->slots[0]), request->slot_count > 1 ? " and more" : "",
+             foldcl_dtype_name(request->element), request->outputs, request->length,
              layouts[c->layout], strategies[c->strategy], c->vector, c->lanes, c->group_size,
              c->splits);
     return summary;
@@ -57,8 +64,12 @@ static void explain_choices(const foldcl_plan *plan, const fcl_schedule *s, fcl_
     fcl_text_printf(text, "strategy   %s (%s)\n", strategies[c->strategy], s->why_strategy);
     fcl_text_printf(text, "group      %d work-items, %d for each output\n", c->group_size,
                     c->lanes);
-    fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector, loads[r->load],
+    fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector, loads[r->load[r->lead]],
                     c->unroll);
+    for (int i = 0; plan->request.input_count > 1 && i < plan->request.input_count; i++)
+        fcl_text_printf(text, "input %c    %s\n", "xyzw"[i], loads[r->load[i]]);
+    if (plan->request.segmented)
+        fcl_text_printf(text, "segments   %" PRId64 "\n", plan->request.segments);
     fcl_text_printf(text, "outputs    %d for each worker\n", r->columns);
     if (plan->request.k)
         fcl_text_printf(text, "selection  %s\n",
@@ -100,13 +111,13 @@ size_t foldcl_plan_explain(const foldcl_plan *plan, char *out, size_t capacity)
     const fcl_schedule *schedule = typical_schedule(plan);
     fcl_text_printf(&text, "device     %s\nreduction  ", plan->context->info.name);
     for (int s = 0; s < request->slot_count; s++)
-        fcl_text_printf(&text, "%s%s", s ? "," : "", foldcl_op_name(request->slots[s].op));
+        fcl_text_printf(&text, "%s%s", s ? "," : "", name_of(&request->slots[s]));
     fcl_text_printf(&text, " of %s: %" PRId64 " slices of %" PRId64 " elements\n",
-                    foldcl_dtype_name(request->input.dtype), request->outputs, request->length);
+                    foldcl_dtype_name(request->element), request->outputs, request->length);
     if (schedule->launch_count) {
         explain_choices(plan, schedule, &text);
         fcl_text_printf(&text, "options    %s\n\n",
-                        fcl_build_options(&schedule->recipe, &plan->traits).text);
+                        fcl_build_options(request, &schedule->recipe, &plan->traits).text);
         fcl_specialise(request, &schedule->recipe, &plan->traits, false, &text);
     } else {
         fcl_text_add(&text, "launch     none (there is no output)\n");

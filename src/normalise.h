@@ -2,24 +2,29 @@
 #ifndef FCL_NORMALISE_H
 #define FCL_NORMALISE_H
 
-#include "validate.h"
+#include "request.h"
 
 typedef struct {
     int64_t size;
-    int64_t stride;                  /* never negative */
+    int64_t stride;                  /* in the lead input; negative only along segments */
+    int64_t in[FOLDCL_MAX_INPUTS];   /* in each input */
     int64_t weight;                  /* reduced: what a step adds to the logical index */
     int64_t out[FOLDCL_MAX_RESULTS]; /* kept: the stride in each target */
 } fcl_axis;
 
 /* Both lists have at least one axis. The smallest stride comes first, and
- * stride 0 last. Coordinate 0 of every axis is the input's lowest offset. */
+ * stride 0 last. Coordinate 0 is the lead's lowest offset, unless segments run backwards. */
 typedef struct {
     fcl_axis kept[FOLDCL_MAX_RANK], reduced[FOLDCL_MAX_RANK];
     int kept_rank, reduced_rank;
-    int64_t first_index;                   /* the logical index at coordinate 0 */
-    int64_t first_out[FOLDCL_MAX_RESULTS]; /* and the offset in each target */
-    int64_t rank_stride[2];                /* top-k: between ranks in each target */
+    int lead;                            /* the input with most bytes, which the plan is made for */
+    int64_t first_index;                 /* the logical index at coordinate 0 */
+    int64_t first_in[FOLDCL_MAX_INPUTS]; /* the offset there in each input, */
+    int64_t first_out[FOLDCL_MAX_RESULTS];   /* and in each target */
+    int64_t rank_stride[FOLDCL_MAX_RESULTS]; /* between a target's ranks or segments */
 } fcl_problem;
+
+int fcl_lead_input(const fcl_request *request);
 
 void fcl_normalise(const fcl_request *request, fcl_problem *problem);
 

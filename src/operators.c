@@ -1,7 +1,6 @@
 #include "operators.h"
 
 static const fcl_body sum = {"ops/sum.cl", .reals = 2};
-static const fcl_body mean = {"ops/sum.cl", .reals = 2, .indices = 1};
 static const fcl_body int_sum = {"ops/int_sum.cl", .longs = 1};
 static const fcl_body int_mean = {"ops/int_mean.cl", .longs = 2};
 static const fcl_body prod = {"ops/prod.cl", .values = 1};
@@ -18,7 +17,7 @@ static const fcl_body logsumexp = {"ops/logsumexp.cl", .reals = 3};
 static const fcl_operator operators[] = {
     [FOLDCL_SUM] = {"sum", "", &sum, &int_sum, WHEN_INTEGER, GIVES_WIDE},
     [FOLDCL_PROD] = {"prod", "", &prod, &int_prod, WHEN_INTEGER, GIVES_WIDE},
-    [FOLDCL_MEAN] = {"mean", "MEAN=1", &mean, &int_mean, WHEN_INTEGER, GIVES_REAL},
+    [FOLDCL_MEAN] = {"mean", "MEAN=1", &sum, &int_mean, WHEN_INTEGER, GIVES_REAL},
     [FOLDCL_MIN] = {"min", "SMALLEST=1", &extreme, &arg, WHEN_INDICES, .selects = true},
     [FOLDCL_MAX] = {"max", "", &extreme, &arg, WHEN_INDICES, .selects = true},
     [FOLDCL_MAXABS] = {"maxabs", "MAGNITUDE=1", &extreme, &arg, WHEN_INDICES, .selects = true},
@@ -80,4 +79,12 @@ const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype valu
         [WHEN_INDICES] = indices,
     };
     return holds[operators[op].when] ? operators[op].second_body : operators[op].body;
+}
+
+const fcl_body *fcl_exact_body(foldcl_dtype input)
+{
+    /* The limbs of cl/ops/wide.cl, and its marks. */
+    static const fcl_body narrow = {"ops/exact.cl", "ops/wide.cl", .longs = 10 + 1};
+    static const fcl_body wide = {"ops/exact.cl", "ops/wide.cl", .longs = 67 + 1};
+    return input == FOLDCL_F64 ? &wide : &narrow;
 }

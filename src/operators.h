@@ -8,7 +8,7 @@
 typedef struct {
     const char *file;
     const char *helper; /* a file that comes first, or NULL */
-    int reals, values, indices, longs;
+    int reals, values, indices, longs, ints;
 } fcl_body;
 
 /* When an operator's second body is used. */
@@ -41,5 +41,8 @@ const fcl_operator *fcl_operator_of(foldcl_op op);
 /* `values` is FOLDCL_DTYPE_NONE if there are none. Not for top-k. */
 const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype values, bool indices,
                              int index_bits);
+
+/* The body of an exact sum or mean of reals. */
+const fcl_body *fcl_exact_body(foldcl_dtype input);
 
 #endif

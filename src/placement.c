@@ -58,16 +58,17 @@ static bool meets(const fcl_view *view, fcl_place place, const void *space, uint
 foldcl_status fcl_check_apart(const fcl_request *request, const fcl_place *places,
                               foldcl_error *error)
 {
-    for (int a = 0; a < request->target_count; a++) {
-        const fcl_view *view = &request->targets[a];
-        for (int b = a + 1; !view->empty && b <= request->target_count; b++) {
-            const fcl_view *other = fcl_view_of(request, b);
-            if (!meets(other, places[b], places[a].space, first_byte(view, places[a]),
+    const int first = fcl_first_target(request);
+    for (int a = first; a < fcl_tensor_count(request); a++) {
+        const fcl_view *view = &request->views[a];
+        for (int b = 0; !view->empty && b < fcl_tensor_count(request); b++) {
+            const fcl_view *other = &request->views[b];
+            if ((b >= first && b <= a) ||
+                !meets(other, places[b], places[a].space, first_byte(view, places[a]),
                        end_byte(view, places[a])))
                 continue;
-            if (b == request->target_count ||
-                fcl_results_collide(request, view, other,
-                                    (int64_t)(places[b].origin - places[a].origin)))
+            if (b < first || fcl_results_collide(request, view, other,
+                                                 (int64_t)(places[b].origin - places[a].origin)))
                 return INVALID(error, "%s overlaps %s", fcl_label_of(view).text,
                                fcl_label_of(other).text);
         }
@@ -116,11 +117,11 @@ static foldcl_status check_scratch(const foldcl_context *context, const fcl_requ
         return INVALID(error, "the scratch buffer must be both readable and writable");
     if (!buffer.start.space && buffer.start.origin % WIDEST_BYTES != 0)
         return INVALID(error, "the scratch buffer's host memory is not aligned to 128 bytes");
-    for (int t = 0; t <= request->target_count; t++)
-        if (meets(fcl_view_of(request, t), places[t], buffer.start.space, buffer.start.origin,
+    for (int t = 0; t < fcl_tensor_count(request); t++)
+        if (meets(&request->views[t], places[t], buffer.start.space, buffer.start.origin,
                   buffer.start.origin + buffer.size))
             return INVALID(error, "the scratch buffer overlaps %s",
-                           fcl_label_of(fcl_view_of(request, t)).text);
+                           fcl_label_of(&request->views[t]).text);
     *size = buffer.size;
     return FOLDCL_OK;
 }
@@ -131,16 +132,16 @@ foldcl_status fcl_check_buffers(const foldcl_context *context, const fcl_request
 {
     fcl_place places[MAX_TENSORS];
     *aligned = true;
-    for (int t = 0; t <= request->target_count; t++) {
-        const bool written = t < request->target_count;
+    for (int t = 0; t < fcl_tensor_count(request); t++) {
+        const bool written = t >= fcl_first_target(request);
         buffer_t buffer;
         places[t] = (fcl_place){0};
-        if (fcl_view_of(request, t)->empty)
+        if (request->views[t].empty)
             continue;
-        TRY(place_tensor(context, fcl_view_of(request, t), written, bindings[t], &buffer,
-                         &places[t], error));
-        if (!written)
-            *aligned = buffer.start.origin % WIDEST_BYTES == 0;
+        TRY(place_tensor(context, &request->views[t], written, bindings[t], &buffer, &places[t],
+                         error));
+        if (t < request->input_count)
+            *aligned &= buffer.start.origin % WIDEST_BYTES == 0;
     }
     TRY(fcl_check_apart(request, places, error));
     return scratch ? check_scratch(context, request, places, scratch, scratch_size, error)

@@ -11,18 +11,11 @@ typedef struct {
     uint64_t origin; /* the byte at its offset */
 } fcl_place;
 
-/* Bindings and places are indexed by target, and the input follows them. */
-#define MAX_TENSORS (FOLDCL_MAX_RESULTS + 1)
-
-static inline const fcl_view *fcl_view_of(const fcl_request *request, int tensor)
-{
-    return tensor < request->target_count ? &request->targets[tensor] : &request->input;
-}
-
+/* Places and bindings are numbered as the request's tensors. */
 foldcl_status fcl_check_apart(const fcl_request *request, const fcl_place *places,
                               foldcl_error *error);
 
-/* Also tells whether the input's buffer starts where wide loads can. `scratch`
+/* Also tells whether the inputs' buffers start where wide loads can. `scratch`
  * is the caller's, or NULL. */
 foldcl_status fcl_check_buffers(const foldcl_context *context, const fcl_request *request,
                                 const foldcl_binding *bindings, cl_mem scratch, bool *aligned,

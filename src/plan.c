@@ -6,33 +6,33 @@
 const char *fcl_kernel_name(fcl_kernel kernel)
 {
     static const char *const names[KERNELS] = {
-        "fold",        "merge_splits", "select_values", "select_entries", "merge_lists",
-        "radix_start", "radix_count",  "radix_choose",  "radix_gather",
+        "fold",          "merge_splits",   "select_values", "select_entries", "merge_lists",
+        "radix_start",   "radix_count",    "radix_choose",  "radix_gather",   "find_cuts",
+        "fold_segments", "merge_segments", "records",
     };
     return names[kernel];
 }
 
-static foldcl_dtype values_dtype(const fcl_request *request, const fcl_slot *slot)
-{
-    return slot->values < 0 ? FOLDCL_DTYPE_NONE : request->targets[slot->values].dtype;
-}
-
 int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits)
 {
-    if (fcl_is_real(request->input.dtype))
-        return request->input.dtype == FOLDCL_F64 ? 64 : 32;
+    if (fcl_is_real(request->element))
+        return request->element == FOLDCL_F64 ? 64 : 32;
     /* Integers get f64 unless the output is a narrower real: truncating an f32
      * into an integer could miss by one. */
-    const foldcl_dtype values = values_dtype(request, slot);
-    const bool wide = values == FOLDCL_F64 || !fcl_is_real(values);
+    const bool wide = slot->dtype == FOLDCL_F64 || !fcl_is_real(slot->dtype);
     const fcl_gives gives = fcl_operator_of(slot->op)->gives;
     return wide && traits->fp64 && (gives == GIVES_REAL || gives == GIVES_WIDE) ? 64 : 32;
 }
 
-const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits)
+size_t fcl_geometry_size(const fcl_request *request)
 {
-    return fcl_body_for(slot->op, request->input.dtype, values_dtype(request, slot),
-                        slot->indices >= 0, index_bits);
+    return offsetof(geometry_t, source) + (size_t)request->input_count * sizeof(source_t) +
+           (size_t)request->parameter_count * sizeof(uint64_t);
+}
+
+size_t fcl_segments_size(const fcl_request *request)
+{
+    return offsetof(segments_t, rank_stride) + (size_t)request->target_count * sizeof(int64_t);
 }
 
 int64_t fcl_local_budget(const fcl_traits *traits)
@@ -43,8 +43,9 @@ int64_t fcl_local_budget(const fcl_traits *traits)
 
 int64_t fcl_scratch_budget(const fcl_planner *p)
 {
-    const int64_t span = (p->request->input.high - p->request->input.low + 1) * p->element_bytes;
-    return min64(min64(span, p->input_bytes) / 100 + (4 << 20), p->traits->max_alloc);
+    const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
+    const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
+    return min64(min64(span, p->input_bytes) / 100 + (4 << 20), min64(limit, p->traits->max_alloc));
 }
 
 /* The bytes that one enqueue may read per compute unit. At 1 GB/s a unit,
@@ -86,16 +87,47 @@ fcl_launch *fcl_add_launch(fcl_planner *p, fcl_kernel kernel, const fcl_team *te
     return launch;
 }
 
-static foldcl_status check_types(const fcl_planner *p)
+foldcl_status fcl_check_types(const fcl_request *request, const fcl_traits *traits,
+                              foldcl_error *error)
 {
-    if (p->traits->fp64)
+    if (traits->fp64)
         return FOLDCL_OK;
-    for (int t = -1; t < p->request->target_count; t++) {
-        const fcl_view *view = t < 0 ? &p->request->input : &p->request->targets[t];
-        if (view->dtype == FOLDCL_F64)
-            return UNSUPPORTED(p->error, "%s is f64, but the device has no cl_khr_fp64",
-                               fcl_label_of(view).text);
-    }
+    const char *lack = "is f64, but the device has no cl_khr_fp64";
+    for (int t = 0; t < fcl_tensor_count(request); t++)
+        if (request->views[t].dtype == FOLDCL_F64)
+            return UNSUPPORTED(error, "%s %s", fcl_label_of(&request->views[t]).text, lack);
+    for (int i = 0; i < request->parameter_count; i++)
+        if (request->parameter_dtypes[i] == FOLDCL_F64)
+            return UNSUPPORTED(error, "the parameter %.64s %s", request->parameter_names[i], lack);
+    return request->element == FOLDCL_F64 ? UNSUPPORTED(error, "map_dtype %s", lack) : FOLDCL_OK;
+}
+
+/* Adds up PARAMETERS in cl/sink.cl, and what follows them. */
+static foldcl_status check_parameters(const fcl_planner *p)
+{
+    const fcl_request *r = p->request;
+    const size_t last = r->segmented              ? fcl_segments_size(r)
+                        : r->phase >= PHASE_MERGE ? sizeof(held_t)
+                        : r->k                    ? sizeof(lists_t)
+                                                  : 0;
+    const size_t bytes = 8 * (size_t)(fcl_tensor_count(r) + 4) + fcl_geometry_size(r) +
+                         sizeof(stage_t) + (size_t)r->target_count * sizeof(target_t) + last;
+    if (bytes > (size_t)max64(p->traits->parameter_bytes, 1024))
+        return UNSUPPORTED(p->error,
+                           "%d results with these inputs need %zu bytes of kernel parameters, "
+                           "which is too many for the device: ask for fewer in one pass",
+                           r->target_count, bytes);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_plan_records(fcl_planner *p)
+{
+    fcl_team team = {p->traits->cpu ? 1 : 64, 1, 1};
+    TRY(fcl_settle_team(p, &team, 0));
+    fcl_plan_state(p);
+    fcl_plan_geometry(p, 1);
+    fcl_add_launch(p, KERNEL_RECORDS, &team, p->workers, p->traits->cpu ? 1024 : 1, 1,
+                   p->input_bytes);
     return FOLDCL_OK;
 }
 
@@ -104,7 +136,9 @@ foldcl_status fcl_plan(const fcl_request *request, const fcl_problem *problem,
                        foldcl_error *error)
 {
     memset(schedule, 0, offsetof(fcl_schedule, launches));
-    const int element_bytes = fcl_dtype_of(request->input.dtype)->size;
+    int64_t bytes_each = 0;
+    for (int i = 0; i < request->input_count; i++)
+        bytes_each += fcl_dtype_of(request->views[i].dtype)->size;
     fcl_planner p = {
         .request = request,
         .problem = problem,
@@ -114,18 +148,24 @@ foldcl_status fcl_plan(const fcl_request *request, const fcl_problem *problem,
         .recipe = &schedule->recipe,
         .error = error,
         .alignment = alignment,
-        .element_bytes = element_bytes,
-        .input_bytes = request->length * request->outputs * element_bytes,
+        .element_bytes = fcl_dtype_of(request->views[problem->lead].dtype)->size,
+        .input_bytes = request->length * request->outputs * bytes_each,
     };
-    TRY(check_types(&p));
-    if (request->outputs == 0)
+    TRY(fcl_check_types(request, traits, error));
+    TRY(check_parameters(&p));
+    if (fcl_result_count(request) == 0)
         return FOLDCL_OK;
 
-    /* The highest index stands for "none". */
-    p.recipe->index_bits = request->length < INT32_MAX ? 32 : 64;
+    /* The highest index stands for "none". Top-k widens a chunk's as it saves them. */
+    const bool in_state = request->phase != PHASE_WHOLE && !request->k;
+    p.recipe->index_bits = request->length < INT32_MAX && !in_state ? 32 : 64;
+    p.recipe->lead = problem->lead;
     p.recipe->panel = 1;
     TRY(fcl_plan_access(&p));
-    TRY(request->k ? fcl_plan_topk(&p) : fcl_plan_fold(&p));
+    TRY(request->phase >= PHASE_MERGE ? fcl_plan_records(&p)
+        : request->segmented          ? fcl_plan_segments(&p)
+        : request->k                  ? fcl_plan_topk(&p)
+                                      : fcl_plan_fold(&p));
     if (schedule->scratch_bytes > traits->max_alloc)
         return UNSUPPORTED(error,
                            "the plan needs %" PRId64 " bytes of scratch, but the device's largest "

@@ -7,8 +7,8 @@
 #include "normalise.h"
 #include "traits.h"
 
-/* Numbered as in cl/load.cl. */
-typedef enum { LOAD_GATHER, LOAD_LOOSE, LOAD_ALIGNED, LOAD_SHIFTED } fcl_load;
+/* Numbered as in cl/input.cl. */
+typedef enum { LOAD_GATHER, LOAD_SPLAT, LOAD_LOOSE, LOAD_ALIGNED, LOAD_SHIFTED } fcl_load;
 
 typedef enum {
     KERNEL_FOLD,
@@ -20,6 +20,10 @@ typedef enum {
     KERNEL_RADIX_COUNT,
     KERNEL_RADIX_CHOOSE,
     KERNEL_RADIX_GATHER,
+    KERNEL_FIND_CUTS,
+    KERNEL_FOLD_SEGMENTS,
+    KERNEL_MERGE_SEGMENTS,
+    KERNEL_RECORDS,
     KERNELS
 } fcl_kernel;
 
@@ -29,7 +33,8 @@ const char *fcl_kernel_name(fcl_kernel kernel);
 typedef struct {
     int vector, columns, rows, width;
     int unroll;
-    fcl_load load;
+    fcl_load load[FOLDCL_MAX_INPUTS];
+    int lead;
     int panel; /* workers that a CPU core advances together */
     int index_bits, offset_bits;
     int state_bytes;
@@ -37,6 +42,7 @@ typedef struct {
     foldcl_strategy strategy;
     foldcl_merge merge;
     foldcl_exchange exchange;
+    bool peels;    /* runs are cut where the lead input is aligned */
     bool packed;   /* a block is `vector` whole rows of `unroll` elements */
     bool one_run;  /* one reduced axis is left */
     bool backward; /* indices fall along a run */
@@ -58,7 +64,8 @@ typedef struct {
 #define MAX_LAUNCHES 64
 /* See cl/splits.cl. */
 #define TICKETS 1024
-#define MAX_TABLE_WORDS ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_RESULTS))
+#define MAX_TABLE_WORDS                                                                            \
+    ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_INPUTS + FOLDCL_MAX_RESULTS))
 
 typedef struct {
     fcl_recipe recipe;
@@ -66,7 +73,9 @@ typedef struct {
     target_t targets[FOLDCL_MAX_RESULTS]; /* here too */
     int64_t table[MAX_TABLE_WORDS];
     int table_words; /* 0 if all axes are inline */
-    int alignment;   /* the elements that the input's lowest offset must be a multiple of */
+    /* The elements that each input's origin must be a multiple of; 0 if any address will do. */
+    int alignment[FOLDCL_MAX_INPUTS];
+    segments_t segments;
     int64_t scratch_bytes;
     bool merges_at_once; /* given tickets, the first of two launches does the work of both */
     foldcl_choices chosen;
@@ -76,14 +85,21 @@ typedef struct {
     fcl_launch launches[MAX_LAUNCHES];
 } fcl_schedule;
 
-/* `alignment` is the largest power of two up to 16 that divides the input's
- * lowest offset, or 0 if the buffer itself is not aligned for wide loads. */
+/* `alignment` is the largest power of two up to 16 that divides every input's
+ * origin, or 0 if a buffer itself is not aligned for wide loads. */
 foldcl_status fcl_plan(const fcl_request *request, const fcl_problem *problem,
                        const fcl_traits *traits, int alignment, fcl_schedule *schedule,
                        foldcl_error *error);
 
-/* The bits of a slot's floating-point arithmetic, and its file in cl/ops. */
+/* Refuses the types that the device lacks. */
+foldcl_status fcl_check_types(const fcl_request *request, const fcl_traits *traits,
+                              foldcl_error *error);
+
+/* The bits of a slot's floating-point arithmetic. */
 int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits);
-const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits);
+
+/* The bytes of the kernel parameters whose size depends on the request. */
+size_t fcl_geometry_size(const fcl_request *request);
+size_t fcl_segments_size(const fcl_request *request);
 
 #endif

@@ -1,10 +1,10 @@
 /* Plans how the input is read: which way vectors lie, and how they are loaded. */
 #include "planner.h"
 
+#include <stdlib.h>
+
 /* Rows up to this long are read several to a block, and transposed. */
 #define PACKED_MOST 8
-/* The widest load of a GPU's work-item. */
-#define GPU_LOAD_BYTES 16
 
 static const fcl_axis *run_of(const fcl_planner *p)
 {
@@ -36,7 +36,7 @@ static foldcl_status choose_layout(fcl_planner *p, foldcl_layout *layout)
     const bool rows = p->forced.layout == FOLDCL_LAYOUT_ROWS;
     const fcl_axis *needed = rows ? run : kept;
     if (p->forced.layout != FOLDCL_LAYOUT_STRIDED && needed->stride != 1 && needed->size > 1 &&
-        !p->request->input.empty)
+        !p->request->views[0].empty)
         return UNSUPPORTED(p->error,
                            "the %s layout needs a %s axis of stride 1, but the closest has stride "
                            "%" PRId64,
@@ -50,10 +50,11 @@ static bool can_pack(const fcl_planner *p, foldcl_layout layout)
 {
     const foldcl_choices *f = &p->forced;
     const int64_t length = run_of(p)->size;
-    return layout == FOLDCL_LAYOUT_ROWS && !p->request->k && p->problem->reduced_rank == 1 &&
-           length >= 1 && length <= PACKED_MOST && p->problem->kept[0].stride == length &&
-           f->strategy <= FOLDCL_STRATEGY_WORK_ITEM && !f->merge && f->lanes <= 1 &&
-           f->splits <= 1 && !f->unroll && f->vector != 1 && f->output_vectors != FOLDCL_OFF;
+    return layout == FOLDCL_LAYOUT_ROWS && !p->request->k && !p->request->segmented &&
+           p->problem->reduced_rank == 1 && length >= 1 && length <= PACKED_MOST &&
+           p->problem->kept[0].stride == length && f->strategy <= FOLDCL_STRATEGY_WORK_ITEM &&
+           !f->merge && f->lanes <= 1 && f->splits <= 1 && !f->unroll && f->vector != 1 &&
+           f->output_vectors != FOLDCL_OFF;
 }
 
 static int widest_vector(const fcl_planner *p)
@@ -74,7 +75,7 @@ static int64_t folding_vector(const fcl_planner *p)
         vector = p->element_bytes == 8 ? 8 : 16;
     vector = p->forced.vector ? p->forced.vector : vector;
     const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns &&
-                      p->problem->reduced_rank == 1;
+                      !p->request->segmented && p->problem->reduced_rank == 1;
     return fits && run->size >= (p->forced.vector ? 2 : 8) * vector / columns ? vector : 0;
 }
 
@@ -84,7 +85,7 @@ static int64_t folding_vector(const fcl_planner *p)
 static bool prefers_one_column(const fcl_planner *p)
 {
     const bool misaligned = p->alignment < 4 || run_of(p)->stride % 4 != 0;
-    const bool large_state = p->element_bytes >= 4 && fcl_state_bytes(p, 1) > 16;
+    const bool large_state = fcl_state_bytes(p, 1) > (p->element_bytes >= 4 ? 16 : 64);
     return run_of(p)->size >= 16 && (large_state || (p->element_bytes == 2 && misaligned));
 }
 
@@ -113,7 +114,11 @@ static void shape_along(fcl_planner *p, bool contiguous)
 {
     const int64_t length = run_of(p)->size;
     int vector = widest_vector(p);
-    if (p->traits->cpu)
+    if (p->request->segmented)
+        vector = !contiguous                                            ? 1
+                 : p->traits->cpu && length / p->request->segments < 64 ? vector / 2
+                                                                        : vector;
+    else if (p->traits->cpu)
         vector = length < 4 ? 1 : length < 2 * (int64_t)vector ? vector / 2 : vector;
     else if (!contiguous)
         vector = 1;
@@ -152,48 +157,7 @@ static void shape_packed(fcl_planner *p)
     const int vector = p->forced.vector ? p->forced.vector : usual;
     set_vector(p->recipe, vector, vector);
     p->recipe->packed = true;
-}
-
-/* Whether every unit starts at a multiple of `step`, given that a run's do if its first does. */
-static bool units_are_aligned(const fcl_planner *p, int step)
-{
-    const fcl_recipe *r = p->recipe;
-    const bool along = r->columns == 1, across = r->columns == r->vector;
-    bool aligned = p->alignment >= step;
-    for (int a = along ? 0 : 1; a < p->problem->kept_rank; a++)
-        aligned = aligned && p->problem->kept[a].stride % step == 0;
-    for (int a = 0; a < p->problem->reduced_rank; a++)
-        if (a != p->run_axis || (across && !r->packed))
-            aligned = aligned && p->problem->reduced[a].stride % step == 0;
-    return aligned;
-}
-
-static void choose_load(fcl_planner *p, bool contiguous)
-{
-    fcl_recipe *r = p->recipe;
-    const int bytes = r->vector * p->element_bytes;
-    r->load = contiguous && r->vector > 1 ? LOAD_LOOSE : LOAD_GATHER;
-    /* A CPU loads from any address at full speed. */
-    if (r->load == LOAD_GATHER || p->traits->cpu || p->alignment == 0)
-        return;
-    p->schedule->alignment = 1;
-    /* Rows that do not fill a vector evenly are loaded a power of two at a time. */
-    const bool even = r->vector % r->columns == 0;
-    const int step = even ? r->vector : (int)floor_pow2(r->rows);
-    /* Single words gain too little from alignment to be worth more programs. */
-    const bool pays = even ? bytes != 4 || r->packed : step * p->element_bytes >= 4;
-    if (pays && units_are_aligned(p, step)) {
-        r->load = LOAD_ALIGNED;
-        r->rows = even ? r->rows : step;
-        p->schedule->alignment = step;
-    } else if (r->columns == 1 && bytes != 4 && !p->request->k &&
-               run_of(p)->size >= 32 * (int64_t)r->vector) {
-        /* Peeling costs a run one more load, which only a long one can spare. */
-        r->load = LOAD_ALIGNED;
-        p->peels = true;
-    } else if (p->element_bytes < 4 && bytes >= 4 && bytes <= GPU_LOAD_BYTES) {
-        r->load = LOAD_SHIFTED;
-    }
+    p->recipe->unroll = (int)run_of(p)->size;
 }
 
 static fcl_shape_kind classify(const fcl_planner *p)
@@ -214,7 +178,7 @@ static foldcl_status choose_unroll(fcl_planner *p)
     /* Narrower loads need more in flight. */
     const int bytes = r->rows * r->columns * p->element_bytes;
     if (!p->traits->cpu && !fcl_is_folded(r) && bytes < GPU_LOAD_BYTES &&
-        (r->load != LOAD_SHIFTED || bytes <= 4))
+        (r->load[r->lead] != LOAD_SHIFTED || bytes <= 4))
         unroll = min64((p->kept_is_inner && (r->vector == 1 || bytes <= 4) ? 4 : 2) * unroll, 16);
     /* Short runs would leave most of a block empty. */
     if (!p->traits->cpu && r->columns == 1 && p->request->length == r->vector &&
@@ -226,7 +190,7 @@ static foldcl_status choose_unroll(fcl_planner *p)
     /* Top-k marks a block's elements in one word. */
     if (p->request->k)
         unroll = min64(unroll, (p->traits->cpu ? 64 : 32) / r->vector);
-    r->unroll = (int)(r->packed ? run_of(p)->size : p->forced.unroll ? p->forced.unroll : unroll);
+    r->unroll = (int)(r->packed ? r->unroll : p->forced.unroll ? p->forced.unroll : unroll);
     if (p->request->k && r->unroll * r->vector > 64)
         return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
                            r->unroll * r->vector);
@@ -240,7 +204,7 @@ foldcl_status fcl_plan_access(fcl_planner *p)
         return UNSUPPORTED(p->error, "output vectors need a vector width above 1");
     p->run_axis = choose_run_axis(p);
     const fcl_axis *run = run_of(p), *kept = &p->problem->kept[0];
-    p->kept_is_inner = kept->stride != 0 && (run->stride == 0 || kept->stride < run->stride);
+    p->kept_is_inner = kept->stride != 0 && (run->stride == 0 || kept->stride < llabs(run->stride));
 
     foldcl_layout layout = FOLDCL_LAYOUT_AUTO;
     TRY(choose_layout(p, &layout));
@@ -254,7 +218,7 @@ foldcl_status fcl_plan_access(fcl_planner *p)
         contiguous = layout == FOLDCL_LAYOUT_ROWS;
         shape_along(p, contiguous);
     }
-    choose_load(p, contiguous);
+    fcl_plan_loads(p, contiguous);
     p->schedule->shape_class = 2 * (int)classify(p) + (p->element_bytes <= 2);
     p->aims = fcl_aims_for(p->traits, p->schedule->shape_class);
     TRY(choose_unroll(p));

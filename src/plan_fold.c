@@ -3,30 +3,45 @@
 
 typedef struct {
     int count, bytes;
+    int slack; /* bytes, for own states that are aligned beyond their fields */
 } fields_t;
 
 /* In one lane of all the slots' states. */
-static fields_t state_fields(const fcl_planner *p)
+static fields_t state_fields(const fcl_planner *p, int width)
 {
     const fcl_request *request = p->request;
-    const int value = p->element_bytes == 8 ? 8 : 4, index = p->recipe->index_bits / 8;
-    fields_t fields = {0, 0};
+    const int value = foldcl_dtype_size(request->element) == 8 ? 8 : 4,
+              index = p->recipe->index_bits / 8;
+    fields_t fields = {0};
     int s = 0;
     do {
-        const fcl_body *body = fcl_slot_body(request, &request->slots[s], p->recipe->index_bits);
-        const int real = fcl_real_bits(request, &request->slots[s], p->traits) / 8;
-        fields.count += body->reals + body->values + body->indices + body->longs;
-        fields.bytes +=
-            body->reals * real + body->values * value + body->indices * index + body->longs * 8;
+        const fcl_slot *slot = &request->slots[s];
+        const fcl_body body = slot->op == FOLDCL_TOPK
+                                  ? (fcl_body){.longs = 2}
+                                  : fcl_slot_body(request, slot, p->recipe->index_bits);
+        const int real = fcl_real_bits(request, slot, p->traits) / 8;
+        fields.count += body.reals + body.values + body.indices + body.longs + body.ints;
+        fields.bytes += body.reals * real + body.values * value + body.indices * index +
+                        body.longs * 8 + body.ints * 4;
+        if (request->slot_count > 1 && slot->own_alignment > 8)
+            fields.slack += 2 * slot->own_alignment + 8 * width;
     } while (++s < request->slot_count);
     return fields;
 }
 
-/* An upper bound on sizeof(fold_t), in which a vector is aligned to its size. */
+/* A vector is aligned to its size. */
 int fcl_state_bytes(const fcl_planner *p, int width)
 {
-    const fields_t fields = state_fields(p);
-    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width;
+    const fields_t fields = state_fields(p, width);
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width + fields.slack;
+}
+
+void fcl_plan_state(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    const fields_t fields = state_fields(p, r->width);
+    r->state_bytes = fcl_state_bytes(p, r->width);
+    r->padded = r->state_bytes != fields.bytes * r->width && !fields.slack;
 }
 
 static int64_t blocks_per_worker(const fcl_planner *p)
@@ -96,7 +111,7 @@ static int64_t groups_wanted(const fcl_planner *p, int64_t groups)
     /* Large states and shifted loads take registers, so fewer groups fit. */
     const fcl_recipe *r = p->recipe;
     const int weight = (r->state_bytes > 32 || fcl_is_folded(r)) +
-                       (r->state_bytes > 64 || r->load == LOAD_SHIFTED);
+                       (r->state_bytes > 64 || r->load[r->lead] == LOAD_SHIFTED);
     const int64_t wave = max64((int64_t)p->traits->units * p->aims.occupancy * (4 - weight) / 4, 1);
     const bool fills = r->one_run && wave / groups * groups >= wave - wave / 8;
     return fills ? wave : max64(wave, (int64_t)p->traits->units * 32);
@@ -155,8 +170,7 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
 {
     fcl_recipe *r = p->recipe;
     fcl_schedule *schedule = p->schedule;
-    r->state_bytes = fcl_state_bytes(p, r->width);
-    r->padded = r->state_bytes != state_fields(p).bytes * r->width;
+    fcl_plan_state(p);
     schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
     fcl_team team = p->traits->cpu ? (fcl_team){1, 1, 1} : gpu_team(p);
     TRY(fcl_settle_team(p, &team, r->state_bytes));

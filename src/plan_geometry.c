@@ -1,10 +1,11 @@
 /* Lays a problem out as the kernel arguments of cl/arguments.h. */
 #include "planner.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The magic is 2^(63 + shift) / size, rounded up, by long division. */
-static axis_t make_axis(int64_t size, int64_t stride, int64_t weight)
+static axis_t make_axis(int64_t size, int64_t weight)
 {
     const uint64_t divisor = (uint64_t)max64(size, 1);
     const int shift = floor_log2(ceil_pow2(size));
@@ -13,34 +14,38 @@ static axis_t make_axis(int64_t size, int64_t stride, int64_t weight)
         magic = 2 * magic + 2 * remainder / divisor;
         remainder = 2 * remainder % divisor;
     }
-    return (axis_t){divisor, magic + (remainder != 0), (uint64_t)shift, stride, weight};
+    return (axis_t){divisor, magic + (remainder != 0), (uint64_t)shift, weight};
 }
 
+/* Returns where the row's strides go. */
 static int64_t *table_row(fcl_planner *p, int row, const axis_t *axis)
 {
-    const int words = AXIS_WORDS + p->request->target_count;
+    const int words = AXIS_WORDS + p->request->input_count + p->request->target_count;
     int64_t *start = &p->schedule->table[(size_t)row * (size_t)words];
     memcpy(start, axis, sizeof *axis);
     p->schedule->table_words = (row + 1) * words;
-    return start;
+    return start + AXIS_WORDS;
 }
 
 static void lay_out_kept(fcl_planner *p)
 {
     const fcl_problem *problem = p->problem;
     geometry_t *g = &p->schedule->geometry;
+    const int inputs = p->request->input_count;
     g->kept_rank = (uint16_t)problem->kept_rank;
     for (int t = 0; t < p->request->target_count; t++)
         p->schedule->targets[t].offset = problem->first_out[t];
     for (int a = 0; a < problem->kept_rank; a++) {
         const fcl_axis *kept = &problem->kept[a];
-        const axis_t axis = a == 0 ? make_axis(p->vectors, kept->stride * p->recipe->columns, 0)
-                                   : make_axis(kept->size, kept->stride, 0);
+        const axis_t axis = make_axis(a == 0 ? p->vectors : kept->size, 0);
         if (a >= INLINE_AXES) {
-            memcpy(table_row(p, a, &axis) + AXIS_WORDS, kept->out,
-                   (size_t)p->request->target_count * sizeof kept->out[0]);
+            int64_t *strides = table_row(p, a, &axis);
+            memcpy(strides, kept->in, (size_t)inputs * sizeof *strides);
+            memcpy(strides + inputs, kept->out, (size_t)p->request->target_count * sizeof *strides);
             continue;
         }
+        for (int i = 0; i < inputs; i++)
+            g->source[i].kept_stride[a] = kept->in[i] * (a == 0 ? p->recipe->columns : 1);
         g->kept[a] = axis;
         for (int t = 0; t < p->request->target_count; t++)
             p->schedule->targets[t].stride[a] = kept->out[t];
@@ -59,13 +64,14 @@ static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
     int64_t ordered_weight = 1;
     for (int a = 0; a < problem->reduced_rank; a++) {
         const fcl_axis *reduced = &problem->reduced[a];
-        const axis_t axis = a == p->run_axis
-                                ? make_axis(tiles_per_run, 0, 0)
-                                : make_axis(reduced->size, reduced->stride, reduced->weight);
-        if (a < INLINE_AXES)
+        const bool run = a == p->run_axis;
+        const axis_t axis =
+            make_axis(run ? tiles_per_run : reduced->size, run ? 0 : reduced->weight);
+        int64_t *strides = a < INLINE_AXES ? NULL : table_row(p, problem->kept_rank + a, &axis);
+        if (!strides)
             g->reduced[a] = axis;
-        else
-            table_row(p, problem->kept_rank + a, &axis);
+        for (int i = 0; i < p->request->input_count; i++)
+            *(strides ? &strides[i] : &g->source[i].reduced_stride[a]) = run ? 0 : reduced->in[i];
         g->in_order &= reduced->weight == ordered_weight;
         ordered_weight *= reduced->size;
     }
@@ -74,35 +80,38 @@ static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
 void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
 {
     const fcl_axis *run = &p->problem->reduced[p->run_axis], *kept = &p->problem->kept[0];
-    const fcl_view *input = &p->request->input;
     const int64_t tiles_per_run = ceil_div(p->units, run_lanes * p->recipe->unroll);
     fcl_recipe *r = p->recipe;
     const int64_t tile_rows = run_lanes * r->unroll * r->rows;
     p->schedule->geometry = (geometry_t){
-        .first = input->empty ? 0 : input->low,
-        .last = input->empty ? 0 : input->high,
         .length = p->request->length,
         .run_length = run->size,
-        .run_stride = run->stride,
         .run_weight = run->weight,
         .first_index = p->problem->first_index,
-        .lane_stride = p->recipe->columns == 1 ? run->stride : kept->stride,
         .columns = kept->size,
         .workers = (uint64_t)p->workers,
         .tiles = (uint64_t)(tiles_per_run * p->runs),
         .run_tiles = (uint64_t)tiles_per_run,
-        .full_tiles = (uint64_t)(max64(run->size - (p->peels ? r->vector - 1 : 0), 0) / tile_rows),
+        .full_tiles = (uint64_t)(max64(run->size - (r->peels ? r->vector - 1 : 0), 0) / tile_rows),
         .run_lanes_log2 = (uint32_t)floor_log2(run_lanes),
     };
+    const int64_t most = INT32_MAX / 4;
+    bool small =
+        run->size < 3 * most && p->request->outputs < 2 * most && tiles_per_run * p->runs < most;
+    for (int i = 0; i < p->request->input_count; i++) {
+        const fcl_view *input = &p->request->views[i];
+        p->schedule->geometry.source[i] = (source_t){.first = input->empty ? 0 : input->low,
+                                                     .last = input->empty ? 0 : input->high,
+                                                     .origin = p->problem->first_in[i],
+                                                     .run_stride = run->in[i],
+                                                     .column_stride = kept->in[i]};
+        /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
+        const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(llabs(run->in[i]), 1));
+        small = small && input->high - input->low < 3 * most && beyond < most / 2 &&
+                llabs(kept->in[i]) * (r->columns - 1) < most / 2;
+    }
     lay_out_kept(p);
     lay_out_reduced(p, tiles_per_run);
-
-    /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
-    const int64_t most = INT32_MAX / 4;
-    const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(run->stride, 1));
-    const bool small = input->high - input->low < 3 * most && beyond < most / 2 &&
-                       kept->stride * (r->columns - 1) < most / 2 && run->size < 3 * most &&
-                       p->request->outputs < 2 * most && tiles_per_run * p->runs < most;
     r->offset_bits = small ? 32 : 64;
     r->one_run = p->problem->reduced_rank == 1;
     r->backward = run->weight < 0 && !p->request->k;

@@ -190,7 +190,7 @@ static foldcl_status plan_radix(topk_t *t)
 
     add_radix(p, KERNEL_RADIX_START, &group, share);
     if (k < length) {
-        add_digits(p, &group, share, false, p->element_bytes == 8 ? 64 : 32);
+        add_digits(p, &group, share, false, foldcl_dtype_size(p->request->element) == 8 ? 64 : 32);
         add_digits(p, &group, share, true, floor_log2(length) + 1);
     }
     pass_lists(t, add_radix(p, KERNEL_RADIX_GATHER, &group, share), 1, k);
@@ -220,7 +220,8 @@ static void place_lists(const topk_t *t)
 foldcl_status fcl_plan_topk(fcl_planner *p)
 {
     topk_t t = {.p = p, .team = wanted_team(p), .rounds = 1};
-    t.entry_bytes = p->element_bytes <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
+    t.entry_bytes =
+        foldcl_dtype_size(p->request->element) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
     /* The least buffer is two entries a lane, and a count. */
     TRY(fcl_settle_team(p, &t.team, 2 * t.entry_bytes + 16));
     if (p->traits->cpu)

@@ -7,6 +7,9 @@
 /* Work-items that a GPU's compute unit can hold, roughly. */
 #define ITEMS_PER_UNIT 1024
 
+/* The widest load of a GPU's work-item. */
+#define GPU_LOAD_BYTES 16
+
 typedef struct {
     const fcl_request *request;
     const fcl_problem *problem;
@@ -16,14 +19,13 @@ typedef struct {
     fcl_recipe *recipe;
     foldcl_error *error;
     int alignment;
-    int element_bytes;
-    int64_t input_bytes; /* counting broadcast elements each time */
+    int element_bytes;   /* of the lead input */
+    int64_t input_bytes; /* of all, counting broadcast elements each time */
 
     /* From fcl_plan_access. */
     fcl_aims aims;
     int run_axis;       /* the reduced axis that loads advance along */
     bool kept_is_inner; /* neighbouring workers are neighbours in memory */
-    bool peels;
     int64_t workers;
     int64_t vectors; /* workers along the first kept axis */
     int64_t runs;    /* per worker */
@@ -37,6 +39,9 @@ typedef struct {
 
 /* Chooses the layout, vector, load and unroll. */
 foldcl_status fcl_plan_access(fcl_planner *p);
+
+/* The part of that which chooses each input's load. `dense` is of the lead's units. */
+void fcl_plan_loads(fcl_planner *p, bool dense);
 
 /* Fills the geometry, targets and table, for tiles shared by `run_lanes`. */
 void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes);
@@ -65,7 +70,12 @@ int64_t fcl_scratch_budget(const fcl_planner *p);
 /* How many jobs to cut the input into on a CPU. */
 int64_t fcl_cpu_jobs(const fcl_planner *p);
 
+/* An upper bound on sizeof(fold_t), and the same set in the recipe. */
 int fcl_state_bytes(const fcl_planner *p, int width);
+void fcl_plan_state(fcl_planner *p);
+
+foldcl_status fcl_plan_segments(fcl_planner *p);
+foldcl_status fcl_plan_records(fcl_planner *p);
 foldcl_status fcl_plan_fold(fcl_planner *p);
 foldcl_status fcl_plan_topk(fcl_planner *p);
 

@@ -63,6 +63,21 @@ static fcl_pooled *find_place(foldcl_context *context, cl_command_queue queue, s
     return place;
 }
 
+foldcl_status fcl_allocate(foldcl_context *context, size_t size, void *host, cl_mem *buffer,
+                           foldcl_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    *buffer = clCreateBuffer(context->cl,
+                             host ? CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE,
+                             size, host, &code);
+    TRY(fcl_check_cl(code, "clCreateBuffer", error));
+    if (!host) {
+        fcl_count(context, &context->stats.device_allocations);
+        fcl_log(context, FOLDCL_LOG_DEBUG, "allocated %zu bytes on the device", size);
+    }
+    return FOLDCL_OK;
+}
+
 foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, size_t size,
                               fcl_loan *loan, foldcl_error *error)
 {
@@ -90,10 +105,8 @@ foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, s
     /* Small buffers grow in doublings, so that changing shapes soon stop allocating. */
     if (size < 4 << 20)
         size = (size_t)clamp64(ceil_pow2((int64_t)size), 4096, max64(largest, (int64_t)size));
-    cl_int code = CL_SUCCESS;
     fcl_pooled made = {.lent = true, .size = size};
-    made.buffer = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, size, NULL, &code);
-    foldcl_status status = fcl_check_cl(code, "clCreateBuffer", error);
+    foldcl_status status = fcl_allocate(context, size, NULL, &made.buffer, error);
     if (status == FOLDCL_OK && entry) {
         status = fcl_check_cl(clRetainCommandQueue(queue), "clRetainCommandQueue", error);
         made.queue = status == FOLDCL_OK ? queue : NULL;
@@ -106,10 +119,7 @@ foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, s
     made.stamp = status == FOLDCL_OK ? ++context->clock : 0;
     if (entry)
         *entry = made;
-    context->stats.device_allocations += status == FOLDCL_OK;
     fcl_unlock(context->mutex);
-    if (status == FOLDCL_OK)
-        fcl_log(context, FOLDCL_LOG_DEBUG, "allocated %zu bytes on the device", size);
     return status;
 }
 

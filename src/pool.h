@@ -10,6 +10,10 @@ typedef struct {
     fcl_pooled *entry; /* NULL if the pool had no room for the buffer */
 } fcl_loan;
 
+/* A buffer of no pool, for the caller to release. With `host`, a read-only one on that memory. */
+foldcl_status fcl_allocate(foldcl_context *context, size_t size, void *host, cl_mem *buffer,
+                           foldcl_error *error);
+
 /* Lends a buffer for work on `queue`. It never waits. */
 foldcl_status fcl_pool_borrow(foldcl_context *context, cl_command_queue queue, size_t size,
                               fcl_loan *loan, foldcl_error *error);

@@ -1,5 +1,6 @@
 #include "prepared.h"
 
+#include "code.h"
 #include "explain.h"
 
 #include <stdlib.h>
@@ -52,20 +53,31 @@ static foldcl_status fill_variant(const foldcl_plan *plan, const fcl_problem *pr
     return FOLDCL_OK;
 }
 
-static fcl_start start_at(const foldcl_plan *plan, int64_t offset, bool buffer_aligned)
+static bool needs_alignment(const foldcl_plan *plan)
 {
-    if (plan->alignment == 0)
-        return START_ALIGNED;
-    if (!buffer_aligned)
-        return START_ANY_ADDRESS;
-    const uint64_t lowest = (uint64_t)offset + (uint64_t)plan->request.input.low;
-    return lowest & (uint64_t)(plan->alignment - 1) ? START_ANY_OFFSET : START_ALIGNED;
+    int any = 0;
+    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
+        any |= plan->alignment[i];
+    return any;
 }
 
-foldcl_status fcl_plan_variant(foldcl_plan *plan, int64_t offset, bool buffer_aligned,
-                               const fcl_variant **variant, foldcl_error *error)
+static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs,
+                          bool buffers_aligned)
 {
-    const fcl_start start = start_at(plan, offset, buffer_aligned);
+    if (!buffers_aligned && needs_alignment(plan))
+        return START_ANY_ADDRESS;
+    for (int i = 0; i < plan->request.input_count; i++)
+        if (plan->alignment[i] &&
+            ((uint64_t)inputs[i].offset + (uint64_t)plan->origin[i]) % (uint64_t)plan->alignment[i])
+            return START_ANY_OFFSET;
+    return START_ALIGNED;
+}
+
+foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
+                               bool buffers_aligned, const fcl_variant **variant,
+                               foldcl_error *error)
+{
+    const fcl_start start = start_at(plan, inputs, buffers_aligned);
     if ((*variant = atomic_load(&plan->variants[start])))
         return FOLDCL_OK;
 
@@ -93,14 +105,15 @@ static foldcl_status survey(foldcl_plan *plan, foldcl_error *error)
     if (!work)
         return NO_MEMORY(error);
     fcl_normalise(&plan->request, &work->problem);
+    memcpy(plan->origin, work->problem.first_in, sizeof plan->origin);
     foldcl_status status = FOLDCL_OK;
-    for (int start = 0; start < STARTS && (start == 0 || plan->alignment); start++) {
+    for (int start = 0; start < STARTS && (start == 0 || needs_alignment(plan)); start++) {
         status = fcl_plan(&plan->request, &work->problem, &plan->traits, alignment_of[start],
                           &work->schedule, error);
         if (status != FOLDCL_OK)
             break;
         if (start == START_ALIGNED)
-            plan->alignment = work->schedule.alignment;
+            memcpy(plan->alignment, work->schedule.alignment, sizeof plan->alignment);
         plan->scratch_size =
             (size_t)max64((int64_t)plan->scratch_size, work->schedule.scratch_bytes);
     }
@@ -108,8 +121,9 @@ static foldcl_status survey(foldcl_plan *plan, foldcl_error *error)
     return status;
 }
 
-static foldcl_status create(foldcl_context *context, const fcl_request *request, int64_t offset,
-                            foldcl_plan **created, foldcl_error *error)
+static foldcl_status create(foldcl_context *context, const fcl_request *request,
+                            const foldcl_binding *inputs, foldcl_plan **created,
+                            foldcl_error *error)
 {
     foldcl_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
@@ -118,19 +132,17 @@ static foldcl_status create(foldcl_context *context, const fcl_request *request,
     atomic_init(&plan->references, 1);
     memcpy(&plan->request, request, fcl_request_size(request));
     plan->hash = fcl_hash(request, fcl_request_size(request), 0);
-    fcl_lock(context->mutex);
-    plan->traits = context->traits;
-    fcl_unlock(context->mutex);
+    plan->traits = fcl_context_traits(context);
 
     const fcl_variant *variant = NULL;
     foldcl_status status = survey(plan, error);
     if (status == FOLDCL_OK)
-        status = fcl_plan_variant(plan, offset, true, &variant, error);
+        status = fcl_plan_variant(plan, inputs, true, &variant, error);
     if (status != FOLDCL_OK) {
         foldcl_plan_destroy(plan);
         return status;
     }
-    plan->typical = start_at(plan, offset, true);
+    plan->typical = start_at(plan, inputs, true);
     plan->scratch_size =
         (size_t)max64((int64_t)plan->scratch_size, variant->schedule.scratch_bytes);
     *created = plan;
@@ -143,11 +155,14 @@ foldcl_status foldcl_plan_create(foldcl_context *context, const foldcl_reduction
     if (!plan)
         return INVALID(error, "the pointer that should receive the plan is NULL");
     *plan = NULL;
-    if (!context)
-        return INVALID(error, "the context is NULL");
     fcl_request request;
-    TRY(fcl_validate(reduction, &request, error));
-    return create(context, &request, reduction->input.offset, plan, error);
+    TRY(fcl_accept(context, reduction, false, &request, error));
+    foldcl_binding inputs[FOLDCL_MAX_INPUTS] = {{0}};
+    for (int i = 0; i < request.input_count; i++)
+        inputs[i].offset = fcl_tensor_of(reduction, &request.views[i])->offset;
+    TRY(create(context, &request, inputs, plan, error));
+    fcl_read_parameters(reduction, (*plan)->parameters);
+    return FOLDCL_OK;
 }
 
 void foldcl_plan_destroy(foldcl_plan *plan)
@@ -173,8 +188,8 @@ static void put_first(foldcl_context *context, foldcl_plan *plan, int at)
     context->recent[0] = plan;
 }
 
-foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request, int64_t offset,
-                           foldcl_plan **plan, foldcl_error *error)
+foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request,
+                           const foldcl_binding *inputs, foldcl_plan **plan, foldcl_error *error)
 {
     const size_t size = fcl_request_size(request);
     const uint64_t hash = fcl_hash(request, size, 0);
@@ -191,7 +206,7 @@ foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request, 
         return FOLDCL_OK;
     }
 
-    TRY(create(context, request, offset, plan, error));
+    TRY(create(context, request, inputs, plan, error));
     fcl_lock(context->mutex);
     foldcl_plan *oldest = context->recent[RECENT_PLANS - 1];
     put_first(context, *plan, RECENT_PLANS - 1);

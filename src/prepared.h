@@ -13,7 +13,7 @@ typedef struct {
     cl_mem table;         /* or NULL */
 } fcl_variant;
 
-/* Which loads are possible depends on where the input starts. */
+/* Which loads are possible depends on where the inputs start. */
 typedef enum { START_ALIGNED, START_ANY_OFFSET, START_ANY_ADDRESS, STARTS } fcl_start;
 
 struct foldcl_plan {
@@ -21,20 +21,23 @@ struct foldcl_plan {
     atomic_int references;
     uint64_t hash; /* of the request */
     fcl_traits traits;
-    int alignment;       /* that START_ALIGNED needs, as in fcl_schedule */
-    size_t scratch_size; /* for any start */
-    fcl_start typical;   /* built when the plan is made; the others on first use */
+    int alignment[FOLDCL_MAX_INPUTS];  /* that START_ALIGNED needs, as in fcl_schedule */
+    int64_t origin[FOLDCL_MAX_INPUTS]; /* as in source_t */
+    foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS]; /* for bindings that give none */
+    size_t scratch_size;                             /* for any start */
+    fcl_start typical; /* built when the plan is made; the others on first use */
     _Atomic(fcl_variant *) variants[STARTS];
     fcl_request request;
 };
 
-/* The variant for an input at `offset`, built if need be. */
-foldcl_status fcl_plan_variant(foldcl_plan *plan, int64_t offset, bool buffer_aligned,
-                               const fcl_variant **variant, foldcl_error *error);
+/* The variant for inputs at the offsets of `inputs`, built if need be. */
+foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
+                               bool buffers_aligned, const fcl_variant **variant,
+                               foldcl_error *error);
 
 /* As foldcl_plan_create, but through the context's recent plans. */
-foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request, int64_t offset,
-                           foldcl_plan **plan, foldcl_error *error);
+foldcl_status fcl_plan_for(foldcl_context *context, const fcl_request *request,
+                           const foldcl_binding *inputs, foldcl_plan **plan, foldcl_error *error);
 
 void fcl_forget_plans(foldcl_context *context);
 

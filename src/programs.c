@@ -83,21 +83,21 @@ static foldcl_status compile(foldcl_context *context, const char *source, const 
     return status;
 }
 
-static foldcl_status load_or_compile(foldcl_context *context, fcl_program *program,
-                                     const char *source, const char *options, foldcl_error *error)
+foldcl_status fcl_build(foldcl_context *context, const char *source, const char *options,
+                        cl_program *built, foldcl_error *error)
 {
     const int64_t start = fcl_milliseconds();
     const fcl_cache_key key = fcl_cache_key_of(&context->info, source, options);
-    program->cl = context->cache_dir ? fcl_disk_cache_load(context, key, options) : NULL;
-    const bool loaded = program->cl != NULL;
+    *built = context->cache_dir ? fcl_disk_cache_load(context, key, options) : NULL;
+    const bool loaded = *built != NULL;
     if (!loaded) {
-        TRY(compile(context, source, options, &program->cl, error));
+        TRY(compile(context, source, options, built, error));
         if (context->cache_dir)
-            fcl_disk_cache_store(context, key, program->cl);
+            fcl_disk_cache_store(context, key, *built);
     }
     fcl_count(context,
               loaded ? &context->stats.programs_from_disk : &context->stats.programs_built);
-    fcl_log(context, FOLDCL_LOG_INFO, "program %016" PRIx64 ": %s in %" PRId64 " ms", program->hash,
+    fcl_log(context, FOLDCL_LOG_INFO, "program %016" PRIx64 ": %s in %" PRId64 " ms", key.word[0],
             loaded ? "disk cache hit" : "built", fcl_milliseconds() - start);
     return FOLDCL_OK;
 }
@@ -130,12 +130,11 @@ foldcl_status fcl_program_get(foldcl_context *context, const fcl_request *reques
     foldcl_status status = FOLDCL_OK;
     fcl_lock(program->mutex);
     if (program->cl) {
-        fcl_log(context, FOLDCL_LOG_DEBUG, "program %016" PRIx64 ": memory cache hit",
-                program->hash);
+        fcl_log(context, FOLDCL_LOG_DEBUG, "program: memory cache hit");
     } else {
         fcl_specialise(request, &schedule->recipe, traits, true, &source);
-        const fcl_options options = fcl_build_options(&schedule->recipe, traits);
-        status = source.data ? load_or_compile(context, program, source.data, options.text, error)
+        const fcl_options options = fcl_build_options(request, &schedule->recipe, traits);
+        status = source.data ? fcl_build(context, source.data, options.text, &program->cl, error)
                              : NO_MEMORY(error);
     }
     for (int i = 0; status == FOLDCL_OK && i < schedule->launch_count; i++)

@@ -16,6 +16,10 @@ typedef struct fcl_program {
     int max_group[KERNELS];
 } fcl_program;
 
+/* Builds a program, or loads it from the disk cache, for the caller to release. */
+foldcl_status fcl_build(foldcl_context *context, const char *source, const char *options,
+                        cl_program *built, foldcl_error *error);
+
 /* Gives a program with the kernels of a schedule. It lasts as long as the context. */
 foldcl_status fcl_program_get(foldcl_context *context, const fcl_request *request,
                               const fcl_schedule *schedule, const fcl_traits *traits,

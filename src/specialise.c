@@ -1,5 +1,6 @@
 #include "specialise.h"
 
+#include "caller.h"
 #include "kernel_sources.h"
 
 #include <stdio.h>
@@ -47,25 +48,63 @@ static void define_list(const writer_t *w, const char *name, int count)
 
 static bool uses_fp64(const writer_t *w)
 {
-    bool uses = false;
-    for (int s = 0; s < w->request->slot_count; s++)
-        uses |= fcl_real_bits(w->request, &w->request->slots[s], w->traits) == 64;
-    for (int t = 0; t < w->request->target_count; t++)
-        uses |= w->request->targets[t].dtype == FOLDCL_F64;
+    bool uses = w->request->has_code && w->traits->fp64;
+    for (const fcl_slot *slot = w->request->slots;
+         slot < w->request->slots + w->request->slot_count; slot++)
+        uses |= fcl_real_bits(w->request, slot, w->traits) == 64 || slot->dtype == FOLDCL_F64;
     return uses;
+}
+
+static void define_inputs(const writer_t *w)
+{
+    const fcl_request *request = w->request;
+    define_number(w, "INPUTS", request->input_count);
+    define_list(w, "EACH_INPUT", request->input_count);
+    for (int i = 0; i < request->input_count; i++)
+        fcl_text_printf(w->text, "#define INPUT_BYTES_%d %d\n", i,
+                        fcl_dtype_of(request->views[i].dtype)->size);
+    define_number(w, "LEAD", w->recipe->lead);
+    define_number(w, "MAPS", request->map != NULL);
+    define_number(w, "NARROW_LITERALS", request->narrow_literals);
+    define_number(w, "PARAMETER_COUNT", request->parameter_count);
+    fcl_text_add(w->text, "#define PARAMETER_VALUES(g)");
+    for (int i = 0; i < request->parameter_count; i++) {
+        const fcl_dtype *dtype = fcl_dtype_of(request->parameter_dtypes[i]);
+        fcl_text_printf(w->text, " , as_%s((%s)(g)->parameter[%d])", dtype->value,
+                        dtype->size == 4 ? "uint" : "ulong", i);
+    }
+    fcl_text_add(w->text, "\n");
+}
+
+static void add_reading(const writer_t *w)
+{
+    add_file(w, "input.cl");
+    for (int i = 0; i < w->request->input_count; i++) {
+        const fcl_dtype *dtype = fcl_dtype_of(w->request->views[i].dtype);
+        define_number(w, "INPUT", i);
+        define(w, "SRC_STORAGE", dtype->storage);
+        define(w, "SRC_VALUE", dtype->value);
+        define_number(w, "SRC_KIND", (int)dtype->kind);
+        define_number(w, "SRC_BYTES", dtype->size);
+        define_number(w, "LOAD", (int)w->recipe->load[i]);
+        add_file(w, "load.cl");
+    }
+    add_file(w, "read.cl");
 }
 
 static void add_common(const writer_t *w)
 {
     const fcl_recipe *r = w->recipe;
-    const fcl_dtype *input = fcl_dtype_of(w->request->input.dtype);
+    const fcl_dtype *input = fcl_dtype_of(w->request->element);
     define_number(w, "ON_CPU", w->traits->cpu);
     /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
     define_number(w, "CALLS_ARE_CHEAP",
                   w->traits->cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
     define_number(w, "NVIDIA", w->traits->nvidia);
     define_number(w, "USES_FP64", uses_fp64(w));
-    define(w, "IN_STORAGE", input->storage);
+    define_number(w, "PHASE", (int)w->request->phase);
+    define_number(w, "SEGMENTS", w->request->segmented);
+    define_inputs(w);
     define_number(w, "IN_KIND", (int)input->kind);
     define_number(w, "IN_BYTES", input->size);
     define(w, "VALUE", input->value);
@@ -80,30 +119,43 @@ static void add_common(const writer_t *w)
     define_number(w, "ROWS", r->rows);
     define_number(w, "WIDTH", r->width);
     define_number(w, "UNROLL", r->unroll);
-    define_number(w, "LOAD", (int)r->load);
+    define_number(w, "PEELS", r->peels);
     define_number(w, "PACKED", r->packed);
     define_number(w, "STRATEGY", (int)r->strategy);
     define_number(w, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
     define_number(w, "TARGETS", w->request->target_count);
     define_list(w, "EACH_TARGET", w->request->target_count);
-    static const char *const files[] = {"arguments.h", "types.cl", "lanes.cl", "load.cl",
-                                        "walk.cl",     "block.cl", "sink.cl",  "team.cl"};
+    static const char *const files[] = {"arguments.h", "types.cl", "lanes.cl", "walk.cl",
+                                        "block.cl",    "sink.cl",  "team.cl"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         add_file(w, files[i]);
+    if (w->request->phase < PHASE_MERGE)
+        add_reading(w);
 }
 
-static void add_targets(const writer_t *w, const fcl_slot *slot)
+static void define_targets(const writer_t *w, const fcl_slot *slot)
 {
+    define_number(w, "VALUES_TARGET", slot->values);
+    define_number(w, "INDICES_TARGET", slot->indices);
+}
+
+static void add_stores(const writer_t *w, int number)
+{
+    const fcl_slot *slot = &w->request->slots[number];
     const int targets[] = {slot->values, slot->indices};
+    char map[32];
+    snprintf(map, sizeof map, "caller_map_%d", number);
     for (int i = 0; i < 2; i++) {
-        define_number(w, i ? "INDICES_TARGET" : "VALUES_TARGET", targets[i]);
         if (targets[i] < 0)
             continue;
-        const fcl_dtype *dtype = fcl_dtype_of(w->request->targets[targets[i]].dtype);
+        const fcl_dtype *dtype = fcl_dtype_of(fcl_target(w->request, targets[i])->dtype);
+        const bool maps = i == 0 && slot->map;
         define_number(w, "TARGET", targets[i]);
         define(w, "OUT_STORAGE", dtype->storage);
         define_number(w, "OUT_KIND", (int)dtype->kind);
-        define(w, "OUT_FROM", i ? "INDEX" : "RESULT");
+        define(w, "OUT_GIVEN", i ? "INDEX" : "RESULT");
+        define(w, "OUT_FROM", maps ? fcl_mapped_type(w->request, slot, w->traits) : "OUT_GIVEN");
+        define(w, "OUT_MAP", maps ? map : NULL);
         add_file(w, "store.cl");
     }
 }
@@ -132,7 +184,7 @@ static void add_slot(const writer_t *w, int number)
 {
     const fcl_slot *slot = &w->request->slots[number];
     const fcl_operator *op = fcl_operator_of(slot->op);
-    const fcl_body *body = fcl_slot_body(w->request, slot, w->recipe->index_bits);
+    const fcl_body body = fcl_slot_body(w->request, slot, w->recipe->index_bits);
     const int real_bits = fcl_real_bits(w->request, slot, w->traits);
     define_number(w, "SLOT", number);
     define(w, "REAL", real_bits == 32 ? "float" : "double");
@@ -142,10 +194,23 @@ static void add_slot(const writer_t *w, int number)
     define_options(w, op->defines);
     if (op->takes_correction)
         define_correction(w, slot->correction);
-    if (body->helper)
-        add_file(w, body->helper);
-    add_file(w, body->file);
-    add_targets(w, slot);
+    if (slot->own)
+        define(w, "OWN_RESULT", fcl_dtype_of(slot->own_result)->value);
+    if (slot->exact) {
+        define_number(w, "VALUES_KIND", (int)fcl_dtype_of(slot->dtype)->kind);
+        define_number(w, "VALUES_BYTES", fcl_dtype_of(slot->dtype)->size);
+    }
+    if (w->request->phase != PHASE_WHOLE) {
+        const int at = fcl_record_words(w->request, number);
+        define_number(w, "RECORD_AT", at);
+        define_number(w, "RECORD_WORDS", fcl_record_words(w->request, number + 1) - at);
+    }
+    define_number(w, "SELECTS", op->selects);
+    define_targets(w, slot);
+    if (body.helper)
+        add_file(w, body.helper);
+    add_file(w, body.file);
+    add_stores(w, number);
     add_file(w, "slot_end.cl");
 }
 
@@ -163,10 +228,15 @@ static void add_fold(const writer_t *w)
     for (int s = 0; s < w->request->slot_count; s++)
         add_slot(w, s);
     add_file(w, "slots.cl");
+    if (w->request->phase >= PHASE_MERGE)
+        return;
     add_file(w, "exchange.cl");
     add_file(w, "strategy.cl");
-    add_file(w, "splits.cl");
-    add_file(w, "fold.cl");
+    if (w->request->segmented)
+        define(w, "SEGMENT_OFFSET",
+               fcl_dtype_of(w->request->views[w->request->input_count].dtype)->value);
+    add_file(w, w->request->segmented ? "segments/path.cl" : "splits.cl");
+    add_file(w, w->request->segmented ? "segments/fold.cl" : "fold.cl");
 }
 
 static void add_topk(const writer_t *w)
@@ -175,7 +245,12 @@ static void add_topk(const writer_t *w)
     define_number(w, "SMALLEST", w->request->slots[0].smallest);
     define_number(w, "LIST", r->list);
     add_file(w, "topk/entry.cl");
-    add_targets(w, &w->request->slots[0]);
+    define_targets(w, &w->request->slots[0]);
+    add_stores(w, 0);
+    if (w->request->phase >= PHASE_MERGE) {
+        add_file(w, "topk/records.cl");
+        return;
+    }
     add_file(w, "topk/scan.cl");
     add_file(w, r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? "topk/item.cl" : "topk/team.cl");
     add_file(w, "topk/select.cl");
@@ -187,20 +262,35 @@ void fcl_specialise(const fcl_request *request, const fcl_recipe *recipe, const 
                     bool whole, fcl_text *text)
 {
     const writer_t w = {request, recipe, traits, text, whole};
+    if (request->has_code)
+        fcl_write_caller(request, traits, text);
     add_common(&w);
-    if (request->k)
+    if (request->slots[0].op == FOLDCL_TOPK)
         add_topk(&w);
     else
         add_fold(&w);
+    if (request->phase >= PHASE_MERGE)
+        add_file(&w, "records.cl");
 }
 
-fcl_options fcl_build_options(const fcl_recipe *recipe, const fcl_traits *traits)
+void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits *traits,
+                          fcl_text *text)
 {
-    const int version = recipe->exchange == FOLDCL_EXCHANGE_SUBGROUPS ? traits->c_version : 120;
+    const writer_t w = {request, NULL, traits, text, true};
+    fcl_write_probe(request, slot, traits, text);
+    add_file(&w, "probe.cl");
+}
+
+fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *recipe,
+                              const fcl_traits *traits)
+{
+    const int version =
+        recipe && recipe->exchange == FOLDCL_EXCHANGE_SUBGROUPS ? traits->c_version : 120;
     fcl_options options;
     /* Without -w, some drivers print a count of warnings to standard error. */
-    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s", version / 100,
+    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s%s", version / 100,
              version / 10 % 10,
-             traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+             traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+             request->narrow_literals ? " -cl-single-precision-constant" : "");
     return options;
 }

@@ -10,10 +10,15 @@
 void fcl_specialise(const fcl_request *request, const fcl_recipe *recipe, const fcl_traits *traits,
                     bool whole, fcl_text *text);
 
-/* For clBuildProgram. */
+/* Appends a whole program around cl/probe.cl. See fcl_write_probe. */
+void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits *traits,
+                          fcl_text *text);
+
+/* For clBuildProgram. A probe has no recipe. */
 typedef struct {
-    char text[96];
+    char text[128];
 } fcl_options;
-fcl_options fcl_build_options(const fcl_recipe *recipe, const fcl_traits *traits);
+fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *recipe,
+                              const fcl_traits *traits);
 
 #endif

@@ -37,7 +37,8 @@ typedef struct {
     bool cpu;         /* work-items are loops on a core, not lanes */
     bool cheap_calls; /* functions that are not inlined build faster, and run as fast */
     bool fp64;
-    bool exact_divide; /* can round f32 division and sqrt correctly */
+    bool exact_divide;       /* can round f32 division and sqrt correctly */
+    int64_t parameter_bytes; /* of one kernel; at least 1024 is taken for granted */
     fcl_aims tuned[SHAPE_CLASSES];
 } fcl_traits;
 

@@ -1,20 +1,7 @@
 #include "validate.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define THE_INPUT (-1)
-
-fcl_label fcl_label_of(const fcl_view *view)
-{
-    fcl_label label = {"the input"};
-    if (view->output != THE_INPUT)
-        snprintf(label.text, sizeof label.text, "outputs[%d].%s", view->output,
-                 view->is_indices ? "indices" : "values");
-    return label;
-}
 
 #define LABEL(view) (fcl_label_of(view).text)
 
@@ -54,6 +41,40 @@ static foldcl_status read_tensor(const foldcl_tensor *tensor, fcl_view *view, in
     return FOLDCL_OK;
 }
 
+/* Axes are matched from the last, and those of size 1 are repeated. */
+static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request *request,
+                                 foldcl_error *error)
+{
+    int64_t strides[FOLDCL_MAX_INPUTS][FOLDCL_MAX_RANK];
+    for (int i = 0; i < request->input_count; i++) {
+        const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[i]);
+        TRY(read_tensor(tensor, &request->views[i], strides[i], error));
+        request->rank = (int)max64(request->rank, tensor->rank);
+    }
+    int64_t count = 1;
+    for (int axis = 0; axis < request->rank; axis++) {
+        int64_t *size = &request->shape[axis];
+        *size = 1;
+        for (int i = 0; i < request->input_count; i++) {
+            fcl_view *view = &request->views[i];
+            const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
+            const int own = axis - (request->rank - tensor->rank);
+            if (own < 0 || tensor->shape[own] == 1)
+                continue;
+            if (*size != 1 && *size != tensor->shape[own])
+                return INVALID(error,
+                               "%s has size %" PRId64
+                               " on axis %d, which cannot be broadcast to %" PRId64,
+                               LABEL(view), tensor->shape[own], own, *size);
+            *size = tensor->shape[own];
+            view->strides[axis] = strides[i][own];
+        }
+        if ((count = saturating_mul(count, max64(*size, 1))) > MAX_ELEMENTS)
+            return INVALID(error, "the inputs broadcast to over 2^56 elements");
+    }
+    return FOLDCL_OK;
+}
+
 static foldcl_status read_axes(const foldcl_reduction *reduction, fcl_request *request,
                                foldcl_error *error)
 {
@@ -73,10 +94,7 @@ static foldcl_status read_axes(const foldcl_reduction *reduction, fcl_request *r
             return INVALID(error, "axis %d is given twice", axis);
         request->reduced |= UINT32_C(1) << axis;
     }
-    request->length = request->outputs = 1;
-    for (int axis = 0; axis < rank; axis++)
-        *(fcl_is_reduced(request, axis) ? &request->length : &request->outputs) *=
-            request->shape[axis];
+    fcl_measure(request);
     return FOLDCL_OK;
 }
 
@@ -86,6 +104,29 @@ static int reduced_count(const fcl_request *request)
     for (int axis = 0; axis < request->rank; axis++)
         count += fcl_is_reduced(request, axis);
     return count;
+}
+
+static foldcl_status read_segments(const foldcl_tensor *tensor, fcl_request *request,
+                                   foldcl_error *error)
+{
+    fcl_view *view = memset(&request->views[request->input_count], 0, sizeof *view);
+    view->role = ROLE_SEGMENTS;
+    int64_t strides[FOLDCL_MAX_RANK] = {0};
+    TRY(read_tensor(tensor, view, strides, error));
+    if (view->dtype != FOLDCL_I32 && view->dtype != FOLDCL_I64)
+        return INVALID(error, "segments is %s, but offsets are i32 or i64",
+                       foldcl_dtype_name(view->dtype));
+    if (tensor->rank != 1 || view->empty)
+        return INVALID(error, "segments must have rank 1 and at least one offset");
+    if (reduced_count(request) != 1)
+        return INVALID(error, "segments lie along one axis, but %d are reduced",
+                       reduced_count(request));
+    if (request->slots[0].op == FOLDCL_TOPK)
+        return INVALID(error, "topk cannot be taken of segments");
+    request->segmented = true;
+    request->segments = tensor->shape[0] - 1;
+    view->strides[floor_log2(request->reduced)] = strides[0];
+    return FOLDCL_OK;
 }
 
 /* Elements are surely distinct if each axis steps over all that the axes with
@@ -121,23 +162,23 @@ bool fcl_results_collide(const fcl_request *request, const fcl_view *a, const fc
 }
 
 static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *request, int output,
-                                 bool is_indices, int *number, foldcl_error *error)
+                                 bool is_indices, int16_t *number, foldcl_error *error)
 {
     *number = -1;
     if (tensor->dtype == FOLDCL_DTYPE_NONE && !tensor->buffer && !tensor->data)
         return FOLDCL_OK;
     if (request->target_count == FOLDCL_MAX_RESULTS)
         return INVALID(error, "a reduction has at most %d result tensors", FOLDCL_MAX_RESULTS);
-    *number = request->target_count++;
-    fcl_view *view = &request->targets[*number];
-    memset(view, 0, sizeof *view);
-    view->output = output;
-    view->is_indices = is_indices;
+    fcl_view *view = memset(&request->views[fcl_tensor_count(request)], 0, sizeof *view);
+    *number = (int16_t)request->target_count++;
+    view->number = output;
+    view->role = is_indices ? ROLE_INDICES : ROLE_VALUES;
     int64_t strides[FOLDCL_MAX_RANK] = {0};
     TRY(read_tensor(tensor, view, strides, error));
 
     const bool keeps = tensor->rank == request->rank;
-    const int dropped_rank = request->k ? request->rank : request->rank - reduced_count(request);
+    const int dropped_rank =
+        request->k || request->segmented ? request->rank : request->rank - reduced_count(request);
     if (!keeps && tensor->rank != dropped_rank)
         return INVALID(error, "%s has rank %d, but the result has rank %d (%d with its axes kept)",
                        LABEL(view), tensor->rank, dropped_rank, request->rank);
@@ -160,110 +201,53 @@ static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *reque
     return FOLDCL_OK;
 }
 
-static foldcl_status read_topk(const foldcl_output *output, int output_count, fcl_request *request,
-                               foldcl_error *error)
+static foldcl_status read_k(int64_t k, bool chunk, fcl_request *request, foldcl_error *error)
 {
-    if (output_count > 1)
-        return INVALID(error, "topk cannot share a pass with other operators");
     if (reduced_count(request) != 1)
         return INVALID(error, "topk works along one axis, but %d are reduced",
                        reduced_count(request));
-    if (output->skip_nan)
-        return INVALID(error, "topk cannot skip NaN: it ranks NaN above infinity");
-    if (output->k < 1 || output->k > request->length)
+    if (k < 1 || (k > request->length && !chunk))
         return INVALID(error, "k is %" PRId64 ", but must be from 1 to the axis's length, %" PRId64,
-                       output->k, request->length);
-    request->k = output->k;
+                       k, request->length);
+    request->k = k;
     return FOLDCL_OK;
 }
 
-static foldcl_status read_output(const foldcl_reduction *reduction, int number,
-                                 fcl_request *request, foldcl_error *error)
+static foldcl_status read_results(const foldcl_output *output, int number, bool chunk,
+                                  fcl_request *request, foldcl_error *error)
 {
-    const foldcl_output *output = &reduction->outputs[number];
-    TRY(CHECK_RESERVED(output, "an output", error));
-    if (!foldcl_op_name(output->op))
-        return INVALID(error, "outputs[%d].op is %d, which is not an operator", number, output->op);
     const fcl_operator *op = fcl_operator_of(output->op);
-    if (output->op == FOLDCL_TOPK)
-        TRY(read_topk(output, reduction->output_count, request, error));
-    else if (output->k || output->smallest)
-        return INVALID(error, "k and smallest belong to topk, not to %s", op->name);
-    if (output->correction != 0 && !op->takes_correction)
-        return INVALID(error, "correction belongs to var and std, not to %s", op->name);
-    if (!(fabs(output->correction) <= (double)MAX_ELEMENTS))
-        return INVALID(error, "the correction of %s is not a number within 2^56 of 0", op->name);
-
+    const char *name = output->own ? "an own operator" : op->name;
     fcl_slot *slot = &request->slots[number];
-    slot->op = output->op;
-    slot->smallest = output->smallest;
-    slot->skip_nan = output->skip_nan && fcl_is_real(request->input.dtype);
-    slot->correction = output->correction;
+    if (output->op == FOLDCL_TOPK)
+        TRY(read_k(output->k, chunk, request, error));
     TRY(read_target(&output->values, request, number, false, &slot->values, error));
     TRY(read_target(&output->indices, request, number, true, &slot->indices, error));
-    if (slot->indices >= 0 && !op->selects)
-        return INVALID(error, "%s gives no indices, but outputs[%d].indices is set", op->name,
-                       number);
-    if (slot->indices < 0 && (op->needs_indices || slot->values < 0))
-        return INVALID(error, "%s needs outputs[%d].%s, with its dtype set", op->name, number,
+    slot->dtype = output->values.dtype;
+    slot->indexed = slot->indices >= 0;
+    if (slot->indexed && !op->selects && !output->own)
+        return INVALID(error, "%s gives no indices, but outputs[%d].indices is set", name, number);
+    if (!slot->indexed && (op->needs_indices || slot->values < 0))
+        return INVALID(error, "%s needs outputs[%d].%s, with its dtype set", name, number,
                        op->needs_indices ? "indices" : "values");
-    if (op->selects && request->length == 0 && request->outputs > 0)
+    if (output->map && slot->values < 0)
+        return INVALID(error, "outputs[%d] has a map, but no values for it", number);
+    if (op->selects && request->length == 0 && request->outputs > 0 && !request->segmented &&
+        !chunk)
         return INVALID(error, "%s of an empty slice has no answer: a reduced axis has size 0",
-                       op->name);
+                       name);
     return FOLDCL_OK;
 }
 
-static foldcl_status read_choices(const foldcl_choices *choices, foldcl_error *error)
-{
-    TRY(CHECK_RESERVED(choices, "choices", error));
-    const struct {
-        const char *name;
-        int value, most;
-        bool pow2;
-    } fields[] = {
-        {"strategy", (int)choices->strategy, FOLDCL_STRATEGY_WORK_GROUP, false},
-        {"layout", (int)choices->layout, FOLDCL_LAYOUT_STRIDED, false},
-        {"merge", (int)choices->merge, FOLDCL_MERGE_TREE, false},
-        {"exchange", (int)choices->exchange, FOLDCL_EXCHANGE_SUBGROUPS, false},
-        {"output_vectors", (int)choices->output_vectors, FOLDCL_OFF, false},
-        {"vector", choices->vector, 16, true},
-        {"unroll", choices->unroll, 16, false},
-        {"group_size", choices->group_size, 1 << 16, true},
-        {"lanes", choices->lanes, 1 << 16, true},
-        {"splits", choices->splits, 1 << 20, false},
-    };
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        const int value = fields[i].value;
-        if (value < 0 || value > fields[i].most || (value && fields[i].pow2 && !is_pow2(value)))
-            return INVALID(error, "%s is forced to %d, but must be %sfrom 1 to %d", fields[i].name,
-                           value, fields[i].pow2 ? "a power of two " : "", fields[i].most);
-    }
-    return FOLDCL_OK;
-}
-
-foldcl_status fcl_validate(const foldcl_reduction *reduction, fcl_request *request,
+foldcl_status fcl_validate(const foldcl_reduction *reduction, bool chunk, fcl_request *request,
                            foldcl_error *error)
 {
-    if (!reduction)
-        return INVALID(error, "the reduction is NULL");
-    TRY(CHECK_RESERVED(reduction, "the reduction", error));
-    TRY(read_choices(&reduction->choices, error));
-    if (reduction->output_count < 1 || reduction->output_count > FOLDCL_MAX_RESULTS)
-        return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
-                       FOLDCL_MAX_RESULTS);
-    if (!reduction->outputs)
-        return INVALID(error, "outputs is NULL");
-
-    memset(request, 0, offsetof(fcl_request, targets));
-    request->choices = reduction->choices;
-    request->input.output = THE_INPUT;
-    TRY(read_tensor(&reduction->input, &request->input, request->input.strides, error));
-    request->rank = reduction->input.rank;
-    for (int axis = 0; axis < request->rank; axis++)
-        request->shape[axis] = reduction->input.shape[axis];
+    TRY(fcl_validate_options(reduction, request, error));
+    TRY(read_inputs(reduction, request, error));
     TRY(read_axes(reduction, request, error));
-    request->slot_count = reduction->output_count;
+    if (reduction->segments)
+        TRY(read_segments(reduction->segments, request, error));
     for (int i = 0; i < reduction->output_count; i++)
-        TRY(read_output(reduction, i, request, error));
-    return FOLDCL_OK;
+        TRY(read_results(&reduction->outputs[i], i, chunk, request, error));
+    return request->element ? fcl_validate_element(request, error) : FOLDCL_OK;
 }

@@ -6,7 +6,7 @@ static void normalise(const trial_t *trial, bool fp64)
 {
     static trial_run run;
     trial_describe_reduction(trial, fp64, &run);
-    expect_ok(fcl_validate(&run.reduction, &pure.request, &pure.error), &pure.error);
+    expect_ok(fcl_validate(&run.reduction, false, &pure.request, &pure.error), &pure.error);
     fcl_normalise(&pure.request, &pure.problem);
 }
 

@@ -4,6 +4,7 @@
 
 #include "plan.h"
 #include "support.h"
+#include "validate.h"
 
 typedef struct {
     fcl_request request;

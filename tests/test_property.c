@@ -1,8 +1,10 @@
-/* Random operators, types, views and forced plans against the reference.
+/* Random operators, types, views and forced plans against the reference, and the
+ * same with maps, own operators, exact sums, segments, states and streaming.
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
-static void run_seeds(foldcl_context *context, int64_t first)
+static void run_seeds(foldcl_context *context, int64_t first,
+                      trial_t (*make)(uint64_t, bool, int64_t))
 {
     const int64_t count = setting("FOLDCL_TEST_TRIALS", 12),
                   largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
@@ -11,7 +13,7 @@ static void run_seeds(foldcl_context *context, int64_t first)
     for (int64_t i = 0; i < count; i++) {
         /* Two trials of each family see more of them for the same builds. */
         const int64_t seed = first + i / 2 * TRIALS_PER_FAMILY + i % 2;
-        const trial_t trial = random_trial((uint64_t)seed, context->info.fp64, largest);
+        const trial_t trial = make((uint64_t)seed, context->info.fp64, largest);
         foldcl_error error;
         const foldcl_status status = trial_try(context, &trial, &error);
         if (status == FOLDCL_ERROR_UNSUPPORTED) {
@@ -28,14 +30,27 @@ static void run_seeds(foldcl_context *context, int64_t first)
 
 static void with_the_devices_own_plans(void **state)
 {
-    run_seeds(*state, 0);
+    run_seeds(*state, 0, random_trial);
+}
+
+static void features_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_feature_trial);
 }
 
 static void with_gpu_plans(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    run_seeds(context, 1000000);
+    run_seeds(context, 1000000, random_trial);
+    foldcl_context_destroy(context);
+}
+
+static void features_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, 1000000, random_feature_trial);
     foldcl_context_destroy(context);
 }
 
@@ -44,6 +59,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_the_devices_own_plans),
         cmocka_unit_test(with_gpu_plans),
+        cmocka_unit_test(features_with_the_devices_own_plans),
+        cmocka_unit_test(features_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -1,12 +1,16 @@
 # The reference and the trials, which the program and the tests share.
 check_library = static_library('check',
   files(
+    'check/big_sum.c',
     'check/data.c',
     'check/number.c',
     'check/parallel.c',
     'check/random_trial.c',
     'check/reference.c',
     'check/trial.c',
+    'check/trial_code.c',
+    'check/trial_segments.c',
+    'check/trial_states.c',
     'check/verify.c',
   ),
   include_directories: public_include,

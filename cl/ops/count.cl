@@ -5,6 +5,7 @@
 typedef struct {
     index_w count;
 } state_t;
+#define FIELDS(X) X(INDEX, count)
 
 INLINE state_t identity(void)
 {

@@ -4,6 +4,7 @@
 typedef struct {
     W(RESULT) best;
 } state_t;
+#define FIELDS(X) X(RESULT, best)
 
 INLINE state_t identity(void)
 {

@@ -9,6 +9,7 @@ typedef struct {
     W(ulong) high;
 #endif
 } state_t;
+#define FIELDS(X) X(ulong, low) X(ulong, high)
 
 INLINE state_t identity(void)
 {

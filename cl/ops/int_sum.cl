@@ -9,6 +9,7 @@
 typedef struct {
     W(ulong) sum;
 } state_t;
+#define FIELDS(X) X(ulong, sum)
 
 INLINE state_t identity(void)
 {

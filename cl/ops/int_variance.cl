@@ -1,5 +1,5 @@
 /* var and std of integers so narrow that their sum and sum of squares are
- * exact in 64 bits. */
+ * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
 
 #define RESULT REAL
 

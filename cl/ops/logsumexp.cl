@@ -9,6 +9,7 @@ typedef struct {
     total_t total;
     real_w shift;
 } state_t;
+#define FIELDS(X) X(REAL, total.sum) X(REAL, total.error) X(REAL, shift)
 
 /* exp(x) for x below 80, NaN, and infinities. */
 #if REAL_BITS == 64

@@ -10,6 +10,7 @@ typedef struct {
     total_t squares;
     W(BITS) exponent; /* biased; both it and its negative give normal numbers */
 } state_t;
+#define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(SIGNED(REAL), exponent)
 
 /* 2^(exponent - BIAS), or 0 below the normal range. */
 INLINE real_w OWN(power)(W(BITS) exponent)

@@ -15,6 +15,7 @@
 typedef struct {
     W(FACTOR) product;
 } state_t;
+#define FIELDS(X) X(FACTOR, product)
 
 DEFINE_ACROSS(OWN(across_product), FACTOR, MULTIPLY)
 

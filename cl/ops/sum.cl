@@ -10,6 +10,11 @@ typedef struct {
     index_w count;
 #endif
 } state_t;
+#if MEAN && SKIP_NAN
+#define FIELDS(X) X(REAL, total.sum) X(REAL, total.error) X(INDEX, count)
+#else
+#define FIELDS(X) X(REAL, total.sum) X(REAL, total.error)
+#endif
 
 INLINE state_t identity(void)
 {

@@ -10,6 +10,7 @@ typedef struct {
     value_w anchor;
     index_w count;
 } state_t;
+#define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(REAL, rest) X(VALUE, anchor) X(INDEX, count)
 
 /* The squares of 64-bit integers would overflow f32, so they are measured in
  * a larger unit. */

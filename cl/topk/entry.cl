@@ -55,3 +55,15 @@ INLINE entry_t make_entry(KEY key, INDEX index)
 
 INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
 INLINE INDEX entry_index(entry_t e) { return ~(INDEX)order_word(e); }
+
+/* A saved state has a record for each entry: the bits of its value, and its index. */
+INLINE void export_entry(entry_t e, long first_index, __global ulong *record)
+{
+    record[0] = BITCAST(UKEY, value_of(entry_key(e)));
+    record[1] = first_index + entry_index(e);
+}
+
+INLINE entry_t import_entry(const __global ulong *record)
+{
+    return make_entry(key_of(BITCAST(VALUE, (UKEY)record[0])), record[1]);
+}

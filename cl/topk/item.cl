@@ -84,7 +84,7 @@ INLINE void emit_best(best_t *best, number_t row, __global entry_t *list, const 
 
 #endif
 
-INLINE void scan_values(best_t *best, input_t in, offset_t input, number_t split, const stage_t *stage,
+INLINE void scan_values(best_t *best, input_t in, place_t input, number_t split, const stage_t *stage,
                         const geometry_t *g)
 {
     const range_t range = tiles_of(split, stage, g);

@@ -40,8 +40,8 @@ __kernel void radix_count(TOPK_PARAMETERS)
     const uint lane = get_local_id(0), lanes = get_local_size(0);
     const ulong key = radix->key, key_mask = radix->key_mask;
     const ulong order = radix->order, order_mask = radix->order_mask;
-    const input_t in = buffer + g->base;
-    const offset_t input = find_input(stage.first_batch + get_group_id(0), g, table);
+    const input_t in = INPUTS_OF_KERNEL;
+    const place_t input = find_input(stage.first_batch + get_group_id(0), g, table);
     const range_t range = tiles_of(split_of(&stage), &stage, g);
     const number_t end = radix->done ? 0 : range.end;
 
@@ -105,8 +105,8 @@ __kernel void radix_gather(TOPK_PARAMETERS)
     const ulong row = stage.first_batch + get_group_id(0);
     __global entry_t *list = (__global entry_t *)scratch + lists.to + row * lists.k;
     const entry_t last = join_words(radix->key, radix->order);
-    const input_t in = buffer + g->base;
-    const offset_t input = find_input(row, g, table);
+    const input_t in = INPUTS_OF_KERNEL;
+    const place_t input = find_input(row, g, table);
     const range_t range = tiles_of(split_of(&stage), &stage, g);
 
     for (number_t number = range.begin; number < range.end; number++) {

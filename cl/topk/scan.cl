@@ -56,14 +56,13 @@ INLINE hits_t lowest_bits(int count)
     return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
 }
 
-IN_TEAM void read_keys(keyed_t *k, input_t in, offset_t input, number_t number, uint lane, bool busy,
+IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
-    const tile_t tile = {0, g->first_index, number};
-    const cursor_t c = k->cursor = find_block(input, tile, lane, g);
+    const cursor_t c = k->cursor = find_block(input, tile_in_first_run(number, g), lane, g);
     k->block.units = 0;
     k->peak = LOWEST(KEY);
-    if (busy && c.units > 0 && can_read(&c, c.units, g)) {
+    if (busy && c.units > 0 && can_read(&c, c.units, true, g)) {
         read_block(&k->block, in, &c, c.units, g);
         k->peak = peak_of(&k->block);
     }
@@ -100,7 +99,7 @@ INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geome
 {
     const uint bit = (uint)popcount(~hits & (hits - 1));
     const offset_t row = c->row + (int)(bit / VECTOR * c->unit_rows + bit % VECTOR);
-    return make_entry(key_of(decode_one(in[c->start + row * run_stride(g)])), index_at(c, row, g));
+    return make_entry(key_of(read_element(in, c, row, g)), index_at(c, row, g));
 }
 
 /* A split's tiles are visited from its last whole one, and then from its
@@ -124,6 +123,10 @@ IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, co
         list[rank] = e;
         return;
     }
+#if PHASE == PHASE_EXPORT
+    const long at = find_output(0, sink, row, g).offset + (long)rank * lists->rank_stride[0];
+    export_entry(e, lists->first_index, (__global ulong *)sink->data[0] + at);
+#endif
 #ifdef VALUES_TARGET
     CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, row, (long)rank * lists->rank_stride[VALUES_TARGET], g);
 #endif

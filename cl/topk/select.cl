@@ -10,7 +10,7 @@
     __kernel void name(TOPK_PARAMETERS)                                                           \
     {                                                                                             \
         const sink_t sink = SINK;                                                                 \
-        name##_rows(join_team(get_local_id(0), &stage), split_of(&stage), buffer + geometry.base, \
+        name##_rows(join_team(get_local_id(0), &stage), split_of(&stage), INPUTS_OF_KERNEL,       \
                     scratch, sink, room, stage, lists, geometry);                                 \
     }
 

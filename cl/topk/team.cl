@@ -133,7 +133,7 @@ INLINE KEY first_floor(KEY key, const buffer_t *b, const team_t *team)
 
 /* The scans are single loops, each turn of which offers and then may compact.
  * They end with a compaction, and return the number of entries held. */
-INLINE uint scan_values(buffer_t *b, input_t in, offset_t input, number_t split, bool busy, const team_t *team,
+INLINE uint scan_values(buffer_t *b, input_t in, place_t input, number_t split, bool busy, const team_t *team,
                         const stage_t *stage, const geometry_t *g)
 {
     const range_t range = tiles_of(split, stage, g);

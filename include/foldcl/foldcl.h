@@ -8,7 +8,8 @@
  * which may be NULL, with a message. A refused call leaves outputs untouched.
  *
  * Threads. Any thread may make any call at any time, except that nothing may
- * use a context or a plan while or after it is destroyed. */
+ * use a context or a plan while or after it is destroyed, and that a state
+ * serves one call at a time. */
 #ifndef FOLDCL_FOLDCL_H
 #define FOLDCL_FOLDCL_H
 
@@ -35,12 +36,15 @@ extern "C" {
 #endif
 
 #define FOLDCL_VERSION_MAJOR 0
-#define FOLDCL_VERSION_MINOR 1
+#define FOLDCL_VERSION_MINOR 2
 #define FOLDCL_VERSION_PATCH 0
 
 #define FOLDCL_MAX_RANK 32
 /* Values and indices tensors of one reduction, together. */
 #define FOLDCL_MAX_RESULTS 20
+/* Tensors that a map reads: the input, and its map_inputs. */
+#define FOLDCL_MAX_INPUTS 4
+#define FOLDCL_MAX_PARAMETERS 8
 
 /* The version of the library in use, such as "0.1.0". */
 FOLDCL_API const char *foldcl_version(void);
@@ -55,7 +59,9 @@ typedef enum foldcl_status {
     FOLDCL_ERROR_MEMORY, /* of the host or the device */
     FOLDCL_ERROR_BUILD,  /* the message carries the start of the build log */
     FOLDCL_ERROR_OPENCL, /* an OpenCL call failed; see cl_status */
-    FOLDCL_ERROR_FILE
+    FOLDCL_ERROR_FILE,
+    FOLDCL_ERROR_STATE, /* saved bytes are damaged, or a state is of another reduction */
+    FOLDCL_ERROR_MPI    /* an MPI call failed */
 } foldcl_status;
 
 /* Written only on failure. */
@@ -219,7 +225,8 @@ typedef struct foldcl_tensor {
 } foldcl_tensor;
 
 /* One operator and its results. Their shape is the input's, with the reduced
- * axes all dropped or all kept as 1; top-k's axis becomes k long. */
+ * axes all dropped or all kept as 1. Top-k's axis becomes k long, and a
+ * segmented one has an element for each segment. */
 typedef struct foldcl_output {
     foldcl_op op;
     foldcl_tensor values;  /* any type */
@@ -228,7 +235,11 @@ typedef struct foldcl_output {
     double correction;     /* var and std divide by n - correction */
     bool smallest;         /* top-k */
     bool skip_nan;         /* all but top-k */
-    uint64_t reserved[8];
+    uint64_t reserved[7 - 2 * sizeof(void *) / 8];
+    const char *own; /* the OpenCL C of your own operator; `op` is then left zero */
+    const char *map; /* an OpenCL C expression over each value `x`, stored in its place */
+    bool exact;      /* sum and mean: the true value, rounded once */
+    uint8_t reserved_bytes[7];
 } foldcl_output;
 
 typedef enum foldcl_strategy {
@@ -269,6 +280,35 @@ typedef struct foldcl_choices {
     uint64_t reserved[4];
 } foldcl_choices;
 
+typedef union foldcl_scalar {
+    uint64_t u64;
+    int64_t i64;
+    uint32_t u32;
+    int32_t i32;
+    double f64;
+    float f32;
+} foldcl_scalar;
+
+/* A variable of a reduction's maps. A new value builds nothing. */
+typedef struct foldcl_parameter {
+    const char *name;
+    foldcl_dtype dtype; /* names the member of `value` that is set */
+    foldcl_scalar value;
+} foldcl_parameter;
+
+/* Runs on the calling thread after each piece of a stream. It counts elements. */
+typedef void (*foldcl_progress_fn)(void *user, int64_t done, int64_t total);
+
+/* How host memory passes through devices, in pieces. */
+typedef struct foldcl_stream {
+    uint64_t max_memory;             /* bytes on each device; 0: what suits the device */
+    foldcl_context *const *contexts; /* further devices, which take pieces in turn */
+    int context_count;
+    foldcl_progress_fn progress;
+    void *progress_user;
+    uint64_t reserved[4];
+} foldcl_stream;
+
 /* All outputs come from one read of the input. Top-k must be the only one. */
 typedef struct foldcl_reduction {
     foldcl_tensor input;
@@ -277,8 +317,31 @@ typedef struct foldcl_reduction {
     int output_count;
     const foldcl_output *outputs;
     foldcl_choices choices;
-    uint64_t reserved[16];
+    uint64_t reserved[8];
+
+    /* An OpenCL C expression, whose values are reduced in place of the input's.
+     * It reads `input` as x and `map_inputs` as y, z and w. They are broadcast
+     * as in NumPy, and `axes` are those of the shape that results. */
+    const char *map;
+    const foldcl_tensor *map_inputs;
+    int map_input_count;
+    foldcl_dtype map_dtype; /* of those values; none: the expression's own type */
+    const char *helpers;    /* OpenCL C that maps and own operators may call */
+    const foldcl_parameter *parameters;
+    int parameter_count;
+
+    /* n + 1 offsets along the one reduced axis, i32 or i64, which never fall.
+     * Each of the n ranges between them is reduced. Not for top-k. */
+    const foldcl_tensor *segments;
+
+    const foldcl_stream *stream; /* for host memory; NULL: stream only what does not fit */
 } foldcl_reduction;
+
+/* As foldcl_op_default_dtype for outputs[output], but it allows for a map and
+ * an own operator, which it may compile. No tensor needs a shape or memory. */
+FOLDCL_API foldcl_status foldcl_output_dtype(foldcl_context *context,
+                                             const foldcl_reduction *reduction, int output,
+                                             foldcl_dtype *dtype, foldcl_error *error);
 
 /* Where and when work runs. The queue may be out-of-order. */
 typedef struct foldcl_submit {
@@ -292,7 +355,7 @@ typedef struct foldcl_submit {
 
 /* ---- Running it ---- */
 
-/* Reduces tensors in host memory, and returns when the results are there. */
+/* Reduces tensors in host memory, of any size, and returns when the results are there. */
 FOLDCL_API foldcl_status foldcl_reduce_host(foldcl_context *context,
                                             const foldcl_reduction *reduction, foldcl_error *error);
 
@@ -316,7 +379,10 @@ typedef struct foldcl_output_binding {
 typedef struct foldcl_bindings {
     foldcl_binding input;
     const foldcl_output_binding *outputs; /* one for each of the plan's outputs */
-    uint64_t reserved[8];
+    uint64_t reserved[4];
+    const foldcl_binding *map_inputs; /* one for each of the plan's */
+    const foldcl_scalar *parameters;  /* in the plan's order; NULL: those it was made with */
+    foldcl_binding segments;
 } foldcl_bindings;
 
 /* Buffers and data are ignored. The input's offset is taken as typical: on a
@@ -334,6 +400,52 @@ FOLDCL_API void foldcl_plan_destroy(foldcl_plan *plan);
 
 /* Bytes that foldcl_submit.scratch needs, at any offsets. May be 0. */
 FOLDCL_API size_t foldcl_plan_scratch_size(const foldcl_plan *plan);
+
+/* ---- Reducing in parts ---- */
+
+/* A reduction under way, in device memory. It takes chunks of the input in any
+ * order, each element at most once. Its calls run in the order they are made,
+ * on any queues, and flush those. Destroy it before its context. */
+typedef struct foldcl_state foldcl_state;
+
+/* `whole` describes all the input, without segments. It needs no memory. */
+FOLDCL_API foldcl_status foldcl_state_create(foldcl_context *context, const foldcl_reduction *whole,
+                                             foldcl_state **state, foldcl_error *error);
+
+/* Enqueued work still completes. Takes NULL. */
+FOLDCL_API void foldcl_state_destroy(foldcl_state *state);
+
+/* Forgets all that it has taken in. */
+FOLDCL_API void foldcl_state_reset(foldcl_state *state);
+
+/* `chunk` is the whole reduction with inputs that are shorter along reduced
+ * axes. `position` is where it starts on each axis; NULL means at 0. With
+ * inputs in buffers this is enqueued, as by foldcl_reduce. With inputs in host
+ * memory it waits, as foldcl_reduce_host does, and `submit` must be NULL. */
+FOLDCL_API foldcl_status foldcl_state_feed(foldcl_state *state, const foldcl_reduction *chunk,
+                                           const int64_t *position, const foldcl_submit *submit,
+                                           foldcl_error *error);
+
+/* Takes in what `other` holds, which may be on another device. It waits for `other`. */
+FOLDCL_API foldcl_status foldcl_state_merge(foldcl_state *state, foldcl_state *other,
+                                            foldcl_error *error);
+
+/* Writes the results so far to the outputs of `reduction`, the whole one or a
+ * chunk, in buffers or in host memory as above. The state can take more after. */
+FOLDCL_API foldcl_status foldcl_state_finish(foldcl_state *state, const foldcl_reduction *reduction,
+                                             const foldcl_submit *submit, foldcl_error *error);
+
+/* The bytes of the saved state, which do not depend on what it holds. */
+FOLDCL_API size_t foldcl_state_size(const foldcl_state *state);
+
+/* Waits, and writes the state in a format that any device and later version can load. */
+FOLDCL_API foldcl_status foldcl_state_save(foldcl_state *state, void *bytes, size_t capacity,
+                                           foldcl_error *error);
+
+/* Replaces what the state holds. Damaged bytes, and those of another reduction,
+ * are FOLDCL_ERROR_STATE and change nothing. */
+FOLDCL_API foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t size,
+                                           foldcl_error *error);
 
 /* ---- Looking inside ---- */
 

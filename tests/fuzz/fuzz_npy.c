@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(foldcl_dtype_size(header.dtype) && header.rank >= 0 && header.rank <= FOLDCL_MAX_RANK);
     int64_t count = 1;
     for (int axis = 0; axis < header.rank; axis++)
-        REQUIRE(header.shape[axis] >= 0 && !__builtin_mul_overflow(count, header.shape[axis], &count));
+        REQUIRE(header.shape[axis] >= 0 &&
+                !__builtin_mul_overflow(count, header.shape[axis], &count));
     REQUIRE(count == header.count && count <= INT64_C(1) << 56);
     return 0;
 }

@@ -15,7 +15,7 @@ const char *data_kind_name(data_kind kind)
 {
     static const char *const names[DATA_KINDS] = {
         "random", "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
-        "dense",  "ascending", "descending", "constant", "offset", "cancelling",
+        "dense",  "ascending", "descending", "constant", "offset", "cancelling", "wide",
     };
     return names[kind];
 }
@@ -96,6 +96,14 @@ static void fill_range(void *user, int64_t begin, int64_t end)
     for (int64_t at = begin; at < end; at++) {
         uint64_t state = f->seed + (uint64_t)at * UINT64_C(0x9e3779b97f4a7c15);
         const uint64_t r = random_next(&state);
+        if (is_real(f->dtype) && f->kind == DATA_WIDE) {
+            /* Clearing one bit of the exponent makes any pattern finite. */
+            const size_t size = foldcl_dtype_size(f->dtype);
+            number_set_bits(f->data, f->dtype, at, r);
+            if (!isfinite(number_get(f->data, f->dtype, at)))
+                number_set_bits(f->data, f->dtype, at, r ^ UINT64_C(1) << (8 * size - 2));
+            continue;
+        }
         if (is_real(f->dtype)) {
             number_set(f->data, f->dtype, at, real_at(f, (uint64_t)at, r));
             continue;

@@ -18,6 +18,7 @@ typedef enum {
     DATA_CONSTANT,   /* 0.1, or 1 */
     DATA_OFFSET,     /* mean 10,000 and spread 1 */
     DATA_CANCELLING, /* large values of both signs among small ones */
+    DATA_WIDE,       /* reals of every finite exponent, denormals too */
     DATA_KINDS
 } data_kind;
 

@@ -129,3 +129,79 @@ trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
     trial.way = (trial_way)random_below(&own, 3);
     return trial;
 }
+
+/* Maps compute in f32, whose range the products of wider integers would leave. */
+static foldcl_dtype mappable(foldcl_dtype dtype)
+{
+    return is_real(dtype) || foldcl_dtype_size(dtype) <= 2 ? dtype : FOLDCL_F32;
+}
+
+static void add_map(uint64_t *family, uint64_t *own, trial_t *trial, bool fp64)
+{
+    trial->map = (trial_map)(1 + random_below(family, MAP_KINDS - 1));
+    trial->dtype = mappable(trial->dtype);
+    for (size_t i = 0; i < COUNT_OF(trial->operands); i++) {
+        trial_operand *operand = &trial->operands[i];
+        operand->dtype = one_in(family, 2) ? FOLDCL_DTYPE_NONE : mappable(any_dtype(family, fp64));
+        operand->broadcast = one_in(own, 2) ? 0 : (uint32_t)random_below(own, 1 << trial->rank);
+        operand->own_layout = one_in(own, 2);
+        operand->layout = one_in(own, 2) ? RESULTS_DENSE : (trial_results)random_below(own, 4);
+        operand->padding = one_in(own, 2) ? trial->padding : random_below(own, 20);
+    }
+    for (int i = 0; i < trial->output_count; i++)
+        trial->outputs[i].op =
+            trial->outputs[i].op == FOLDCL_PROD ? FOLDCL_SUM : trial->outputs[i].op;
+}
+
+/* Own sums are not compensated, so they get data that adds up exactly. */
+static void vary_outputs(uint64_t *family, trial_t *trial, bool of_reals)
+{
+    bool has_product = false;
+    for (int i = 0; i < trial->output_count; i++)
+        has_product |= trial->outputs[i].op == FOLDCL_PROD;
+    for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        const int kind = o->op == FOLDCL_TOPK || has_product ? 0 : random_below(family, 5);
+        if (kind == 1 && (!trial->map || trial->map == MAP_OVER)) {
+            *o =
+                (trial_output){FOLDCL_SUM, .own = one_in(family, 2) ? OWN_PLAIN : OWN_WITH_HELPERS};
+            trial->data = DATA_TIES;
+        } else if (kind == 2) {
+            *o = (trial_output){FOLDCL_ARGMAX, .skip_nan = o->skip_nan, .own = OWN_PLAIN};
+        } else if (kind == 3 && of_reals) {
+            *o = (trial_output){one_in(family, 2) ? FOLDCL_SUM : FOLDCL_MEAN,
+                                is_real(o->dtype) ? o->dtype : 0, .skip_nan = o->skip_nan,
+                                .exact = true};
+        }
+        /* Doubling a rounded f16 is not rounding its double. */
+        o->doubled = one_in(family, 5) && !o->exact;
+    }
+}
+
+trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
+{
+    trial_t trial = random_trial(seed, fp64, largest);
+    uint64_t family = ~(seed / TRIALS_PER_FAMILY), own = ~seed * 3;
+    if (one_in(&family, 2))
+        add_map(&family, &own, &trial, fp64);
+    vary_outputs(&family, &trial, trial.map ? trial.map != MAP_OVER : is_real(trial.dtype));
+    const int kind = random_below(&family, 5);
+    if (kind <= 1 && trial.outputs[0].op != FOLDCL_TOPK) {
+        int axis = 0;
+        for (int a = 1; a < trial.rank; a++)
+            axis = trial.shape[a] > trial.shape[axis] || one_in(&own, 4) ? a : axis;
+        trial.axes = 1U << axis;
+        trial.lengths = (trial_lengths)(1 + random_below(&own, LENGTHS_KINDS - 1));
+        trial.segments = random_size(&own, 2 * trial.shape[axis]);
+        trial.wide_offsets = one_in(&family, 2);
+        trial.choices.merge = trial.choices.merge == FOLDCL_MERGE_EACH_STEP ? FOLDCL_MERGE_AT_END
+                                                                            : trial.choices.merge;
+    } else if (kind == 2) {
+        trial.way = BY_STATES;
+    }
+    if (kind == 1 || kind == 3) {
+        trial.way = BY_HOST;
+        trial.stream.max_memory = (uint64_t)(16384 + 256 * trial.outputs[0].k +
+                                             trial_span(&trial) / (1 + random_below(&own, 4)));
+    }
+    return trial;
+}

@@ -1,5 +1,7 @@
 #include "reference.h"
 
+#include "big_sum.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -147,7 +149,8 @@ static answer_t extreme(const slice_t *slice, foldcl_op op, bool skip_nan)
             }
         }
     }
-    return element(slice, best, index);
+    /* Only a segment of integers can be empty. */
+    return element(slice, index < 0 && !is_real(slice->dtype) ? 0 : best, index);
 }
 
 static answer_t variance(const slice_t *slice, const foldcl_output *output, long double unit)
@@ -174,6 +177,28 @@ static answer_t log_sum_exp(const slice_t *slice, bool skip_nan, long double uni
     return (answer_t){top.value + log, unit * (32 + 8 * log + 4 * fabsl(top.value))};
 }
 
+static answer_t exact(const slice_t *slice, const foldcl_output *output)
+{
+    big_sum sum = {{0}};
+    double special = 0;
+    int64_t count = 0;
+    walk_t w;
+    for (start(&w, slice); more(&w);) {
+        for (int i = 0; i < w.count; i++) {
+            const double x = (double)w.x[i];
+            if (isfinite(x))
+                big_add(&sum, x);
+            else if (!isnan(x) || !output->skip_nan)
+                special += x;
+            count += !isnan(x);
+        }
+    }
+    const int64_t divisor = output->op == FOLDCL_MEAN ? count : 1;
+    return (answer_t){special != 0 ? special
+                      : divisor    ? big_round(sum, divisor, output->values.dtype)
+                                   : NAN};
+}
+
 answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
 {
     const foldcl_op op = output->op;
@@ -181,6 +206,8 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
     const bool in_f64 = (whole ? output->values.dtype : slice->dtype) == FOLDCL_F64;
     const long double unit = in_f64 ? 0x1p-53L : 0x1p-24L;
     total_t t;
+    if (output->exact && !whole)
+        return exact(slice, output);
     switch (op) {
     case FOLDCL_PROD:
         return whole ? wrapping(slice, op) : product(slice, skip, unit);

@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "trial_parts.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -47,7 +47,7 @@ int64_t trial_slice_length(const trial_t *trial)
 
 int64_t trial_slices(const trial_t *trial)
 {
-    return product(trial, false);
+    return product(trial, false) * (trial->lengths ? trial->segments : 1);
 }
 
 /* How far the view reaches from its offset, in one direction. */
@@ -83,6 +83,8 @@ trial_text trial_describe(const trial_t *trial)
     for (int i = 0; i < trial->output_count; i++) {
         const trial_output *o = &trial->outputs[i];
         append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));
+        append(&t, "%s%s%s", o->own ? "(own)" : "", o->exact ? "(exact)" : "",
+               o->doubled ? "(doubled)" : "");
         if (o->k)
             append(&t, "(%" PRId64 "%s)", o->k, o->smallest ? " smallest" : "");
         append(&t, "%s%s%s", o->skip_nan ? "(skip)" : "", o->dtype ? ":" : "",
@@ -101,6 +103,15 @@ trial_text trial_describe(const trial_t *trial)
            "unroll %d group %d lanes %d splits %d",
            trial->padding, c->strategy, c->layout, c->merge, c->exchange, c->output_vectors,
            c->vector, c->unroll, c->group_size, c->lanes, c->splits);
+    if (trial->map)
+        append(&t, ", map %s", trial_map_name(trial->map));
+    if (trial->lengths)
+        append(&t, ", %" PRId64 " %s segments", trial->segments,
+               trial_lengths_name(trial->lengths));
+    if (trial->way == BY_STATES)
+        append(&t, ", by states");
+    if (trial->stream.max_memory)
+        append(&t, ", through %" PRIu64 " bytes", trial->stream.max_memory);
     return t;
 }
 
@@ -118,8 +129,15 @@ foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, in
     else
         data_fill(input->host, trial->dtype, count, trial->data, trial_slice_length(trial),
                   trial->seed);
-    if (trial->way == BY_HOST)
+    return trial_input_upload(context, trial->way, input, error);
+}
+
+foldcl_status trial_input_upload(foldcl_context *context, trial_way way, trial_input *input,
+                                 foldcl_error *error)
+{
+    if (way == BY_HOST)
         return FOLDCL_OK;
+    const size_t bytes = (size_t)input->count * foldcl_dtype_size(input->dtype);
     cl_int code = CL_SUCCESS;
     input->buffer =
         clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_ONLY, bytes, NULL, &code);
@@ -137,30 +155,44 @@ void trial_input_close(trial_input *input)
     *input = (trial_input){0};
 }
 
+int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
+                      int64_t *offset)
+{
+    int64_t step = layout == RESULTS_GAPPED ? 3 : 1;
+    *offset = 0;
+    for (int i = 0; i < rank; i++) {
+        const int axis = layout == RESULTS_TRANSPOSED ? i : rank - 1 - i;
+        strides[axis] = layout == RESULTS_REVERSED ? -step : step;
+        if (layout == RESULTS_REVERSED && sizes[axis])
+            *offset += (sizes[axis] - 1) * step;
+        step *= sizes[axis] ? sizes[axis] : 1;
+    }
+    return step;
+}
+
 /* The result tensor without a type or memory. Returns the elements that it takes. */
 static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
 {
     const trial_t *trial = &run->trial;
     trial_tensor *t = &run->tensor;
     const int64_t k = trial->outputs[0].k;
-    int64_t step = trial->results == RESULTS_GAPPED ? 3 : 1, sizes[FOLDCL_MAX_RANK] = {0};
-    *result = (foldcl_tensor){.shape = t->shape, .strides = t->strides, .offset = GUARD};
-    for (int i = 0; i < trial->rank; i++) {
-        const int axis = trial->results == RESULTS_TRANSPOSED ? i : trial->rank - 1 - i;
-        sizes[axis] = !trial_reduces(trial, axis) ? trial->shape[axis] : k ? k : 1;
-        t->by_axis[axis] = trial->results == RESULTS_REVERSED ? -step : step;
-        if (trial->results == RESULTS_REVERSED && sizes[axis])
-            result->offset += (sizes[axis] - 1) * step;
-        step *= sizes[axis] ? sizes[axis] : 1;
-    }
+    int64_t sizes[FOLDCL_MAX_RANK] = {0};
+    *result = (foldcl_tensor){.shape = t->shape, .strides = t->strides};
+    for (int axis = 0; axis < trial->rank; axis++)
+        sizes[axis] = !trial_reduces(trial, axis) ? trial->shape[axis]
+                      : trial->lengths            ? trial->segments
+                      : k                         ? k
+                                                  : 1;
+    const int64_t step =
+        trial_lay_out(trial->rank, sizes, trial->results, t->by_axis, &result->offset);
     for (int axis = 0; axis < trial->rank; axis++) {
-        if (trial_reduces(trial, axis) && !k && !trial->keepdims)
+        if (trial_reduces(trial, axis) && !k && !trial->lengths && !trial->keepdims)
             continue;
         t->shape[result->rank] = sizes[axis];
         t->strides[result->rank++] = t->by_axis[axis];
     }
     /* An odd start keeps vector stores honest. */
-    result->offset += trial->padding % 2;
+    result->offset += GUARD + trial->padding % 2;
     return step + 2 * (int64_t)GUARD;
 }
 
@@ -169,13 +201,14 @@ static void describe_output(trial_run *run, int number, bool fp64)
     const trial_output *wanted = &run->trial.outputs[number];
     const bool indexed = wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
                          (wanted->op == FOLDCL_TOPK && !wanted->no_indices);
-    const foldcl_dtype usual = foldcl_op_default_dtype(wanted->op, run->trial.dtype);
+    const foldcl_dtype usual = foldcl_op_default_dtype(wanted->op, trial_element(&run->trial));
     foldcl_output *output = &run->outputs[number];
     *output = (foldcl_output){.op = wanted->op,
                               .k = wanted->k,
                               .correction = wanted->correction,
                               .smallest = wanted->smallest,
-                              .skip_nan = wanted->skip_nan};
+                              .skip_nan = wanted->skip_nan,
+                              .exact = wanted->exact};
     run->tensor.count = lay_out_results(run, &output->values);
     output->indices = output->values;
     output->indices.dtype = wanted->indices || !indexed ? wanted->indices : FOLDCL_I64;
@@ -207,6 +240,13 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
             run->axes[run->reduction.axis_count++] = axis;
     for (int i = 0; i < trial->output_count; i++)
         describe_output(run, i, fp64);
+    trial_describe_code(run);
+    run->offsets =
+        (trial_input){trial->wide_offsets ? FOLDCL_I64 : FOLDCL_I32, trial->segments + 1};
+    run->segments =
+        (foldcl_tensor){.dtype = run->offsets.dtype, .rank = 1, .shape = &run->offsets.count};
+    run->reduction.segments = trial->lengths ? &run->segments : NULL;
+    run->reduction.stream = &run->trial.stream;
 }
 
 static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_binding *binding,
@@ -247,6 +287,10 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
         if (status == FOLDCL_OK)
             status = open_result(run, &run->outputs[i].indices, &run->bindings[i].indices, error);
     }
+    if (status == FOLDCL_OK && input->host)
+        status = trial_open_operands(run, error);
+    if (status == FOLDCL_OK && input->host && trial->lengths)
+        status = trial_open_segments(run, error);
     if (status == FOLDCL_OK && trial->way == BY_PLAN)
         status = foldcl_plan_create(context, &run->reduction, &run->plan, error);
     return status;
@@ -259,7 +303,15 @@ foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_
         return foldcl_reduce_host(run->context, &run->reduction, error);
     if (run->trial.way == BY_CALL)
         return foldcl_reduce(run->context, &run->reduction, submit, error);
-    const foldcl_bindings bindings = {{input->buffer, input->offset}, run->bindings};
+    if (run->trial.way == BY_STATES)
+        return trial_by_states(run, submit, error);
+    foldcl_binding operands[FOLDCL_MAX_INPUTS - 1];
+    for (int i = 0; i < run->reduction.map_input_count; i++)
+        operands[i] = (foldcl_binding){run->map_inputs[i].buffer, run->map_inputs[i].offset};
+    const foldcl_bindings bindings = {{input->buffer, input->offset},
+                                      run->bindings,
+                                      .map_inputs = operands,
+                                      .segments = {run->segments.buffer}};
     return foldcl_plan_enqueue(run->plan, &bindings, submit, error);
 }
 
@@ -273,6 +325,9 @@ void trial_close(trial_run *run)
             clReleaseMemObject(tensor->buffer);
         free(tensor->data);
     }
+    for (size_t i = 0; i < COUNT_OF(run->operands); i++)
+        trial_input_close(&run->operands[i]);
+    trial_input_close(&run->offsets);
     memset(run, 0, sizeof *run);
 }
 

@@ -5,6 +5,9 @@
 
 #include "data.h"
 
+/* sum and argmax can be run as own operators. */
+typedef enum { OWN_NONE, OWN_PLAIN, OWN_WITH_HELPERS } trial_own;
+
 typedef struct {
     foldcl_op op;
     foldcl_dtype dtype;   /* none: the default */
@@ -13,10 +16,34 @@ typedef struct {
     bool smallest, skip_nan;
     int64_t k;
     double correction;
+    trial_own own;
+    bool exact;
+    bool doubled; /* by a map on write */
 } trial_output;
 
 typedef enum { RESULTS_DENSE, RESULTS_GAPPED, RESULTS_REVERSED, RESULTS_TRANSPOSED } trial_results;
-typedef enum { BY_PLAN, BY_CALL, BY_HOST } trial_way;
+/* BY_STATES feeds chunks to two states, and merges one through its saved bytes. */
+typedef enum { BY_PLAN, BY_CALL, BY_HOST, BY_STATES } trial_way;
+
+typedef enum { MAP_NONE, MAP_DOT, MAP_DISTANCE, MAP_OVER, MAP_MASKED, MAP_KINDS } trial_map;
+
+/* A further input of a map. */
+typedef struct {
+    foldcl_dtype dtype; /* none: the input's */
+    uint32_t broadcast; /* a bit for each axis of size 1 */
+    bool own_layout;    /* else it has the input's strides */
+    trial_results layout;
+    int64_t padding;
+} trial_operand;
+
+/* How the lengths of segments are drawn. */
+typedef enum {
+    LENGTHS_NONE,
+    LENGTHS_UNIFORM,   /* from 0 to twice the mean */
+    LENGTHS_POWER_LAW, /* the chance of exceeding a length falls as its -1.2th power */
+    LENGTHS_ONE_HUGE,  /* one has half of the axis, and both ends are left out */
+    LENGTHS_KINDS
+} trial_lengths;
 
 typedef struct {
     foldcl_dtype dtype;
@@ -34,6 +61,12 @@ typedef struct {
     data_kind data;
     uint64_t seed;
     const void *elements; /* if not NULL, the data from element 0 on */
+    trial_map map;
+    trial_operand operands[FOLDCL_MAX_INPUTS - 1];
+    trial_lengths lengths;
+    int64_t segments;
+    bool wide_offsets;
+    foldcl_stream stream; /* BY_HOST */
 } trial_t;
 
 /* The input of trials. A benchmark shares one between cases. */
@@ -62,6 +95,10 @@ typedef struct {
     foldcl_output_binding bindings[FOLDCL_MAX_RESULTS];
     trial_tensor tensor; /* the layout that all results share */
     foldcl_plan *plan;
+
+    trial_input operands[FOLDCL_MAX_INPUTS - 1], offsets;
+    trial_tensor operand_layouts[FOLDCL_MAX_INPUTS - 1];
+    foldcl_tensor map_inputs[FOLDCL_MAX_INPUTS - 1], segments;
 } trial_run;
 
 /* A mismatch has this status, which the library does not give for a reduction. */
@@ -76,8 +113,11 @@ foldcl_status trial_try(foldcl_context *context, const trial_t *trial, foldcl_er
 
 bool trial_reduces(const trial_t *trial, int axis);
 int64_t trial_slice_length(const trial_t *trial);
-int64_t trial_slices(const trial_t *trial);
-int64_t trial_span(const trial_t *trial); /* elements of input, with the padding */
+int64_t trial_slices(const trial_t *trial); /* each segment counts as one */
+int64_t trial_span(const trial_t *trial);   /* elements of input, with the padding */
+
+const char *trial_map_name(trial_map map);
+const char *trial_lengths_name(trial_lengths lengths);
 
 /* One line that tells trials apart. */
 typedef struct {
@@ -88,6 +128,9 @@ trial_text trial_describe(const trial_t *trial);
 /* `count` is at least the trial's span. Close even after a failure. */
 foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, int64_t count,
                                trial_input *input, foldcl_error *error);
+/* Copies the host's elements to a new buffer, unless the way is BY_HOST. */
+foldcl_status trial_input_upload(foldcl_context *context, trial_way way, trial_input *input,
+                                 foldcl_error *error);
 void trial_input_close(trial_input *input);
 
 /* Fills in run->reduction, with no memory behind its tensors. */
@@ -102,6 +145,14 @@ void trial_close(trial_run *run);
 /* Reads the results through the context's queue. With `most_slices` above 0,
  * it checks only so many, evenly spread from the first to the last. */
 foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *error);
+
+/* Returns early on failure. */
+#define TRIAL_TRY(call)                                                                            \
+    do {                                                                                           \
+        const foldcl_status tried = (call);                                                        \
+        if (tried != FOLDCL_OK)                                                                    \
+            return tried;                                                                          \
+    } while (0)
 
 #define POISON 0xa5
 

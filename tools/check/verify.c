@@ -1,7 +1,7 @@
 /* Compares a trial's results with the reference. */
 #include "parallel.h"
 #include "reference.h"
-#include "trial.h"
+#include "trial_parts.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -10,7 +10,8 @@
 
 typedef struct {
     const trial_run *run;
-    const foldcl_output *output;
+    const void *mapped;              /* the map's values, or NULL */
+    foldcl_output output[1];         /* with the operator that an own one stands for */
     unsigned char *values, *indices; /* copies, poisoned again as they are checked */
     int64_t slices, checked;
     atomic_bool failed;
@@ -49,17 +50,39 @@ static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int6
                    answer->tolerance, answer->index);
 }
 
-/* Also gives the stride between top-k's ranks. */
-static slice_t slice_of(const trial_run *run, int64_t *rank_stride)
+/* Slices are numbered as their results lie, row-major. Also gives where that is,
+ * and the stride between top-k's ranks. */
+static slice_t slice_of(const check_t *c, int64_t number, int64_t *at, int64_t *rank_stride)
 {
+    const trial_run *run = c->run;
     const trial_t *trial = &run->trial;
-    slice_t s = {run->input->host, trial->dtype, .shape = {1}, .length = trial_slice_length(trial)};
-    for (int axis = 0; axis < trial->rank; axis++) {
-        if (!trial_reduces(trial, axis))
-            continue;
-        s.shape[s.rank] = trial->shape[axis];
-        s.strides[s.rank++] = trial->strides[axis];
-        *rank_stride = run->tensor.by_axis[axis];
+    slice_t s;
+    s.data = c->mapped ? c->mapped : run->input->host;
+    s.dtype = trial_element(trial);
+    s.offset = c->mapped ? 0 : run->reduction.input.offset;
+    s.length = s.shape[0] = 1;
+    s.strides[0] = s.rank = 0;
+    for (int axis = 0; axis < trial->rank; axis++)
+        s.rank += trial_reduces(trial, axis);
+    *at = 0;
+    int64_t dense = 1;
+    for (int axis = trial->rank - 1, own = s.rank; axis >= 0; dense *= trial->shape[axis--]) {
+        const bool reduced = trial_reduces(trial, axis);
+        const int64_t stride = c->mapped ? dense : trial->strides[axis];
+        const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
+        int64_t begin = number % count, end = trial->shape[axis];
+        *at += begin * run->tensor.by_axis[axis];
+        number /= count;
+        if (reduced && trial->lengths) {
+            end = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin + 1);
+            begin = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin);
+        }
+        s.offset += begin * stride;
+        if (reduced) {
+            s.length *= s.shape[--own] = end - begin;
+            s.strides[own] = stride;
+            *rank_stride = run->tensor.by_axis[axis];
+        }
     }
     s.rank += s.rank == 0;
     return s;
@@ -68,31 +91,26 @@ static slice_t slice_of(const trial_run *run, int64_t *rank_stride)
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
-    const trial_t *trial = &c->run->trial;
     const int64_t k = c->output->k;
-    int64_t rank_stride = 0;
-    slice_t slice = slice_of(c->run, &rank_stride);
     answer_t *answers = begin < end ? malloc((size_t)(2 * k + 1) * sizeof *answers) : NULL;
     if (!answers && begin < end && first_to_fail(c))
         trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the reference");
 
     for (int64_t i = begin; answers && i < end && !atomic_load(&c->failed); i++) {
         const int64_t number = c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1);
-        int64_t at = 0, rest = number;
-        slice.offset = c->run->reduction.input.offset;
-        for (int axis = trial->rank - 1; axis >= 0; axis--) {
-            if (trial_reduces(trial, axis))
-                continue;
-            slice.offset += rest % trial->shape[axis] * trial->strides[axis];
-            at += rest % trial->shape[axis] * c->run->tensor.by_axis[axis];
-            rest /= trial->shape[axis];
-        }
+        int64_t at = 0, rank_stride = 0;
+        const slice_t slice = slice_of(c, number, &at, &rank_stride);
         if (k)
             reference_topk(&slice, c->output, answers);
         else
             answers[0] = reference_reduce(&slice, c->output);
-        for (int64_t rank = 0; rank < (k ? k : 1); rank++)
-            check_answer(c, &answers[rank], number, rank, at + rank * rank_stride);
+        for (int64_t rank = 0; rank < (k ? k : 1); rank++) {
+            answer_t *answer = &answers[rank];
+            if (c->output->map)
+                *answer = (answer_t){2 * answer->value, 2 * answer->tolerance, 2 * answer->bits,
+                                     answer->index, answer->is_integer};
+            check_answer(c, answer, number, rank, at + rank * rank_stride);
+        }
     }
     free(answers);
 }
@@ -121,17 +139,22 @@ static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
 }
 
-static foldcl_status verify_output(const trial_run *run, const foldcl_output *output,
+static foldcl_status verify_output(const trial_run *run, const void *mapped, int number,
                                    int64_t most_slices, foldcl_error *error)
 {
-    check_t c = {run, output, .slices = trial_slices(&run->trial), .error = error};
+    check_t c = {
+        run, mapped, {run->outputs[number]}, .slices = trial_slices(&run->trial), .error = error};
+    const foldcl_output *output = c.output;
+    c.output->op = run->trial.outputs[number].op;
     most_slices = most_slices == 1 ? 2 : most_slices;
     c.checked = most_slices && most_slices < c.slices ? most_slices : c.slices;
     foldcl_status status = fetch(run, &output->values, &c.values, error);
     if (status == FOLDCL_OK)
         status = fetch(run, &output->indices, &c.indices, error);
     if (status == FOLDCL_OK) {
-        parallel_for(c.checked, c.checked * trial_slice_length(&run->trial), check_range, &c);
+        parallel_for(c.checked,
+                     c.checked * (1 + trial_slice_length(&run->trial) / (run->trial.segments + 1)),
+                     check_range, &c);
         status = atomic_load(&c.failed) ? error->status : FOLDCL_OK;
     }
     if (status == FOLDCL_OK && c.checked == c.slices &&
@@ -146,8 +169,13 @@ static foldcl_status verify_output(const trial_run *run, const foldcl_output *ou
 
 foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *error)
 {
-    foldcl_status status = FOLDCL_OK;
+    void *mapped = run->trial.map ? trial_mapped(run) : NULL;
+    foldcl_status status =
+        run->trial.map && !mapped
+            ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the map's values")
+            : FOLDCL_OK;
     for (int i = 0; status == FOLDCL_OK && i < run->trial.output_count; i++)
-        status = verify_output(run, &run->outputs[i], most_slices, error);
+        status = verify_output(run, mapped, i, most_slices, error);
+    free(mapped);
     return status;
 }

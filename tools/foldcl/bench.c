@@ -195,6 +195,7 @@ static void list_cases(const run_t *run, const case_t *rows, int count)
 static int read_arguments(int argc, char **argv, run_t *run)
 {
     const char **field = run->single.field;
+    bool exact = false;
     const option_t table[] = {
         {"--cases", .text = &run->path},
         {"--only", .text = &run->only},
@@ -212,9 +213,14 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--axis", .text = &field[CASE_AXES]},
         {"--offset", .text = &field[CASE_OFFSET]},
         {"-k", .text = &field[CASE_K]},
+        {"--exact", .flag = &exact},
+        {"--own", .text = &field[CASE_OWN]},
+        {"--map", .text = &field[CASE_MAP]},
+        {"--segments", .text = &field[CASE_SEGMENTS]},
         {NULL},
     };
     TRY(parse_options(argc, argv, table, &run->choices, NULL));
+    field[CASE_EXACT] = exact ? "yes" : NULL;
     for (int column = 0; column < CASE_COLUMNS; column++)
         if (field[column] && (run->path || !field[CASE_OP] || !field[CASE_GPU_SHAPE]))
             return USAGE("one case needs both --op and --shape, and no --cases");

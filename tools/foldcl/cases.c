@@ -2,7 +2,6 @@
 
 #include "program_files.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +11,9 @@
 
 const char *case_column_name(int column)
 {
-    static const char *const names[CASE_COLUMNS] = {"name",  "class",     "op",        "k",
-                                                    "dtype", "gpu_shape", "cpu_shape", "strides",
-                                                    "axes",  "offset",    "data"};
+    static const char *const names[CASE_COLUMNS] = {
+        "name", "class",  "op",   "k",     "dtype", "gpu_shape", "cpu_shape", "strides",
+        "axes", "offset", "data", "exact", "own",   "map",       "segments"};
     return names[column];
 }
 
@@ -108,18 +107,8 @@ int cases_load(const char *path, cases_t *cases)
     if (!path)
         return cases_parse("the built-in cases", strdup((const char *)program_files[1].text),
                            cases);
-    FILE *from = fopen(path, "rb");
-    if (!from)
-        return FAILED("cannot open %s: %s", path, strerror(errno));
-    char *text = calloc(CASES_MAX_BYTES + 2, 1);
-    const size_t size = text ? fread(text, 1, CASES_MAX_BYTES + 1, from) : 0;
-    const int cause = ferror(from) ? errno : size > CASES_MAX_BYTES ? EFBIG : 0;
-    fclose(from);
-    if (cause) {
-        free(text);
-        return FAILED("cannot read %s: %s", path, strerror(cause));
-    }
-    return cases_parse(path, text, cases);
+    char *text = read_text(path, CASES_MAX_BYTES);
+    return text ? cases_parse(path, text, cases) : EXIT_FAILED;
 }
 
 void cases_close(cases_t *cases)
@@ -138,9 +127,9 @@ typedef struct {
 /* The field, or NULL for none. Sets `what` to its place. */
 static const char *field(reader_t *r, int column)
 {
-    static const char *const options[CASE_COLUMNS] = {"",        "",         "--op",    "-k",
-                                                      "--dtype", "--shape",  "--shape", "--strides",
-                                                      "--axis",  "--offset", "--data"};
+    static const char *const options[CASE_COLUMNS] = {
+        "",       "",         "--op",   "-k",      "--dtype", "--shape", "--shape",   "--strides",
+        "--axis", "--offset", "--data", "--exact", "--own",   "--map",   "--segments"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -199,6 +188,59 @@ static int read_outputs(reader_t *r, trial_t *trial)
                 : EXIT_OK;
 }
 
+static int read_modes(reader_t *r, trial_t *trial)
+{
+    const char *exact = field(r, CASE_EXACT);
+    if (exact && strcmp(exact, "yes") != 0)
+        return USAGE("%s: \"%s\" is neither yes nor -", r->what, exact);
+    const char *own = field(r, CASE_OWN);
+    if (own && strcmp(own, "plain") != 0 && strcmp(own, "helpers") != 0)
+        return USAGE("%s: \"%s\" is neither plain nor helpers", r->what, own);
+    for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        if (own && o->op != FOLDCL_SUM && o->op != FOLDCL_ARGMAX)
+            return USAGE("%s: only sum and argmax can be run as own operators", r->what);
+        o->exact = exact != NULL;
+        o->own = !own ? OWN_NONE : own[0] == 'p' ? OWN_PLAIN : OWN_WITH_HELPERS;
+    }
+    return EXIT_OK;
+}
+
+/* What follows `name`, if that is all of the text or all before a colon. Else NULL. */
+static const char *after_name(const char *text, const char *name)
+{
+    const size_t length = strcspn(text, ":");
+    return length == strlen(name) && strncmp(text, name, length) == 0 ? text + length : NULL;
+}
+
+static int read_map(reader_t *r, trial_t *trial)
+{
+    const char *text = field(r, CASE_MAP), *rest = NULL;
+    while (text && !rest && ++trial->map < MAP_KINDS)
+        rest = after_name(text, trial_map_name(trial->map));
+    if (text && (!rest || (*rest && strcmp(rest, ":row") != 0)))
+        return USAGE("%s: unknown map \"%s\"", r->what, text);
+    for (int axis = 0; rest && *rest && axis < trial->rank; axis++)
+        trial->operands[0].broadcast |= (uint32_t)!trial_reduces(trial, axis) << axis;
+    return EXIT_OK;
+}
+
+static int read_segments(reader_t *r, trial_t *trial)
+{
+    const char *text = field(r, CASE_SEGMENTS), *rest = NULL;
+    if (!text)
+        return EXIT_OK;
+    while (!rest && ++trial->lengths < LENGTHS_KINDS)
+        rest = after_name(text, trial_lengths_name(trial->lengths));
+    if (!rest || !*rest)
+        return USAGE("%s: \"%s\" is not a kind of lengths and their mean, as uniform:16", r->what,
+                     text);
+    int64_t mean = 1;
+    TRY(parse_integer(r->what, rest + 1, 1, trial_slice_length(trial), &mean));
+    trial->segments = trial_slice_length(trial) / mean;
+    trial->wide_offsets = trial_slice_length(trial) > INT32_MAX;
+    return EXIT_OK;
+}
+
 int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *trial)
 {
     reader_t r = {source, row};
@@ -209,6 +251,9 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
         TRY(parse_dtypes(r.what, text, &trial->dtype, 1, &count));
     TRY(read_view(&r, gpu, trial));
     TRY(read_outputs(&r, trial));
+    TRY(read_modes(&r, trial));
+    TRY(read_map(&r, trial));
+    TRY(read_segments(&r, trial));
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;
     for (trial->data = DATA_RANDOM; trial->data < DATA_KINDS; trial->data++)

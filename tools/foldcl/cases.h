@@ -20,6 +20,10 @@ enum {
     CASE_AXES,
     CASE_OFFSET,
     CASE_DATA,
+    CASE_EXACT,
+    CASE_OWN,
+    CASE_MAP,
+    CASE_SEGMENTS,
     CASE_COLUMNS
 };
 

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,24 @@ void complain(const char *format, ...)
     vfprintf(stderr, format, args);
     va_end(args);
     fputc('\n', stderr);
+}
+
+char *read_text(const char *path, size_t limit)
+{
+    FILE *from = fopen(path, "rb");
+    if (!from) {
+        complain("cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *text = calloc(limit + 2, 1);
+    const size_t size = text ? fread(text, 1, limit + 1, from) : 0;
+    const int cause = !text ? ENOMEM : ferror(from) ? errno : size > limit ? EFBIG : 0;
+    fclose(from);
+    if (!cause)
+        return text;
+    free(text);
+    complain("cannot read %s: %s", path, strerror(cause));
+    return NULL;
 }
 
 /* The length of the well-formed UTF-8 sequence at `c`, or 0. */

@@ -25,6 +25,9 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void clear_progress(void);
 
+/* A whole file of at most `limit` bytes with a 0 after it, to be freed, or NULL after a message. */
+char *read_text(const char *path, size_t limit);
+
 void print_json_string(const char *text);
 
 /* Logs as FOLDCL_LOG says. `params` may be NULL. */

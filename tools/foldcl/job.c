@@ -1,193 +1,109 @@
 #include "job.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const char *axis, *dtype, *k, *correction, *as, *shape, *strides, *offset, *device;
-    bool keepdims, smallest, skip_nan;
-    strings_t operands;
-    foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
-    int dtype_count;
-} arguments_t;
-
-bool gives_indices(foldcl_op op)
-{
-    return op == FOLDCL_ARGMIN || op == FOLDCL_ARGMAX;
-}
-
-bool offers_indices(foldcl_op op)
-{
-    return op == FOLDCL_MIN || op == FOLDCL_MAX || op == FOLDCL_MAXABS || op == FOLDCL_TOPK;
-}
-
-static int read_operator_options(const arguments_t *a, job_t *job)
-{
-    int64_t k = 0;
-    char *end = NULL;
-    const double correction = a->correction ? strtod(a->correction, &end) : 0;
-    if (a->correction && (end == a->correction || *end || !isfinite(correction)))
-        return USAGE("--correction: \"%s\" is not a finite number", a->correction);
-    if (a->k)
-        TRY(parse_integer("-k", a->k, 1, INT64_MAX, &k));
-
-    bool topk = false, variance = false;
-    for (foldcl_output *o = job->outputs; o < job->outputs + job->reduction.output_count; o++) {
-        const bool corrected = o->op == FOLDCL_VAR || o->op == FOLDCL_STD;
-        o->correction = corrected ? correction : 0;
-        o->k = k;
-        o->smallest = a->smallest;
-        o->skip_nan = a->skip_nan;
-        topk |= o->op == FOLDCL_TOPK;
-        variance |= corrected;
-    }
-    if (topk && job->reduction.output_count > 1)
-        return USAGE("topk cannot share a pass with other operators");
-    if (topk && a->skip_nan)
-        return USAGE("--skip-nan does not apply to topk, which ranks NaN above infinity");
-    if (topk && !a->k)
-        return USAGE("topk needs -k N");
-    if (!topk && (a->k || a->smallest))
-        return USAGE("%s applies only to topk", a->k ? "-k" : "--smallest");
-    if (a->correction && !variance)
-        return USAGE("--correction applies only to var and std");
-    return EXIT_OK;
-}
-
-static int check_files(const job_t *job)
-{
-    const int count = job->reduction.output_count;
-    int offering = 0;
-    for (int i = 0; i < count; i++)
-        offering += offers_indices(job->outputs[i].op);
-    if (job->files.count && job->files.count != count)
-        return USAGE("-o must be given once for each operator: %d times, not %d", count,
-                     job->files.count);
-    if (job->index_files.count && !offering)
-        return USAGE("--indices applies only to min, max, maxabs and topk");
-    if (job->index_files.count && job->index_files.count != offering)
-        return USAGE("--indices must be given once for each of min, max, maxabs and topk: %d "
-                     "times, not %d",
-                     offering, job->index_files.count);
-    if (count + job->index_files.count > FOLDCL_MAX_RESULTS)
-        return USAGE("one pass gives at most %d results", FOLDCL_MAX_RESULTS);
-
-    const char *paths[2 * FOLDCL_MAX_RESULTS];
-    const int total = job->files.count + job->index_files.count;
-    for (int i = 0; i < total; i++) {
-        paths[i] =
-            i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
-        for (int j = 0; j < i; j++)
-            if (strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
-                return USAGE("two results would be written to %s", paths[i]);
-    }
-    return EXIT_OK;
-}
-
-static int read_arguments(int argc, char **argv, bool explaining, arguments_t *a, job_t *job)
-{
-    const option_t table[] = {
-        {"--axis", .text = &a->axis},
-        {"--keepdims", .flag = &a->keepdims},
-        {"-o", .repeated = &job->files},
-        {"--indices", .repeated = &job->index_files},
-        {"--dtype", .text = &a->dtype},
-        {"-k", .text = &a->k},
-        {"--smallest", .flag = &a->smallest},
-        {"--skip-nan", .flag = &a->skip_nan},
-        {"--correction", .text = &a->correction},
-        {"--as", .text = &a->as},
-        {"--shape", .text = &a->shape},
-        {"--strides", .text = &a->strides},
-        {"--offset", .text = &a->offset},
-        {"--device", .text = &a->device},
-        {explaining ? "--source" : NULL, .flag = &job->source},
-        {NULL},
-    };
-    TRY(parse_options(argc, argv, table, &job->reduction.choices, &a->operands));
-    if (a->operands.count != 2)
-        return USAGE("expected an operator and one file, as in `foldcl %s sum data.npy`",
-                     explaining ? "explain" : "reduce");
-    foldcl_op ops[FOLDCL_MAX_RESULTS];
-    int *count = &job->reduction.output_count;
-    TRY(parse_ops("OP", a->operands.item[0], ops, count));
-    for (int i = 0; i < *count; i++)
-        job->outputs[i].op = ops[i];
-    TRY(read_operator_options(a, job));
-    TRY(check_files(job));
-
-    if (a->dtype)
-        TRY(parse_dtypes("--dtype", a->dtype, a->dtypes, FOLDCL_MAX_RESULTS, &a->dtype_count));
-    if (a->dtype_count > 1 && a->dtype_count != *count)
-        return USAGE("--dtype: %d types for %d operators", a->dtype_count, *count);
-    if (a->as && strcmp(a->as, "bf16") != 0)
-        return USAGE("--as: \"%s\" is not bf16, the only type that .npy cannot name", a->as);
-    if (!a->shape && (a->strides || a->offset))
-        return USAGE("%s needs --shape", a->strides ? "--strides" : "--offset");
-    if (a->shape)
-        TRY(parse_numbers("--shape", a->shape, 0, &job->shape));
-    if (a->strides)
-        TRY(parse_numbers("--strides", a->strides, -INT64_MAX, &job->strides));
-    if (a->strides && job->strides.count != job->shape.count)
-        return USAGE("--strides has %d axes, but --shape has %d", job->strides.count,
-                     job->shape.count);
-    if (a->offset)
-        TRY(parse_integer("--offset", a->offset, 0, INT64_MAX, &job->reduction.input.offset));
-    return EXIT_OK;
-}
+#define OFFSETS FOLDCL_MAX_INPUTS
 
 /* In long double, which is exact wherever the view comes near to fitting. */
 static int check_view(const job_t *job, bool strided)
 {
-    long double low = (long double)job->reduction.input.offset, high = low, count = 1;
-    for (int axis = job->shape.count - 1; axis >= 0; axis--) {
-        const long double size = (long double)job->shape.item[axis];
-        const long double stride = strided ? (long double)job->strides.item[axis] : count;
+    long double low = (long double)job->offset, high = low, count = 1;
+    for (int axis = job->view_shape.count - 1; axis >= 0; axis--) {
+        const long double size = (long double)job->view_shape.item[axis];
+        const long double stride = strided ? (long double)job->strides[0].item[axis] : count;
         *(stride < 0 ? &low : &high) += (size - 1) * stride;
         count *= size;
     }
-    if (count > 0 && (low < 0 || high >= (long double)job->file.header.count))
+    if (count > 0 && (low < 0 || high >= (long double)job->inputs[0].header.count))
         return FAILED(
             "the view is out of bounds: its shape, strides and offset reach element %.0Lf, "
             "but the file has %" PRId64 " elements",
-            low < 0 ? low : high, job->file.header.count);
+            low < 0 ? low : high, job->inputs[0].header.count);
     return EXIT_OK;
 }
 
-static int read_input(const arguments_t *a, job_t *job)
+static int open_file(job_t *job, int number, const char *path)
 {
-    const char *path = a->operands.item[1];
-    TRY(npy_open(path, &job->file));
-    const npy_header *header = &job->file.header;
-    if (a->as && foldcl_dtype_size(header->dtype) != 2)
-        return FAILED("--as bf16 needs 2-byte items, but %s holds %s", path,
-                      foldcl_dtype_name(header->dtype));
-    if (header->raw && !a->as)
-        return FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path);
-    if (a->shape) {
-        TRY(check_view(job, a->strides));
-    } else {
-        job->shape.count = header->rank;
-        int64_t step = 1;
-        for (int axis = 0; axis < header->rank; step *= header->shape[axis++]) {
-            job->shape.item[axis] = header->shape[axis];
-            job->strides.item[axis] = step;
+    TRY(npy_open(path, job->most_held, &job->inputs[number]));
+    const npy_header *header = &job->inputs[number].header;
+    foldcl_tensor *tensor = &job->tensors[number];
+    int64_t *strides = job->strides[number].item, step = 1;
+    *tensor = (foldcl_tensor){.data = job->inputs[number].data, .dtype = header->dtype};
+    if (number == 0 && job->arguments.shape) {
+        tensor->rank = job->view_shape.count;
+        tensor->shape = job->view_shape.item;
+        tensor->strides = job->arguments.strides ? strides : NULL;
+        tensor->offset = job->offset;
+        return check_view(job, job->arguments.strides);
+    }
+    for (int axis = 0; axis < header->rank; step *= header->shape[axis++])
+        strides[axis] = step;
+    tensor->rank = header->rank;
+    tensor->shape = header->shape;
+    tensor->strides = header->fortran ? strides : NULL;
+    return EXIT_OK;
+}
+
+static int open_inputs(job_t *job)
+{
+    const arguments_t *a = &job->arguments;
+    bool renamed = false;
+    for (int i = 0; i + 1 < a->operands.count; i++) {
+        const char *path = a->operands.item[i + 1];
+        TRY(open_file(job, i, path));
+        if (job->inputs[i].header.raw && !a->as)
+            return FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path);
+        if (a->as && foldcl_dtype_size(job->tensors[i].dtype) == 2) {
+            job->tensors[i].dtype = FOLDCL_BF16;
+            renamed = true;
         }
     }
-    foldcl_tensor *input = &job->reduction.input;
-    input->data = job->file.data;
-    input->dtype = a->as ? FOLDCL_BF16 : header->dtype;
-    input->rank = job->shape.count;
-    input->shape = job->shape.item;
-    input->strides = (a->shape ? a->strides != NULL : header->fortran) ? job->strides.item : NULL;
+    if (a->as && !renamed)
+        return FAILED("--as bf16 needs 2-byte items, but %s holds %s", a->operands.item[1],
+                      foldcl_dtype_name(job->tensors[0].dtype));
+    job->reduction.input = job->tensors[0];
+    job->reduction.map_inputs = job->tensors + 1;
+    job->reduction.map_input_count = a->operands.count - 2;
+    if (!a->segments)
+        return EXIT_OK;
+    TRY(open_file(job, OFFSETS, a->segments));
+    const foldcl_tensor *offsets = job->reduction.segments = &job->tensors[OFFSETS];
+    if (offsets->rank != 1 || offsets->shape[0] == 0 ||
+        (offsets->dtype != FOLDCL_I32 && offsets->dtype != FOLDCL_I64))
+        return FAILED("%s must hold n + 1 offsets on one axis, as i32 or i64", a->segments);
     return EXIT_OK;
 }
 
-static int read_axes(const arguments_t *a, job_t *job)
+static int broadcast(const job_t *job, numbers_t *shape)
 {
-    const int rank = job->shape.count;
+    *shape = (numbers_t){.count = 0};
+    for (int i = 0; i <= job->reduction.map_input_count; i++)
+        shape->count = job->tensors[i].rank > shape->count ? job->tensors[i].rank : shape->count;
+    for (int axis = 0; axis < shape->count; axis++) {
+        int64_t *size = &shape->item[axis];
+        *size = 1;
+        for (int i = 0; i <= job->reduction.map_input_count; i++) {
+            const int own = axis - (shape->count - job->tensors[i].rank);
+            const int64_t given = own < 0 ? 1 : job->tensors[i].shape[own];
+            if (given != 1 && *size != 1 && given != *size)
+                return FAILED("the shapes cannot be broadcast: %s has size %" PRId64
+                              " on axis %d, against %" PRId64,
+                              job->arguments.operands.item[i + 1], given, own, *size);
+            *size = given == 1 ? *size : given;
+        }
+    }
+    return EXIT_OK;
+}
+
+static int read_axes(job_t *job)
+{
+    const arguments_t *a = &job->arguments;
+    numbers_t shape;
+    TRY(broadcast(job, &shape));
+    const int rank = shape.count;
     const int64_t k = job->outputs[0].k;
+    const int64_t left = a->segments ? job->tensors[OFFSETS].shape[0] - 1 : k ? k : 1;
     uint32_t axes = k && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
     if (a->axis)
         TRY(parse_axes("--axis", a->axis, rank, &axes));
@@ -195,20 +111,21 @@ static int read_axes(const arguments_t *a, job_t *job)
         const bool reduced = axes >> axis & 1U;
         if (reduced)
             job->axes[job->reduction.axis_count++] = axis;
-        if (!reduced || k || a->keepdims)
-            job->result_shape.item[job->result_shape.count++] = !reduced ? job->shape.item[axis]
-                                                                : k      ? k
-                                                                         : 1;
+        if (!reduced || k || a->keepdims || a->segments)
+            job->result_shape.item[job->result_shape.count++] = reduced ? left : shape.item[axis];
     }
     job->reduction.axes = job->axes;
-    if (k && rank && job->reduction.axis_count == 1 && k > job->shape.item[job->axes[0]])
+    if (a->segments && job->reduction.axis_count != 1)
+        return USAGE("--segments lie along one axis: name it with --axis");
+    if (k && rank && job->reduction.axis_count == 1 && k > shape.item[job->axes[0]])
         return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
-                      job->axes[0], job->shape.item[job->axes[0]]);
+                      job->axes[0], shape.item[job->axes[0]]);
     return EXIT_OK;
 }
 
-static int type_output(const arguments_t *a, job_t *job, int number, bool fp64)
+static int type_output(job_t *job, int number, bool fp64)
 {
+    const arguments_t *a = &job->arguments;
     foldcl_output *output = &job->outputs[number];
     const foldcl_tensor result = {.rank = job->result_shape.count, .shape = job->result_shape.item};
     foldcl_dtype dtype = a->dtypes[a->dtype_count == 1 ? 0 : number];
@@ -222,12 +139,14 @@ static int type_output(const arguments_t *a, job_t *job, int number, bool fp64)
         return EXIT_OK;
     }
     if (!dtype) {
-        dtype = foldcl_op_default_dtype(output->op, job->reduction.input.dtype);
+        foldcl_error error;
+        if (foldcl_output_dtype(job->contexts[0], &job->reduction, number, &dtype, &error))
+            return FAILED("%s", error.message);
         dtype = dtype == FOLDCL_F64 && !fp64 ? FOLDCL_F32 : dtype;
     }
     output->values = result;
     output->values.dtype = dtype;
-    if (offers_indices(output->op) &&
+    if (offers_indices(output) &&
         (job->index_files.count || (output->op == FOLDCL_TOPK && !job->files.count))) {
         output->indices = result;
         output->indices.dtype = FOLDCL_I64;
@@ -235,27 +154,49 @@ static int type_output(const arguments_t *a, job_t *job, int number, bool fp64)
     return EXIT_OK;
 }
 
+static int open_devices(job_t *job, bool *fp64)
+{
+    const strings_t *devices = &job->arguments.devices;
+    *fp64 = true;
+    for (int i = 0; i == 0 || i < devices->count; i++) {
+        foldcl_device_info info;
+        TRY(open_context(devices->item[i], NULL, &job->contexts[i], &info));
+        *fp64 &= info.fp64;
+        job->stream.context_count = i;
+    }
+    job->stream.contexts = job->contexts + 1;
+    return EXIT_OK;
+}
+
 int job_open(int argc, char **argv, bool explaining, job_t *job)
 {
     memset(job, 0, sizeof *job);
     job->reduction.outputs = job->outputs;
-    arguments_t a = {0};
-    foldcl_device_info info;
-    TRY(read_arguments(argc, argv, explaining, &a, job));
-    TRY(read_input(&a, job));
-    TRY(read_axes(&a, job));
-    TRY(open_context(a.device, NULL, &job->context, &info));
+    job->reduction.stream = &job->stream;
+    bool fp64 = false;
+    TRY(job_read_arguments(argc, argv, explaining, job));
+    TRY(open_inputs(job));
+    TRY(read_axes(job));
+    TRY(open_devices(job, &fp64));
     for (int i = 0; i < job->reduction.output_count; i++)
-        TRY(type_output(&a, job, i, info.fp64));
+        TRY(type_output(job, i, fp64));
     return EXIT_OK;
 }
 
 void job_close(job_t *job)
 {
-    foldcl_context_destroy(job->context);
-    for (int i = 0; i < job->reduction.output_count; i++) {
-        free(job->outputs[i].values.data);
-        free(job->outputs[i].indices.data);
+    for (int i = 0; i < FOLDCL_MAX_RESULTS; i++) {
+        foldcl_context_destroy(job->contexts[i]);
+        void *const data[2] = {job->outputs[i].values.data, job->outputs[i].indices.data};
+        for (int t = 0; t < 2; t++) {
+            if (!job->results[i][t].base)
+                free(data[t]);
+            mapping_close(&job->results[i][t]);
+        }
+        free(job->own[i]);
     }
-    npy_close(&job->file);
+    for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
+        npy_close(&job->inputs[i]);
+    free(job->names);
+    free(job->helpers);
 }

@@ -5,27 +5,53 @@
 #include "npy.h"
 #include "options.h"
 
+/* The options that are read again once the files are open. */
+typedef struct {
+    const char *axis, *as, *shape, *strides, *segments;
+    bool keepdims;
+    strings_t operands, devices;
+    foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
+    int dtype_count;
+} arguments_t;
+
 /* It must not move while it is open. */
 typedef struct {
-    foldcl_context *context;
-    foldcl_reduction reduction; /* its results have no memory yet */
+    arguments_t arguments;
+    foldcl_context *contexts[FOLDCL_MAX_RESULTS]; /* the first is the main one */
+    foldcl_reduction reduction;                   /* its results have no memory yet */
+    foldcl_stream stream;
     foldcl_output outputs[FOLDCL_MAX_RESULTS];
     strings_t files, index_files; /* from -o and --indices */
     bool source;                  /* --source */
+    uint64_t most_held;           /* bytes of one array, beyond which it lies in a file */
 
-    npy_file file;
-    numbers_t shape, strides, result_shape;
+    foldcl_parameter parameters[FOLDCL_MAX_PARAMETERS];
+    char parameter_names[FOLDCL_MAX_PARAMETERS][64];
+    char *names; /* of the operators, each with a 0 after it */
+    const char *name[FOLDCL_MAX_RESULTS];
+    char *own[FOLDCL_MAX_RESULTS], *helpers;
+
+    /* The inputs, and then the segments' offsets. */
+    npy_file inputs[FOLDCL_MAX_INPUTS + 1];
+    foldcl_tensor tensors[FOLDCL_MAX_INPUTS + 1];
+    numbers_t strides[FOLDCL_MAX_INPUTS + 1];
+    numbers_t view_shape, result_shape;
+    int64_t offset; /* of that view */
     int axes[FOLDCL_MAX_RANK];
+    mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
 } job_t;
 
 /* Close it even after a failure. */
 int job_open(int argc, char **argv, bool explaining, job_t *job);
 void job_close(job_t *job);
 
+/* The first step of job_open, which needs no data and no device. */
+int job_read_arguments(int argc, char **argv, bool explaining, job_t *job);
+
 /* Whether the operator's main result is its indices. */
 bool gives_indices(foldcl_op op);
 
 /* Whether --indices applies to it. */
-bool offers_indices(foldcl_op op);
+bool offers_indices(const foldcl_output *output);
 
 #endif

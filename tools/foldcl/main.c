@@ -20,7 +20,8 @@
 
 #define REDUCE_OPTIONS                                                                             \
     "OP is one of: sum prod mean min max maxabs argmin argmax topk any all count\n"                \
-    "              var std sumsq norm1 norm2 logsumexp\n\n"                                        \
+    "              var std sumsq norm1 norm2 logsumexp\n"                                          \
+    "              or FILE.cl, with an operator of your own\n\n"                                   \
     "  --axis A[,B...]       as in NumPy; default all axes (topk: the last)\n"                     \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
@@ -29,9 +30,18 @@
     "  -k N, --smallest      for topk\n"                                                           \
     "  --skip-nan            leave NaN out\n"                                                      \
     "  --correction C        var and std divide by n - C\n"                                        \
+    "  --exact               sum and mean are the true value, rounded once\n"                      \
+    "  --segments FILE.npy   reduce the n ranges between these n + 1 offsets\n"                    \
+    "  --map EXPR            reduce an OpenCL C expression over the files' x, y, z, w\n"           \
+    "  --map-dtype T         the type of its values; default its own\n"                            \
+    "  --map-result EXPR     an expression over each result x, for all or for each OP\n"           \
+    "  --param NAME[:T]=V    a variable for those expressions\n"                                   \
+    "  --helpers FILE.cl     functions for them, and for own operators\n"                          \
     "  --as bf16             read 2-byte items as bf16\n"                                          \
     "  --shape S [--strides S] [--offset N]\n"                                                     \
-    "                        a view over the file's flat data, in elements\n" DEVICE_OPTION        \
+    "                        a view over the first file's flat data, in elements\n"                \
+    "  --max-memory BYTES    stream through at most this much device memory, as "                  \
+    "64M\n" DEVICE_OPTION "                        repeat it to stream through several devices\n"  \
     "\n" PLAN_OPTIONS
 
 static const struct {
@@ -39,9 +49,9 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices},
-    {"reduce", "OP[,OP...] FILE.npy", "print the result, or write it with -o", REDUCE_OPTIONS,
+    {"reduce", "OP[,OP...] FILE.npy...", "print the result, or write it with -o", REDUCE_OPTIONS,
      run_reduce},
-    {"explain", "OP[,OP...] FILE.npy", "show the plan, its reasons and its defines",
+    {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
      "  --source              print the whole kernel instead\n\n" REDUCE_OPTIONS, run_explain},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
@@ -49,6 +59,8 @@ static const struct {
      "  --list                print the cases, and time nothing\n"
      "  --build               build their kernels into the cache, and time nothing\n"
      "  --op OP[,OP...] --shape S [--dtype T] [--axis A] [--strides S] [--offset N] [-k N]\n"
+     "      [--exact] [--own plain|helpers] [--map dot|distance|over|masked[:row]]\n"
+     "      [--segments uniform|power-law|one-huge:MEAN]\n"
      "                        one case instead\n"
      "  --data KIND           random, ascending, descending, constant, ties, ...\n"
      "  --compare strategies  time each case under each strategy too\n"
@@ -63,6 +75,8 @@ static const struct {
      run_tune},
     {"selftest", "", "check this device against the CPU reference",
      "  --quick               only the operators, each once\n"
+     "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
+     "                        code, segments, exact, parts\n"
      "  --random N            run N random trials instead\n"
      "  --seed S              the first of their seeds; default 0\n" DEVICE_OPTION,
      run_selftest},

@@ -17,18 +17,28 @@ static foldcl_status next_call(void *user, foldcl_error *error)
     return trial_execute(&r->run, NULL, error);
 }
 
+static int64_t input_bytes(const trial_t *t, const int64_t *strides, int64_t span,
+                           foldcl_dtype dtype)
+{
+    int64_t elements = 1;
+    for (int axis = 0; axis < t->rank; axis++)
+        elements *= strides[axis] == 0 && t->shape[axis] > 0 ? 1 : t->shape[axis];
+    return (elements < span ? elements : span) * (int64_t)foldcl_dtype_size(dtype);
+}
+
 static int64_t bytes_of(const trial_run *run)
 {
     const trial_t *t = &run->trial;
-    int64_t elements = 1, results = 0;
-    for (int axis = 0; axis < t->rank; axis++)
-        elements *= t->strides[axis] == 0 && t->shape[axis] > 0 ? 1 : t->shape[axis];
-    elements = elements < trial_span(t) ? elements : trial_span(t);
+    int64_t bytes = input_bytes(t, t->strides, trial_span(t), t->dtype), results = 0;
+    for (int i = 0; i < run->reduction.map_input_count; i++)
+        bytes += input_bytes(t, run->operand_layouts[i].by_axis, run->operands[i].count,
+                             run->operands[i].dtype);
+    if (t->lengths)
+        bytes += run->offsets.count * (int64_t)foldcl_dtype_size(run->offsets.dtype);
     for (int i = 0; i < t->output_count; i++)
         results += (int64_t)(foldcl_dtype_size(run->outputs[i].values.dtype) +
                              foldcl_dtype_size(run->outputs[i].indices.dtype));
-    return elements * (int64_t)foldcl_dtype_size(t->dtype) +
-           results * trial_slices(t) * (t->outputs[0].k ? t->outputs[0].k : 1);
+    return bytes + results * trial_slices(t) * (t->outputs[0].k ? t->outputs[0].k : 1);
 }
 
 static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t *r,
@@ -81,7 +91,7 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
         foldcl_plan_describe(r.run.plan, &result->plan);
         status = trial_execute(&r.run, NULL, error);
     }
-    const int64_t sample = 2 + (1 << 20) / (trial_slice_length(trial) + 64);
+    const int64_t sample = 2 + (1 << 20) / (trial_slice_length(trial) / (trial->segments + 1) + 64);
     if (status == FOLDCL_OK)
         status = trial_verify(&r.run, bench->sampled ? sample : 0, error);
     if (status == FOLDCL_OK)

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
+
+#define STEP_BYTES (256 << 10)
 
 static int read_header(FILE *from, const char *path, npy_header *header, size_t *size)
 {
@@ -27,6 +28,12 @@ static int report_short(const char *path, uint64_t has, uint64_t needs)
                   path, needs, has);
 }
 
+static int report_unread(FILE *from, const char *path, uint64_t has, uint64_t needs)
+{
+    return ferror(from) ? FAILED("cannot read %s: %s", path, strerror(errno))
+                        : report_short(path, has, needs);
+}
+
 /* Memory grows with what arrives, since a pipe's header may claim anything. */
 static int read_stream(FILE *from, const char *path, size_t bytes, npy_file *file)
 {
@@ -39,8 +46,7 @@ static int read_stream(FILE *from, const char *path, size_t bytes, npy_file *fil
         const size_t got = fread(grown + has, 1, step, from);
         has += got;
         if (got < step)
-            return ferror(from) ? FAILED("cannot read %s: %s", path, strerror(errno))
-                                : report_short(path, has, bytes);
+            return report_unread(from, path, has, bytes);
     }
     return EXIT_OK;
 }
@@ -56,7 +62,37 @@ static void swap_bytes(unsigned char *data, size_t bytes, size_t size)
     }
 }
 
-static int read_file(FILE *from, const char *path, npy_file *file)
+static int copy_data(FILE *from, const char *path, size_t bytes, const npy_header *header, FILE *to)
+{
+    static unsigned char step[STEP_BYTES];
+    for (size_t has = 0; has < bytes;) {
+        const size_t wanted = bytes - has < sizeof step ? bytes - has : sizeof step;
+        const size_t got = fread(step, 1, wanted, from);
+        has += got;
+        if (got < wanted)
+            return report_unread(from, path, has, bytes);
+        if (header->swapped)
+            swap_bytes(step, got, foldcl_dtype_size(header->dtype));
+        if (fwrite(step, 1, got, to) != got || fflush(to) != 0)
+            return FAILED("cannot copy %s to a temporary file: %s", path, strerror(errno));
+    }
+    return EXIT_OK;
+}
+
+static int spool(FILE *from, const char *path, size_t bytes, npy_file *file)
+{
+    FILE *to = open_temporary();
+    if (!to)
+        return FAILED("cannot make a temporary file for %s: %s", path, strerror(errno));
+    int status = copy_data(from, path, bytes, &file->header, to);
+    if (status == EXIT_OK && !mapping_open(to, bytes, false, &file->mapping))
+        status = FAILED("cannot map a copy of %s: %s", path, strerror(errno));
+    fclose(to);
+    file->data = file->mapping.base;
+    return status;
+}
+
+static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file *file)
 {
     size_t start = 0;
     TRY(read_header(from, path, &file->header, &start));
@@ -69,44 +105,41 @@ static int read_file(FILE *from, const char *path, npy_file *file)
         return report_short(path, (uint64_t)status.st_size - start, bytes);
     if (bytes > SIZE_MAX / 2)
         return FAILED("%s: too large for this machine's addresses", path);
-    if (regular && !file->header.swapped && start % size == 0) {
-        void *mapping = mmap(NULL, start + (size_t)bytes, PROT_READ, MAP_PRIVATE, fileno(from), 0);
-        if (mapping != MAP_FAILED) {
-            file->mapping = mapping;
-            file->mapped = start + (size_t)bytes;
-            file->data = (char *)mapping + start;
-            return EXIT_OK;
-        }
+    if (regular && !file->header.swapped && start % size == 0 &&
+        mapping_open(from, start + (size_t)bytes, false, &file->mapping)) {
+        file->data = file->mapping.base + start;
+        return EXIT_OK;
     }
+    if (bytes > most_held)
+        return spool(from, path, (size_t)bytes, file);
     TRY(read_stream(from, path, (size_t)bytes, file));
     if (file->header.swapped)
         swap_bytes(file->data, (size_t)bytes, size);
     return EXIT_OK;
 }
 
-int npy_open(const char *path, npy_file *file)
+int npy_open(const char *path, uint64_t most_held, npy_file *file)
 {
     memset(file, 0, sizeof *file);
     if (strcmp(path, "-") == 0)
-        return read_file(stdin, "standard input", file);
+        return read_file(stdin, "standard input", most_held, file);
     FILE *from = fopen(path, "rb");
     if (!from)
         return FAILED("cannot open %s: %s", path, strerror(errno));
-    const int status = read_file(from, path, file);
+    const int status = read_file(from, path, most_held, file);
     fclose(from);
     return status;
 }
 
 void npy_close(npy_file *file)
 {
-    if (file->mapping)
-        munmap(file->mapping, file->mapped);
-    else
+    if (!file->mapping.base)
         free(file->data);
+    mapping_close(&file->mapping);
     memset(file, 0, sizeof *file);
 }
 
-bool npy_write(FILE *to, const foldcl_tensor *tensor)
+bool npy_write(FILE *to, const foldcl_tensor *tensor, const mapping_t *mapping)
 {
     const uint16_t one = 1;
     const size_t size = foldcl_dtype_size(tensor->dtype);
@@ -125,7 +158,12 @@ bool npy_write(FILE *to, const foldcl_tensor *tensor)
                                 order, kind, size, shape);
     /* The data starts at a multiple of 64 bytes. */
     const int padded = (10 + length + 1 + 63) / 64 * 64 - 10;
-    return fprintf(to, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8, padded - 1,
-                   header) > 0 &&
-           fwrite(tensor->data, size, count, to) == count;
+    bool written = fprintf(to, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8,
+                           padded - 1, header) > 0;
+    for (size_t at = 0, bytes = size * count; written && at < bytes; at += STEP_BYTES) {
+        const size_t step = bytes - at < STEP_BYTES ? bytes - at : STEP_BYTES;
+        written = fwrite((const char *)tensor->data + at, 1, step, to) == step;
+        mapping_shed(mapping);
+    }
+    return written;
 }

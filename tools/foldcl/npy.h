@@ -2,9 +2,7 @@
 #ifndef NPY_H
 #define NPY_H
 
-#include "cli.h"
-
-#include <stdio.h>
+#include "mapping.h"
 
 #define NPY_MAX_HEADER 65536
 /* Enough for npy_header_size. */
@@ -28,16 +26,16 @@ bool npy_parse_header(const unsigned char *start, size_t size, npy_header *heade
 
 typedef struct {
     npy_header header;
-    void *data; /* in the host's byte order */
-    void *mapping;
-    size_t mapped;
+    void *data;        /* in the host's byte order */
+    mapping_t mapping; /* that it lies in, if any */
 } npy_file;
 
-/* "-" is standard input. Close it even after a failure. */
-int npy_open(const char *path, npy_file *file);
+/* "-" is standard input. Data that cannot be used where it lies is copied, to a
+ * temporary file if it has over `most_held` bytes. Close it even after a failure. */
+int npy_open(const char *path, uint64_t most_held, npy_file *file);
 void npy_close(npy_file *file);
 
-/* The tensor is row-major, in host memory. False leaves the cause in errno. */
-bool npy_write(FILE *to, const foldcl_tensor *tensor);
+/* The tensor is row-major, in host memory or in `mapping`. False leaves the cause in errno. */
+bool npy_write(FILE *to, const foldcl_tensor *tensor, const mapping_t *mapping);
 
 #endif

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,21 @@ int parse_integer(const char *what, const char *text, int64_t low, int64_t high,
         return USAGE("%s: %s is below %" PRId64, what, text, low);
     if (errno || *value > high)
         return USAGE("%s: %s is out of range", what, text);
+    return EXIT_OK;
+}
+
+int parse_bytes(const char *what, const char *text, uint64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    for (const char *u = units; unit && u <= unit; u++)
+        size *= 1024;
+    end += unit ? 1 + (end[1] == 'i') : 0;
+    if (!isdigit((unsigned char)*text) || end[*end == 'B'] || !(size >= 1 && size < 0x1p63))
+        return USAGE("%s: \"%s\" is not a size in bytes, such as 1000000 or 64M", what, text);
+    *bytes = (uint64_t)size;
     return EXIT_OK;
 }
 

@@ -36,6 +36,9 @@ int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int m
 /* A bit for each axis of the list. One that the rank lacks is a failure, not wrong usage. */
 int parse_axes(const char *what, const char *text, int rank, uint32_t *axes);
 
+/* Takes a suffix such as K, MB or GiB, all powers of 1024. */
+int parse_bytes(const char *what, const char *text, uint64_t *bytes);
+
 bool in_list(const char *list, const char *word);
 
 #endif

@@ -3,17 +3,41 @@
 #include "print.h"
 #include "save.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
-static int allocate(foldcl_tensor *tensor)
+static int allocate(const job_t *job, foldcl_tensor *tensor, mapping_t *mapping)
 {
     long double bytes = (long double)foldcl_dtype_size(tensor->dtype);
     for (int axis = 0; axis < tensor->rank; axis++)
         bytes *= (long double)tensor->shape[axis];
-    if (tensor->dtype &&
-        (bytes > (long double)(SIZE_MAX / 2) || !(tensor->data = malloc((size_t)bytes + 1))))
+    if (!tensor->dtype)
+        return EXIT_OK;
+    if (bytes < (long double)(SIZE_MAX / 2) && bytes > (long double)job->most_held) {
+        if (!mapping_open_temporary((size_t)bytes, mapping))
+            return FAILED("no memory or temporary file for a result of %.0Lf bytes: %s", bytes,
+                          strerror(errno));
+        tensor->data = mapping->base;
+    } else if (bytes >= (long double)(SIZE_MAX / 2) ||
+               !(tensor->data = malloc((size_t)bytes + 1))) {
         return FAILED("no memory for a result of %.0Lf bytes", bytes);
+    }
     return EXIT_OK;
+}
+
+/* What has passed through the device need not stay in memory. */
+static void after_piece(void *user, int64_t done, int64_t total)
+{
+    const job_t *job = user;
+    for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
+        mapping_shed(&job->inputs[i].mapping);
+    for (int i = 0; i < 2 * job->reduction.output_count; i++)
+        mapping_shed(&job->results[i / 2][i % 2]);
+    if (done < total)
+        show_progress("streaming: %.0f%%", 100 * (double)done / (double)total);
+    else
+        clear_progress();
 }
 
 static int deliver(const job_t *job)
@@ -25,16 +49,18 @@ static int deliver(const job_t *job)
         const foldcl_output *o = &job->outputs[i];
         if (job->files.count)
             files[count++] =
-                (save_t){job->files.item[i], gives_indices(o->op) ? &o->indices : &o->values};
-        if (job->index_files.count && offers_indices(o->op))
-            files[count++] = (save_t){job->index_files.item[indexed++], &o->indices};
+                (save_t){job->files.item[i], gives_indices(o->op) ? &o->indices : &o->values,
+                         &job->results[i][gives_indices(o->op)]};
+        if (job->index_files.count && offers_indices(o))
+            files[count++] =
+                (save_t){job->index_files.item[indexed++], &o->indices, &job->results[i][1]};
     }
     TRY(save_all(files, count));
     for (int i = 0; !job->files.count && i < outputs; i++) {
         const foldcl_output *o = &job->outputs[i];
         const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
         print_tensor(both          ? "values"
-                     : outputs > 1 ? foldcl_op_name(o->op)
+                     : outputs > 1 ? job->name[i]
                                    : NULL,
                      gives_indices(o->op) ? &o->indices : &o->values);
         if (both)
@@ -46,11 +72,13 @@ static int deliver(const job_t *job)
 static int reduce(job_t *job)
 {
     for (int i = 0; i < job->reduction.output_count; i++) {
-        TRY(allocate(&job->outputs[i].values));
-        TRY(allocate(&job->outputs[i].indices));
+        TRY(allocate(job, &job->outputs[i].values, &job->results[i][0]));
+        TRY(allocate(job, &job->outputs[i].indices, &job->results[i][1]));
     }
     foldcl_error error;
-    if (foldcl_reduce_host(job->context, &job->reduction, &error))
+    job->stream.progress = after_piece;
+    job->stream.progress_user = job;
+    if (foldcl_reduce_host(job->contexts[0], &job->reduction, &error))
         return FAILED("%s", error.message);
     return deliver(job);
 }
@@ -77,7 +105,7 @@ static int explain(job_t *job)
 
     foldcl_error error;
     foldcl_plan *plan = NULL;
-    if (foldcl_plan_create(job->context, &job->reduction, &plan, &error))
+    if (foldcl_plan_create(job->contexts[0], &job->reduction, &plan, &error))
         return FAILED("%s", error.message);
     size_t (*const describe)(const foldcl_plan *, char *, size_t) =
         job->source ? foldcl_plan_source : foldcl_plan_explain;

@@ -13,12 +13,12 @@ typedef struct {
     char *temporary; /* beside it; NULL until that exists */
 } staged_t;
 
-static bool write_and_close(FILE *to, const foldcl_tensor *tensor, bool sync)
+static bool write_and_close(FILE *to, const save_t *file, bool sync)
 {
     if (!to)
         return false;
-    const bool written =
-        npy_write(to, tensor) && fflush(to) == 0 && (!sync || fsync(fileno(to)) == 0);
+    const bool written = npy_write(to, file->tensor, file->mapping) && fflush(to) == 0 &&
+                         (!sync || fsync(fileno(to)) == 0);
     const int cause = errno;
     const bool closed = fclose(to) == 0;
     errno = written ? errno : cause;
@@ -36,10 +36,10 @@ static bool stage(const save_t *file, staged_t *staged)
 {
     struct stat status;
     if (strcmp(file->path, "-") == 0)
-        return npy_write(stdout, file->tensor);
+        return npy_write(stdout, file->tensor, file->mapping);
     const bool exists = stat(file->path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(file->path, "wb"), file->tensor, false);
+        return write_and_close(fopen(file->path, "wb"), file, false);
     if (exists && access(file->path, W_OK) != 0)
         return false;
 
@@ -62,7 +62,7 @@ static bool stage(const save_t *file, staged_t *staged)
     FILE *to = fdopen(descriptor, "wb");
     if (!to)
         close(descriptor);
-    return write_and_close(to, file->tensor, true);
+    return write_and_close(to, file, true);
 }
 
 int save_all(const save_t *files, int count)

@@ -2,11 +2,12 @@
 #ifndef SAVE_H
 #define SAVE_H
 
-#include "cli.h"
+#include "mapping.h"
 
 typedef struct {
     const char *path;
     const foldcl_tensor *tensor;
+    const mapping_t *mapping; /* that its data may lie in */
 } save_t;
 
 /* No file is replaced until all are written. Devices and pipes, and "-" for

@@ -128,34 +128,124 @@ static void test_topk(tally_t *t)
     }
 }
 
+static void test_code(tally_t *t)
+{
+    for (trial_map map = MAP_DOT; map < MAP_KINDS; map++) {
+        trial_t trial = mixed(matrix(FOLDCL_F32, 37, 1003, map == MAP_MASKED ? 1 : 2));
+        trial.map = map;
+        trial.operands[0].broadcast = map == MAP_DISTANCE;
+        trial.operands[1] = (trial_operand){FOLDCL_F16, .broadcast = 2};
+        trial.operands[2] =
+            (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
+        trial.outputs[0].doubled = true;
+        attempt(t, map == MAP_DISTANCE ? topk(trial, 5) : trial, false);
+    }
+    for (uint32_t axes = 1; axes <= 3; axes++) {
+        trial_t trial = mixed(matrix(axes == 1 ? FOLDCL_I16 : FOLDCL_F32, 37, 1003, axes));
+        trial.outputs[0].own = axes == 1 ? OWN_PLAIN : OWN_WITH_HELPERS;
+        trial.outputs[1].own = OWN_PLAIN;
+        attempt(t, trial, false);
+    }
+}
+
+static void test_segments(tally_t *t)
+{
+    for (int i = 0; i < 2 * (LENGTHS_KINDS - 1); i++) {
+        trial_t trial =
+            mixed(i % 2 ? matrix(FOLDCL_F32, 2003, 37, 1) : matrix(FOLDCL_F32, 1, 70001, 2));
+        trial.lengths = (trial_lengths)(1 + i / 2);
+        trial.segments = i % 2 ? 301 : 4001;
+        attempt(t, trial, false);
+    }
+}
+
+static void test_exact(tally_t *t)
+{
+    static const data_kind kinds[] = {DATA_RANDOM, DATA_WIDE, DATA_CANCELLING, DATA_SPECIAL};
+    for (foldcl_dtype dtype = FOLDCL_F16; dtype <= FOLDCL_F64; dtype++) {
+        trial_t trial = matrix(dtype, 37, 1003, dtype == FOLDCL_BF16 ? 1 : 2);
+        trial.outputs[0] = (trial_output){FOLDCL_SUM, .exact = true};
+        trial.outputs[1] = (trial_output){FOLDCL_MEAN, dtype, .exact = true};
+        trial.output_count = 2;
+        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+            trial.data = kinds[i];
+            attempt(t, trial, dtype == FOLDCL_F64 && !t->info.fp64);
+        }
+    }
+}
+
+static void test_parts(tally_t *t)
+{
+    for (int i = 0; i < 4; i++) {
+        trial_t trial = matrix(FOLDCL_F32, 5, 20011, 2);
+        trial.data = DATA_TIES;
+        trial.way = i % 2 ? BY_HOST : BY_STATES;
+        trial.stream.max_memory = i % 2 ? 50000 : 0;
+        attempt(t, i < 2 ? mixed(trial) : topk(trial, 7), false);
+    }
+}
+
 static void test_random(tally_t *t, int64_t seed, int64_t count)
 {
     for (int64_t i = seed; i < seed + count; i++)
-        if (!attempt(t, random_trial((uint64_t)i, t->info.fp64, 300000), true))
+        if (!attempt(t,
+                     (i / TRIALS_PER_FAMILY % 2 ? random_feature_trial
+                                                : random_trial)((uint64_t)i, t->info.fp64, 300000),
+                     true))
             printf("  replay: foldcl selftest --random 1 --seed %" PRId64 "\n", i);
+}
+
+static void test_all_operators(tally_t *t)
+{
+    test_operators(t, false);
+}
+
+static const struct {
+    const char *name;
+    void (*run)(tally_t *);
+} sections[] = {{"operators", test_all_operators},
+                {"types", test_types},
+                {"layouts", test_layouts},
+                {"plans", test_plans},
+                {"top-k", test_topk},
+                {"code", test_code},
+                {"segments", test_segments},
+                {"exact", test_exact},
+                {"parts", test_parts}};
+
+static void test_sections(tally_t *t, const char *only)
+{
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        t->section = sections[i].name;
+        if (!only || in_list(only, t->section))
+            sections[i].run(t);
+    }
+}
+
+static int check_sections(const char *only)
+{
+    size_t unknown = only != NULL;
+    for (const char *c = only; c && *c; c++)
+        unknown += *c == ',';
+    for (size_t i = 0; only && i < COUNT_OF(sections); i++)
+        unknown -= in_list(only, sections[i].name);
+    return unknown ? USAGE("--only: \"%s\" is not a list of sections; --help names them", only)
+                   : EXIT_OK;
 }
 
 int run_selftest(int argc, char **argv)
 {
     bool quick = false;
-    const char *device = NULL, *random = NULL, *first = NULL;
-    const option_t table[] = {{"--quick", .flag = &quick},
-                              {"--random", .text = &random},
-                              {"--seed", .text = &first},
-                              {"--device", .text = &device},
-                              {NULL}};
+    const char *device = NULL, *random = NULL, *first = NULL, *only = NULL;
+    const option_t table[] = {{"--quick", .flag = &quick},   {"--only", .text = &only},
+                              {"--random", .text = &random}, {"--seed", .text = &first},
+                              {"--device", .text = &device}, {NULL}};
     TRY(parse_options(argc, argv, table, NULL, NULL));
+    TRY(check_sections(only));
     int64_t count = 0, seed = 0;
     TRY(parse_integer("--random", random ? random : "1", 1, INT32_MAX, &count));
     TRY(parse_integer("--seed", first ? first : "0", 0, INT64_MAX / 2, &seed));
 
-    static const struct {
-        const char *name;
-        void (*run)(tally_t *);
-    } sections[] = {{"types", test_types},
-                    {"layouts", test_layouts},
-                    {"plans", test_plans},
-                    {"top-k", test_topk}};
     tally_t t = {.section = random || first ? "random" : "operators"};
     const int status = open_context(device, NULL, &t.context, &t.info);
     if (status == EXIT_OK) {
@@ -163,12 +253,10 @@ int run_selftest(int argc, char **argv)
         fflush(stdout);
         if (random || first)
             test_random(&t, seed, count);
+        else if (quick)
+            test_operators(&t, true);
         else
-            test_operators(&t, quick);
-        for (size_t i = 0; !random && !first && !quick && i < COUNT_OF(sections); i++) {
-            t.section = sections[i].name;
-            sections[i].run(&t);
-        }
+            test_sections(&t, only);
         clear_progress();
         printf("%d passed, %d failed, %d skipped\n", t.passed, t.failed, t.skipped);
     }

@@ -1,0 +1,27 @@
+/* What load.cl needs once. That file is compiled for each input, as number INPUT. */
+
+#define LOAD_GATHER 0  /* a scalar load per lane */
+#define LOAD_SPLAT 1   /* one scalar load for all lanes */
+#define LOAD_LOOSE 2   /* vloadn, at any address */
+#define LOAD_ALIGNED 3 /* one wide load; rows peel their ends to allow it */
+#define LOAD_SHIFTED 4 /* two aligned wide loads, shifted into place */
+#define IS_DENSE (LOAD >= LOAD_LOOSE)
+
+/* The planner turns a lone input's strides positive, except along segments. */
+#define MAY_REVERSE (INPUTS > 1 || SEGMENTS)
+
+#define FROM(name) CAT(name##_, INPUT)
+#define UNIT_WORDS (VECTOR * SRC_BYTES / 4)
+#define SOURCE(g) (&(g)->source[INPUT])
+#define ELEMENTS(in) ((const __global SRC_STORAGE *)(in).of[INPUT])
+
+INLINE float half_to_float(ushort bits)
+{
+#if NVIDIA
+    float x;
+    asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(x) : "h"(bits));
+    return x;
+#else
+    return vload_half(0, (const __private half *)&bits);
+#endif
+}

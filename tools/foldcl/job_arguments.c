@@ -1,0 +1,272 @@
+/* Reads the command line of `reduce` and `explain`. */
+#include "job.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LARGEST_SOURCE (1 << 20)
+
+/* The options that need no second look. */
+typedef struct {
+    const char *dtype, *k, *correction, *offset, *map_dtype, *helpers, *max_memory;
+    bool smallest, skip_nan, exact;
+    strings_t parameters, result_maps;
+} given_t;
+
+bool gives_indices(foldcl_op op)
+{
+    return op == FOLDCL_ARGMIN || op == FOLDCL_ARGMAX;
+}
+
+bool offers_indices(const foldcl_output *output)
+{
+    const foldcl_op op = output->op;
+    return op == FOLDCL_MIN || op == FOLDCL_MAX || op == FOLDCL_MAXABS || op == FOLDCL_TOPK ||
+           (output->own && strstr(output->own, "locate("));
+}
+
+/* A first line is added, so that the compiler's messages name the file. */
+static int read_source(const char *path, char **source)
+{
+    char *text = read_text(path, LARGEST_SOURCE);
+    if (!text)
+        return EXIT_FAILED;
+    const size_t size = strlen(text) + strlen(path) + 16,
+                 mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if ((*source = malloc(size)))
+        snprintf(*source, size, "#line 1 \"%.*s\"\n%s", (int)strcspn(path, "\"\\\n"), path,
+                 text + mark);
+    free(text);
+    return *source ? EXIT_OK : FAILED("out of memory");
+}
+
+/* Each is a built-in name, or a file that ends in .cl. */
+static int read_operators(const char *list, job_t *job)
+{
+    if (!(job->names = strdup(list)))
+        return FAILED("out of memory");
+    int *count = &job->reduction.output_count;
+    for (char *name = job->names, *next = name; next; name = next, ++*count) {
+        if ((next = strchr(name, ',')))
+            *next++ = 0;
+        if (*count == FOLDCL_MAX_RESULTS)
+            return USAGE("OP: more than %d operators", FOLDCL_MAX_RESULTS);
+        foldcl_output *output = &job->outputs[*count];
+        const bool own = strlen(name) > 3 && strcmp(name + strlen(name) - 3, ".cl") == 0;
+        int one = 0;
+        TRY(own ? read_source(name, &job->own[*count]) : parse_ops("OP", name, &output->op, &one));
+        output->own = job->own[*count];
+        job->name[*count] = own ? name : foldcl_op_name(output->op);
+    }
+    return EXIT_OK;
+}
+
+static int read_operator_options(const given_t *a, job_t *job)
+{
+    int64_t k = 0;
+    char *end = NULL;
+    const double correction = a->correction ? strtod(a->correction, &end) : 0;
+    if (a->correction && (end == a->correction || *end || !isfinite(correction)))
+        return USAGE("--correction: \"%s\" is not a finite number", a->correction);
+    if (a->k)
+        TRY(parse_integer("-k", a->k, 1, INT64_MAX, &k));
+
+    bool topk = false, variance = false;
+    for (foldcl_output *o = job->outputs; o < job->outputs + job->reduction.output_count; o++) {
+        const bool corrected = o->op == FOLDCL_VAR || o->op == FOLDCL_STD;
+        o->correction = corrected ? correction : 0;
+        o->k = k;
+        o->smallest = a->smallest;
+        o->skip_nan = a->skip_nan;
+        o->exact = a->exact;
+        if (a->exact && (o->own || (o->op != FOLDCL_SUM && o->op != FOLDCL_MEAN)))
+            return USAGE("--exact applies only to sum and mean");
+        topk |= o->op == FOLDCL_TOPK;
+        variance |= corrected;
+    }
+    if (topk && job->reduction.output_count > 1)
+        return USAGE("topk cannot share a pass with other operators");
+    if (topk && a->skip_nan)
+        return USAGE("--skip-nan does not apply to topk, which ranks NaN above infinity");
+    if (topk && job->arguments.segments)
+        return USAGE("--segments does not apply to topk");
+    if (topk && !a->k)
+        return USAGE("topk needs -k N");
+    if (!topk && (a->k || a->smallest))
+        return USAGE("%s applies only to topk", a->k ? "-k" : "--smallest");
+    if (a->correction && !variance)
+        return USAGE("--correction applies only to var and std");
+    return EXIT_OK;
+}
+
+static int check_files(const job_t *job)
+{
+    const int count = job->reduction.output_count;
+    int offering = 0;
+    for (int i = 0; i < count; i++)
+        offering += offers_indices(&job->outputs[i]);
+    if (job->files.count && job->files.count != count)
+        return USAGE("-o must be given once for each operator: %d times, not %d", count,
+                     job->files.count);
+    if (job->index_files.count && !offering)
+        return USAGE("--indices applies only to min, max, maxabs and topk, and to own operators "
+                     "with locate");
+    if (job->index_files.count && job->index_files.count != offering)
+        return USAGE("--indices must be given once for each of min, max, maxabs and topk: %d "
+                     "times, not %d",
+                     offering, job->index_files.count);
+    if (count + job->index_files.count > FOLDCL_MAX_RESULTS)
+        return USAGE("one pass gives at most %d results", FOLDCL_MAX_RESULTS);
+
+    const char *paths[2 * FOLDCL_MAX_RESULTS];
+    const int total = job->files.count + job->index_files.count;
+    for (int i = 0; i < total; i++) {
+        paths[i] =
+            i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
+        for (int j = 0; j < i; j++)
+            if (strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
+                return USAGE("two results would be written to %s", paths[i]);
+    }
+    return EXIT_OK;
+}
+
+/* NAME[:TYPE]=VALUE. With no type, a whole number is i32 if it fits, and any other number f32. */
+static int read_parameter(const char *text, char *name, size_t capacity,
+                          foldcl_parameter *parameter)
+{
+    const char *value = strchr(text, '=');
+    if (!value || (size_t)(value - text) >= capacity)
+        return USAGE("--param: \"%s\" is not NAME=VALUE or NAME:TYPE=VALUE", text);
+    snprintf(name, capacity, "%.*s", (int)(value++ - text), text);
+    char *type = strchr(name, ':'), *end = NULL;
+    int one = 0;
+    if (type) {
+        *type = 0;
+        TRY(parse_dtypes("--param", type + 1, &parameter->dtype, 1, &one));
+    }
+    const long double number = strtold(value, &end);
+    const bool whole = !value[strspn(value, "+-0123456789")];
+    if (!type)
+        parameter->dtype = !whole                       ? FOLDCL_F32
+                           : fabsl(number) <= INT32_MAX ? FOLDCL_I32
+                                                        : FOLDCL_I64;
+    parameter->name = name;
+    number_set(&parameter->value, parameter->dtype, 0, number);
+    if (end == value || *end ||
+        (!is_real(parameter->dtype) &&
+         number_get(&parameter->value, parameter->dtype, 0) != number))
+        return USAGE("--param: \"%s\" is not a value of type %s", value,
+                     foldcl_dtype_name(parameter->dtype));
+    return EXIT_OK;
+}
+
+static int read_code(const given_t *given, job_t *job)
+{
+    foldcl_reduction *r = &job->reduction;
+    const int maps = given->result_maps.count;
+    if (maps > 1 && maps != r->output_count)
+        return USAGE("--map-result must be given once, or once for each operator");
+    for (int i = 0; maps && i < r->output_count; i++) {
+        if (gives_indices(job->outputs[i].op) && maps == r->output_count &&
+            strcmp(given->result_maps.item[i], "x") != 0)
+            return USAGE("--map-result does not apply to %s, which gives indices", job->name[i]);
+        job->outputs[i].map =
+            gives_indices(job->outputs[i].op) ? NULL : given->result_maps.item[maps > 1 ? i : 0];
+    }
+    if ((r->parameter_count = given->parameters.count) > FOLDCL_MAX_PARAMETERS)
+        return USAGE("--param: more than %d parameters", FOLDCL_MAX_PARAMETERS);
+    for (int i = 0; i < r->parameter_count; i++)
+        TRY(read_parameter(given->parameters.item[i], job->parameter_names[i],
+                           sizeof job->parameter_names[i], &job->parameters[i]));
+    r->parameters = job->parameters;
+    int one = 0;
+    if (given->map_dtype && !r->map)
+        return USAGE("--map-dtype needs --map");
+    if (given->map_dtype)
+        TRY(parse_dtypes("--map-dtype", given->map_dtype, &r->map_dtype, 1, &one));
+    if (given->helpers)
+        TRY(read_source(given->helpers, &job->helpers));
+    r->helpers = job->helpers;
+    return EXIT_OK;
+}
+
+static int read_view(const given_t *given, job_t *job)
+{
+    const arguments_t *a = &job->arguments;
+    if (a->as && strcmp(a->as, "bf16") != 0)
+        return USAGE("--as: \"%s\" is not bf16, the only type that .npy cannot name", a->as);
+    if (!a->shape && (a->strides || given->offset))
+        return USAGE("%s needs --shape", a->strides ? "--strides" : "--offset");
+    if (a->shape)
+        TRY(parse_numbers("--shape", a->shape, 0, &job->view_shape));
+    if (a->strides)
+        TRY(parse_numbers("--strides", a->strides, -INT64_MAX, &job->strides[0]));
+    if (a->strides && job->strides[0].count != job->view_shape.count)
+        return USAGE("--strides has %d axes, but --shape has %d", job->strides[0].count,
+                     job->view_shape.count);
+    return given->offset ? parse_integer("--offset", given->offset, 0, INT64_MAX, &job->offset)
+                         : EXIT_OK;
+}
+
+static int read_memory(const char *text, job_t *job)
+{
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    job->most_held = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) / 4 : UINT64_MAX;
+    if (text)
+        TRY(parse_bytes("--max-memory", text, &job->stream.max_memory));
+    if (text && job->stream.max_memory / 4 < job->most_held)
+        job->most_held = job->stream.max_memory / 4;
+    return EXIT_OK;
+}
+
+int job_read_arguments(int argc, char **argv, bool explaining, job_t *job)
+{
+    arguments_t *a = &job->arguments;
+    given_t given = {0};
+    const option_t table[] = {
+        {"--axis", .text = &a->axis},
+        {"--keepdims", .flag = &a->keepdims},
+        {"-o", .repeated = &job->files},
+        {"--indices", .repeated = &job->index_files},
+        {"--dtype", .text = &given.dtype},
+        {"-k", .text = &given.k},
+        {"--smallest", .flag = &given.smallest},
+        {"--skip-nan", .flag = &given.skip_nan},
+        {"--correction", .text = &given.correction},
+        {"--exact", .flag = &given.exact},
+        {"--as", .text = &a->as},
+        {"--shape", .text = &a->shape},
+        {"--strides", .text = &a->strides},
+        {"--offset", .text = &given.offset},
+        {"--map", .text = &job->reduction.map},
+        {"--map-dtype", .text = &given.map_dtype},
+        {"--map-result", .repeated = &given.result_maps},
+        {"--param", .repeated = &given.parameters},
+        {"--helpers", .text = &given.helpers},
+        {"--segments", .text = &a->segments},
+        {"--max-memory", .text = &given.max_memory},
+        {"--device", .repeated = &a->devices},
+        {explaining ? "--source" : NULL, .flag = &job->source},
+        {NULL},
+    };
+    TRY(parse_options(argc, argv, table, &job->reduction.choices, &a->operands));
+    if (a->operands.count < 2 || (a->operands.count > 2 && !job->reduction.map))
+        return USAGE("expected an operator and one file, as in `foldcl %s sum data.npy`; more "
+                     "files need --map",
+                     explaining ? "explain" : "reduce");
+    if (a->operands.count > 1 + FOLDCL_MAX_INPUTS)
+        return USAGE("--map reads at most %d files, as x, y, z and w", FOLDCL_MAX_INPUTS);
+    TRY(read_operators(a->operands.item[0], job));
+    TRY(read_operator_options(&given, job));
+    TRY(check_files(job));
+    if (given.dtype)
+        TRY(parse_dtypes("--dtype", given.dtype, a->dtypes, FOLDCL_MAX_RESULTS, &a->dtype_count));
+    if (a->dtype_count > 1 && a->dtype_count != job->reduction.output_count)
+        return USAGE("--dtype: %d types for %d operators", a->dtype_count,
+                     job->reduction.output_count);
+    TRY(read_view(&given, job));
+    TRY(read_memory(given.max_memory, job));
+    return read_code(&given, job);
+}

@@ -1,0 +1,27 @@
+/* Memory that is backed by a file, so that the program need not hold it all. */
+#ifndef MAPPING_H
+#define MAPPING_H
+
+#include "cli.h"
+
+#include <stdio.h>
+
+/* All zero is none. */
+typedef struct {
+    char *base;
+    size_t size;
+} mapping_t;
+
+/* These leave the cause of a failure in errno. The file may be closed afterwards. */
+bool mapping_open(FILE *file, size_t size, bool writable, mapping_t *mapping);
+bool mapping_open_temporary(size_t size, mapping_t *mapping);
+
+/* A new file in $TMPDIR or /tmp that has no name, or NULL. */
+FILE *open_temporary(void);
+
+/* Gives back its memory. The contents come from the file again when they are used. */
+void mapping_shed(const mapping_t *mapping);
+
+void mapping_close(mapping_t *mapping);
+
+#endif
