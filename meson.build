@@ -24,6 +24,12 @@ subdir('cl')
 subdir('src')
 subdir('packaging')
 
+mpi = dependency('mpi', language: 'c', include_type: 'system',
+  required: get_option('mpi').disable_auto_if(meson.is_cross_build() or windows))
+if mpi.found()
+  subdir('mpi')
+endif
+
 want_tests = get_option('tests').disable_auto_if(meson.is_subproject() or windows)
 cmocka = dependency('cmocka', required: want_tests)
 if cmocka.found() or (get_option('program') and not windows)

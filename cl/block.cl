@@ -1,15 +1,13 @@
 /* A block is one work-item's share of a tile: up to UNROLL units, which
  * neighbouring work-items interleave. Whole units need no masks. What is left
- * of a run, a peeled head or a short tail, is read as a block with a mask,
- * called an edge. Its first unit is never empty. */
+ * of a run, a peeled head or a short tail, is read as a block of one unit with
+ * a mask, called an edge. */
 
 typedef struct {
     value_v x[UNROLL];
     int units;
     bool is_edge; /* a constant wherever a block is used */
-    int skip;     /* of an edge: the rows of the first unit that lie before the run, */
-    int left;     /* and those from its start to the run's end */
-    int unit_rows;
+    int from, to; /* of an edge: the rows that lie in the run */
     bool in_order;
     INDEX index, unit_weight, row_weight;
 } block_t;
@@ -28,21 +26,18 @@ typedef struct {
 #define FOR_UNITS(u, block) \
     UNROLLED for (int u = 0; u < UNROLL; u++) if (u == 0 || u < (block)->units)
 
-/* Which lanes of a unit hold elements of the run. */
-INLINE V(int) present(const block_t *b, int u)
+/* Which lanes hold elements of the run. */
+INLINE V(int) present(const block_t *b)
 {
     if (!b->is_edge || ROWS == 1)
         return (V(int))0 == 0;
-    const V(int) before_end = lane_rows() < min(b->left - u * b->unit_rows, ROWS);
-    return PEELS && u == 0 ? before_end & (lane_rows() >= b->skip) : before_end;
+    return PEELS ? (lane_rows() < b->to) & (lane_rows() >= b->from) : lane_rows() < b->to;
 }
 
 /* How many they are in the whole block, for each output. */
 INLINE int present_rows(const block_t *b)
 {
-    if (!b->is_edge || ROWS == 1)
-        return b->units * ROWS;
-    return (b->units - 1) * ROWS + min(b->left - (b->units - 1) * b->unit_rows, ROWS) - (PEELS ? b->skip : 0);
+    return b->is_edge && ROWS > 1 ? b->to - (PEELS ? b->from : 0) : b->units * ROWS;
 }
 
 /* Absent rows may wrap. */

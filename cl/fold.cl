@@ -7,7 +7,7 @@ INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uin
                       const geometry_t *g)
 {
     const cursor_t c = find_block(input, tile, lane, g);
-    const int whole = PACKED || (c.units > 0 && can_read(&c, c.units, true, g)) ? c.units : 0;
+    const int whole = PACKED || (c.units > 0 && can_read(&c, c.units, g)) ? c.units : 0;
     const int own = c.units + (c.tail > 0);
     const int end = own + (c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles);
     block_t block;
@@ -30,7 +30,7 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t
 {
     const number_t full = g->full_tiles, count = min(most, full - min(full, (number_t)tile.number));
     cursor_t c = find_block(input, tile, lane, g);
-    if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, true, g))
+    if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, g))
         return 0;
     _Pragma("nounroll") for (number_t left = count; left > 0; left--) {
         block_t block;

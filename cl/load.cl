@@ -185,19 +185,17 @@ INLINE bool FROM(can_fetch)(offset_t from, offset_t to, const source_t *s)
 #endif
 }
 
-/* The same for a block's first units, which is sure for most that are whole. */
-INLINE bool FROM(can_read)(const cursor_t *c, offset_t units, bool whole, const geometry_t *g)
+/* The same for a block's first whole units. */
+INLINE bool FROM(can_read)(const cursor_t *c, offset_t units, const geometry_t *g)
 {
-    return (whole && COLUMNS == 1 && LOAD != LOAD_SHIFTED) ||
+    return (COLUMNS == 1 && LOAD != LOAD_SHIFTED) ||
            FROM(can_fetch)(FROM(unit_at)(c, 0, g), FROM(unit_at)(c, units - 1, g), SOURCE(g));
 }
 
-/* In place of a missing unit it reads the first again, which costs less than a
- * branch between the loads. */
 INLINE void FROM(read_units)(FROM(unit) x[UNROLL], input_t in, const cursor_t *c, int units, const geometry_t *g)
 {
     RAW raw[UNROLL];
-    if (PACKED && !FROM(can_read)(c, UNROLL, true, g)) {
+    if (PACKED && !FROM(can_read)(c, UNROLL, g)) {
         _Pragma("unroll 1") for (int next = 0; next < UNROLL; next++) {
             UNROLLED for (int u = 0; u + 1 < UNROLL; u++)
                 raw[u] = next ? raw[u + 1] : (RAW)0;
@@ -205,7 +203,8 @@ INLINE void FROM(read_units)(FROM(unit) x[UNROLL], input_t in, const cursor_t *c
         }
     } else {
         UNROLLED for (int u = 0; u < UNROLL; u++)
-            raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? FROM(unit_at)(c, u, g) : FROM(unit_at)(c, 0, g), SOURCE(g));
+            if (u == 0 || u < units || !SKIPS_MISSING)
+                raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? FROM(unit_at)(c, u, g) : FROM(unit_at)(c, 0, g), SOURCE(g));
     }
 #if PACKED && IS_DENSE
     /* The units hold VECTOR whole rows of UNROLL elements: transpose them. */

@@ -30,10 +30,10 @@ INLINE value_v unit_of(EACH_INPUT(UNIT_PARAMETER) const geometry_t *g)
 #endif
 }
 
-#define CAN_READ(i) && can_read_##i(c, units, whole, g)
+#define CAN_READ(i) && can_read_##i(c, units, g)
 
 /* Whether wide loads of the first units stay inside the views. */
-INLINE bool can_read(const cursor_t *c, offset_t units, bool whole, const geometry_t *g)
+INLINE bool can_read(const cursor_t *c, offset_t units, const geometry_t *g)
 {
     return true EACH_INPUT(CAN_READ);
 }
@@ -42,27 +42,17 @@ INLINE void label_block(block_t *b, const cursor_t *c, offset_t row, int units, 
 {
     b->units = units;
     b->is_edge = false;
-    b->skip = b->left = 0;
-    b->unit_rows = c->unit_rows;
+    b->from = b->to = 0;
     b->in_order = g->in_order;
     b->index = index_at(c, row, g);
     b->row_weight = (INDEX)g->run_weight;
     b->unit_weight = (UNSIGNED(INDEX))g->run_weight * c->unit_rows;
 }
 
-/* Leaves a block at `row` with only the rows from `begin` to `end`. */
-INLINE void mask_block(block_t *b, offset_t row, offset_t begin, offset_t end)
-{
-    b->is_edge = true;
-    b->in_order = false;
-    b->skip = LARGER(begin - row, (offset_t)0);
-    b->left = SMALLER(end - row, (offset_t)(UNROLL * b->unit_rows));
-}
-
 #define READ_UNITS(i) unit_##i units##i[UNROLL]; read_units_##i(units##i, in, c, units, g);
 #define UNIT(i) units##i[u],
 
-/* Reads at least one unit. */
+/* Reads at least one whole unit. */
 INLINE void read_block(block_t *b, input_t in, const cursor_t *c, int units, const geometry_t *g)
 {
     EACH_INPUT(READ_UNITS)
@@ -73,13 +63,16 @@ INLINE void read_block(block_t *b, input_t in, const cursor_t *c, int units, con
 
 #define READ_UNIT(i) read_unit_##i(in, c, row, g),
 
-/* Reads the one unit at `row`, which lies before `begin` for a head. */
+/* Reads the unit at `row`, masked to the rows from `begin` to `end`. */
 INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, offset_t begin, offset_t end,
                       const geometry_t *g)
 {
     b->x[0] = unit_of(EACH_INPUT(READ_UNIT) g);
     label_block(b, c, row, 1, g);
-    mask_block(b, row, begin, end);
+    b->is_edge = true;
+    b->in_order = false;
+    b->from = LARGER(begin - row, (offset_t)0);
+    b->to = SMALLER(end - row, (offset_t)ROWS);
 }
 
 #define READ_ELEMENT(i) read_element_##i(in, c, row, g),

@@ -11,7 +11,7 @@ INLINE void do_records(const __global ulong *a, const __global ulong *b, number_
         const fold_t other = fold_import(b, held->length[1]);
         if (held->length[0] == 0)
             state = other;
-        else
+        else if (held->length[1] > 0)
             fold_merge(&state, &other);
     }
     fold_write(&state, sink, worker, held->length[0], g);

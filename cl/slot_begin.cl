@@ -28,9 +28,9 @@ DEFINE_SPREAD(spread_real, REAL)
 INLINE V(int) counted(const block_t *b, int u)
 {
 #if SKIP_NAN
-    return present(b, u) & CONVERT(V(int), b->x[u] == b->x[u]);
+    return present(b) & CONVERT(V(int), b->x[u] == b->x[u]);
 #else
-    return present(b, u);
+    return present(b);
 #endif
 }
 

@@ -11,7 +11,11 @@
 
 #define PASTE(a, b) a##b
 #define CAT(a, b) PASTE(a, b)
+#if UNOPTIMISED
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 /* POCL compiles a kernel's body three times, and again around each barrier, but
  * a function only once. So there, large pieces stay functions. */
 #if CALLS_ARE_CHEAP

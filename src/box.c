@@ -112,7 +112,7 @@ foldcl_status fcl_choose_box(const fcl_request *request, bool feed, int64_t memo
     if (cost > memory)
         return UNSUPPORTED(error,
                            "%" PRId64 " bytes of device memory are too few: the smallest pieces of "
-                                      "this reduction need about %" PRId64,
+                           "this reduction need about %" PRId64,
                            memory, cost + cost / 8);
     return FOLDCL_OK;
 }

@@ -42,22 +42,25 @@ static void quote(fcl_text *text, const char *source, const char *field, int slo
     fcl_text_add(text, "\n\n");
 }
 
+/* Older compilers, such as NVIDIA's, refuse this, and inline everything anyway. */
+#define INLINING(pragma) "#if __clang_major__ >= 10\n#pragma clang attribute " pragma "\n#endif\n"
+#define BEGIN_INLINING INLINING("push(__attribute__((always_inline)), apply_to = function)")
+#define END_INLINING INLINING("pop")
+
 /* Every device computes the same from the caller's text, wherever it is used, if
  * no multiplication is fused. POCL is slow in calls that it has not inlined. */
 static void begin(const fcl_request *request, const fcl_traits *traits, fcl_text *text)
 {
     if (traits->fp64)
         fcl_text_add(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-    fcl_text_add(
-        text,
-        "#pragma OPENCL FP_CONTRACT OFF\n"
-        "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n");
+    fcl_text_add(text, "#pragma OPENCL FP_CONTRACT OFF\n");
+    /* An inline function that is not inlined has no definition. On padding, see cl/operator.cl. */
+    fcl_text_add(text, traits->unoptimised ? "#undef inline\n#define inline\n#pragma pack(4)\n"
+                                           : BEGIN_INLINING);
     rename_all(text, request->helpers, "helper");
     if (request->helpers)
         quote(text, request->helpers, "helpers", -1);
 }
-
-#define END_INLINING "#pragma clang attribute pop\n"
 
 /* Narrow integers are promoted as in C. */
 static const char *variable_type(foldcl_dtype dtype)
@@ -166,7 +169,8 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
         }
     }
     rename_all(text, request->helpers, NULL);
-    fcl_text_add(text, END_INLINING "#pragma OPENCL FP_CONTRACT DEFAULT\n");
+    fcl_text_add(text, traits->unoptimised ? "" : END_INLINING);
+    fcl_text_add(text, "#pragma OPENCL FP_CONTRACT DEFAULT\n");
 }
 
 void fcl_write_probe(const fcl_request *request, int slot, const fcl_traits *traits, fcl_text *text)
@@ -183,5 +187,6 @@ void fcl_write_probe(const fcl_request *request, int slot, const fcl_traits *tra
         fcl_text_printf(text, "#define GIVES_VALUES %d\n#define GIVES_INDICES %d\n",
                         request->slots[slot].values >= 0, request->slots[slot].indexed);
     }
-    fcl_text_printf(text, END_INLINING "#define PROBES_OPERATOR %d\n", slot >= 0);
+    fcl_text_add(text, traits->unoptimised ? "" : END_INLINING);
+    fcl_text_printf(text, "#define PROBES_OPERATOR %d\n", slot >= 0);
 }

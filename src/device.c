@@ -185,7 +185,15 @@ foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fc
     ask_name(&q, CL_DEVICE_VERSION, info->version, sizeof info->version);
     ask_name(&q, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
     find_limits(&q, info, traits);
+    /* llvmpipe runs work-items as the lanes of vectors, as a GPU does. It also
+     * leaves loops, without a word, once they have made so many turns. */
+    if (strncmp(info->name, "llvmpipe", 8) == 0) {
+        traits->cpu = false;
+        traits->most_turns = 65535;
+    }
     traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
+    /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
+    traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
     char *extensions = ask_string(&q, CL_DEVICE_EXTENSIONS);
     if (extensions) {
         info->fp16 = has_word(extensions, "cl_khr_fp16");

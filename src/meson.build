@@ -2,6 +2,7 @@ private_include = include_directories('.', '../cl')
 sources = files(
   'base.c',
   'box.c',
+  'build_log.c',
   'caller.c',
   'code.c',
   'context.c',

@@ -179,7 +179,7 @@ foldcl_status foldcl_state_save(foldcl_state *state, void *bytes, size_t capacit
     return FOLDCL_OK;
 }
 
-foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t size,
+static foldcl_status take_saved(foldcl_state *state, const void *bytes, size_t size, bool replace,
                                 foldcl_error *error)
 {
     if (!state || !bytes)
@@ -188,7 +188,22 @@ foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t s
     sign(state, &signature);
     int64_t length = 0;
     TRY(fcl_unseal(&signature, bytes, size, &length, error));
-    TRY(fcl_state_write(state, (const char *)bytes + signature.records_at, length, true, error));
+    if (!replace)
+        TRY(check_room(state, length, error));
+    TRY(fcl_state_write(state, (const char *)bytes + signature.records_at, length, replace, error));
     state->spoilt = false;
     return FOLDCL_OK;
+}
+
+foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t size,
+                                foldcl_error *error)
+{
+    return take_saved(state, bytes, size, true, error);
+}
+
+foldcl_status foldcl_state_merge_saved(foldcl_state *state, const void *bytes, size_t size,
+                                       foldcl_error *error)
+{
+    TRY(check_state(state, error));
+    return take_saved(state, bytes, size, false, error);
 }

@@ -52,6 +52,35 @@ int64_t fcl_scratch_budget(const fcl_planner *p)
  * that ends well before a display's watchdog would stop it. */
 #define SLICE_BYTES (INT64_C(256) << 20)
 
+/* The turns of inner loops that one step can take: one for each element where it
+ * is taken in slowly, and for top-k some sorting. */
+static int64_t turns_per_step(const fcl_planner *p)
+{
+    bool slow = p->request->k || p->request->segmented;
+    for (int s = 0; s < p->request->slot_count; s++)
+        slow |= p->request->slots[s].exact || p->request->slots[s].own;
+    const int64_t elements = (int64_t)p->recipe->unroll * p->recipe->vector;
+    return 4 + (slow ? elements * (p->request->k ? 8 : p->request->slot_count) : 0);
+}
+
+int64_t fcl_least_splits(const fcl_planner *p, int64_t steps)
+{
+    const int turns = p->traits->most_turns;
+    return turns ? ceil_div(steps, max64(turns / 16 / turns_per_step(p), 1)) : steps >> 14;
+}
+
+foldcl_status fcl_check_steps(const fcl_planner *p, int64_t steps)
+{
+    const int turns = p->traits->most_turns;
+    if (turns && steps > turns / turns_per_step(p))
+        return UNSUPPORTED(
+            p->error,
+            "a work-item would take %" PRId64
+            " steps, but the device cuts loops short after %d turns: force more lanes or splits",
+            steps, turns);
+    return FOLDCL_OK;
+}
+
 int64_t fcl_cpu_jobs(const fcl_planner *p)
 {
     /* Waking another core costs about as much as reading this. */

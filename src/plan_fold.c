@@ -127,7 +127,7 @@ static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
     /* A second launch costs about as much as eight steps of one group. */
     share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
     /* However few groups that makes, none may run for long. */
-    share.splits = max64(share.splits, steps >> 14);
+    share.splits = max64(share.splits, fcl_least_splits(p, steps));
     const int64_t lane_bytes = max64(p->input_bytes / p->workers / team->lanes, 1);
     share.rounds = clamp64(min64(SHORT_BYTES * p->aims.steps / lane_bytes, groups / wanted), 1, 8);
     return share;
@@ -199,5 +199,5 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     fold->local_bytes = fcl_uses_local(r) ? team.group_size * r->state_bytes : 0;
     if (splits > 1)
         add_merge(p, &team, splits);
-    return FOLDCL_OK;
+    return fcl_check_steps(p, max64(split_steps * share.rounds, splits / team.lanes / 4));
 }

@@ -2,6 +2,9 @@
  * their path into equal shares: see cl/segments/path.cl. */
 #include "planner.h"
 
+/* For each work-item: four places in queues, and room for their counts. */
+#define QUEUE_BYTES 48
+
 /* A group is one team, and splits itself for short segments. */
 static foldcl_status choose_team(fcl_planner *p, fcl_team *team)
 {
@@ -14,8 +17,7 @@ static foldcl_status choose_team(fcl_planner *p, fcl_team *team)
     *team = (fcl_team){p->traits->cpu ? 1 : alone ? 128 : size, alone ? 1 : size, 1};
     p->schedule->why_strategy = alone ? "a work-item takes its segments in turn"
                                       : "lanes are matched to each segment as it is met";
-    /* Each work-item has a place in two queues, whose counts are in the first's. */
-    const int64_t item_bytes = p->recipe->state_bytes + 16;
+    const int64_t item_bytes = p->recipe->state_bytes + QUEUE_BYTES;
     TRY(fcl_settle_team(p, team, item_bytes));
     if (p->recipe->strategy == FOLDCL_STRATEGY_WORK_ITEM || team->lanes == team->group_size)
         return FOLDCL_OK;
@@ -29,7 +31,8 @@ static int64_t choose_shares(fcl_planner *p, const fcl_team *team, int64_t path,
     const int64_t wanted = p->traits->cpu ? fcl_cpu_jobs(p) : teams * p->aims.steps;
     /* Three launches pay only if a share has a few steps to do, and none may run for long. */
     const int64_t steps = path / (team->lanes * p->recipe->unroll * p->recipe->rows);
-    const int64_t shares = clamp64(max64(wanted / panels, steps >> 14), 1, max64(steps / 4, 1));
+    const int64_t shares =
+        clamp64(max64(wanted / panels, fcl_least_splits(p, steps)), 1, max64(steps / 4, 1));
     const int64_t each =
         8 + min64(saturating_mul(2 * p->workers, p->recipe->state_bytes), MAX_ELEMENTS);
     p->schedule->why_splits =
@@ -49,7 +52,8 @@ static void add_launch(fcl_planner *p, fcl_kernel kernel, const fcl_team *team, 
     launch->stage.splits = (uint64_t)p->schedule->chosen.splits;
     if (p->recipe->strategy != FOLDCL_STRATEGY_WORK_ITEM)
         launch->local_bytes =
-            team->group_size * (16 + (fcl_uses_local(p->recipe) ? p->recipe->state_bytes : 0));
+            team->group_size *
+            (QUEUE_BYTES + (fcl_uses_local(p->recipe) ? p->recipe->state_bytes : 0));
 }
 
 foldcl_status fcl_plan_segments(fcl_planner *p)
@@ -73,6 +77,8 @@ foldcl_status fcl_plan_segments(fcl_planner *p)
     if (path + shares > INT32_MAX / 4 * 3 || saturating_mul(shares, p->workers) > INT32_MAX / 2)
         r->offset_bits = 64;
 
+    TRY(fcl_check_steps(p, path / shares / (team.lanes * r->unroll * r->rows)));
+
     segments_t *s = &p->schedule->segments;
     *s = (segments_t){
         .stride = request->views[request->input_count].strides[floor_log2(request->reduced)],
@@ -90,6 +96,9 @@ foldcl_status fcl_plan_segments(fcl_planner *p)
     add_launch(p, KERNEL_FOLD_SEGMENTS, &team, saturating_mul(shares, panels), panel);
     if (shares == 1)
         return FOLDCL_OK;
+    /* That launch is all latency, and more teams run at once in larger groups. */
+    if (!fcl_uses_local(r) && team.lanes > 1 && !p->forced.group_size)
+        team.group_size = min64(4 * team.group_size, p->traits->max_group);
     add_launch(p, KERNEL_MERGE_SEGMENTS, &team, saturating_mul(shares - 1, p->workers), rounds);
     const int64_t states = saturating_mul(saturating_mul(2 * shares, p->workers), r->state_bytes);
     p->schedule->scratch_bytes = s->states_at + min64(states, MAX_ELEMENTS);

@@ -117,14 +117,16 @@ static void add_merges(topk_t *t)
     }
 }
 
-/* `most` is the most splits that pay. Returns the tiles of each. */
-static int64_t choose_splits(fcl_planner *p, int64_t groups, int64_t most)
+/* `most` is the most splits that pay, and `affordable` the most that fit. Returns the tiles of
+ * each. */
+static int64_t choose_splits(fcl_planner *p, int64_t groups, int64_t most, int64_t affordable)
 {
     const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
     /* Radix select has no lists to merge, so more groups cost it nothing. */
     const int64_t occupancy = (int64_t)p->aims.occupancy * (p->recipe->radix ? 4 : 1);
     const int64_t wanted = p->traits->cpu ? fcl_cpu_jobs(p) : p->traits->units * occupancy;
-    const int64_t splits = clamp64(max64(wanted / groups, tiles >> 14), 1, max64(most, 1));
+    const int64_t splits = max64(clamp64(wanted / groups, 1, max64(most, 1)),
+                                 min64(fcl_least_splits(p, tiles), affordable));
     const int64_t share = ceil_div(tiles, p->forced.splits ? p->forced.splits : splits);
     p->schedule->chosen.splits = p->forced.splits ? p->forced.splits : (int)ceil_div(tiles, share);
     p->schedule->why_splits = p->forced.splits ? "forced"
@@ -142,10 +144,11 @@ static void plan_one_read(topk_t *t)
     /* A split must see many times k to skip most of it, and more so on a CPU,
      * which has few cores to gain. */
     int64_t most = p->request->length / (k * (p->traits->cpu ? 1024 : 16));
-    most = min64(most, fcl_scratch_budget(p) / (2 * k * t->entry_bytes) / p->workers);
+    const int64_t affordable = fcl_scratch_budget(p) / (2 * k * t->entry_bytes) / p->workers;
+    most = min64(most, affordable);
     if (!p->traits->cpu && p->schedule->geometry.tiles <= 4)
         most = 1;
-    const int64_t share = choose_splits(p, groups, most);
+    const int64_t share = choose_splits(p, groups, most, p->traits->cpu ? most : affordable);
     add_select(t, KERNEL_SELECT_VALUES, p->schedule->chosen.splits, k, share);
 }
 
@@ -186,7 +189,8 @@ static foldcl_status plan_radix(topk_t *t)
     const int64_t size = p->traits->cpu ? 1 : min64(256, p->traits->max_group);
     const fcl_team group = {size, size, 1};
     fcl_plan_geometry(p, size);
-    const int64_t share = choose_splits(p, p->workers, length / (4 * (int64_t)RADIX_BINS));
+    const int64_t share = choose_splits(p, p->workers, length / (4 * (int64_t)RADIX_BINS),
+                                        p->traits->cpu ? 1 : 1 << 20);
 
     add_radix(p, KERNEL_RADIX_START, &group, share);
     if (k < length) {
@@ -237,5 +241,6 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         plan_one_read(&t);
     add_merges(&t);
     place_lists(&t);
-    return FOLDCL_OK;
+    return fcl_check_steps(
+        p, ceil_div((int64_t)p->schedule->geometry.tiles, p->schedule->chosen.splits));
 }

@@ -67,6 +67,12 @@ fcl_launch *fcl_add_launch(fcl_planner *p, fcl_kernel kernel, const fcl_team *te
 int64_t fcl_local_budget(const fcl_traits *traits);
 int64_t fcl_scratch_budget(const fcl_planner *p);
 
+/* The fewest splits of `steps` with which no work-item runs for long. */
+int64_t fcl_least_splits(const fcl_planner *p, int64_t steps);
+
+/* Refuses work-items with more steps than the device lets them finish. */
+foldcl_status fcl_check_steps(const fcl_planner *p, int64_t steps);
+
 /* How many jobs to cut the input into on a CPU. */
 int64_t fcl_cpu_jobs(const fcl_planner *p);
 

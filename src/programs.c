@@ -1,5 +1,6 @@
 #include "programs.h"
 
+#include "build_log.h"
 #include "disk_cache.h"
 #include "specialise.h"
 
@@ -50,19 +51,24 @@ static fcl_program *find_or_add(foldcl_context *context, char *outline)
     return program;
 }
 
-static foldcl_status report_build(foldcl_context *context, cl_program cl, foldcl_error *error)
+static foldcl_status report_build(foldcl_context *context, cl_program cl, const char *source,
+                                  foldcl_error *error)
 {
     size_t size = 0;
     clGetProgramBuildInfo(cl, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(cl, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    fcl_log(context, FOLDCL_LOG_WARNING, "build log:\n%s", log ? log : "");
+    char *given = calloc(size + 1, 1);
+    fcl_text text = {0};
+    if (given &&
+        !clGetProgramBuildInfo(cl, context->device, CL_PROGRAM_BUILD_LOG, size, given, NULL))
+        fcl_translate_log(given, source, &text);
+    const char *log = text.data ? text.data : "(its log cannot be read)";
+    fcl_log(context, FOLDCL_LOG_WARNING, "build log:\n%s", log);
     fcl_report(error, FOLDCL_ERROR_BUILD, "a kernel failed to build on %s:\n%s", context->info.name,
-               log ? log : "");
+               log);
     if (error)
         error->cl_status = CL_BUILD_PROGRAM_FAILURE;
-    free(log);
+    free(text.data);
+    free(given);
     return FOLDCL_ERROR_BUILD;
 }
 
@@ -74,7 +80,7 @@ static foldcl_status compile(foldcl_context *context, const char *source, const 
     TRY(fcl_check_cl(code, "clCreateProgramWithSource", error));
     code = clBuildProgram(cl, 1, &context->device, options, NULL, NULL);
     const foldcl_status status = code == CL_BUILD_PROGRAM_FAILURE
-                                     ? report_build(context, cl, error)
+                                     ? report_build(context, cl, source, error)
                                      : fcl_check_cl(code, "clBuildProgram", error);
     if (status == FOLDCL_OK)
         *built = cl;

@@ -100,6 +100,7 @@ static void add_common(const writer_t *w)
     /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
     define_number(w, "CALLS_ARE_CHEAP",
                   w->traits->cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
+    define_number(w, "UNOPTIMISED", w->traits->unoptimised);
     define_number(w, "NVIDIA", w->traits->nvidia);
     define_number(w, "USES_FP64", uses_fp64(w));
     define_number(w, "PHASE", (int)w->request->phase);
@@ -113,6 +114,7 @@ static void add_common(const writer_t *w)
     define(w, "OFFSET", r->offset_bits == 32 ? "int" : "long");
     define_number(w, "ONE_RUN", r->one_run);
     define_number(w, "BACKWARD", r->backward);
+    define_number(w, "SELECTS_K", w->request->k > 0);
     define_number(w, "RADIX", r->radix);
     define_number(w, "VECTOR", r->vector);
     define_number(w, "COLUMNS", r->columns);
@@ -286,11 +288,16 @@ fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *reci
 {
     const int version =
         recipe && recipe->exchange == FOLDCL_EXCHANGE_SUBGROUPS ? traits->c_version : 120;
+    /* Told how many registers it may use, NVIDIA's compiler keeps more loads in flight. */
+    const bool capped = recipe && traits->nvidia && request->segmented &&
+                        recipe->state_bytes <= 8 && request->input_count == 1 &&
+                        recipe->vector * recipe->unroll <= 16;
     fcl_options options;
     /* Without -w, some drivers print a count of warnings to standard error. */
-    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s%s", version / 100,
-             version / 10 % 10,
-             traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-             request->narrow_literals ? " -cl-single-precision-constant" : "");
+    snprintf(
+        options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s%s%s%s", version / 100,
+        version / 10 % 10, traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+        request->narrow_literals ? " -cl-single-precision-constant" : "",
+        traits->unoptimised ? " -cl-opt-disable" : "", capped ? " -cl-nv-maxrregcount=64" : "");
     return options;
 }

@@ -16,7 +16,7 @@ void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits
 
 /* For clBuildProgram. A probe has no recipe. */
 typedef struct {
-    char text[128];
+    char text[192];
 } fcl_options;
 fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *recipe,
                               const fcl_traits *traits);

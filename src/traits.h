@@ -39,6 +39,8 @@ typedef struct {
     bool fp64;
     bool exact_divide;       /* can round f32 division and sqrt correctly */
     int64_t parameter_bytes; /* of one kernel; at least 1024 is taken for granted */
+    bool unoptimised;        /* its compiler must neither optimise nor inline */
+    int most_turns;          /* of all a work-item's loops together, or 0 for any number */
     fcl_aims tuned[SHAPE_CLASSES];
 } fcl_traits;
 

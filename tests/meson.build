@@ -1,4 +1,4 @@
-support = static_library('support', 'support.c', 'pure.c',
+support = static_library('support', 'support.c', 'pure.c', 'families.c',
   include_directories: private_include,
   dependencies: [foldcl_static_dep, check_dep, cmocka])
 
@@ -8,6 +8,7 @@ suites = {
   'layouts': 'kernels',
   'values': 'kernels',
   'property': 'kernels',
+  'families': 'kernels',
   'lengths': 'kernels',
   'topk': 'kernels',
   'accuracy': 'kernels',

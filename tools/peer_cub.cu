@@ -15,6 +15,7 @@ struct Job {
     const char *in;
     void *out;
     int rows, length, pitch;
+    const int *offsets; // of ragged segments, or null
 };
 
 struct Bound {
@@ -46,6 +47,9 @@ template <class In, class Out, class Op> bool reduce(const Job &job, Op op, Out 
     size_t bytes = SCRATCH_BYTES;
     const In *in = reinterpret_cast<const In *>(job.in);
     Out *out = static_cast<Out *>(job.out);
+    if (job.offsets)
+        return !cub::DeviceSegmentedReduce::Reduce(scratch, bytes, in, out, job.rows, job.offsets,
+                                                   job.offsets + 1, op, start);
 #if CUB_VERSION >= 300100
     // Segments of one fixed size have a faster kernel than those given by offsets.
     if (job.segmented && job.pitch == job.length)
@@ -107,13 +111,15 @@ extern "C" int version()
 
 // Seconds per call, over `copies` inputs that lie `step` bytes apart; negative on failure.
 extern "C" double repeat(int64_t kind, int64_t segmented, int64_t in, int64_t out, int64_t rows,
-                         int64_t length, int64_t pitch, int64_t count, int64_t step, int64_t copies)
+                         int64_t length, int64_t pitch, int64_t offsets, int64_t count,
+                         int64_t step, int64_t copies)
 {
     bool ok = (scratch || !cudaMalloc(&scratch, SCRATCH_BYTES)) && !cudaDeviceSynchronize();
     const auto start = std::chrono::steady_clock::now();
     for (int64_t i = 0; ok && i < count; i++)
         ok = run(kind, {segmented != 0, reinterpret_cast<const char *>(in + i % copies * step),
-                        reinterpret_cast<void *>(out), int(rows), int(length), int(pitch)});
+                        reinterpret_cast<void *>(out), int(rows), int(length), int(pitch),
+                        reinterpret_cast<const int *>(offsets)});
     ok = ok && !cudaDeviceSynchronize();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     return ok ? elapsed.count() / count : -1;

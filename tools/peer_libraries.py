@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,8 @@ class Case:
     strides: list[int]
     axes: tuple[int, ...]
     data: str
+    special: bool  # it is exact, or has code of its own
+    segments: str
 
     @staticmethod
     def from_row(row: dict[str, str], gpu: bool) -> "Case":
@@ -43,6 +45,7 @@ class Case:
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
             numbers("strides") or dense, axes, row["data"],
+            any(row[column] != "-" for column in ("exact", "own", "map")), row["segments"],
         )
 
     @property
@@ -64,7 +67,26 @@ class Case:
         trailing = self.axes == tuple(range(len(self.shape) - len(self.axes), len(self.shape)))
         return trailing and (dense or (len(self.shape) == 2 and self.axes == (1,)))
 
+    @cached_property
+    def offsets(self) -> Any:
+        """Of its segments, drawn as in check/trial_segments.c."""
+        kind, mean = self.segments.split(":")
+        count = self.length // int(mean)
+        z = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            z = (z ^ z >> np.uint64(shift)) * np.uint64(factor)
+        shares = ((z >> np.uint64(11)) + 1.0) * 2.0**-53
+        if kind == "power-law":
+            shares **= -1 / 1.2
+        margin = self.length // 50 if kind == "one-huge" else 0
+        if margin:
+            shares[count // 3] = count / 2
+        ends = np.concatenate([[0], np.cumsum(shares)])
+        return margin + (ends / ends[-1] * (self.length - 2 * margin)).astype(np.int32)
+
     def first(self, array: Any) -> Any:
+        if self.segments != "-":
+            return array[self.offsets[0]:self.offsets[1]]
         return array[tuple(slice(None) if a in self.axes else 0 for a in range(len(self.shape)))]
 
 
@@ -79,6 +101,7 @@ class Peer:
 
     def supports(self, case: Case) -> bool:
         plain = case.dtype in NAMES and case.data in ("-", "random", "ascending")
+        plain &= not case.special and (case.segments == "-" or self.name == "CUB")
         return plain and min(case.strides) > 0 and bool(self.ways(case))
 
     def ways(self, case: Case) -> list[Way]:
@@ -234,13 +257,19 @@ class Cub(PyTorch):
             return []
         rows = math.prod(case.shape) // case.length
         pitch = case.strides[0] if len(case.shape) == 2 and rows > 1 else case.length
+        offsets = None
+        if case.segments != "-":
+            if rows > 1 or case.ops == ["argmax"]:
+                return []
+            offsets, rows = self.torch.from_numpy(case.offsets).cuda(), len(case.offsets) - 1
         names = {"sum u8": "int64", "sum f64": "float64", "argmax f32": "int32"}
         dtype = getattr(self.torch, {**names, "argmax bf16": "int32"}.get(kind, "float32"))
         out = self.torch.empty(2 * rows + 2, dtype=dtype, device="cuda")
 
         def run(segmented: bool, x: Any, count: int = 1, step: int = 0, copies: int = 1) -> Any:
             numbers = [self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows]
-            numbers += [case.length, pitch, count, step, copies]
+            numbers += [case.length, pitch, 0 if offsets is None else offsets.data_ptr()]
+            numbers += [count, step, copies]
             self.seconds = self.library.repeat(*map(ctypes.c_int64, numbers))
             if self.seconds < 0:
                 raise RuntimeError("a CUB call failed")
@@ -248,6 +277,7 @@ class Cub(PyTorch):
 
         # A few long rows are faster one after another than as segments.
         modes = [mode for mode, fits in ((True, rows > 1), (False, rows <= 16)) if fits]
+        modes = modes if offsets is None else [True]
         return [partial(lambda mode, x: partial(run, mode, x), mode) for mode in modes]
 
     def own_timing(self, calls: list[Any]) -> float:

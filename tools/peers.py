@@ -49,7 +49,7 @@ def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
     """Compares the first slice's result with plain arithmetic in float64."""
     x = peer.first_slice(case, data)
     got = peer.first_results(case, result)
-    top, count = float(x.max()), case.length
+    top, count = float(x.max()) if len(x) else 0, max(len(x), 1)
     if case.ops == ["topk"]:
         last = float(got[0][-1])
         return bool(got[0][0] == top and (x > last).sum() < case.k <= (x >= last).sum())

@@ -10,8 +10,8 @@ from pathlib import Path
 # cmocka's lines, or pytest's.
 OUTCOMES = {
     "passed": r"^\[       OK \] (.*)|::(.*) PASSED",
-    "failed": r"^\[  FAILED  \] ([a-z]\w*)$|::(.*) (?:FAILED|ERROR)",
-    "skipped": r"^\[  SKIPPED \] ([a-z]\w*)$|::(.*) SKIPPED",
+    "failed": r"^\[  FAILED  \] ([a-z][\w ,-]*)$|::(.*) (?:FAILED|ERROR)",
+    "skipped": r"^\[  SKIPPED \] ([a-z][\w ,-]*)$|::(.*) SKIPPED",
 }
 
 

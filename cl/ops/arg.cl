@@ -44,7 +44,7 @@ INLINE void take(state_t *s, const block_t *b)
         const V(RESULT) x = OWN(scores)(b->x[u]);
         const V(int) match = CONVERT(V(int), SKIP_NAN ? x == wanted : (x == wanted) | (x != x));
         const V(int) row = u * ROWS + lane_rows();
-        matches = match & present(b, u) ? (BACKWARD ? rows - 1 - row : row) : matches;
+        matches = match & present(b) ? (BACKWARD ? rows - 1 - row : row) : matches;
     }
     const W(int) first = across_least(matches);
     const W(uint) row = BITCAST(W(uint), BACKWARD ? rows - 1 - first : first);

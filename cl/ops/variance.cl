@@ -110,10 +110,11 @@ INLINE void take(state_t *s, const block_t *b)
     real_w move = from_mean * OWN(share)(s->count);
     real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
     if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
-        /* Finite elements make the result infinite, and others make it NaN. */
+        /* Finite elements make the result infinite, and others make it NaN.
+         * Multiplying by 0 would tell them apart, but Mesa makes that 0. */
         real_v probe = 0;
         FOR_UNITS(u, b)
-            probe += reals(b, u, 0) * 0;
+            probe += IS_FINITE(reals(b, u, 0)) ? (real_v)0 : (real_v)NAN;
         move = IS_FINITE(net) ? move : (real_w)0;
         net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
     }

@@ -1,35 +1,42 @@
 /* Reduces the segments of each share. */
 
-/* One lane's blocks of a piece. A lane that is alone on a GPU masks every block,
- * so that its neighbours, on other segments, run the same instructions. */
+/* One lane's blocks of a piece. Lane 0 also has its edges, which it fetches first
+ * and takes in last, so that a short piece waits for memory only once. */
 IN_TEAM void take_piece(fold_t *state, input_t in, place_t input, const piece_t *piece, uint lane,
-                        uint lanes_log2, bool masks_all, const geometry_t *g)
+                        uint lanes_log2, const geometry_t *g)
 {
     cursor_t c = {input, -(INDEX)piece->zero};
     c.unit_rows = ROWS << lanes_log2;
-    c.row = piece->begin + lane * ROWS - (PEELS ? (input.of[LEAD] + piece->begin) & (VECTOR - 1) : 0);
-    _Pragma("nounroll") for (const offset_t end = piece->begin < piece->end ? piece->end : c.row; c.row < end;) {
-        const uint rows = SMALLER(end - c.row, (offset_t)(UNROLL * c.unit_rows));
-        const bool full = rows >= (UNROLL - 1) * c.unit_rows + ROWS && c.row >= piece->begin;
-        int units = ((rows - 1) / ROWS >> lanes_log2) + 1;
+    const offset_t begin = piece->begin + (PEELS ? -(input.of[LEAD] + piece->begin) & (VECTOR - 1) : 0);
+    const offset_t end = begin + (LARGER(piece->end - begin, (offset_t)0) & -ROWS);
+    const bool has_head = PEELS && lane == 0 && piece->begin < SMALLER(begin, piece->end);
+    const bool has_tail = ROWS > 1 && lane == 0 && end < piece->end;
+    block_t head, tail;
+    if (has_head)
+        read_edge(&head, in, &c, begin - VECTOR, piece->begin, piece->end, g);
+    if (has_tail)
+        read_edge(&tail, in, &c, end, end, piece->end, g);
+
+    _Pragma("nounroll") for (c.row = begin + lane * ROWS; c.row < end;) {
+        int units = SMALLER((number_t)(end - c.row - 1) / ROWS >> lanes_log2, (number_t)UNROLL - 1) + 1;
         block_t block;
-        if (ON_CPU && ROWS > 1 && c.row >= piece->begin && rows >= ROWS)
-            units -= rows < (units - 1) * c.unit_rows + ROWS;
-        const bool whole = ON_CPU ? rows >= ROWS && c.row >= piece->begin : full && !masks_all;
-        if (whole && can_read(&c, units, true, g)) {
-            read_block(&block, in, &c, ON_CPU ? units : UNROLL, g);
-            fold_take(state, &block);
-        } else if (!ON_CPU && can_read(&c, units, false, g)) {
+        if (can_read(&c, units, g)) {
             read_block(&block, in, &c, units, g);
-            mask_block(&block, c.row, piece->begin, end);
             fold_take(state, &block);
         } else {
             units = 1;
-            read_edge(&block, in, &c, c.row, piece->begin, end, g);
+            read_edge(&block, in, &c, c.row, c.row, end, g);
             fold_take(state, &block);
         }
         c.row += units * c.unit_rows;
     }
+    /* A constant wherever a block is used, whichever way it was reached. */
+    head.is_edge = tail.is_edge = true;
+    head.units = tail.units = 1;
+    if (has_head)
+        fold_take(state, &head);
+    if (has_tail)
+        fold_take(state, &tail);
 }
 
 #if STRATEGY == STRATEGY_ITEM
@@ -43,7 +50,7 @@ OUTLINE void fold_share(input_t in, share_t share, const sink_t sink, uint round
         const piece_t piece = piece_of(&share, segment, bounds_of(&share, segment, &s), &s, &g);
         _Pragma("nounroll") for (share.worker = first; share.worker < stop; share.worker++) {
             fold_t state = fold_identity();
-            take_piece(&state, in, find_input(share.worker, &g, sink.table), &piece, 0, 0, true, &g);
+            take_piece(&state, in, find_input(share.worker, &g, sink.table), &piece, 0, 0, &g);
             deliver(&state, &share, &piece, &sink, &s, &g);
         }
     }
@@ -62,16 +69,18 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
 #else
 
 /* A group does one share of one worker, in batches of a segment for each
- * work-item. Short pieces are reduced where they are. Others are queued, for
- * teams of FEW_LANES or for the whole group. */
-#define FEW_LANES_LOG2 3
-#define SHORT_ROWS max(4 * UNROLL * ROWS, 32)
+ * work-item. Short pieces are reduced where they are. Others are queued: for the
+ * whole group, or until there is one for each team of a few lanes. */
+#define FEW_LANES_LOG2 2
+#define SHORT_ROWS max(2 * UNROLL * ROWS + ROWS - 1, 16)
+#define MEDIUM_ROWS (2 * SHORT_ROWS << FEW_LANES_LOG2)
 
-/* Local memory holds each queue's count, which only grows, the queues, and then
- * room for states. */
-INLINE __local uint *place_in(__local uint *room, uint queue, uint number)
+/* Local memory holds the two queues' counts, which only grow, the queues, with
+ * two places for each work-item, and then room for states. */
+INLINE __local offset_t *place_in(__local ulong2 *room, uint queue, uint number)
 {
-    return room + 2 + queue * (uint)get_local_size(0) + (number & ((uint)get_local_size(0) - 1));
+    const uint places = 2 * get_local_size(0);
+    return (__local offset_t *)(room + 1) + queue * places + (number & (places - 1));
 }
 
 __kernel void fold_segments(SEGMENT_PARAMETERS)
@@ -81,6 +90,7 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
     const sink_t sink = SINK;
     const input_t in = INPUTS_OF_KERNEL;
     const uint item = item_number(), items = get_local_size(0);
+    const uint few_log2 = min(stage.lanes_log2, (uint)FEW_LANES_LOG2);
     const number_t job = stage.first_batch + get_group_id(0), workers = g->workers;
     const share_t share = open_share(offsets, scratch, job % workers, job / workers, &stage, s);
     const place_t input = find_input(share.worker, g, table);
@@ -96,31 +106,32 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
         next = bounds_of(&share, batch + items + item, s);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (own.segment < stop && own.end - own.begin > SHORT_ROWS) {
-            const uint queue = own.end - own.begin > SHORT_ROWS << FEW_LANES_LOG2;
-            *place_in(counts, queue, atomic_inc(&counts[queue])) = item;
+            const uint queue = own.end - own.begin > MEDIUM_ROWS;
+            *place_in(room, queue, atomic_inc(&counts[queue])) = own.segment;
         } else if (own.segment < stop) {
             fold_t state = fold_identity();
-            take_piece(&state, in, input, &own, 0, 0, true, g);
+            take_piece(&state, in, input, &own, 0, 0, g);
             deliver(&state, &share, &own, &sink, s, g);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
         const uint queued_few = counts[0], queued_all = counts[1];
-        _Pragma("nounroll") while (done_few < queued_few || done_all < queued_all) {
-            const bool few = done_few < queued_few;
-            const uint lanes_log2 = few ? min(stage.lanes_log2, (uint)FEW_LANES_LOG2) : stage.lanes_log2;
+        const uint enough = batch + items < stop ? items >> few_log2 : 1;
+        _Pragma("nounroll") while (queued_few - done_few >= enough || done_all != queued_all) {
+            const bool few = done_all == queued_all;
+            const uint lanes_log2 = few ? few_log2 : stage.lanes_log2;
             const team_t team = {0, item, item & ((1u << lanes_log2) - 1), 1u << lanes_log2, 1, item >> lanes_log2, items >> lanes_log2};
-            const uint number = few ? done_few + team.number : done_all;
-            const bool busy = !few || number < queued_few;
-            const offset_t segment = batch + *place_in(counts, !few, busy ? number : done_few);
+            const uint taken = few ? min(queued_few - done_few, team.teams) : 1;
+            const bool busy = team.number < taken;
+            const offset_t segment = *place_in(room, !few, (few ? done_few : done_all) + (busy ? team.number : 0));
             const piece_t piece = piece_of(&share, segment, bounds_of(&share, segment, s), s, g);
             fold_t state = fold_identity();
             if (busy)
-                take_piece(&state, in, input, &piece, team.lane, lanes_log2, false, g);
-            merge_team(&state, &team, &stage, counts + 2 + 2 * items);
+                take_piece(&state, in, input, &piece, team.lane, lanes_log2, g);
+            merge_team(&state, &team, &stage, (__local uint *)(room + 1 + 2 * items));
             if (busy && team.lane == 0)
                 deliver(&state, &share, &piece, &sink, s, g);
-            done_few = min(done_few + team.teams, queued_few);
+            done_few += few ? taken : 0;
             done_all += !few;
         }
     }

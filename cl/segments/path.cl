@@ -42,7 +42,10 @@ INLINE bounds_t bounds_of(const share_t *share, offset_t segment, const segments
     return bounds;
 }
 
-/* Cut i is the last segment that starts at or before share i. */
+/* Cut i is the last segment that starts at or before share i. A GPU would wait
+ * for each step of a bisection, so it looks at many places at once. */
+#define WAYS (ON_CPU ? 2 : 16)
+
 __kernel void find_cuts(SEGMENT_PARAMETERS)
 {
     const team_t team = join_team(get_local_id(0), &stage);
@@ -50,11 +53,15 @@ __kernel void find_cuts(SEGMENT_PARAMETERS)
         const number_t cut = worker_of(&team, round);
         offset_t low = cut == stage.splits ? segments.count : 0, high = cut == 0 ? 0 : segments.count;
         while (low < high) {
-            const offset_t middle = high - (high - low) / 2;
-            if (on_axis(offset_of(offsets, middle, &segments), &geometry) + middle * segments.weight <= (long)cut * segments.share)
-                low = middle;
-            else
-                high = middle - 1;
+            const offset_t step = (high - low) / WAYS + 1;
+            offset_t passed = 0;
+            UNROLLED for (int way = 1; way < WAYS; way++) {
+                const offset_t segment = min(low + way * step, high);
+                const long start = on_axis(offset_of(offsets, segment, &segments), &geometry) + segment * segments.weight;
+                passed += low + way * step <= high && start <= (long)cut * segments.share;
+            }
+            low += passed * step;
+            high = min(low + step - 1, high);
         }
         ((__global long *)scratch)[cut] = low;
     }

@@ -62,7 +62,7 @@ IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, u
     const cursor_t c = k->cursor = find_block(input, tile_in_first_run(number, g), lane, g);
     k->block.units = 0;
     k->peak = LOWEST(KEY);
-    if (busy && c.units > 0 && can_read(&c, c.units, true, g)) {
+    if (busy && c.units > 0 && can_read(&c, c.units, g)) {
         read_block(&k->block, in, &c, c.units, g);
         k->peak = peak_of(&k->block);
     }

@@ -447,6 +447,10 @@ FOLDCL_API foldcl_status foldcl_state_save(foldcl_state *state, void *bytes, siz
 FOLDCL_API foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t size,
                                            foldcl_error *error);
 
+/* As foldcl_state_load, but it adds to what the state holds. */
+FOLDCL_API foldcl_status foldcl_state_merge_saved(foldcl_state *state, const void *bytes,
+                                                  size_t size, foldcl_error *error);
+
 /* ---- Looking inside ---- */
 
 typedef struct foldcl_plan_info {

@@ -1,0 +1,137 @@
+#include "families.h"
+
+#define MOST 48
+
+typedef struct {
+    family_t item[MOST + 1];
+    int count;
+} list_t;
+
+static family_t *add(list_t *list, const char *name, trial_t trial, foldcl_choices choices)
+{
+    assert_in_range(list->count, 0, MOST - 1);
+    trial.choices = choices;
+    /* Ties test the rule for them, and own sums add them up exactly. */
+    trial.data = trial.data ? trial.data : DATA_TIES;
+    list->item[list->count] = (family_t){name, trial};
+    return &list->item[list->count++];
+}
+
+static const foldcl_choices any, items = {FOLDCL_STRATEGY_WORK_ITEM};
+
+static trial_t pair(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
+{
+    return with(matrix(dtype, rows, columns, axes), {FOLDCL_SUM}, {FOLDCL_ARGMAX});
+}
+
+static void add_strategies(list_t *l)
+{
+    trial_t t = pair(FOLDCL_F32, 3, 701, ALONG_ROWS);
+    t.padding = 1;
+    add(l, "work-items, with splits", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
+    add(l, "subgroups", t, (foldcl_choices){.merge = FOLDCL_MERGE_AT_END});
+    add(l, "subgroups that merge each step", t,
+        (foldcl_choices){.merge = FOLDCL_MERGE_EACH_STEP, .vector = 2});
+    add(l, "a group through subgroups", t,
+        (foldcl_choices){.merge = FOLDCL_MERGE_SUBGROUPS, .splits = 2});
+    add(l, "a group by a tree", t, (foldcl_choices){.merge = FOLDCL_MERGE_TREE});
+}
+
+static void add_layouts(list_t *l)
+{
+    add(l, "columns", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
+    add(l, "panels", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS), (foldcl_choices){.vector = 4})
+        ->on_cpu = true;
+    add(l, "packed rows", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
+    add(l, "folded columns", pair(FOLDCL_U8, 301, 3, DOWN_COLUMNS), any);
+    add(l, "shifted loads", pair(FOLDCL_BF16, 5, 101, ALONG_ROWS), any);
+    const trial_t axes = {
+        FOLDCL_I64, 6, {3, 2, 3, 2, 3, 2}, .axes = 21, .results = RESULTS_TRANSPOSED};
+    add(l, "a table of axes", with(axes, {FOLDCL_MEAN, FOLDCL_F32}, {FOLDCL_ARGMIN}),
+        (foldcl_choices){.vector = 1});
+}
+
+static void add_operators(list_t *l)
+{
+    const foldcl_choices narrow = {.vector = 2, .unroll = 2};
+    trial_t t = matrix(FOLDCL_F32, 3, 150, ALONG_ROWS);
+    t.data = DATA_SPECIAL;
+    add(l, "reals",
+        with(t, {FOLDCL_VAR}, {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP}, {FOLDCL_MIN, FOLDCL_F16}),
+        narrow);
+    add(l, "reals without NaN",
+        with(t, {FOLDCL_STD, .skip_nan = true}, {FOLDCL_MEAN, .skip_nan = true},
+             {FOLDCL_MAXABS, FOLDCL_BF16, .skip_nan = true}, {FOLDCL_COUNT}),
+        narrow);
+    t.dtype = FOLDCL_I8;
+    t.data = DATA_FACTORS;
+    add(l, "integers",
+        with(t, {FOLDCL_PROD}, {FOLDCL_VAR, FOLDCL_F32}, {FOLDCL_SUMSQ}, {FOLDCL_ALL}), narrow);
+    t = matrix(FOLDCL_F32, 3, 3001, ALONG_ROWS);
+    t.data = DATA_CONSTANT;
+    add(l, "compensated sums", t,
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1, .unroll = 1, .splits = 1});
+}
+
+static void add_topk(list_t *l)
+{
+    trial_t t = matrix(FOLDCL_F32, 2, 601, ALONG_ROWS);
+    add(l, "top-k in registers", with(t, {FOLDCL_TOPK, .k = 3}),
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 2});
+    add(l, "top-k in a heap", with(t, {FOLDCL_TOPK, .k = 70}),
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
+    t.data = DATA_SPECIAL;
+    add(l, "top-k by a team", with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
+    t.data = DATA_ASCENDING;
+    add(l, "top-k by a team that sorts", with(t, {FOLDCL_TOPK, .k = 40}), any);
+    add(l, "top-k by radix select",
+        with(matrix(FOLDCL_I16, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100}), items);
+}
+
+static void add_code(list_t *l)
+{
+    trial_t t = with(matrix(FOLDCL_F32, 5, 203, ALONG_ROWS), {FOLDCL_SUM, .doubled = true});
+    t.map = MAP_MASKED;
+    t.operands[0].broadcast = 1;
+    t.operands[1] = (trial_operand){FOLDCL_F16, .broadcast = 2};
+    t.operands[2] = (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
+    add(l, "maps", t, any);
+    t = with(matrix(FOLDCL_I32, 5, 203, ALONG_ROWS), {FOLDCL_SUM, .own = OWN_WITH_HELPERS},
+             {FOLDCL_ARGMAX, .own = OWN_PLAIN});
+    add(l, "own operators", t, any);
+    add(l, "own operators in lanes", t, (foldcl_choices){.vector = 4, .unroll = 2})->on_cpu = true;
+}
+
+static void add_parts(list_t *l)
+{
+    trial_t t = pair(FOLDCL_F32, 1, 2500, ALONG_ROWS);
+    t.lengths = LENGTHS_POWER_LAW;
+    t.segments = 70;
+    add(l, "segments by groups", t, (foldcl_choices){.splits = 3});
+    t.lengths = LENGTHS_ONE_HUGE;
+    t.segments = 900;
+    add(l, "segments by work-items", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 5});
+    t = with(matrix(FOLDCL_F32, 3, 150, ALONG_ROWS), {FOLDCL_MEAN, .exact = true});
+    t.data = DATA_WIDE;
+    add(l, "exact sums of wide data", t, any);
+    t.data = DATA_OFFSET;
+    add(l, "exact sums", t, any);
+    t = pair(FOLDCL_F32, 3, 300, ALONG_ROWS);
+    t.way = BY_STATES;
+    add(l, "states", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
+    add(l, "states of top-k", with(t, {FOLDCL_TOPK, .k = 4}),
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
+}
+
+const family_t *families(void)
+{
+    static list_t list;
+    list.count = 0;
+    add_strategies(&list);
+    add_layouts(&list);
+    add_operators(&list);
+    add_topk(&list);
+    add_code(&list);
+    add_parts(&list);
+    return list.item;
+}
