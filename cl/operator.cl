@@ -36,9 +36,8 @@
 #define spread_real OWN(spread_real)
 #define add_to OWN(add_to)
 
-/* NVIDIA's compiler keeps a struct with padding in memory, not in registers, and
- * Oclgrind reports a copy of padding as a use of undefined values. */
-#if (NVIDIA || UNOPTIMISED) && STATE_IS_PADDED
+/* NVIDIA's compiler keeps a struct with padding in memory, not in registers. */
+#if NVIDIA && STATE_IS_PADDED
 #pragma pack(push, 4)
 #endif
 

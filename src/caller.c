@@ -54,9 +54,8 @@ static void begin(const fcl_request *request, const fcl_traits *traits, fcl_text
     if (traits->fp64)
         fcl_text_add(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
     fcl_text_add(text, "#pragma OPENCL FP_CONTRACT OFF\n");
-    /* An inline function that is not inlined has no definition. On padding, see cl/operator.cl. */
-    fcl_text_add(text, traits->unoptimised ? "#undef inline\n#define inline\n#pragma pack(4)\n"
-                                           : BEGIN_INLINING);
+    /* An inline function that is not inlined has no definition. */
+    fcl_text_add(text, traits->unoptimised ? "#undef inline\n#define inline\n" : BEGIN_INLINING);
     rename_all(text, request->helpers, "helper");
     if (request->helpers)
         quote(text, request->helpers, "helpers", -1);

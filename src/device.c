@@ -173,6 +173,23 @@ bool fcl_is_pocl(const foldcl_device_info *info)
     return strcmp(info->platform, "Portable Computing Language") == 0;
 }
 
+/* docs/architecture.md has the cases that show these. */
+static void allow_for_driver(const foldcl_device_info *info, fcl_traits *traits)
+{
+    /* llvmpipe runs work-items as the lanes of vectors, as a GPU does. It also
+     * leaves loops, without a word, once they have made so many turns. */
+    if (strncmp(info->name, "llvmpipe", 8) == 0) {
+        traits->cpu = false;
+        traits->small_blocks = true;
+        traits->most_turns = 65535;
+    }
+    traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
+    /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
+    traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
+    /* It reports copies of padding as undefined values, and Rusticl gets them wrong. */
+    traits->unpadded = traits->unoptimised || strcmp(info->platform, "rusticl") == 0;
+}
+
 foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
                                foldcl_error *error)
 {
@@ -185,15 +202,7 @@ foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fc
     ask_name(&q, CL_DEVICE_VERSION, info->version, sizeof info->version);
     ask_name(&q, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
     find_limits(&q, info, traits);
-    /* llvmpipe runs work-items as the lanes of vectors, as a GPU does. It also
-     * leaves loops, without a word, once they have made so many turns. */
-    if (strncmp(info->name, "llvmpipe", 8) == 0) {
-        traits->cpu = false;
-        traits->most_turns = 65535;
-    }
-    traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
-    /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
-    traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
+    allow_for_driver(info, traits);
     char *extensions = ask_string(&q, CL_DEVICE_EXTENSIONS);
     if (extensions) {
         info->fp16 = has_word(extensions, "cl_khr_fp16");

@@ -61,7 +61,7 @@ static int widest_vector(const fcl_planner *p)
 {
     if (p->traits->cpu)
         return p->element_bytes == 8 ? 8 : 16;
-    return GPU_LOAD_BYTES / p->element_bytes;
+    return p->traits->small_blocks ? 2 : GPU_LOAD_BYTES / p->element_bytes;
 }
 
 /* Narrow, dense rows let a vector cover several. Gives its width, or 0. */
@@ -73,7 +73,7 @@ static int64_t folding_vector(const fcl_planner *p)
     /* Three columns, as in images, and narrow types are worth more than one load. */
     if (columns == 3 || p->element_bytes < 4)
         vector = p->element_bytes == 8 ? 8 : 16;
-    vector = p->forced.vector ? p->forced.vector : vector;
+    vector = p->forced.vector ? p->forced.vector : p->traits->small_blocks ? 4 : vector;
     const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns &&
                       !p->request->segmented && p->problem->reduced_rank == 1;
     return fits && run->size >= (p->forced.vector ? 2 : 8) * vector / columns ? vector : 0;

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define UNPADDED "#pragma pack(4)\n"
+
 typedef struct {
     const fcl_request *request;
     const fcl_recipe *recipe;
@@ -264,6 +266,7 @@ void fcl_specialise(const fcl_request *request, const fcl_recipe *recipe, const 
                     bool whole, fcl_text *text)
 {
     const writer_t w = {request, recipe, traits, text, whole};
+    fcl_text_add(text, traits->unpadded ? UNPADDED : "");
     if (request->has_code)
         fcl_write_caller(request, traits, text);
     add_common(&w);
@@ -279,6 +282,7 @@ void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits
                           fcl_text *text)
 {
     const writer_t w = {request, NULL, traits, text, true};
+    fcl_text_add(text, traits->unpadded ? UNPADDED : "");
     fcl_write_probe(request, slot, traits, text);
     add_file(&w, "probe.cl");
 }

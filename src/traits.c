@@ -34,6 +34,7 @@ static fcl_aims built_in_aims(const fcl_traits *traits, fcl_shape_kind kind)
         aims.steps = 2;
         aims.occupancy = 2;
     }
+    aims.unroll = traits->small_blocks ? 1 : aims.unroll;
     return aims;
 }
 

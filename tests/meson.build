@@ -2,15 +2,41 @@ support = static_library('support', 'support.c', 'pure.c', 'families.c',
   include_directories: private_include,
   dependencies: [foldcl_static_dep, check_dep, cmocka])
 
-# The longest first, so that the cores finish together. Suites in `kernels` are
-# the ones worth repeating on other OpenCL implementations.
+# These are linked through shim.c.
+shimmed = ['faults', 'small_devices', 'compilers']
+wraps = []
+foreach name : [
+  'malloc', 'calloc', 'realloc', 'free', 'clBuildProgram', 'clCreateBuffer',
+  'clCreateCommandQueue', 'clCreateContext', 'clCreateKernel', 'clCreateProgramWithBinary',
+  'clCreateProgramWithSource', 'clCreateUserEvent', 'clEnqueueMarkerWithWaitList',
+  'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer', 'clEnqueueWriteBuffer', 'clFinish',
+  'clFlush', 'clGetCommandQueueInfo', 'clGetContextInfo', 'clGetDeviceIDs', 'clGetDeviceInfo',
+  'clGetEventInfo', 'clGetKernelWorkGroupInfo', 'clGetMemObjectInfo', 'clGetPlatformIDs',
+  'clGetPlatformInfo', 'clGetProgramBuildInfo', 'clGetProgramInfo', 'clReleaseCommandQueue',
+  'clReleaseContext', 'clReleaseDevice', 'clReleaseEvent', 'clReleaseKernel',
+  'clReleaseMemObject', 'clReleaseProgram', 'clRetainCommandQueue', 'clRetainContext',
+  'clRetainDevice', 'clRetainEvent', 'clSetKernelArg', 'clSetUserEventStatus',
+  'clWaitForEvents',
+]
+  wraps += '-Wl,--wrap=' + name
+endforeach
+
+# The longest first, so that the cores finish together. `kernels` is worth
+# repeating on another version of POCL, and `portable` on every implementation.
 suites = {
   'layouts': 'kernels',
+  'property': 'portable',
   'values': 'kernels',
-  'property': 'kernels',
-  'families': 'kernels',
+  'families': 'portable',
+  'faults': 'limits',
+  'small_devices': 'limits',
+  'exact': 'portable',
   'lengths': 'kernels',
   'topk': 'kernels',
+  'states': 'portable',
+  'code': 'portable',
+  'segments': 'kernels',
+  'compilers': 'limits',
   'accuracy': 'kernels',
   'pipeline': 'host',
   'files': 'host',
@@ -18,7 +44,9 @@ suites = {
   'reference': 'host',
   'plan': 'pure',
   'normalise': 'pure',
+  'huge': 'huge',
 }
+add_test_setup('usual', exclude_suites: 'huge', is_default: true)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'dlpack': 'host'}
 endif
@@ -26,7 +54,8 @@ priority = 100
 foreach name, suite : suites
   priority = priority - 1
   test(name,
-    executable('test_' + name, 'test_' + name + '.c',
+    executable('test_' + name, 'test_' + name + '.c', name in shimmed ? 'shim.c' : [],
+      link_args: name in shimmed ? wraps : [],
       c_args: '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
       include_directories: private_include,
       link_with: support,
@@ -34,13 +63,34 @@ foreach name, suite : suites
     suite: suite, priority: priority, timeout: 1800)
 endforeach
 
+mishap = shared_module('mishap', 'mishap.c', override_options: 'b_sanitize=none')
+built = {'FOLDCL': program, 'MISHAP_LIBRARY': mishap}
+if mpi.found()
+  built += {
+    'MPI_EXAMPLE': mpi_example,
+    'MPI_RANKS': executable('mpi_ranks', 'mpi_ranks.c', dependencies: [foldcl_mpi_dep, check_dep]),
+  }
+endif
+variables = {'PYTHONDONTWRITEBYTECODE': '1'}
+needed = []
+foreach name, target : built
+  variables += {name: target.full_path()}
+  needed += target
+endforeach
+
 # Debian's NumPy is for Debian's Python, which may not be the first on the path.
 python = find_program('/usr/bin/python3', 'python3')
-foreach name, suite : {'numpy': 'program', 'program': 'program', 'install': 'install'}
+foreach name, suite : {
+  'numpy': 'program',
+  'features': 'program',
+  'program': 'program',
+  'mishaps': 'program',
+  'mpi': 'mpi',
+  'install': 'install',
+}
   test(name, python,
     args: ['-m', 'pytest', '-v', '-rs', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
-    env: {'FOLDCL': program.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
-    depends: program, suite: suite, priority: 97, timeout: 1800)
+    env: variables, depends: needed, suite: suite, priority: 97, timeout: 1800)
 endforeach
 
 subdir('fuzz')

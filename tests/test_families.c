@@ -1,6 +1,10 @@
 /* Every family of kernels, on inputs small enough for a simulator. This is what
- * runs on each OpenCL implementation. FOLDCL_TEST_FAMILY picks some by name. */
+ * runs on each OpenCL implementation.
+ * With a number, it runs only that family; --count prints how many there are.
+ * With --teams, it leaves out those that have only one work-item to a team. */
 #include "families.h"
+
+#include <stdio.h>
 
 static foldcl_context *as_gpu, *as_cpu;
 
@@ -35,8 +39,21 @@ static void subgroups_have_the_width_that_was_asked_for(void **state)
     clReleaseProgram(program);
 }
 
-int main(void)
+static bool is_wanted(const family_t *family, long number, const char *argument)
 {
+    if (strcmp(argument, "--teams") == 0)
+        return !family->on_cpu && family->trial.choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
+    return !*argument || strtol(argument, NULL, 10) == number;
+}
+
+int main(int argc, char **argv)
+{
+    const char *argument = argc > 1 ? argv[1] : "";
+    const family_t *const first = families(), *end = first;
+    while (end->name)
+        end++;
+    if (strcmp(argument, "--count") == 0)
+        return printf("%d\n", (int)(end - first)) < 0;
     as_gpu = new_gpu_context();
     as_cpu = new_context((foldcl_context_params){0});
     as_cpu->traits.cpu = true;
@@ -50,9 +67,8 @@ int main(void)
         tests[count++] =
             (struct CMUnitTest)cmocka_unit_test(subgroups_have_the_width_that_was_asked_for);
     }
-    const char *only = getenv("FOLDCL_TEST_FAMILY");
-    for (const family_t *family = families(); family->name; family++)
-        if (!only || strstr(family->name, only))
+    for (const family_t *family = first; family < end; family++)
+        if (is_wanted(family, family - first + 1, argument))
             tests[count++] =
                 (struct CMUnitTest){family->name, run_family, .initial_state = (void *)family};
     const int failed = _cmocka_run_group_tests("families", tests, count, NULL, NULL);

@@ -71,6 +71,25 @@ def test_pkg_config(prefix, tmp_path, static):
     assert run(tmp_path / "first") == "6 15\n"
 
 
+def test_pkg_config_for_mpi(prefix, tmp_path):
+    need("mpicc")
+    env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = run("pkg-config", "--cflags", "--libs", "foldcl-mpi", env=env).split()
+    run("mpicc", ROOT / "docs/examples/mpi_sum.c", "-o", tmp_path / "mpi_sum", *flags)
+    assert "libmpi" not in run("ldd", prefix / "lib/libfoldcl.so")
+
+
+def test_structs_keep_the_sizes_and_places_of_version_0_1():
+    facts = {
+        "sizeof(foldcl_tensor)": 64, "sizeof(foldcl_output)": 224, "sizeof(foldcl_reduction)": 288,
+        "sizeof(foldcl_bindings)": 88, "offsetof(foldcl_output, reserved)": 160,
+        "offsetof(foldcl_reduction, reserved)": 160, "offsetof(foldcl_bindings, reserved)": 24,
+    }
+    source = "#include <foldcl/foldcl.h>\n"
+    source += "".join(f'_Static_assert({fact} == {value}, "");' for fact, value in facts.items())
+    run("cc", "-xc", "-fsyntax-only", f"-I{ROOT}/include", "-", input=source)
+
+
 def test_cmake(prefix, tmp_path):
     need("cmake")
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja"]
@@ -98,8 +117,10 @@ def test_a_header_compiles_alone_and_keeps_the_opencl_version(header, language, 
     source = f"#include <foldcl/{header.name}>\n"
     source += f"#if CL_TARGET_OPENCL_VERSION != {version}\n#error\n#endif\n"
     flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
-    flags += [f"-DCL_TARGET_OPENCL_VERSION={version}", f"-I{ROOT}/include"]
-    run("cc", "-x", language, *flags, "-", input=source)
+    flags += [f"-DCL_TARGET_OPENCL_VERSION={version}", f"-I{ROOT}/include", "-DOMPI_SKIP_MPICXX"]
+    compiler = "mpicc" if header.name == "mpi.h" else "cc"
+    need(compiler)
+    run(compiler, "-x", language, *flags, "-", input=source)
 
 
 def test_the_library_builds_for_windows(clone, tmp_path):
@@ -132,7 +153,8 @@ def test_the_manual_covers_every_public_name_and_variable():
     names = re.findall(r"\b(?:foldcl|FOLDCL)_\w+", "".join(h.read_text() for h in HEADERS))
     sources = [*ROOT.glob("src/*.c"), *ROOT.glob("tools/*/*.c"), *ROOT.glob("tests/*.c")]
     names += re.findall(r'"(FOLDCL_\w+)"', "".join(path.read_text() for path in sources))
-    private = {"FOLDCL_FOLDCL_H", "FOLDCL_DLPACK_H", "FOLDCL_API", "FOLDCL_BUILDING_DLL"}
+    private = {"FOLDCL_FOLDCL_H", "FOLDCL_DLPACK_H", "FOLDCL_MPI_H"}
+    private |= {"FOLDCL_API", "FOLDCL_BUILDING_DLL"}
     assert {name for name in names if not re.search(rf"\b{name}\b", manual)} == private
 
 

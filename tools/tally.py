@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the cases in Meson's test logs: tally.py LOG.json... Fails if any case did."""
+"""Counts the cases in Meson's .json logs, or in cmocka's output. Fails if any case did."""
 
 import json
 import re
@@ -15,11 +15,17 @@ OUTCOMES = {
 }
 
 
+def read_tests(path: Path) -> list[dict[str, str]]:
+    text = path.read_text(errors="replace")
+    if path.suffix == ".json":
+        return [json.loads(line) for line in text.splitlines()]
+    return [{"name": path.stem, "stdout": text, "result": "OK" if "[  PASSED" in text else "FAIL"}]
+
+
 def main() -> int:
     total: Counter[str] = Counter()
     for path in sys.argv[1:]:
-        for line in Path(path).read_text().splitlines():
-            test = json.loads(line)
+        for test in read_tests(Path(path)):
             output = f"{test.get('stdout', '')}\n{test.get('stderr', '')}"
             counts = {k: len(set(re.findall(p, output, re.M))) for k, p in OUTCOMES.items()}
             # A crash is a failure, and a program with no cases of its own is one case.

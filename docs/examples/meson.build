@@ -1,4 +1,8 @@
-foreach name : ['first', 'pipeline', 'image_statistics', 'sampling']
+foreach name : ['first', 'pipeline', 'image_statistics', 'sampling', 'nearest', 'own_operator',
+    'segments']
   test('example_' + name, executable(name, name + '.c', dependencies: [foldcl_dep, libm]),
     suite: 'host', timeout: 300)
 endforeach
+if mpi.found()
+  mpi_example = executable('mpi_sum', 'mpi_sum.c', dependencies: foldcl_mpi_dep)
+endif

@@ -4,6 +4,7 @@ readers = {
   'npy': files('../../tools/foldcl/npy_header.c'),
   'tuning': [],
   'cache': [],
+  'state': [],
   'cases': [program_files,
     files('../../tools/foldcl/cases.c', '../../tools/foldcl/cli.c', '../../tools/foldcl/options.c')],
 }
