@@ -30,8 +30,8 @@ void the_interface_of_an_operator(state_t *state, value_t x, long index, long le
 #else
 #define RESULT_NUMBER 1
 #endif
-#define STATE_WORDS (sizeof(state_t) < 2044 ? (sizeof(state_t) + 3) / 4 : 511)
-#define ANSWER (RESULT_NUMBER | STATE_WORDS << 3 | __alignof__(state_t) / 4 << 12)
+#define STATE_BYTES (sizeof(state_t) < 2047 ? sizeof(state_t) : 2047)
+#define ANSWER (RESULT_NUMBER | STATE_BYTES << 3 | __alignof__(state_t) / 4 << 14)
 
 #else
 #define ANSWER TYPE_NUMBER((caller_type)0)

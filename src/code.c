@@ -94,11 +94,11 @@ static foldcl_status read_answer(const foldcl_context *context, cl_program progr
 typedef struct {
     const char *helpers, *text, *names[FOLDCL_MAX_PARAMETERS];
     foldcl_dtype inputs[FOLDCL_MAX_INPUTS], parameters[FOLDCL_MAX_PARAMETERS], element;
-    bool narrow_literals, gives_values, gives_indices;
+    bool narrow_literals, gives_values, gives_indices, packed;
 } question_t;
 
 static foldcl_status probe(foldcl_context *context, const fcl_request *request, int slot,
-                           int *answer, foldcl_error *error)
+                           bool packed, int *answer, foldcl_error *error)
 {
     question_t q;
     memset(&q, 0, sizeof q);
@@ -108,6 +108,7 @@ static foldcl_status probe(foldcl_context *context, const fcl_request *request, 
     memcpy(q.parameters, request->parameter_dtypes, sizeof q.parameters);
     for (int i = 0; i < request->input_count; i++)
         q.inputs[i] = request->views[i].dtype;
+    q.packed = packed;
     q.element = request->element;
     q.narrow_literals = request->narrow_literals;
     q.gives_values = slot >= 0 && request->slots[slot].values >= 0;
@@ -121,6 +122,7 @@ static foldcl_status probe(foldcl_context *context, const fcl_request *request, 
     const fcl_traits traits = fcl_context_traits(context);
     fcl_text source = {0};
     cl_program program = NULL;
+    fcl_text_add(&source, packed ? "#pragma pack(1)\n" : "");
     fcl_specialise_probe(request, slot, &traits, &source);
     foldcl_status status =
         source.data ? fcl_build(context, source.data,
@@ -143,6 +145,11 @@ static foldcl_dtype answered_dtype(int answer)
     return dtypes[answer % 8];
 }
 
+static int answered_bytes(int answer)
+{
+    return answer >> 3 & 2047;
+}
+
 static foldcl_status find_element(foldcl_context *context, fcl_request *request,
                                   foldcl_error *error)
 {
@@ -152,7 +159,7 @@ static foldcl_status find_element(foldcl_context *context, fcl_request *request,
     if (request->element)
         return FOLDCL_OK;
     int answer = 0;
-    TRY(probe(context, request, -1, &answer, error));
+    TRY(probe(context, request, -1, false, &answer, error));
     request->element = answered_dtype(answer);
     return request->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
 }
@@ -162,15 +169,23 @@ static foldcl_status find_state(foldcl_context *context, fcl_request *request, i
 {
     fcl_slot *slot = &request->slots[number];
     int answer = 0;
-    TRY(probe(context, request, number, &answer, error));
+    TRY(probe(context, request, number, false, &answer, error));
     slot->own_result = answered_dtype(answer);
-    slot->own_bytes = (int16_t)(4 * max64(answer >> 3 & 511, 1));
-    slot->own_alignment = (int16_t)(4 * (answer >> 12));
+    slot->own_bytes = (int16_t)(4 * max64(ceil_div(answered_bytes(answer), 4), 1));
+    slot->own_alignment = (int16_t)(4 * (answer >> 14));
     if (!slot->own_result)
         return INVALID(error, "finish in outputs[%d].own does not return one number", number);
     if (slot->own_bytes > LARGEST_STATE)
         return INVALID(error, "state_t in outputs[%d].own has over %d bytes", number,
                        LARGEST_STATE);
+    int packed = answer;
+    if (context->traits.refuses_padding)
+        TRY(probe(context, request, number, true, &packed, error));
+    if (answered_bytes(packed) != answered_bytes(answer))
+        return UNSUPPORTED(error,
+                           "state_t in outputs[%d].own has %d bytes of padding, which this driver "
+                           "miscompiles: fill them with fields",
+                           number, answered_bytes(answer) - answered_bytes(packed));
     return FOLDCL_OK;
 }
 

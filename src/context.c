@@ -58,6 +58,7 @@ static foldcl_status open_device(foldcl_context *context, const foldcl_context_p
         TRY(params->context ? first_device(params->context, &device, error)
                             : foldcl_device_find(params->device_selector, &device, error));
     TRY(fcl_device_query(device, &context->info, &context->traits, error));
+    TRY(fcl_check_device(device, &context->info, error));
     TRY(fcl_check_cl(clRetainDevice(device), "clRetainDevice", error));
     context->device = device;
 

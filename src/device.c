@@ -66,6 +66,13 @@ static void ask(query_t *q, cl_device_info what, void *value, size_t size)
         q->code = clGetDeviceInfo(q->device, what, size, value, NULL);
 }
 
+static foldcl_status outcome(const query_t *q, foldcl_error *error)
+{
+    if (q->code == CL_OUT_OF_HOST_MEMORY)
+        return NO_MEMORY(error);
+    return fcl_check_cl(q->code, "clGetDeviceInfo or clGetPlatformInfo", error);
+}
+
 static cl_int get_string(const query_t *q, cl_uint what, size_t size, char *text, size_t *needed)
 {
     return what == CL_PLATFORM_NAME ? clGetPlatformInfo(q->platform, what, size, text, needed)
@@ -186,8 +193,9 @@ static void allow_for_driver(const foldcl_device_info *info, fcl_traits *traits)
     traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
-    /* It reports copies of padding as undefined values, and Rusticl gets them wrong. */
-    traits->unpadded = traits->unoptimised || strcmp(info->platform, "rusticl") == 0;
+    /* This Rusticl can lose a store to a struct with padding that is also copied whole. */
+    traits->refuses_padding =
+        strcmp(info->platform, "rusticl") == 0 && strncmp(info->driver, "22.", 3) == 0;
 }
 
 foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
@@ -212,7 +220,33 @@ foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fc
     free(extensions);
     info->subgroup_width = traits->subgroup_width;
     info->exchange = traits->exchange;
-    return fcl_check_cl(q.code, "clGetDeviceInfo", error);
+    return outcome(&q, error);
+}
+
+foldcl_status fcl_check_device(cl_device_id device, const foldcl_device_info *info,
+                               foldcl_error *error)
+{
+    query_t q = {.device = device};
+    cl_bool available = CL_FALSE, compiles = CL_FALSE, little = CL_FALSE;
+    char profile[256];
+    ask(&q, CL_DEVICE_AVAILABLE, &available, sizeof available);
+    ask(&q, CL_DEVICE_COMPILER_AVAILABLE, &compiles, sizeof compiles);
+    ask(&q, CL_DEVICE_ENDIAN_LITTLE, &little, sizeof little);
+    ask_name(&q, CL_DEVICE_PROFILE, profile, sizeof profile);
+    char *extensions = ask_string(&q, CL_DEVICE_EXTENSIONS);
+    const bool has_longs = strcmp(profile, "EMBEDDED_PROFILE") != 0 ||
+                           (extensions && has_word(extensions, "cles_khr_int64"));
+    free(extensions);
+    TRY(outcome(&q, error));
+    const bool old = strncmp(info->version, "OpenCL 1.0", 10) == 0 ||
+                     strncmp(info->version, "OpenCL 1.1", 10) == 0;
+    const char *fault = !available   ? "it is not available"
+                        : old        ? "it predates OpenCL 1.2"
+                        : !compiles  ? "it has no compiler"
+                        : !little    ? "it is big-endian"
+                        : !has_longs ? "it has no 64-bit integers"
+                                     : NULL;
+    return fault ? UNSUPPORTED(error, "foldcl cannot run on %s: %s", info->name, fault) : FOLDCL_OK;
 }
 
 foldcl_status foldcl_device_describe(cl_device_id device, foldcl_device_info *info,
@@ -284,7 +318,10 @@ foldcl_status foldcl_device_find(const char *selector, cl_device_id *device, fol
     for (size_t i = 0; i < count; i++) {
         foldcl_device_info info;
         const foldcl_status status = foldcl_device_describe(devices[i], &info, &why);
-        const int score = status == FOLDCL_OK ? suitability(&info, selector) : 0;
+        int score = status == FOLDCL_OK ? 2 * suitability(&info, selector) : 0;
+        /* One that cannot be used is chosen last, and then says why. */
+        if (score && fcl_check_device(devices[i], &info, NULL) == FOLDCL_ERROR_UNSUPPORTED)
+            score = 1;
         failure = status == FOLDCL_OK ? failure : status;
         if (score > best) {
             best = score;

@@ -7,6 +7,7 @@ typedef struct {
     fcl_place start; /* in the parent of a sub-buffer; in host memory if it uses that */
     size_t size;
     cl_mem_flags flags;
+    cl_mem_object_type type;
 } buffer_t;
 
 #define ASK(buffer, what, value, size)                                                             \
@@ -20,6 +21,7 @@ static foldcl_status inspect(const foldcl_context *context, cl_mem mem, buffer_t
     cl_context owner = NULL;
     ASK(mem, CL_MEM_CONTEXT, &owner, sizeof(cl_context));
     *foreign = owner != context->cl;
+    ASK(mem, CL_MEM_TYPE, &buffer->type, sizeof buffer->type);
     ASK(mem, CL_MEM_SIZE, &buffer->size, sizeof buffer->size);
     ASK(mem, CL_MEM_FLAGS, &buffer->flags, sizeof buffer->flags);
     if (buffer->flags & CL_MEM_USE_HOST_PTR) {
@@ -86,6 +88,8 @@ static foldcl_status place_tensor(const foldcl_context *context, const fcl_view 
     TRY(inspect(context, binding.buffer, buffer, &foreign, error));
     if (foreign)
         return INVALID(error, "%s is in a buffer of another context", fcl_label_of(view).text);
+    if (buffer->type != CL_MEM_OBJECT_BUFFER)
+        return INVALID(error, "%s is in an image or a pipe, not a buffer", fcl_label_of(view).text);
     if (buffer->flags & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
         return INVALID(error, "%s is in a %s buffer", fcl_label_of(view).text,
                        written ? "read-only" : "write-only");
@@ -113,8 +117,10 @@ static foldcl_status check_scratch(const foldcl_context *context, const fcl_requ
     TRY(inspect(context, scratch, &buffer, &foreign, error));
     if (foreign)
         return INVALID(error, "the scratch buffer is of another context");
-    if (buffer.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
-        return INVALID(error, "the scratch buffer must be both readable and writable");
+    if (buffer.type != CL_MEM_OBJECT_BUFFER ||
+        buffer.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
+        return INVALID(error,
+                       "the scratch buffer must be a buffer that is both readable and writable");
     if (!buffer.start.space && buffer.start.origin % WIDEST_BYTES != 0)
         return INVALID(error, "the scratch buffer's host memory is not aligned to 128 bytes");
     for (int t = 0; t < fcl_tensor_count(request); t++)

@@ -52,15 +52,13 @@ int64_t fcl_scratch_budget(const fcl_planner *p)
  * that ends well before a display's watchdog would stop it. */
 #define SLICE_BYTES (INT64_C(256) << 20)
 
-/* The turns of inner loops that one step can take: one for each element where it
- * is taken in slowly, and for top-k some sorting. */
+/* The turns of loops that one step can take. Some operators loop over a block's elements. */
 static int64_t turns_per_step(const fcl_planner *p)
 {
-    bool slow = p->request->k || p->request->segmented;
+    int64_t each = p->selection_turns + p->request->segmented;
     for (int s = 0; s < p->request->slot_count; s++)
-        slow |= p->request->slots[s].exact || p->request->slots[s].own;
-    const int64_t elements = (int64_t)p->recipe->unroll * p->recipe->vector;
-    return 4 + (slow ? elements * (p->request->k ? 8 : p->request->slot_count) : 0);
+        each += p->request->slots[s].exact || p->request->slots[s].own;
+    return 4 + each * p->recipe->unroll * p->recipe->vector;
 }
 
 int64_t fcl_least_splits(const fcl_planner *p, int64_t steps)

@@ -64,6 +64,21 @@ static void choose_method(topk_t *t)
     p->recipe->radix = t->capacity < wanted;
 }
 
+static int64_t selection_turns(const topk_t *t)
+{
+    const fcl_planner *p = t->p;
+    const int64_t k = p->request->k;
+    if (p->recipe->radix || !t->capacity)
+        return 4 + (p->recipe->radix || p->recipe->list ? 0 : 2 * floor_log2(k));
+    /* The buffer is sorted when it is full, or after each step. */
+    const int64_t depth = floor_log2(t->capacity);
+    const int64_t sort = depth * (depth + 1) / 2 * (t->capacity / 2 / t->team.lanes + 2);
+    const int64_t between = p->recipe->merge == FOLDCL_MERGE_EACH_STEP
+                                ? (int64_t)p->recipe->unroll * p->recipe->vector
+                                : max64(t->capacity - k, t->capacity / 2) / t->team.lanes;
+    return 2 + sort / max64(between, 1);
+}
+
 /* Points a launch at the present lists, and makes what it writes the present ones. */
 static void pass_lists(topk_t *t, fcl_launch *launch, int64_t lists, int64_t width)
 {
@@ -235,6 +250,7 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
     choose_method(&t);
+    p->selection_turns = selection_turns(&t);
     if (p->recipe->radix)
         TRY(plan_radix(&t));
     else

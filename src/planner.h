@@ -30,6 +30,8 @@ typedef struct {
     int64_t vectors; /* workers along the first kept axis */
     int64_t runs;    /* per worker */
     int64_t units;   /* loads per run, at most */
+
+    int64_t selection_turns; /* of top-k's loops, for each element at worst */
 } fcl_planner;
 
 /* How a group's work-items are shared out. All are powers of two. */

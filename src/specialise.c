@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Oclgrind reports a copy of padding as a use of undefined values. */
 #define UNPADDED "#pragma pack(4)\n"
 
 typedef struct {
@@ -266,7 +267,7 @@ void fcl_specialise(const fcl_request *request, const fcl_recipe *recipe, const 
                     bool whole, fcl_text *text)
 {
     const writer_t w = {request, recipe, traits, text, whole};
-    fcl_text_add(text, traits->unpadded ? UNPADDED : "");
+    fcl_text_add(text, traits->unoptimised ? UNPADDED : "");
     if (request->has_code)
         fcl_write_caller(request, traits, text);
     add_common(&w);
@@ -282,7 +283,7 @@ void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits
                           fcl_text *text)
 {
     const writer_t w = {request, NULL, traits, text, true};
-    fcl_text_add(text, traits->unpadded ? UNPADDED : "");
+    fcl_text_add(text, traits->unoptimised ? UNPADDED : "");
     fcl_write_probe(request, slot, traits, text);
     add_file(&w, "probe.cl");
 }

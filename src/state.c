@@ -18,6 +18,15 @@ void foldcl_state_reset(foldcl_state *state)
         return;
     state->length = 0;
     state->spoilt = false;
+    /* Work that ended in an error would fail all that waits for it. */
+    cl_int progress = CL_QUEUED;
+    if (state->last)
+        clGetEventInfo(state->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress,
+                       NULL);
+    if (progress < 0) {
+        clReleaseEvent(state->last);
+        state->last = NULL;
+    }
 }
 
 foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, foldcl_error *error)

@@ -40,7 +40,7 @@ typedef struct {
     bool exact_divide;       /* can round f32 division and sqrt correctly */
     int64_t parameter_bytes; /* of one kernel; at least 1024 is taken for granted */
     bool unoptimised;        /* its compiler must neither optimise nor inline */
-    bool unpadded;           /* its structs must have no padding */
+    bool refuses_padding;    /* in an own operator's state */
     bool small_blocks;       /* large ones take it minutes to compile */
     int most_turns;          /* of all a work-item's loops together, or 0 for any number */
     fcl_aims tuned[SHAPE_CLASSES];

@@ -121,6 +121,14 @@ static void bad_buffers(void **state)
     REFUSED(c, c->submit.wait_count = 1, "wait_list is NULL");
     REFUSED(c, c->submit.scratch = c->o->values.buffer, "scratch buffer overlaps");
 
+    const cl_image_format format = {CL_RGBA, CL_FLOAT};
+    const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 100, 4};
+    cl_mem image = clCreateImage(c->context->cl, CL_MEM_READ_ONLY, &format, &shape, NULL, NULL);
+    if (image) {
+        REFUSED(c, c->r->input.buffer = image, "not a buffer");
+        clReleaseMemObject(image);
+    }
+
     foldcl_context *other = new_context((foldcl_context_params){0});
     cl_mem foreign = clCreateBuffer(other->cl, CL_MEM_READ_WRITE, 4096, NULL, NULL);
     REFUSED(c, c->r->input.buffer = foreign, "another context");

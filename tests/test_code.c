@@ -166,7 +166,10 @@ static void states_may_be_aligned_but_not_huge(void **state)
     c->outputs[1].own = LANES_OPERATOR("float v[300]");
     refused(*state, c, FOLDCL_ERROR_INVALID, "over 1024 bytes");
     c->outputs[1].own = LANES_OPERATOR("float v[3] __attribute__((aligned(32)))");
-    assert_true(result_of(*state, c) == 10 && c->results[1] == 5);
+    if (((foldcl_context *)*state)->traits.refuses_padding)
+        refused(*state, c, FOLDCL_ERROR_UNSUPPORTED, "bytes of padding");
+    else
+        assert_true(result_of(*state, c) == 10 && c->results[1] == 5);
 }
 
 static void an_own_sum_gives_the_built_in_integers_under_every_strategy(void **state)

@@ -129,9 +129,10 @@ static void a_first_call_with_the_disk_cache(void **state)
     (void)state;
     const path_t folder = make_folder();
     static log_t log;
-    fail_from_cold(
-        small_sum(BY_CALL),
-        (foldcl_context_params){.log = collect_log, .log_user = &log, .cache_dir = folder.text});
+    fail_from_cold(small_sum(BY_CALL), (foldcl_context_params){.log = collect_log,
+                                                               .log_user = &log,
+                                                               .cache_dir = folder.text,
+                                                               .cache = FOLDCL_ON});
     assert_non_null(strstr(log.text, "disk cache hit"));
     remove_folder(&folder);
 }

@@ -15,7 +15,7 @@ SUM = ["reduce", "sum", "in.npy", "--axis", "1", "--vector", "1"]
 @pytest.fixture
 def cached(foldcl):
     foldcl.save(X)
-    return {"FOLDCL_CACHE_DIR": str(foldcl.folder / "cache")}
+    return {"FOLDCL_CACHE": "on", "FOLDCL_CACHE_DIR": str(foldcl.folder / "cache")}
 
 
 def mishap(kind, name):

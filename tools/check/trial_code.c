@@ -52,7 +52,7 @@ static const char helped_sum[] =
 
 static const char argmax[] =
     "#define WIDTH -1\n"
-    "typedef struct { value_t best; long index; } state_t;\n"
+    "typedef struct { value_t best, unpadded; long index; } state_t;\n"
     "static bool combine(state_t a, state_t b)\n"
     "{\n"
     "    const bool lost = a.best != a.best, found = b.best != b.best;\n"
@@ -60,14 +60,15 @@ static const char argmax[] =
     "    const bool wins = (b.best > a.best) | (found > lost) | (tie & (b.index < a.index));\n"
     "    return (b.index >= 0) & ((a.index < 0) | wins);\n"
     "}\n"
-    "state_t identity(void) { state_t s = {VALUE_IS_REAL ? NAN : 0, WIDTH}; return s; }\n"
+    "state_t identity(void) { state_t s = {VALUE_IS_REAL ? NAN : 0, 0, WIDTH}; return s; }\n"
     "state_t merge(state_t a, state_t b)\n"
     "{\n"
     "    const bool second = combine(a, b);\n"
-    "    state_t s = {second ? b.best : a.best, second ? b.index : a.index};\n"
+    "    state_t s = {second ? b.best : a.best, 0, second ? b.index : a.index};\n"
     "    return s;\n"
     "}\n"
-    "void take(state_t *s, value_t x, long index) { state_t t = {x, index}; *s = merge(*s, t); }\n"
+    "void take(state_t *s, value_t x, long index) { state_t t = {x, 0, index}; *s = merge(*s, t); "
+    "}\n"
     "value_t finish(state_t s, long length) { return s.best; }\n"
     "long locate(state_t s) { return s.index; }\n";
 
