@@ -45,14 +45,14 @@ def test_a_full_device_is_reported(foldcl):
 
 def test_a_full_disk_costs_the_cache_and_nothing_else(foldcl, cached):
     run = foldcl.run(*SUM, env={**cached, **mishap("full", "foldcl-program-")})
-    assert run.stdout.startswith("[ 4950, 14950") and "No space left" in run.stderr
+    assert run.stdout.startswith("[4950, 14950") and "No space left" in run.stderr
     assert not list((foldcl.folder / "cache").iterdir())
 
 
 def test_a_cache_entry_that_was_cut_off_is_never_loaded(foldcl, cached):
     foldcl.run(*SUM, env={**cached, **mishap("kill", "foldcl-program-")}, status=-signal.SIGKILL)
     run = foldcl.run(*SUM, env={**cached, "FOLDCL_LOG": "info"})
-    assert run.stdout.startswith("[ 4950, 14950")
+    assert run.stdout.startswith("[4950, 14950")
     assert "built in" in run.stderr and "warning" not in run.stderr
 
 
