@@ -63,12 +63,13 @@ typedef struct {
 } geometry_t;
 
 /* How one launch maps work-items to workers. A team is the work-items of one
- * worker; they lie 2^across_log2 apart in their group. */
+ * worker; they lie `across` apart in their group. That is a power of two, except
+ * for the tree merge. */
 typedef struct {
     uint64_t first_batch, first_split; /* added to the group ids */
     uint64_t splits, tiles_per_split;
     uint32_t rounds; /* workers that a team does one after another */
-    uint32_t lanes_log2, across_log2;
+    uint32_t lanes_log2, across;
     uint32_t subgroup_width; /* of emulated subgroups */
 } stage_t;
 

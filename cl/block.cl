@@ -8,6 +8,7 @@ typedef struct {
     int units;
     bool is_edge; /* a constant wherever a block is used */
     int from, to; /* of an edge: the rows that lie in the run */
+    int columns;  /* that exist */
     bool in_order;
     INDEX index, unit_weight, row_weight;
 } block_t;
@@ -50,8 +51,9 @@ INLINE cursor_t find_block(place_t input, tile_t tile, uint lane, const geometry
 {
     const uint lanes_log2 = STRATEGY_IS_ITEM ? 0 : g->run_lanes_log2;
     cursor_t c;
+    c.start = input;
     FOR_INPUTS(i)
-        c.start.of[i] = input.of[i] + tile.offset.of[i];
+        c.start.of[i] += tile.offset.of[i];
     c.index = tile.index;
     c.unit_rows = ROWS << lanes_log2;
     c.head = PEELS ? -c.start.of[LEAD] & (VECTOR - 1) : 0;

@@ -28,8 +28,12 @@ INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uin
 INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t tile, number_t most,
                                 uint lane, const geometry_t *g)
 {
-    const number_t full = g->full_tiles, count = min(most, full - min(full, (number_t)tile.number));
+    const number_t full = g->full_tiles;
+    number_t count = min(most, full - min(full, (number_t)tile.number));
     cursor_t c = find_block(input, tile, lane, g);
+    /* A work-item at the end of the view leaves only its last tile. If it left
+     * them all, its neighbours would wait for it to read them alone. */
+    count -= count > 0 && !can_read(&c, (offset_t)count * UNROLL, g);
     if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, g))
         return 0;
     _Pragma("nounroll") for (number_t left = count; left > 0; left--) {
@@ -41,16 +45,17 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t
     return count;
 }
 
-/* Every `abreast`-th tile of a range. */
+/* Every `abreast`-th tile of a range. For the reason above, all take the first tile
+ * apart if shifted loads would reach before the view. */
 IN_TEAM void take_tiles(fold_t *state, input_t in, place_t input, number_t number, number_t end,
                        uint lane, uint abreast, const geometry_t *g, table_t table)
 {
-    if (ONE_RUN && !MERGE_EACH_STEP && number < end)
+    if (ONE_RUN && !MERGE_EACH_STEP && !FIRST_TILE_APART && number < end)
         number += take_full_tiles(state, in, input, find_tile(number, g, table), end - number, lane, g);
     _Pragma("nounroll") while (number < end) {
         const tile_t tile = find_tile(number, g, table);
         number_t taken = 0;
-        if (!ONE_RUN && ON_CPU && STRATEGY_IS_ITEM && g->tile_axis == 0)
+        if (ONE_RUN ? FIRST_TILE_APART && number > 0 : ON_CPU && STRATEGY_IS_ITEM && g->tile_axis == 0)
             taken = take_full_tiles(state, in, input, tile, end - number, lane, g);
         if (!taken)
             take_tile(state, in, input, tile, lane, g);

@@ -10,10 +10,10 @@
 /* The planner turns a lone input's strides positive, except along segments. */
 #define MAY_REVERSE (INPUTS > 1 || SEGMENTS)
 
-/* NVIDIA skips a block's missing units for free, and leaves them undefined. Else
- * the first is read again in their place, which costs less than branches, and
- * which maps and top-k rely on. */
-#define SKIPS_MISSING (NVIDIA && !MAPS && !SELECTS_K)
+/* NVIDIA skips a block's missing units, and leaves them undefined, unless it is
+ * short of registers. Otherwise the first is read again in their place, which costs
+ * less than branches, and which maps and top-k rely on. */
+#define SKIPS_MISSING (NVIDIA && !MAPS && !SELECTS_K && (IN_BYTES >= 4 || (IN_BYTES == 2 && ONE_RUN)))
 
 #define FROM(name) CAT(name##_, INPUT)
 #define UNIT_WORDS (VECTOR * SRC_BYTES / 4)

@@ -202,9 +202,12 @@ INLINE void FROM(read_units)(FROM(unit) x[UNROLL], input_t in, const cursor_t *c
             raw[UNROLL - 1] = FROM(fetch_clamped)(ELEMENTS(in), FROM(unit_at)(c, next, g), SOURCE(g));
         }
     } else {
-        UNROLLED for (int u = 0; u < UNROLL; u++)
+        UNROLLED for (int u = 0; u < UNROLL; u++) {
+            /* Chosen by a branch, the first unit would be copied, and so waited for. */
+            const offset_t own = FROM(unit_at)(c, u, g), first = FROM(unit_at)(c, 0, g);
             if (u == 0 || u < units || !SKIPS_MISSING)
-                raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? FROM(unit_at)(c, u, g) : FROM(unit_at)(c, 0, g), SOURCE(g));
+                raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? own : first, SOURCE(g));
+        }
     }
 #if PACKED && IS_DENSE
     /* The units hold VECTOR whole rows of UNROLL elements: transpose them. */

@@ -1,7 +1,7 @@
 /* The interface of an operator. Its file is compiled once for each output
  * that uses it, as slot number SLOT, and defines:
  *
- *   state_t                                   fields of WIDTH lanes
+ *   state_t                                   a FIELD for each part, of WIDTH lanes
  *   state_t identity(void)
  *   void take(state_t *, const block_t *)     takes in a block
  *   state_t merge(state_t, state_t)
@@ -40,6 +40,15 @@
 #if NVIDIA && STATE_IS_PADDED
 #pragma pack(push, 4)
 #endif
+
+/* Rusticl 22 can lose stores to such a struct, so there each 32-bit field has a filler. */
+#if FILLS_PADDING && STATE_IS_PADDED
+#define FIELD(type, name) W(type) name; CAT(FILLER_, SIGNED(type))(name##_filler)
+#else
+#define FIELD(type, name) W(type) name;
+#endif
+#define FILLER_int(name) W(int) name;
+#define FILLER_long(name)
 
 /* What a sum adds up. */
 #define TERM_VALUE 0

@@ -12,7 +12,7 @@ INLINE void OWN(write)(state_t state, const sink_t *sink, number_t worker, long 
     CAT(store_, VALUES_TARGET)(nothing ? none : finish(state, length), sink, worker, 0, g);
 #endif
 #ifdef INDICES_TARGET
-    CAT(store_, INDICES_TARGET)(nothing ? (index_w)-1 : locate(state), sink, worker, 0, g);
+    CAT(store_, INDICES_TARGET)(nothing ? -1 : locate(state), sink, worker, 0, g);
 #endif
 }
 

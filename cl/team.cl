@@ -24,13 +24,18 @@ typedef struct {
 INLINE team_t join_team(uint item, const stage_t *stage)
 {
     const uint lanes_log2 = STRATEGY == STRATEGY_ITEM ? 0 : stage->lanes_log2;
-    const uint across_log2 = STRATEGY == STRATEGY_ITEM ? 0 : stage->across_log2;
+    const uint across_log2 = STRATEGY == STRATEGY_ITEM ? 0 : 31 - clz(stage->across);
     team_t team;
     team.item = item;
     team.lanes = 1u << lanes_log2;
     team.across = 1u << across_log2;
     team.lane = item >> across_log2 & (team.lanes - 1);
     team.number = (item >> lanes_log2 & -team.across) + (item & (team.across - 1));
+    if (GROUP_TREE && team.across != stage->across) {
+        team.across = stage->across;
+        team.lane = item / team.across;
+        team.number = item - team.lane * team.across;
+    }
     team.teams = (uint)get_local_size(0) >> lanes_log2;
     team.first_worker = (number_t)(stage->first_batch + get_group_id(0)) * stage->rounds * team.teams + team.number;
     return team;

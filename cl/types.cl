@@ -105,6 +105,9 @@ typedef UNSIGNED(OFFSET) number_t;
 /* An offset in each input, and the inputs themselves. */
 typedef struct {
     offset_t of[INPUTS];
+#if RAGGED
+    offset_t columns; /* that exist, from the worker's first */
+#endif
 } place_t;
 typedef struct {
     const __global uchar *of[INPUTS];

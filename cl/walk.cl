@@ -56,6 +56,9 @@ INLINE place_t find_input(number_t worker, const geometry_t *g, table_t table)
         const source_t *s = &g->source[i];
         place.of[i] = s->origin + find_worker(worker, s->kept_stride[0], s->kept_stride[1], AXIS_WORDS + i, g, table).offset;
     }
+#if RAGGED
+    place.columns = g->columns - find_worker(worker, 0, 0, AXIS_WORDS, g, table).vector * COLUMNS;
+#endif
     return place;
 }
 
@@ -68,9 +71,7 @@ typedef struct {
 
 INLINE tile_t tile_in_first_run(number_t number, const geometry_t *g)
 {
-    tile_t tile;
-    FOR_INPUTS(i)
-        tile.offset.of[i] = 0;
+    tile_t tile = {{{0}}};
     tile.index = g->first_index;
     tile.number = number;
     return tile;

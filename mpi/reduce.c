@@ -63,15 +63,21 @@ static void widen(const foldcl_reduction *shard, int64_t total, whole_t *w)
     w->reduction.map_inputs = w->inputs + 1;
 }
 
-static foldcl_status finish(foldcl_context *context, foldcl_state *state,
-                            const foldcl_reduction *shard, foldcl_error *error)
+static foldcl_status finish(foldcl_state *state, const foldcl_reduction *shard, foldcl_error *error)
 {
-    if (foldcl_state_finish(state, shard, NULL, error))
+    /* Only an event tells of work that has failed. Results in host memory have been waited for. */
+    const foldcl_output *first = shard->outputs;
+    cl_event done = NULL;
+    const foldcl_submit submit = {.event = &done};
+    if (foldcl_state_finish(state, shard,
+                            first->values.buffer || first->indices.buffer ? &submit : NULL, error))
         return error->status;
-    const cl_int code = clFinish(foldcl_context_queue(context));
+    const cl_int code = done ? clWaitForEvents(1, &done) : CL_SUCCESS;
+    if (done)
+        clReleaseEvent(done);
     if (code == CL_SUCCESS)
         return FOLDCL_OK;
-    fmpi_fail(error, FOLDCL_ERROR_OPENCL, "clFinish failed with OpenCL error %d", (int)code);
+    fmpi_fail(error, FOLDCL_ERROR_OPENCL, "clWaitForEvents failed with OpenCL error %d", (int)code);
     error->cl_status = code;
     return FOLDCL_ERROR_OPENCL;
 }
@@ -98,7 +104,7 @@ static foldcl_status reduce(foldcl_context *context, const foldcl_reduction *sha
         status = foldcl_state_feed(state, shard, position, NULL, error);
     status = fmpi_merge(state, status, comm, error);
     if (status == FOLDCL_OK)
-        status = fmpi_agree(finish(context, state, shard, error), comm, error);
+        status = fmpi_agree(finish(state, shard, error), comm, error);
     foldcl_state_destroy(state);
     return status;
 }

@@ -70,6 +70,9 @@ static const char *variable_type(foldcl_dtype dtype)
 
 static void declare(fcl_text *text, foldcl_dtype dtype, const char *name, bool as_constant)
 {
+    /* At file scope, the name could be a built-in function's. */
+    if (as_constant)
+        fcl_text_printf(text, "#undef %s\n#define %s caller_variable_%s\n", name, name, name);
     fcl_text_printf(text, as_constant ? "__constant %s %s = 0;\n" : ", %s %s", variable_type(dtype),
                     name);
 }

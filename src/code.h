@@ -10,6 +10,10 @@
 foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduction, bool chunk,
                          fcl_request *request, foldcl_error *error);
 
+/* Refuses a device on which a request's states would differ from those on its own. */
+foldcl_status fcl_check_alike(foldcl_context *own, foldcl_context *other,
+                              const fcl_request *request, foldcl_error *error);
+
 /* Points a request's texts at copies that last as long as the context. */
 foldcl_status fcl_keep_texts(foldcl_context *context, fcl_request *request, foldcl_error *error);
 

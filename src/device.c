@@ -194,7 +194,7 @@ static void allow_for_driver(const foldcl_device_info *info, fcl_traits *traits)
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
     /* This Rusticl can lose a store to a struct with padding that is also copied whole. */
-    traits->refuses_padding =
+    traits->fears_padding =
         strcmp(info->platform, "rusticl") == 0 && strncmp(info->driver, "22.", 3) == 0;
 }
 
@@ -229,6 +229,9 @@ foldcl_status fcl_check_device(cl_device_id device, const foldcl_device_info *in
     query_t q = {.device = device};
     cl_bool available = CL_FALSE, compiles = CL_FALSE, little = CL_FALSE;
     char profile[256];
+    const cl_device_fp_config ieee = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+    cl_device_fp_config single = 0;
+    ask(&q, CL_DEVICE_SINGLE_FP_CONFIG, &single, sizeof single);
     ask(&q, CL_DEVICE_AVAILABLE, &available, sizeof available);
     ask(&q, CL_DEVICE_COMPILER_AVAILABLE, &compiles, sizeof compiles);
     ask(&q, CL_DEVICE_ENDIAN_LITTLE, &little, sizeof little);
@@ -240,12 +243,13 @@ foldcl_status fcl_check_device(cl_device_id device, const foldcl_device_info *in
     TRY(outcome(&q, error));
     const bool old = strncmp(info->version, "OpenCL 1.0", 10) == 0 ||
                      strncmp(info->version, "OpenCL 1.1", 10) == 0;
-    const char *fault = !available   ? "it is not available"
-                        : old        ? "it predates OpenCL 1.2"
-                        : !compiles  ? "it has no compiler"
-                        : !little    ? "it is big-endian"
-                        : !has_longs ? "it has no 64-bit integers"
-                                     : NULL;
+    const char *fault = !available                ? "it is not available"
+                        : old                     ? "it predates OpenCL 1.2"
+                        : !compiles               ? "it has no compiler"
+                        : !little                 ? "it is big-endian"
+                        : !has_longs              ? "it has no 64-bit integers"
+                        : (single & ieee) != ieee ? "it lacks NaN, or rounding to nearest"
+                                                  : NULL;
     return fault ? UNSUPPORTED(error, "foldcl cannot run on %s: %s", info->name, fault) : FOLDCL_OK;
 }
 

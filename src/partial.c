@@ -11,13 +11,13 @@ static void sign(const foldcl_state *state, fcl_signature *signature)
     fcl_sign(&state->whole, &traits, (size_t)fcl_records_bytes(&state->whole), signature);
 }
 
-static foldcl_status check_state(const foldcl_state *state, foldcl_error *error)
+static foldcl_status check_state(foldcl_state *state, foldcl_error *error)
 {
     if (!state)
         return INVALID(error, "the state is NULL");
-    if (state->spoilt)
+    if (fcl_state_is_spoilt(state))
         return FAIL(error, FOLDCL_ERROR_STATE,
-                    "a feed of this state failed part-way: reset it, or load a saved one");
+                    "work on this state has failed part-way: reset it, or load a saved one");
     return FOLDCL_OK;
 }
 
@@ -45,7 +45,7 @@ foldcl_status foldcl_state_create(foldcl_context *context, const foldcl_reductio
 }
 
 /* Accepts a reduction that differs from the state's only along reduced axes. */
-static foldcl_status accept_part(const foldcl_state *state, const foldcl_reduction *reduction,
+static foldcl_status accept_part(foldcl_state *state, const foldcl_reduction *reduction,
                                  fcl_request *part, foldcl_error *error)
 {
     TRY(check_state(state, error));
@@ -76,17 +76,19 @@ static foldcl_status accept_part(const foldcl_state *state, const foldcl_reducti
     return FOLDCL_OK;
 }
 
-/* Whether the first of the tensors in use is in host memory. */
+/* Whether the first of the tensors in use that has any memory is in host memory. */
 static foldcl_status is_hosted(const foldcl_reduction *reduction, const fcl_request *request,
                                fcl_uses uses, const foldcl_submit *submit, bool *hosted,
                                foldcl_error *error)
 {
-    const fcl_view *view = &request->views[uses == USES_INPUTS ? 0 : fcl_first_target(request)];
-    const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
+    const int first = uses == USES_INPUTS ? 0 : fcl_first_target(request);
+    const int end = uses == USES_INPUTS ? request->input_count : fcl_tensor_count(request);
+    const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[first]);
+    for (int t = first + 1; t < end && !tensor->data && !tensor->buffer; t++)
+        tensor = fcl_tensor_of(reduction, &request->views[t]);
     *hosted = tensor->data && !tensor->buffer;
     if (*hosted && submit)
-        return INVALID(error, "%s is in host memory, so submit must be NULL",
-                       fcl_label_of(view).text);
+        return INVALID(error, "the tensors are in host memory, so submit must be NULL");
     return FOLDCL_OK;
 }
 
@@ -188,7 +190,9 @@ static foldcl_status take_saved(foldcl_state *state, const void *bytes, size_t s
     sign(state, &signature);
     int64_t length = 0;
     TRY(fcl_unseal(&signature, bytes, size, &length, error));
-    if (!replace)
+    if (replace)
+        fcl_state_is_spoilt(state);
+    else
         TRY(check_room(state, length, error));
     TRY(fcl_state_write(state, (const char *)bytes + signature.records_at, length, replace, error));
     state->spoilt = false;

@@ -100,7 +100,7 @@ fcl_launch *fcl_add_launch(fcl_planner *p, fcl_kernel kernel, const fcl_team *te
         .stage.splits = (uint64_t)splits,
         .stage.rounds = (uint32_t)rounds,
         .stage.lanes_log2 = (uint32_t)floor_log2(team->lanes),
-        .stage.across_log2 = (uint32_t)floor_log2(team->across),
+        .stage.across = (uint32_t)team->across,
         .stage.subgroup_width =
             (uint32_t)(p->recipe->strategy == FOLDCL_STRATEGY_SUBGROUP ? span
                                                                        : p->traits->subgroup_width),
@@ -139,7 +139,7 @@ static foldcl_status check_parameters(const fcl_planner *p)
                                                   : 0;
     const size_t bytes = 8 * (size_t)(fcl_tensor_count(r) + 4) + fcl_geometry_size(r) +
                          sizeof(stage_t) + (size_t)r->target_count * sizeof(target_t) + last;
-    if (bytes > (size_t)max64(p->traits->parameter_bytes, 1024))
+    if (bytes > (size_t)(p->traits->parameter_bytes ? p->traits->parameter_bytes : 1024))
         return UNSUPPORTED(p->error,
                            "%d results with these inputs need %zu bytes of kernel parameters, "
                            "which is too many for the device: ask for fewer in one pass",

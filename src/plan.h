@@ -42,12 +42,14 @@ typedef struct {
     foldcl_strategy strategy;
     foldcl_merge merge;
     foldcl_exchange exchange;
-    bool peels;    /* runs are cut where the lead input is aligned */
-    bool packed;   /* a block is `vector` whole rows of `unroll` elements */
-    bool one_run;  /* one reduced axis is left */
-    bool backward; /* indices fall along a run */
-    bool padded;   /* the state has fields of both 32 and 64 bits */
-    bool radix;
+    bool peels;       /* runs are cut where the lead input is aligned */
+    bool ragged;      /* the last vector has idle columns, which the caller's code must not see */
+    bool first_apart; /* see take_tiles in cl/fold.cl */
+    bool packed;      /* a block is `vector` whole rows of `unroll` elements */
+    bool one_run;     /* one reduced axis is left */
+    bool backward;    /* indices fall along a run */
+    bool padded;      /* the state has fields of both 32 and 64 bits */
+    bool radix, network;
 } fcl_recipe;
 
 typedef struct {

@@ -71,11 +71,22 @@ static fcl_team gpu_team(fcl_planner *p)
         /* A few lanes make loads coalesce, which narrow types gain less from than
          * they pay in merging. Going beyond a subgroup costs barriers. */
         const int64_t bytes = p->request->length * p->element_bytes;
-        const int64_t few = min64(floor_pow2(bytes / (p->element_bytes < 4 ? 128 : 64)), 4);
+        const bool shifted = p->recipe->load[p->recipe->lead] == LOAD_SHIFTED;
+        const int64_t few = max64(min64(floor_pow2(bytes / (p->element_bytes < 4 ? 128 : 64)), 4),
+                                  shifted && bytes / 64 == 2 ? 2 : 1);
         team.lanes = max64(floor_pow2(min64(bytes / 64, blocks) / p->aims.steps), few);
         if (team.lanes > width)
             team.lanes = max64(team.lanes / 4, width);
         p->schedule->why_strategy = "lanes are matched to the length of a slice";
+    }
+    /* Short runs that adjoin the next output's share its lines of memory, so the
+     * group reads those too, and splits fill the device. */
+    const fcl_axis *run = &p->problem->reduced[p->run_axis];
+    if (!p->kept_is_inner && p->runs > 1 && p->problem->kept[0].stride == run->size &&
+        p->vectors >= 64 && run->size * p->element_bytes <= 256) {
+        team.lanes = p->element_bytes < 4 ? 2 : 4;
+        p->schedule->why_strategy = "neighbouring teams read neighbouring runs";
+        return team;
     }
     const int64_t items = (int64_t)p->traits->units * ITEMS_PER_UNIT * 4;
     while (saturating_mul(p->workers, team.lanes) < items && team.lanes < blocks &&
@@ -84,6 +95,22 @@ static fcl_team gpu_team(fcl_planner *p)
         p->schedule->why_strategy = "there are few outputs, so more lanes share each";
     }
     return team;
+}
+
+/* Fits a group to a few columns exactly, where a power of two would leave many lanes idle. */
+static void fit_columns(fcl_planner *p, fcl_team *team)
+{
+    const foldcl_choices *f = &p->forced;
+    const int64_t columns = p->vectors, covered = ceil_div(columns, team->across) * team->across;
+    const int64_t lanes = floor_pow2(team->group_size / columns), size = lanes * columns;
+    if (p->recipe->merge != FOLDCL_MERGE_TREE || !p->kept_is_inner || f->group_size || f->lanes ||
+        p->traits->cpu || team->lanes * team->across != team->group_size ||
+        8 * covered < 9 * columns || lanes < 2 || size > p->traits->max_group ||
+        size * p->recipe->state_bytes > fcl_local_budget(p->traits))
+        return;
+    *team = (fcl_team){size, lanes, columns};
+    p->schedule->chosen.lanes = (int)lanes;
+    p->schedule->chosen.group_size = (int)ceil_pow2(size);
 }
 
 /* With many runs, a team splits into parts that each take a tile of their own.
@@ -106,13 +133,18 @@ typedef struct {
 
 /* One wave of groups that all fit at once is best, if splitting can fill it
  * evenly. Otherwise many waves keep the last, partly filled one short. */
-static int64_t groups_wanted(const fcl_planner *p, int64_t groups)
+static int64_t groups_wanted(const fcl_planner *p, const fcl_team *team, int64_t groups)
 {
     /* Large states and shifted loads take registers, so fewer groups fit. */
     const fcl_recipe *r = p->recipe;
     const int weight = (r->state_bytes > 32 || fcl_is_folded(r)) +
                        (r->state_bytes > 64 || r->load[r->lead] == LOAD_SHIFTED);
-    const int64_t wave = max64((int64_t)p->traits->units * p->aims.occupancy * (4 - weight) / 4, 1);
+    int64_t wave = max64((int64_t)p->traits->units * p->aims.occupancy * (4 - weight) / 4, 1);
+    if (!is_pow2(team->group_size)) {
+        const int64_t size =
+            ceil_div(team->group_size, p->traits->subgroup_width) * p->traits->subgroup_width;
+        wave = max64(wave / p->traits->units * p->aims.group_size / size, 1) * p->traits->units;
+    }
     const bool fills = r->one_run && wave / groups * groups >= wave - wave / 8;
     return fills ? wave : max64(wave, (int64_t)p->traits->units * 32);
 }
@@ -123,7 +155,7 @@ static int64_t groups_wanted(const fcl_planner *p, int64_t groups)
 static share_t share_on_gpu(fcl_planner *p, const fcl_team *team, int64_t steps)
 {
     const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    const int64_t wanted = groups_wanted(p, groups);
+    const int64_t wanted = groups_wanted(p, team, groups);
     /* A second launch costs about as much as eight steps of one group. */
     share_t share = {1, steps > 8 ? clamp64(wanted / groups, 1, steps) : 1};
     /* However few groups that makes, none may run for long. */
@@ -147,7 +179,7 @@ static void add_merge(fcl_planner *p, const fcl_team *first, int64_t splits)
     const fcl_launch *fold = &p->schedule->launches[0];
     const bool at_once = p->traits->nvidia >= 7 && r->strategy == FOLDCL_STRATEGY_WORK_GROUP &&
                          fold->batches <= TICKETS && splits <= 32 * first->lanes;
-    fcl_team team = {first->group_size, 1, 1};
+    fcl_team team = {floor_pow2(first->group_size), 1, 1};
     if (at_once) {
         /* The same team gives the same bits, whichever launch merges. */
         team = *first;
@@ -174,6 +206,7 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
     fcl_team team = p->traits->cpu ? (fcl_team){1, 1, 1} : gpu_team(p);
     TRY(fcl_settle_team(p, &team, r->state_bytes));
+    fit_columns(p, &team);
 
     const int64_t run_lanes = choose_run_lanes(p, team.lanes);
     fcl_plan_geometry(p, run_lanes);

@@ -112,7 +112,12 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
     }
     lay_out_kept(p);
     lay_out_reduced(p, tiles_per_run);
-    r->offset_bits = small ? 32 : 64;
+    /* Equal widths leave no padding in the structs that hold both. */
+    r->offset_bits = small && !(p->traits->fears_padding && r->index_bits == 64) ? 32 : 64;
+    r->ragged = p->request->has_code && kept->size % r->columns != 0;
     r->one_run = p->problem->reduced_rank == 1;
+    r->first_apart = r->load[r->lead] == LOAD_SHIFTED && p->alignment < r->vector &&
+                     r->columns > 1 && r->one_run && !r->packed &&
+                     r->merge != FOLDCL_MERGE_EACH_STEP;
     r->backward = run->weight < 0 && !p->request->k;
 }

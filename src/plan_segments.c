@@ -11,8 +11,12 @@ static foldcl_status choose_team(fcl_planner *p, fcl_team *team)
     foldcl_choices *f = &p->forced;
     if (f->merge == FOLDCL_MERGE_EACH_STEP)
         return UNSUPPORTED(p->error, "segments cannot be merged after each step");
+    const bool no_teams = p->traits->small_blocks && p->request->input_count > 1;
+    if (no_teams && (f->strategy > FOLDCL_STRATEGY_WORK_ITEM || f->merge || f->lanes > 1))
+        return UNSUPPORTED(
+            p->error, "llvmpipe's compiler crashes on teams that take segments of several inputs");
     /* Neighbouring columns fill a subgroup without any teams. */
-    const bool alone = p->traits->cpu || (p->kept_is_inner && p->vectors >= 8);
+    const bool alone = p->traits->cpu || no_teams || (p->kept_is_inner && p->vectors >= 8);
     const int64_t size = max64(p->traits->subgroup_width, 32);
     *team = (fcl_team){p->traits->cpu ? 1 : alone ? 128 : size, alone ? 1 : size, 1};
     p->schedule->why_strategy = alone ? "a work-item takes its segments in turn"

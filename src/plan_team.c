@@ -72,10 +72,14 @@ static void name_team(fcl_planner *p, const fcl_team *team)
     if (p->forced.exchange == FOLDCL_EXCHANGE_LOCAL || p->request->k)
         r->exchange = FOLDCL_EXCHANGE_LOCAL;
 
+    /* Lanes that read columns lie too far apart to gain much from shuffles. */
+    const bool by_tree = r->exchange == FOLDCL_EXCHANGE_LOCAL ||
+                         (p->kept_is_inner && p->vectors > 4 && !fcl_is_folded(r) &&
+                          !p->request->segmented && !p->forced.exchange);
     r->merge = p->forced.merge                            ? p->forced.merge
                : r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? FOLDCL_MERGE_AUTO
                : subgroup                                 ? FOLDCL_MERGE_AT_END
-               : r->exchange == FOLDCL_EXCHANGE_LOCAL     ? FOLDCL_MERGE_TREE
+               : by_tree                                  ? FOLDCL_MERGE_TREE
                                                           : FOLDCL_MERGE_SUBGROUPS;
     if (r->strategy == FOLDCL_STRATEGY_WORK_ITEM || r->merge == FOLDCL_MERGE_TREE)
         r->exchange = FOLDCL_EXCHANGE_LOCAL;

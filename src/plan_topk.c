@@ -4,6 +4,8 @@
 
 /* The longest list that a work-item keeps in registers. */
 #define LIST_MOST 16
+/* The longest slice for a sorting network, whose narrow entries have 13 bits of index. */
+#define NETWORK_MOST 4096
 /* The largest k for a work-item's heap, and the pieces that it sorts beyond. */
 #define HEAP_MOST 2048
 #define HEAP_PIECE 256
@@ -28,7 +30,9 @@ static fcl_team wanted_team(fcl_planner *p)
         p->schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
         return (fcl_team){1, 1, 1};
     }
-    if (k <= LIST_MOST && many && (p->kept_is_inner || p->request->length <= 64)) {
+    /* A team's set-up outweighs a short slice sooner, the more it must sort. */
+    const int64_t shortest = p->element_bytes <= 2 ? 512 : k > 4 ? 128 : 64;
+    if (k <= LIST_MOST && many && (p->kept_is_inner || p->request->length <= shortest)) {
         p->schedule->why_strategy = "the best entries of each of many slices fit in registers";
         return (fcl_team){p->aims.group_size, 1, 1};
     }
@@ -54,6 +58,8 @@ static void choose_method(topk_t *t)
     if (p->recipe->strategy == FOLDCL_STRATEGY_WORK_ITEM) {
         p->recipe->radix = k > HEAP_MOST;
         p->recipe->list = k > LIST_MOST ? 0 : (int)max64(ceil_pow2(k), 4);
+        p->recipe->network = p->recipe->list && !p->traits->cpu && !p->traits->small_blocks &&
+                             p->request->length <= (p->kept_is_inner ? 64 : NETWORK_MOST);
         return;
     }
     /* Room for twice k keeps compactions rare; a slice that fits needs none. */

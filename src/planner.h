@@ -34,7 +34,8 @@ typedef struct {
     int64_t selection_turns; /* of top-k's loops, for each element at worst */
 } fcl_planner;
 
-/* How a group's work-items are shared out. All are powers of two. */
+/* How a group's work-items are shared out. All are powers of two, unless the group
+ * is exactly `lanes` rows of `across`. */
 typedef struct {
     int64_t group_size, lanes, across;
 } fcl_team;

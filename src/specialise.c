@@ -124,9 +124,12 @@ static void add_common(const writer_t *w)
     define_number(w, "ROWS", r->rows);
     define_number(w, "WIDTH", r->width);
     define_number(w, "UNROLL", r->unroll);
+    define_number(w, "FIRST_TILE_APART", r->first_apart);
+    define_number(w, "RAGGED", r->ragged);
     define_number(w, "PEELS", r->peels);
     define_number(w, "PACKED", r->packed);
     define_number(w, "STRATEGY", (int)r->strategy);
+    define_number(w, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
     define_number(w, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
     define_number(w, "TARGETS", w->request->target_count);
     define_list(w, "EACH_TARGET", w->request->target_count);
@@ -158,7 +161,7 @@ static void add_stores(const writer_t *w, int number)
         define_number(w, "TARGET", targets[i]);
         define(w, "OUT_STORAGE", dtype->storage);
         define_number(w, "OUT_KIND", (int)dtype->kind);
-        define(w, "OUT_GIVEN", i ? "INDEX" : "RESULT");
+        define(w, "OUT_GIVEN", !i ? "RESULT" : slot->own ? "long" : "INDEX");
         define(w, "OUT_FROM", maps ? fcl_mapped_type(w->request, slot, w->traits) : "OUT_GIVEN");
         define(w, "OUT_MAP", maps ? map : NULL);
         add_file(w, "store.cl");
@@ -199,11 +202,18 @@ static void add_slot(const writer_t *w, int number)
     define_options(w, op->defines);
     if (op->takes_correction)
         define_correction(w, slot->correction);
-    if (slot->own)
+    if (slot->own) {
         define(w, "OWN_RESULT", fcl_dtype_of(slot->own_result)->value);
+        define_number(w, "OWN_BYTES", slot->own_bytes);
+    }
     if (slot->exact) {
-        define_number(w, "VALUES_KIND", (int)fcl_dtype_of(slot->dtype)->kind);
-        define_number(w, "VALUES_BYTES", fcl_dtype_of(slot->dtype)->size);
+        /* It is rounded to the type that its map takes, if it has one. */
+        const bool wide = w->request->element == FOLDCL_F64 || slot->dtype == FOLDCL_F64;
+        const fcl_dtype *rounded = fcl_dtype_of(!slot->map ? slot->dtype
+                                                : wide     ? FOLDCL_F64
+                                                           : FOLDCL_F32);
+        define_number(w, "VALUES_KIND", (int)rounded->kind);
+        define_number(w, "VALUES_BYTES", rounded->size);
     }
     if (w->request->phase != PHASE_WHOLE) {
         const int at = fcl_record_words(w->request, number);
@@ -224,8 +234,8 @@ static void add_fold(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     define_number(w, "PANEL", r->panel);
     define_number(w, "STATE_BYTES", r->state_bytes);
+    define_number(w, "FILLS_PADDING", w->traits->fears_padding);
     define_number(w, "STATE_IS_PADDED", r->padded);
-    define_number(w, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
     define_number(w, "EXCHANGE", (int)r->exchange - FOLDCL_EXCHANGE_LOCAL);
     define_number(w, "SHUFFLE", (int)w->traits->shuffle);
     define_list(w, "EACH_SLOT", w->request->slot_count);
@@ -249,6 +259,7 @@ static void add_topk(const writer_t *w)
     const fcl_recipe *r = w->recipe;
     define_number(w, "SMALLEST", w->request->slots[0].smallest);
     define_number(w, "LIST", r->list);
+    define_number(w, "NETWORK", r->network);
     add_file(w, "topk/entry.cl");
     define_targets(w, &w->request->slots[0]);
     add_stores(w, 0);
@@ -257,6 +268,8 @@ static void add_topk(const writer_t *w)
         return;
     }
     add_file(w, "topk/scan.cl");
+    if (r->network)
+        add_file(w, "topk/network.cl");
     add_file(w, r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? "topk/item.cl" : "topk/team.cl");
     add_file(w, "topk/select.cl");
     if (r->radix)

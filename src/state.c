@@ -12,12 +12,8 @@ int64_t fcl_records_bytes(const fcl_request *whole)
                           8 * (int64_t)fcl_record_words(whole, whole->slot_count));
 }
 
-void foldcl_state_reset(foldcl_state *state)
+bool fcl_state_is_spoilt(foldcl_state *state)
 {
-    if (!state)
-        return;
-    state->length = 0;
-    state->spoilt = false;
     /* Work that ended in an error would fail all that waits for it. */
     cl_int progress = CL_QUEUED;
     if (state->last)
@@ -26,7 +22,18 @@ void foldcl_state_reset(foldcl_state *state)
     if (progress < 0) {
         clReleaseEvent(state->last);
         state->last = NULL;
+        state->spoilt = true;
     }
+    return state->spoilt;
+}
+
+void foldcl_state_reset(foldcl_state *state)
+{
+    if (!state)
+        return;
+    fcl_state_is_spoilt(state);
+    state->length = 0;
+    state->spoilt = false;
 }
 
 foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, foldcl_error *error)

@@ -21,6 +21,9 @@ int64_t fcl_records_bytes(const fcl_request *whole);
 foldcl_status fcl_state_open(foldcl_context *context, const fcl_request *whole,
                              foldcl_state **state, foldcl_error *error);
 
+/* Also lets go of failed work, so that a reset or a load can start afresh. */
+bool fcl_state_is_spoilt(foldcl_state *state);
+
 /* Empties it, for a reduction that has no more records than it was opened for. */
 foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, foldcl_error *error);
 

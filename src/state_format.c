@@ -70,7 +70,9 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, size_t records
         add(s, "set of options",
             indexed | slot->smallest << 1 | slot->skip_nan << 2 | slot->exact << 3);
         add(s, "precision", reals ? fcl_real_bits(whole, slot, traits) : 0);
-        add(s, "size of record", fcl_record_words(whole, i + 1) - fcl_record_words(whole, i));
+        add(s, "size of record",
+            ((int64_t)slot->own_bytes << 32) + fcl_record_words(whole, i + 1) -
+                fcl_record_words(whole, i));
     }
     s->records_at = 8 * (size_t)(AT_SIGNATURE + s->count);
     s->records_bytes = records_bytes;

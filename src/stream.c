@@ -1,6 +1,7 @@
 #include "stream.h"
 
 #include "box.h"
+#include "code.h"
 #include "staging.h"
 
 #include <stdlib.h>
@@ -193,7 +194,7 @@ static foldcl_status open_devices(stream_t *s, const fcl_request *request, int64
     for (device_t *d = s->devices; d < s->devices + s->count; d++) {
         foldcl_context *context = d->stages[0].context;
         const fcl_traits traits = fcl_context_traits(context);
-        TRY(fcl_check_types(request, &traits, s->error));
+        TRY(fcl_check_alike(s->devices[0].stages[0].context, context, request, s->error));
         *memory =
             min64(*memory, min64(traits.max_alloc, (int64_t)(context->info.global_bytes / 2)));
         cl_int code = CL_SUCCESS;
@@ -213,6 +214,11 @@ static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position
     TRY(open_devices(s, request, &memory));
     for (int i = 0; i < request->input_count; i++)
         bytes += fcl_view_bytes(request, &request->views[i]);
+    /* Further devices hold states like the caller's. */
+    const int64_t records = s->feeds && s->count > 1 ? s->devices[0].state->capacity : 0;
+    if (bound && 3 * records >= memory)
+        return UNSUPPORTED(s->error, "a state on each further device would take all of max_memory");
+    memory -= bound ? 3 * records : 0;
     /* Every device should get a few pieces. */
     const int64_t share =
         s->count > 1 ? max64(ceil_div(bytes, 2 * (int64_t)s->count), 4096) : PIECE_BYTES;

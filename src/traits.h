@@ -38,9 +38,9 @@ typedef struct {
     bool cheap_calls; /* functions that are not inlined build faster, and run as fast */
     bool fp64;
     bool exact_divide;       /* can round f32 division and sqrt correctly */
-    int64_t parameter_bytes; /* of one kernel; at least 1024 is taken for granted */
+    int64_t parameter_bytes; /* of one kernel; 0 means the usual least, 1024 */
     bool unoptimised;        /* its compiler must neither optimise nor inline */
-    bool refuses_padding;    /* in an own operator's state */
+    bool fears_padding;      /* it miscompiles structs that have some */
     bool small_blocks;       /* large ones take it minutes to compile */
     int most_turns;          /* of all a work-item's loops together, or 0 for any number */
     fcl_aims tuned[SHAPE_CLASSES];

@@ -77,11 +77,13 @@ static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_requ
         if (!name || !*name || name[fcl_name_length(name)])
             return INVALID(error, "parameters[%d].name is \"%.64s\", which is not a name in C", i,
                            name ? name : "");
-        bool taken = !name[1] && strchr("xyzw", *name);
+        bool taken = !name[1] && memchr("xyzw", *name, (size_t)request->input_count);
         for (int other = 0; other < i; other++)
             taken |= strcmp(name, request->parameter_names[other]) == 0;
         if (taken)
-            return INVALID(error, "parameters[%d].name is \"%.64s\", which is taken", i, name);
+            return INVALID(
+                error, "parameters[%d].name is \"%.64s\", which an input or another parameter has",
+                i, name);
         if (foldcl_dtype_size(dtype) < 4)
             return INVALID(error, "the parameter %.64s must be i32, i64, u32, u64, f32 or f64",
                            name);

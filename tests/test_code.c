@@ -43,16 +43,16 @@ static void new_parameters_and_copies_of_a_text_build_nothing(void **state)
 {
     foldcl_context *context = *state;
     call_t *c = start();
-    foldcl_parameter parameters[] = {{"gain", FOLDCL_F32, {.f32 = 2}},
+    foldcl_parameter parameters[] = {{"step", FOLDCL_F32, {.f32 = 2}},
                                      {"ROWS", FOLDCL_I64, {.i64 = 5}}};
-    char map[] = "gain * x // no newline follows";
+    char map[] = "step * x // no newline follows";
     c->r.map = map;
     c->r.parameters = parameters;
     c->r.parameter_count = 2;
     c->outputs[0].map = "sqrt(x + ROWS)";
     assert_true(result_of(context, c) == 5);
     const uint64_t built = context->stats.programs_built + context->stats.programs_from_disk;
-    c->r.map = "gain * x // no newline follows";
+    c->r.map = "step * x // no newline follows";
     memset(map, 0, sizeof map);
     parameters[0].value.f32 = 3;
     parameters[1].value.i64 = 6;
@@ -117,7 +117,7 @@ static void a_build_error_points_at_the_callers_line(void **state)
     c->outputs[1].own = "typedef int state_t;\n\nnonesuch x;";
     refused(*state, c, FOLDCL_ERROR_BUILD, "outputs[1].own:3:1");
     c->outputs[1].own = "typedef int state_t;";
-    refused(*state, c, FOLDCL_ERROR_BUILD, "identity");
+    refused(*state, c, FOLDCL_ERROR_BUILD, "does not define identity");
 }
 
 static void bad_code_is_refused(void **state)
@@ -138,7 +138,7 @@ static void bad_code_is_refused(void **state)
         const char *words;
     } cases[] = {{{NULL, FOLDCL_F32}, "not a name"},
                  {{"a, int b", FOLDCL_F32}, "not a name"},
-                 {{"y", FOLDCL_F32}, "taken"},
+                 {{"x", FOLDCL_F32}, "an input or another"},
                  {{"a", FOLDCL_F16}, "must be i32"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         c->r.parameters = &cases[i].parameter;
@@ -166,7 +166,7 @@ static void states_may_be_aligned_but_not_huge(void **state)
     c->outputs[1].own = LANES_OPERATOR("float v[300]");
     refused(*state, c, FOLDCL_ERROR_INVALID, "over 1024 bytes");
     c->outputs[1].own = LANES_OPERATOR("float v[3] __attribute__((aligned(32)))");
-    if (((foldcl_context *)*state)->traits.refuses_padding)
+    if (((foldcl_context *)*state)->traits.fears_padding)
         refused(*state, c, FOLDCL_ERROR_UNSUPPORTED, "bytes of padding");
     else
         assert_true(result_of(*state, c) == 10 && c->results[1] == 5);
@@ -181,6 +181,50 @@ static void an_own_sum_gives_the_built_in_integers_under_every_strategy(void **s
         expect(*state, with(trial, {FOLDCL_SUM, .own = OWN_PLAIN}, {FOLDCL_SUM},
                             {FOLDCL_SUM, .own = OWN_WITH_HELPERS}));
     }
+}
+
+/* An element from a gap would index far outside the state, or the table. */
+static void code_never_sees_what_lies_beside_the_view(void **state)
+{
+    static int32_t data[1000][8];
+    for (int i = 0; i < 8000; i++)
+        data[i / 8][i % 8] = i % 8 < 5 ? i % 8 % 4 : 1 << 28;
+    int64_t counts[1000] = {0};
+    const int64_t shape[] = {1000, 5}, strides[] = {8, 1};
+    foldcl_output output = {
+        .indices = {NULL, counts, FOLDCL_I64, 1, shape + 1},
+        .own = "typedef struct { int n[4]; } state_t;\n"
+               "state_t identity(void) { state_t s = {{0}}; return s; }\n"
+               "void take(state_t *s, value_t x, long index) { s->n[x]++; }\n"
+               "state_t merge(state_t a, state_t b) { a.n[0] += b.n[0]; return a; }\n"
+               "long locate(state_t s) { return s.n[0] ? s.n[0] : LONG_MAX; }\n"};
+    foldcl_reduction r = {{NULL, data, FOLDCL_I32, 2, shape, strides},
+                          (int[]){0},
+                          1,
+                          1,
+                          &output,
+                          {.vector = 4, .unroll = 2}};
+    foldcl_error error;
+    expect_ok(foldcl_reduce_host(*state, &r, &error), &error);
+    assert_memory_equal(counts, ((int64_t[]){1000, INT64_MAX, INT64_MAX, INT64_MAX, 1000}), 40);
+
+    output = (foldcl_output){.values = {NULL, counts, FOLDCL_I64, 1, shape}};
+    r.axes = (int[]){1};
+    r.helpers = "__constant int table[] = {1, 10, 100, 1000};";
+    r.map = "table[x]";
+    expect_ok(foldcl_reduce_host(*state, &r, &error), &error);
+    assert_true(counts[0] == 1112 && counts[999] == 1112);
+}
+
+static void an_exact_sum_is_mapped_before_it_is_narrowed(void **state)
+{
+    call_t *c = start();
+    uint16_t half = 0;
+    c->r.input.data = (float[]){999994, 1, 2, 3};
+    c->outputs[0] = (foldcl_output){
+        .values = {.data = &half, .dtype = FOLDCL_F16}, .map = "x / 1024", .exact = true};
+    result_of(*state, c);
+    assert_true(number_get(&half, FOLDCL_F16, 0) == 976.5);
 }
 
 static void collect_symbol(void *user, const char *name, int length, bool is_macro)
@@ -237,6 +281,8 @@ int main(void)
         cmocka_unit_test(bad_code_is_refused),
         cmocka_unit_test(states_may_be_aligned_but_not_huge),
         cmocka_unit_test(an_own_sum_gives_the_built_in_integers_under_every_strategy),
+        cmocka_unit_test(code_never_sees_what_lies_beside_the_view),
+        cmocka_unit_test(an_exact_sum_is_mapped_before_it_is_narrowed),
         cmocka_unit_test(only_names_at_file_scope_are_renamed),
         cmocka_unit_test(a_comma_locale_changes_nothing),
     };

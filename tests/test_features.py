@@ -30,6 +30,14 @@ def test_a_literal_has_the_precision_of_the_data(foldcl):
     tenths = np.full(7, 0.1, "f4")
     (count,) = foldcl.reduce("sum", tenths, "--map", "x == 0.1", *LEAN)
     assert count.dtype == "i8" and count == 7
+    options = ["--map", "x == w", "--param", "w=0.1", *LEAN]
+    assert foldcl.reduce("sum", np.full(7, 0.1), *options)[0] == 7
+
+
+@pytest.mark.parametrize("expression, result", [("x / 4.0", 2.25), ("sqrt(x)", 3.0), ("x % 5", 4)])
+def test_a_map_of_integer_results_may_make_them_real(foldcl, expression, result):
+    (got,) = foldcl.reduce("sum", np.array([4, 5]), "--map-result", expression, *LEAN)
+    assert got == result and got.dtype == np.array(result).dtype
 
 
 def test_an_own_operator_with_helpers_and_a_map_of_its_results(foldcl):

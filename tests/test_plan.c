@@ -20,7 +20,7 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
 {
     assert_in_range(l->group_size, 1, traits->max_group);
     assert_in_range(l->local_bytes, 0, traits->local_bytes);
-    assert_in_range(1 << (l->stage.lanes_log2 + l->stage.across_log2), 1, l->group_size);
+    assert_in_range(l->stage.across << l->stage.lanes_log2, 1, l->group_size);
     assert_in_range(l->slice_splits, 1, 65535);
     assert_in_range(l->slice_batches * l->group_size, 1, INT32_MAX);
     const int64_t covered = l->batches * (l->group_size >> l->stage.lanes_log2) * l->stage.rounds;

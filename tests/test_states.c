@@ -1,4 +1,5 @@
 /* Partial states, their saved bytes, and streams. */
+#include "state.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -171,6 +172,42 @@ static void chunks_must_fit_and_results_must_exist(void **state)
     verify_and_close(&h);
 }
 
+static void an_empty_chunk_needs_no_memory(void **state)
+{
+    float gain = 2, sum = 1;
+    const foldcl_output output = {.values = {.data = &sum, .dtype = FOLDCL_F32}};
+    const foldcl_reduction r = {{.dtype = FOLDCL_F32, .rank = 1, .shape = &(int64_t){0}},
+                                .output_count = 1,
+                                .outputs = &output,
+                                .map = "x * y",
+                                .map_inputs = &(foldcl_tensor){.data = &gain, .dtype = FOLDCL_F32},
+                                .map_input_count = 1};
+    foldcl_state *held = NULL;
+    foldcl_error error;
+    expect_ok(foldcl_state_create(*state, &r, &held, &error), &error);
+    expect_ok(foldcl_state_feed(held, &r, NULL, NULL, &error), &error);
+    expect_ok(foldcl_state_finish(held, &r, NULL, &error), &error);
+    assert_true(sum == 0);
+    foldcl_state_destroy(held);
+}
+
+static void failed_work_spoils_a_state_until_a_load(void **state)
+{
+    static held_trial h;
+    const foldcl_context *context = *state;
+    start(&h, *state, every_real_state());
+    const size_t size = feed_and_save(&h);
+    /* Drivers differ in what they do with commands behind a failed event, so this is one. */
+    assert_int_equal(clWaitForEvents(1, &h.state->last), 0);
+    clReleaseEvent(h.state->last);
+    h.state->last = clCreateUserEvent(context->cl, NULL);
+    assert_int_equal(clSetUserEventStatus(h.state->last, CL_OUT_OF_RESOURCES), 0);
+    expect_refusal(foldcl_state_finish(h.state, &h.run.reduction, NULL, &h.error), &h.error,
+                   FOLDCL_ERROR_STATE, "reset it");
+    expect_ok(foldcl_state_load(h.state, h.bytes, size, &h.error), &h.error);
+    verify_and_close(&h);
+}
+
 static void note_progress(void *user, int64_t done, int64_t total)
 {
     int64_t *seen = user;
@@ -214,6 +251,14 @@ static void a_stream_shares_its_pieces_between_contexts(void **state)
     trial.stream = (foldcl_stream){40000, &second, 1};
     expect(*state, trial);
     assert_true(second->stats.device_allocations > 0);
+
+    /* One would keep this variance in f64, and the other in f32. */
+    foldcl_error error;
+    second->traits.fp64 = !second->traits.fp64;
+    trial.dtype = FOLDCL_I32;
+    trial = with(trial, {FOLDCL_VAR, FOLDCL_I64});
+    expect_refusal(trial_try(*state, &trial, &error), &error, FOLDCL_ERROR_UNSUPPORTED,
+                   "cannot share");
     foldcl_context_destroy(second);
 }
 
@@ -226,6 +271,8 @@ int main(void)
         cmocka_unit_test(damaged_bytes_are_refused_and_change_nothing),
         cmocka_unit_test(a_state_of_another_reduction_is_refused),
         cmocka_unit_test(chunks_must_fit_and_results_must_exist),
+        cmocka_unit_test(an_empty_chunk_needs_no_memory),
+        cmocka_unit_test(failed_work_spoils_a_state_until_a_load),
         cmocka_unit_test(streams_take_any_view_and_report_progress),
         cmocka_unit_test(a_stream_shares_its_pieces_between_contexts),
     };

@@ -2,8 +2,8 @@
  * only if its peak can win, which is rare after the first few. */
 
 typedef struct {
-    W(RESULT) best;
-    index_w index; /* NO_INDEX until an element takes part */
+    FIELD(RESULT, best)
+    FIELD(INDEX, index) /* NO_INDEX until an element takes part */
 } state_t;
 #define FIELDS(X) X(RESULT, best) X(INDEX, index)
 
@@ -11,7 +11,7 @@ DEFINE_SPREAD(OWN(spread_score), RESULT)
 
 INLINE state_t identity(void)
 {
-    const state_t nothing = {(W(RESULT))WORST, (index_w)NO_INDEX};
+    const state_t nothing = {.best = (W(RESULT))WORST, .index = (index_w)NO_INDEX};
     return nothing;
 }
 
@@ -51,7 +51,7 @@ INLINE void take(state_t *s, const block_t *b)
     const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
                                      CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->unit_weight +
                                      CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
-    state_t block = {peak, BITCAST(W(INDEX), index)};
+    state_t block = {.best = peak, .index = BITCAST(W(INDEX), index)};
     if (SKIP_NAN)
         block.index = PICK_W(INDEX, first == rows, NO_INDEX, block.index);
     *s = merge(*s, block);

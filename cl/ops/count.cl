@@ -3,7 +3,7 @@
 #define RESULT INDEX
 
 typedef struct {
-    index_w count;
+    FIELD(INDEX, count)
 } state_t;
 #define FIELDS(X) X(INDEX, count)
 

@@ -2,7 +2,7 @@
  * "nothing yet". */
 
 typedef struct {
-    W(RESULT) best;
+    FIELD(RESULT, best)
 } state_t;
 #define FIELDS(X) X(RESULT, best)
 

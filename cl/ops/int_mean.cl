@@ -4,9 +4,9 @@
 #define NEEDS_128_BITS (IN_BYTES == 8 || INDEX_BITS == 64)
 
 typedef struct {
-    W(ulong) low;
+    FIELD(ulong, low)
 #if NEEDS_128_BITS
-    W(ulong) high;
+    FIELD(ulong, high)
 #endif
 } state_t;
 #define FIELDS(X) X(ulong, low) X(ulong, high)

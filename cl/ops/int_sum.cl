@@ -7,7 +7,7 @@
 #endif
 
 typedef struct {
-    W(ulong) sum;
+    FIELD(ulong, sum)
 } state_t;
 #define FIELDS(X) X(ulong, sum)
 

@@ -4,8 +4,8 @@
 #define RESULT REAL
 
 typedef struct {
-    W(long) sum;
-    W(ulong) squares;
+    FIELD(long, sum)
+    FIELD(ulong, squares)
 } state_t;
 
 INLINE state_t identity(void)

@@ -7,7 +7,7 @@
 
 typedef struct {
     total_t total;
-    real_w shift;
+    FIELD(REAL, shift)
 } state_t;
 #define FIELDS(X) X(REAL, total.sum) X(REAL, total.error) X(REAL, shift)
 

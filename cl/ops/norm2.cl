@@ -8,7 +8,7 @@
 
 typedef struct {
     total_t squares;
-    W(BITS) exponent; /* biased; both it and its negative give normal numbers */
+    FIELD(BITS, exponent) /* biased; both it and its negative give normal numbers */
 } state_t;
 #define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(SIGNED(REAL), exponent)
 

@@ -8,6 +8,9 @@ typedef CALLER(state_t) OWN(lane);
 
 typedef struct {
     OWN(lane) lane[WIDTH];
+#if FILLS_PADDING && STATE_IS_PADDED && OWN_BYTES % 8 == 4
+    int filler[WIDTH];
+#endif
 } __attribute__((aligned(4))) state_t;
 
 INLINE state_t identity(void)
@@ -23,7 +26,7 @@ INLINE void OWN(take_lane)(OWN(lane) *s, VALUE x, int takes_part, int u, int l, 
 {
     const INDEX index = (UNSIGNED(INDEX))b->index + u * (UNSIGNED(INDEX))b->unit_weight +
                         l / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
-    if ((!SKIP_NAN && (!b->is_edge || ROWS == 1)) || takes_part)
+    if (((!SKIP_NAN && (!b->is_edge || ROWS == 1)) || takes_part) && (!RAGGED || l % COLUMNS < b->columns))
         CALLER(take)(s, x, index);
 }
 
@@ -89,9 +92,9 @@ INLINE W(RESULT) finish(state_t s, long length)
 #endif
 
 #ifdef INDICES_TARGET
-INLINE index_w locate(state_t s)
+INLINE W(long) locate(state_t s)
 {
-    LANES_W(INDEX) index = {0};
+    LANES_W(long) index = {0};
     UNROLLED for (int c = 0; c < COLUMNS; c++)
         index.lane[c] = CALLER(locate)(s.lane[c]);
     return index.all;

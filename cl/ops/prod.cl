@@ -13,7 +13,7 @@
 #endif
 
 typedef struct {
-    W(FACTOR) product;
+    FIELD(FACTOR, product)
 } state_t;
 #define FIELDS(X) X(FACTOR, product)
 

@@ -7,7 +7,7 @@
 typedef struct {
     total_t total;
 #if MEAN && SKIP_NAN
-    index_w count;
+    FIELD(INDEX, count)
 #endif
 } state_t;
 #if MEAN && SKIP_NAN

@@ -6,9 +6,9 @@
 
 typedef struct {
     total_t squares; /* of the deviations from the mean */
-    real_w rest;
-    value_w anchor;
-    index_w count;
+    FIELD(REAL, rest)
+    FIELD(VALUE, anchor)
+    FIELD(INDEX, count)
 } state_t;
 #define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(REAL, rest) X(VALUE, anchor) X(INDEX, count)
 
@@ -35,7 +35,7 @@ DEFINE_ACROSS(OWN(across_anchor), VALUE, ANCHOR_MAX)
 
 INLINE state_t identity(void)
 {
-    const state_t zero = {{0, 0}, 0, 0, 0};
+    const state_t zero = {{0, 0}};
     return zero;
 }
 

@@ -70,7 +70,7 @@ INLINE void carry(wide_t *w)
 typedef struct {
     ulong high, low;
     int exponent;
-    int negative, inexact;
+    int negative, inexact, filler;
 } lead_t;
 
 INLINE lead_t lead_of(wide_t w)

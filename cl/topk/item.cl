@@ -117,6 +117,12 @@ INLINE void select_rows(bool from_entries, const team_t team, number_t split, in
         if (row >= g->workers)
             return;
         __global entry_t *list = list_to_write(scratch, row, split, stage, lists);
+#if NETWORK
+        if (!from_entries) {
+            select_by_network(in, row, split, list, sink, stage, lists, g);
+            continue;
+        }
+#endif
         best_t best;
         start_best(&best, list, lists->to_width);
         if (from_entries)

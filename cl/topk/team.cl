@@ -13,7 +13,7 @@ typedef struct {
 } buffer_t;
 
 /* Up to here, ranking by counting beats a sorting network. */
-#define COUNTING_LIMIT 64
+#define COUNTING_LIMIT 128
 
 INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const lists_t *lists)
 {
@@ -61,7 +61,7 @@ INLINE uint compact(buffer_t *b, const team_t *team)
     const bool ranks = by_counting && team->lane < count;
     const entry_t mine = ranks ? b->entry[team->lane] : NO_ENTRY;
     uint rank = 0;
-    for (uint i = 0; i < (ranks ? count : 0); i++)
+    _Pragma("unroll 8") for (uint i = 0; i < (ranks ? count : 0); i++)
         rank += beats(b->entry[i], mine);
     for (uint i = count + team->lane; i < size; i += team->lanes)
         b->entry[i] = NO_ENTRY;

@@ -238,7 +238,7 @@ typedef struct foldcl_output {
     uint64_t reserved[7 - 2 * sizeof(void *) / 8];
     const char *own; /* the OpenCL C of your own operator; `op` is then left zero */
     const char *map; /* an OpenCL C expression over each value `x`, stored in its place */
-    bool exact;      /* sum and mean: the true value, rounded once */
+    bool exact;      /* sum and mean of reals: the true value, rounded once */
     uint8_t reserved_bytes[7];
 } foldcl_output;
 
@@ -337,7 +337,7 @@ typedef struct foldcl_reduction {
     const foldcl_stream *stream; /* for host memory; NULL: stream only what does not fit */
 } foldcl_reduction;
 
-/* As foldcl_op_default_dtype for outputs[output], but it allows for a map and
+/* As foldcl_op_default_dtype for outputs[output], but it allows for maps and
  * an own operator, which it may compile. No tensor needs a shape or memory. */
 FOLDCL_API foldcl_status foldcl_output_dtype(foldcl_context *context,
                                              const foldcl_reduction *reduction, int output,

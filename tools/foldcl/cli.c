@@ -98,7 +98,10 @@ static foldcl_log_level wanted_level(void)
 static void print_log(void *user, foldcl_log_level level, const char *message)
 {
     (void)user;
-    if (level <= wanted_level())
+    /* The error that follows a failed build has the start of its log. */
+    const bool repeated =
+        strncmp(message, "build log:", 10) == 0 && wanted_level() < FOLDCL_LOG_INFO;
+    if (level <= wanted_level() && !repeated)
         complain("%s%s", level == FOLDCL_LOG_WARNING ? "warning: " : "", message);
 }
 

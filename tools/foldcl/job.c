@@ -168,6 +168,16 @@ static int open_devices(job_t *job, bool *fp64)
     return EXIT_OK;
 }
 
+static foldcl_dtype type_of_literals(const job_t *job)
+{
+    bool real = false, wide = job->reduction.map_dtype == FOLDCL_F64;
+    for (int i = 0; i <= job->reduction.map_input_count; i++) {
+        real |= is_real(job->tensors[i].dtype);
+        wide |= job->tensors[i].dtype == FOLDCL_F64;
+    }
+    return real && !wide ? FOLDCL_F32 : FOLDCL_F64;
+}
+
 int job_open(int argc, char **argv, bool explaining, job_t *job)
 {
     memset(job, 0, sizeof *job);
@@ -178,6 +188,7 @@ int job_open(int argc, char **argv, bool explaining, job_t *job)
     TRY(open_inputs(job));
     TRY(read_axes(job));
     TRY(open_devices(job, &fp64));
+    TRY(job_read_parameters(job, fp64 ? type_of_literals(job) : FOLDCL_F32));
     for (int i = 0; i < job->reduction.output_count; i++)
         TRY(type_output(job, i, fp64));
     return EXIT_OK;

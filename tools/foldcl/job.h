@@ -9,7 +9,7 @@
 typedef struct {
     const char *axis, *as, *shape, *strides, *segments;
     bool keepdims;
-    strings_t operands, devices;
+    strings_t operands, devices, parameters;
     foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
     int dtype_count;
 } arguments_t;
@@ -47,6 +47,9 @@ void job_close(job_t *job);
 
 /* The first step of job_open, which needs no data and no device. */
 int job_read_arguments(int argc, char **argv, bool explaining, job_t *job);
+
+/* A later one. `real` is the type of a number that has none and is not whole. */
+int job_read_parameters(job_t *job, foldcl_dtype real);
 
 /* Whether the operator's main result is its indices. */
 bool gives_indices(foldcl_op op);

@@ -1,6 +1,7 @@
 /* Reads the command line of `reduce` and `explain`. */
 #include "job.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 typedef struct {
     const char *dtype, *k, *correction, *offset, *map_dtype, *helpers, *max_memory;
     bool smallest, skip_nan, exact;
-    strings_t parameters, result_maps;
+    strings_t result_maps;
 } given_t;
 
 bool gives_indices(foldcl_op op)
@@ -20,11 +21,20 @@ bool gives_indices(foldcl_op op)
     return op == FOLDCL_ARGMIN || op == FOLDCL_ARGMAX;
 }
 
+static bool defines_locate(const char *source)
+{
+    for (const char *at = source; (at = strstr(at, "locate")); at++)
+        if (at > source && isspace((unsigned char)at[-1]) &&
+            at[6 + strspn(at + 6, " \t\r\n")] == '(')
+            return true;
+    return false;
+}
+
 bool offers_indices(const foldcl_output *output)
 {
     const foldcl_op op = output->op;
     return op == FOLDCL_MIN || op == FOLDCL_MAX || op == FOLDCL_MAXABS || op == FOLDCL_TOPK ||
-           (output->own && strstr(output->own, "locate("));
+           (output->own && defines_locate(output->own));
 }
 
 /* A first line is added, so that the compiler's messages name the file. */
@@ -73,16 +83,15 @@ static int read_operator_options(const given_t *a, job_t *job)
     if (a->k)
         TRY(parse_integer("-k", a->k, 1, INT64_MAX, &k));
 
-    bool topk = false, variance = false;
+    bool topk = false, variance = false, exact = false;
     for (foldcl_output *o = job->outputs; o < job->outputs + job->reduction.output_count; o++) {
         const bool corrected = o->op == FOLDCL_VAR || o->op == FOLDCL_STD;
         o->correction = corrected ? correction : 0;
         o->k = k;
         o->smallest = a->smallest;
         o->skip_nan = a->skip_nan;
-        o->exact = a->exact;
-        if (a->exact && (o->own || (o->op != FOLDCL_SUM && o->op != FOLDCL_MEAN)))
-            return USAGE("--exact applies only to sum and mean");
+        o->exact = a->exact && !o->own && (o->op == FOLDCL_SUM || o->op == FOLDCL_MEAN);
+        exact |= o->exact;
         topk |= o->op == FOLDCL_TOPK;
         variance |= corrected;
     }
@@ -96,6 +105,8 @@ static int read_operator_options(const given_t *a, job_t *job)
         return USAGE("topk needs -k N");
     if (!topk && (a->k || a->smallest))
         return USAGE("%s applies only to topk", a->k ? "-k" : "--smallest");
+    if (a->exact && !exact)
+        return USAGE("--exact applies only to sum and mean");
     if (a->correction && !variance)
         return USAGE("--correction applies only to var and std");
     return EXIT_OK;
@@ -132,8 +143,8 @@ static int check_files(const job_t *job)
     return EXIT_OK;
 }
 
-/* NAME[:TYPE]=VALUE. With no type, a whole number is i32 if it fits, and any other number f32. */
-static int read_parameter(const char *text, char *name, size_t capacity,
+/* NAME[:TYPE]=VALUE. With no type, a whole number is i32 if it fits, and any other is `real`. */
+static int read_parameter(const char *text, foldcl_dtype real, char *name, size_t capacity,
                           foldcl_parameter *parameter)
 {
     const char *value = strchr(text, '=');
@@ -149,9 +160,7 @@ static int read_parameter(const char *text, char *name, size_t capacity,
     const long double number = strtold(value, &end);
     const bool whole = !value[strspn(value, "+-0123456789")];
     if (!type)
-        parameter->dtype = !whole                       ? FOLDCL_F32
-                           : fabsl(number) <= INT32_MAX ? FOLDCL_I32
-                                                        : FOLDCL_I64;
+        parameter->dtype = !whole ? real : fabsl(number) <= INT32_MAX ? FOLDCL_I32 : FOLDCL_I64;
     parameter->name = name;
     number_set(&parameter->value, parameter->dtype, 0, number);
     if (end == value || *end ||
@@ -159,6 +168,19 @@ static int read_parameter(const char *text, char *name, size_t capacity,
          number_get(&parameter->value, parameter->dtype, 0) != number))
         return USAGE("--param: \"%s\" is not a value of type %s", value,
                      foldcl_dtype_name(parameter->dtype));
+    return EXIT_OK;
+}
+
+int job_read_parameters(job_t *job, foldcl_dtype real)
+{
+    const strings_t *texts = &job->arguments.parameters;
+    if (texts->count > FOLDCL_MAX_PARAMETERS)
+        return USAGE("--param: more than %d parameters", FOLDCL_MAX_PARAMETERS);
+    for (int i = 0; i < texts->count; i++)
+        TRY(read_parameter(texts->item[i], real, job->parameter_names[i],
+                           sizeof job->parameter_names[i], &job->parameters[i]));
+    job->reduction.parameters = job->parameters;
+    job->reduction.parameter_count = texts->count;
     return EXIT_OK;
 }
 
@@ -175,12 +197,6 @@ static int read_code(const given_t *given, job_t *job)
         job->outputs[i].map =
             gives_indices(job->outputs[i].op) ? NULL : given->result_maps.item[maps > 1 ? i : 0];
     }
-    if ((r->parameter_count = given->parameters.count) > FOLDCL_MAX_PARAMETERS)
-        return USAGE("--param: more than %d parameters", FOLDCL_MAX_PARAMETERS);
-    for (int i = 0; i < r->parameter_count; i++)
-        TRY(read_parameter(given->parameters.item[i], job->parameter_names[i],
-                           sizeof job->parameter_names[i], &job->parameters[i]));
-    r->parameters = job->parameters;
     int one = 0;
     if (given->map_dtype && !r->map)
         return USAGE("--map-dtype needs --map");
@@ -243,7 +259,7 @@ int job_read_arguments(int argc, char **argv, bool explaining, job_t *job)
         {"--map", .text = &job->reduction.map},
         {"--map-dtype", .text = &given.map_dtype},
         {"--map-result", .repeated = &given.result_maps},
-        {"--param", .repeated = &given.parameters},
+        {"--param", .repeated = &a->parameters},
         {"--helpers", .text = &given.helpers},
         {"--segments", .text = &a->segments},
         {"--max-memory", .text = &given.max_memory},

@@ -25,7 +25,8 @@
     "  --axis A[,B...]       as in NumPy; default all axes (topk: the last)\n"                     \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
-    "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk\n"             \
+    "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk,\n"            \
+    "                        or own operator with locate\n"                                        \
     "  --dtype T[,T...]      output type (f32, i64, ...), for all or for each OP\n"                \
     "  -k N, --smallest      for topk\n"                                                           \
     "  --skip-nan            leave NaN out\n"                                                      \

@@ -83,7 +83,8 @@ static int spool(FILE *from, const char *path, size_t bytes, npy_file *file)
 {
     FILE *to = open_temporary();
     if (!to)
-        return FAILED("cannot make a temporary file for %s: %s", path, strerror(errno));
+        return FAILED("cannot make a temporary file for %s in $TMPDIR or /tmp: %s", path,
+                      strerror(errno));
     int status = copy_data(from, path, bytes, &file->header, to);
     if (status == EXIT_OK && !mapping_open(to, bytes, false, &file->mapping))
         status = FAILED("cannot map a copy of %s: %s", path, strerror(errno));
