@@ -20,6 +20,16 @@
 #define SOURCE(g) (&(g)->source[INPUT])
 #define ELEMENTS(in) ((const __global SRC_STORAGE *)(in).of[INPUT])
 
+/* A CPU's own prefetcher stops at each page, and falls behind while the core
+ * computes. So each line that is read asks for one further on, which never faults.
+ * Columns come back to each row after a few lines, so they look less far. */
+INLINE void foresee(const __global void *address)
+{
+#if ON_CPU && (defined(__x86_64__) || defined(__aarch64__))
+    __builtin_prefetch((const void *)((size_t)address + (ROWS == 1 && !PACKED ? 256 : 4096)));
+#endif
+}
+
 INLINE float half_to_float(ushort bits)
 {
 #if NVIDIA

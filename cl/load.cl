@@ -205,6 +205,8 @@ INLINE void FROM(read_units)(FROM(unit) x[UNROLL], input_t in, const cursor_t *c
         UNROLLED for (int u = 0; u < UNROLL; u++) {
             /* Chosen by a branch, the first unit would be copied, and so waited for. */
             const offset_t own = FROM(unit_at)(c, u, g), first = FROM(unit_at)(c, 0, g);
+            if (IS_DENSE && (u * ROWS * COLUMNS * SRC_BYTES % 64 < ROWS * COLUMNS * SRC_BYTES || (ROWS == 1 && !PACKED)))
+                foresee(ELEMENTS(in) + own);
             if (u == 0 || u < units || !SKIPS_MISSING)
                 raw[u] = FROM(fetch)(ELEMENTS(in), u < units ? own : first, SOURCE(g));
         }

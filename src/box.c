@@ -87,7 +87,7 @@ foldcl_status fcl_choose_box(const fcl_request *request, bool feed, int64_t memo
                              int64_t piece_bytes, fcl_box *box, foldcl_error *error)
 {
     const limits_t l = {request, feed, memory, piece_bytes};
-    int axes[FOLDCL_MAX_RANK];
+    int axes[FOLDCL_MAX_RANK] = {0};
     order_axes(request, axes);
     memcpy(box->size, request->shape, sizeof request->shape);
     box->size[BOX_SEGMENTS] = request->segments;

@@ -19,8 +19,7 @@ typedef struct {
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
     cl_uint wait_count;
-    cl_event *longer_list; /* owned, */
-    cl_event last;         /* as is this */
+    cl_event last; /* owned */
 } chain_t;
 
 static foldcl_status check_submit(const foldcl_context *context, const foldcl_submit *submit,
@@ -175,19 +174,21 @@ static foldcl_status enqueue_launch(chain_t *chain, const fcl_launch *launch, bo
     return FOLDCL_OK;
 }
 
-/* Adds `extra`, unless NULL, to what the first command waits for. */
-static foldcl_status wait_also(chain_t *chain, cl_event extra, foldcl_error *error)
+/* Adds the events that are not NULL to what the first command waits for. Gives
+ * the longer list, to be freed, if there is one. */
+static foldcl_status wait_also(chain_t *chain, const cl_event extra[2], cl_event **list,
+                               foldcl_error *error)
 {
-    if (!extra)
+    if (!extra[0] && !extra[1])
         return FOLDCL_OK;
-    cl_event *list = malloc((chain->wait_count + (size_t)1) * sizeof(cl_event));
-    if (!list)
+    if (!(*list = malloc((chain->wait_count + (size_t)2) * sizeof(cl_event))))
         return NO_MEMORY(error);
     for (cl_uint i = 0; i < chain->wait_count; i++)
-        list[i] = chain->wait_list[i];
-    list[chain->wait_count++] = extra;
-    free(chain->longer_list);
-    chain->wait_list = chain->longer_list = list;
+        (*list)[i] = chain->wait_list[i];
+    for (int i = 0; i < 2; i++)
+        if (extra[i])
+            (*list)[chain->wait_count++] = extra[i];
+    chain->wait_list = *list;
     return FOLDCL_OK;
 }
 
@@ -208,12 +209,9 @@ static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error
                         error);
 }
 
-static foldcl_status enqueue_all(cl_context cl, chain_t *chain, cl_event scratch_free,
-                                 foldcl_error *error)
+static foldcl_status enqueue_all(cl_context cl, chain_t *chain, foldcl_error *error)
 {
     const fcl_schedule *schedule = &chain->variant->schedule;
-    TRY(wait_also(chain, scratch_free, error));
-    TRY(wait_also(chain, chain->call->after, error));
     if (schedule->launch_count == 0)
         return enqueue_nothing(cl, chain, error);
     const int count = chain->tickets ? 1 : schedule->launch_count;
@@ -251,8 +249,11 @@ static foldcl_status enqueue(foldcl_plan *plan, const fcl_call *call, const fold
         chain.tickets =
             chain.variant->schedule.merges_at_once ? fcl_pool_tickets(context, &loan) : NULL;
     }
-    const foldcl_status status = enqueue_all(context->cl, &chain, loan.after, error);
-    free(chain.longer_list);
+    cl_event *list = NULL;
+    foldcl_status status = wait_also(&chain, (cl_event[]){loan.after, call->after}, &list, error);
+    if (status == FOLDCL_OK)
+        status = enqueue_all(context->cl, &chain, error);
+    free(list);
     if (status != FOLDCL_OK && chain.tickets)
         fcl_pool_drop_tickets(&loan);
     fcl_pool_return(context, &loan, chain.out_of_order ? chain.last : NULL);

@@ -180,14 +180,15 @@ static foldcl_status choose_unroll(fcl_planner *p)
     if (!p->traits->cpu && !fcl_is_folded(r) && bytes < GPU_LOAD_BYTES &&
         (r->load[r->lead] != LOAD_SHIFTED || bytes <= 4))
         unroll = min64((p->kept_is_inner && (r->vector == 1 || bytes <= 4) ? 4 : 2) * unroll, 16);
+    /* Deeper blocks spread a CPU's work across lanes, but take longer to build. */
+    if (p->traits->cpu && r->rows > 1 && !p->request->segmented && run_of(p)->size >= 1024 &&
+        p->input_bytes >= 32 << 20)
+        unroll = min64(2 * unroll, 16);
     /* A row of a few tiles gains from having most of itself in flight. */
     if (!p->traits->cpu && r->peels && !p->request->segmented && p->request->input_count == 1 &&
         p->element_bytes == 4 && p->request->length >= 2048 &&
         p->request->outputs > p->traits->units * 32 && fcl_state_bytes(p, 1) <= 8)
         unroll = min64(2 * unroll, 16);
-    /* A slice of one element has nothing more to put in a block. */
-    if (p->request->length == 1 && !p->request->segmented)
-        unroll = 1;
     /* Short runs would leave most of a block empty. */
     if (!p->traits->cpu && r->columns == 1 && p->request->length == r->vector &&
         p->element_bytes < 4)

@@ -64,7 +64,8 @@ static fcl_load other_load(fcl_planner *p, int input)
     if (p->traits->cpu || p->alignment == 0)
         return LOAD_LOOSE;
     p->schedule->alignment[input] = 1;
-    if (r->vector % r->columns != 0 || (p->request->segmented && r->columns == 1 && !r->peels) ||
+    if (r->rows * r->columns != r->vector ||
+        (p->request->segmented && r->columns == 1 && !r->peels) ||
         !steps_match(p, input, r->peels ? r->lead : -1, r->vector))
         return misaligned_load(p, input);
     p->schedule->alignment[input] = r->vector;

@@ -73,9 +73,9 @@ static void name_team(fcl_planner *p, const fcl_team *team)
         r->exchange = FOLDCL_EXCHANGE_LOCAL;
 
     /* Lanes that read columns lie too far apart to gain much from shuffles. */
-    const bool by_tree = r->exchange == FOLDCL_EXCHANGE_LOCAL ||
-                         (p->kept_is_inner && p->vectors > 4 && !fcl_is_folded(r) &&
-                          !p->request->segmented && !p->forced.exchange);
+    const bool by_tree =
+        r->exchange == FOLDCL_EXCHANGE_LOCAL ||
+        (p->kept_is_inner && !fcl_is_folded(r) && !p->request->segmented && !p->forced.exchange);
     r->merge = p->forced.merge                            ? p->forced.merge
                : r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? FOLDCL_MERGE_AUTO
                : subgroup                                 ? FOLDCL_MERGE_AT_END

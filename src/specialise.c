@@ -126,7 +126,8 @@ static void add_common(const writer_t *w)
     define_number(w, "UNROLL", r->unroll);
     define_number(w, "FIRST_TILE_APART", r->first_apart);
     define_number(w, "RAGGED", r->ragged);
-    define_number(w, "PEELS", r->peels);
+    /* Aligned rows share the program of those that are peeled: their heads are empty. */
+    define_number(w, "PEELS", r->load[r->lead] == LOAD_ALIGNED && r->columns == 1);
     define_number(w, "PACKED", r->packed);
     define_number(w, "STRATEGY", (int)r->strategy);
     define_number(w, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);

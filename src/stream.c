@@ -215,7 +215,7 @@ static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position
     for (int i = 0; i < request->input_count; i++)
         bytes += fcl_view_bytes(request, &request->views[i]);
     /* Further devices hold states like the caller's. */
-    const int64_t records = s->feeds && s->count > 1 ? s->devices[0].state->capacity : 0;
+    const int64_t records = s->devices[0].state && s->count > 1 ? s->devices[0].state->capacity : 0;
     if (bound && 3 * records >= memory)
         return UNSUPPORTED(s->error, "a state on each further device would take all of max_memory");
     memory -= bound ? 3 * records : 0;

@@ -40,6 +40,8 @@ static void add_strategies(list_t *l)
 static void add_layouts(list_t *l)
 {
     add(l, "columns", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
+    add(l, "a group cut to fit columns", pair(FOLDCL_F32, 900, 17, DOWN_COLUMNS),
+        (foldcl_choices){.vector = 2, .splits = 2});
     add(l, "panels", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS), (foldcl_choices){.vector = 4})
         ->on_cpu = true;
     add(l, "packed rows", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
@@ -76,10 +78,14 @@ static void add_operators(list_t *l)
 static void add_topk(list_t *l)
 {
     trial_t t = matrix(FOLDCL_F32, 2, 601, ALONG_ROWS);
-    add(l, "top-k in registers", with(t, {FOLDCL_TOPK, .k = 3}),
+    add(l, "top-k in registers",
+        with(matrix(FOLDCL_F32, 601, 2, DOWN_COLUMNS), {FOLDCL_TOPK, .k = 3}),
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 2});
     add(l, "top-k in a heap", with(t, {FOLDCL_TOPK, .k = 70}),
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
+    add(l, "top-k by a network",
+        with(matrix(FOLDCL_BF16, 5, 77, ALONG_ROWS), {FOLDCL_TOPK, .k = 6, .smallest = true}),
+        items);
     t.data = DATA_SPECIAL;
     add(l, "top-k by a team", with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
     t.data = DATA_ASCENDING;

@@ -33,7 +33,7 @@ suites = {
   'exact': 'portable',
   'lengths': 'kernels',
   'topk': 'kernels',
-  'states': 'portable',
+  'states': 'kernels',
   'code': 'portable',
   'segments': 'kernels',
   'compilers': 'limits',

@@ -109,7 +109,7 @@ static void odd_rows_keep_wide_loads_on_a_gpu(void **state)
     trial_t trial = matrix(FOLDCL_F16, 1000, 4095, ALONG_ROWS);
     trial.padding = 3;
     const fcl_recipe *r = &planned(trial, &nvidia, NULL)->schedule.recipe;
-    assert_int_equal(r->load, LOAD_ALIGNED);
+    assert_int_equal(r->load[0], LOAD_ALIGNED);
     assert_int_equal(r->vector, 8);
 }
 

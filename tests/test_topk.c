@@ -62,6 +62,21 @@ static void values_or_indices_alone_of_narrow_types(void **state)
     foldcl_context_destroy(gpu);
 }
 
+static void short_rows_by_a_sorting_network(void **state)
+{
+    (void)state;
+    static const int64_t small[] = {1, 4}, large[] = {9, 16};
+    foldcl_context *gpu = new_gpu_context();
+    const foldcl_dtype dtypes[] = {FOLDCL_F16, FOLDCL_U8, FOLDCL_I16, FOLDCL_F32};
+    for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
+        trial_t trial =
+            with(matrix(dtypes[i], 9, 103, ALONG_ROWS), {FOLDCL_TOPK, .smallest = i % 2});
+        trial.choices = (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 2, .unroll = 3};
+        expect_ks(gpu, trial, i ? small : large, 2);
+    }
+    foldcl_context_destroy(gpu);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -70,6 +85,7 @@ int main(void)
         cmocka_unit_test(one_long_row_is_split),
         cmocka_unit_test(wide_keys_on_a_reversed_outer_axis),
         cmocka_unit_test(values_or_indices_alone_of_narrow_types),
+        cmocka_unit_test(short_rows_by_a_sorting_network),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -87,12 +87,14 @@ static foldcl_status try_shapes(sweep_t *s, cl_kernel kernel, size_t vector, siz
     return status;
 }
 
-static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, foldcl_error *error)
+static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, int prefetch,
+                                 foldcl_error *error)
 {
     const char *source = (const char *)program_files[0].text;
     cl_device_id device = foldcl_context_device(s->context);
     char options[64];
-    snprintf(options, sizeof options, "-w -DVECTOR=%zu -DUNROLL=%zu", vector, unroll);
+    snprintf(options, sizeof options, "-w -DVECTOR=%zu -DUNROLL=%zu -DPREFETCH=%d", vector, unroll,
+             prefetch);
     cl_int code = CL_SUCCESS;
     cl_program program =
         clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
@@ -136,8 +138,8 @@ foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *i
         s.total = clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, 4, NULL, &code);
         status = trial_check_cl(code, "clCreateBuffer", error);
     }
-    for (size_t unroll = 4; status == FOLDCL_OK && unroll <= 8; unroll *= 2)
-        status = try_program(&s, s.cpu ? 16 : 4, unroll, error);
+    for (int i = 0; status == FOLDCL_OK && i < (s.cpu ? 3 : 2); i++)
+        status = try_program(&s, s.cpu ? 16 : 4, i ? 8 : 4, i == 2 ? 4096 : 0, error);
     if (s.total)
         clReleaseMemObject(s.total);
     trial_input_close(&s.input);

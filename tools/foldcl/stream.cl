@@ -1,4 +1,5 @@
-/* What `foldcl bench` measures the device with. Built with VECTOR and UNROLL. */
+/* What `foldcl bench` measures the device with. Built with VECTOR and UNROLL, and
+ * the bytes that a CPU prefetches ahead as PREFETCH. */
 
 #define PASTE(a, b) a##b
 #define CAT(a, b) PASTE(a, b)
@@ -15,8 +16,12 @@ __kernel void stream(const __global unit_t *in, __global uint *total, uint steps
     unit_t sum = 0;
     for (uint step = 0; step < steps; step++, in += ahead) {
 #pragma unroll
-        for (uint u = 0; u < UNROLL; u++)
+        for (uint u = 0; u < UNROLL; u++) {
+#if PREFETCH && (defined(__x86_64__) || defined(__aarch64__))
+            __builtin_prefetch((const void *)((size_t)(in + u * apart) + PREFETCH));
+#endif
             sum += in[u * apart];
+        }
     }
     const union { unit_t all; uint lane[VECTOR]; } lanes = {sum};
     uint word = 0;
