@@ -25,6 +25,18 @@ void the_interface_of_an_operator(state_t *state, value_t x, long index, long le
 #endif
 }
 
+/* NVIDIA's compiler misses a function only when a kernel calls it. */
+#if defined(cl_nv_pragma_unroll) || defined(__NV_CL_C_VERSION)
+__kernel void calls_the_interface(__global long *numbers)
+{
+    state_t state;
+    the_interface_of_an_operator(&state, (value_t)numbers[0], numbers[1], numbers[2]);
+#if GIVES_VALUES
+    (void)finish(state, numbers[2]);
+#endif
+}
+#endif
+
 #if GIVES_VALUES
 #define RESULT_NUMBER TYPE_NUMBER(finish(identity(), 0l))
 #else

@@ -72,10 +72,11 @@ static void name_team(fcl_planner *p, const fcl_team *team)
     if (p->forced.exchange == FOLDCL_EXCHANGE_LOCAL || p->request->k)
         r->exchange = FOLDCL_EXCHANGE_LOCAL;
 
-    /* Lanes that read columns lie too far apart to gain much from shuffles. */
-    const bool by_tree =
-        r->exchange == FOLDCL_EXCHANGE_LOCAL ||
-        (p->kept_is_inner && !fcl_is_folded(r) && !p->request->segmented && !p->forced.exchange);
+    /* Lanes that read columns lie too far apart to gain much from shuffles. Bytes have so many
+     * states to a lane that they gain all the same. */
+    const bool far_apart = p->kept_is_inner && !fcl_is_folded(r) && p->element_bytes > 1;
+    const bool by_tree = r->exchange == FOLDCL_EXCHANGE_LOCAL ||
+                         (far_apart && !p->request->segmented && !p->forced.exchange);
     r->merge = p->forced.merge                            ? p->forced.merge
                : r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? FOLDCL_MERGE_AUTO
                : subgroup                                 ? FOLDCL_MERGE_AT_END

@@ -302,15 +302,24 @@ void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits
     add_file(&w, "probe.cl");
 }
 
+/* Told that it may use 64 registers, NVIDIA's compiler keeps more loads in flight for segments, and
+ * fits a fourth group on a unit for 2-byte elements in many runs. Larger kernels would spill. */
+static bool caps_registers(const fcl_request *request, const fcl_recipe *r)
+{
+    if (request->input_count > 1)
+        return false;
+    if (request->segmented)
+        return r->state_bytes <= 8 && r->vector * r->unroll <= 16;
+    return !request->has_code && !request->k && request->slot_count == 1 && !r->one_run &&
+           r->columns == 1 && !r->peels && r->state_bytes <= 16 && r->vector == 8 && r->unroll <= 4;
+}
+
 fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *recipe,
                               const fcl_traits *traits)
 {
     const int version =
         recipe && recipe->exchange == FOLDCL_EXCHANGE_SUBGROUPS ? traits->c_version : 120;
-    /* Told how many registers it may use, NVIDIA's compiler keeps more loads in flight. */
-    const bool capped = recipe && traits->nvidia && request->segmented &&
-                        recipe->state_bytes <= 8 && request->input_count == 1 &&
-                        recipe->vector * recipe->unroll <= 16;
+    const bool capped = recipe && traits->nvidia && caps_registers(request, recipe);
     fcl_options options;
     /* Without -w, some drivers print a count of warnings to standard error. */
     snprintf(

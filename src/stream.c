@@ -191,7 +191,8 @@ static foldcl_status reduce_all(stream_t *s, const fcl_hosted *whole)
 /* Also lowers `memory` to what every device can spare. */
 static foldcl_status open_devices(stream_t *s, const fcl_request *request, int64_t *memory)
 {
-    for (device_t *d = s->devices; d < s->devices + s->count; d++) {
+    for (int number = 0; number < s->count; number++) {
+        device_t *d = &s->devices[number];
         foldcl_context *context = d->stages[0].context;
         const fcl_traits traits = fcl_context_traits(context);
         TRY(fcl_check_alike(s->devices[0].stages[0].context, context, request, s->error));

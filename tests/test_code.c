@@ -131,7 +131,7 @@ static void bad_code_is_refused(void **state)
     c->r.map_input_count = 4;
     refused(*state, c, FOLDCL_ERROR_INVALID, "map_input_count is 4");
     c = start();
-    c->r.map = "(float2)(x, x)";
+    c->r.map = "(float2)(x)";
     refused(*state, c, FOLDCL_ERROR_INVALID, "not one number");
     const struct {
         foldcl_parameter parameter;

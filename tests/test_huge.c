@@ -1,6 +1,8 @@
 /* Tensors past 2^32 elements and 4 GiB, in real memory: `tools/dev test --huge`. */
 #include "support.h"
 
+#include <string.h>
+
 #define COUNT ((INT64_C(1) << 32) + 4099)
 
 typedef struct {
@@ -28,11 +30,11 @@ static cl_mem filled(const huge_t *h, int64_t bytes, uint8_t byte)
 {
     cl_mem buffer = clCreateBuffer(h->context->cl, CL_MEM_READ_WRITE, (size_t)bytes, NULL, NULL);
     assert_non_null(buffer);
-    /* Some drivers count a fill's size in 32 bits. */
-    for (int64_t at = 0; at < bytes; at += 1 << 30)
-        assert_int_equal(clEnqueueFillBuffer(h->context->queue, buffer, &byte, 1, (size_t)at,
-                                             (size_t)min64(bytes - at, 1 << 30), 0, NULL, NULL),
-                         0);
+    /* NVIDIA's clEnqueueFillBuffer fails past 4 GiB. */
+    static uint8_t block[1 << 24];
+    memset(block, byte, sizeof block);
+    for (int64_t at = 0; at < bytes; at += (int64_t)sizeof block)
+        write_at(h, buffer, at, block, (size_t)min64(bytes - at, sizeof block));
     return buffer;
 }
 
