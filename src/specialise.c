@@ -303,15 +303,16 @@ void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits
 }
 
 /* Told that it may use 64 registers, NVIDIA's compiler keeps more loads in flight for segments, and
- * fits a fourth group on a unit for 2-byte elements in many runs. Larger kernels would spill. */
+ * fits a fourth group on a unit for a variance of f16 in many runs. Larger kernels would spill. */
 static bool caps_registers(const fcl_request *request, const fcl_recipe *r)
 {
     if (request->input_count > 1)
         return false;
     if (request->segmented)
         return r->state_bytes <= 8 && r->vector * r->unroll <= 16;
-    return !request->has_code && !request->k && request->slot_count == 1 && !r->one_run &&
-           r->columns == 1 && !r->peels && r->state_bytes <= 16 && r->vector == 8 && r->unroll <= 4;
+    return request->element == FOLDCL_F16 && !request->has_code && request->slot_count == 1 &&
+           !request->k && r->state_bytes > 16 && r->state_bytes <= 32 && !r->one_run &&
+           r->columns == 1 && !r->peels && r->vector * r->unroll <= 32;
 }
 
 fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *recipe,
