@@ -23,9 +23,10 @@ static trial_t statistics(trial_t trial, bool skip)
     return trial;
 }
 
+/* Wide data is for exact sums: the partial sums of others overflow on it. */
 static void expect_every_kind(foldcl_context *context, trial_t trial)
 {
-    for (trial.data = DATA_RANDOM; trial.data < DATA_KINDS; trial.data++)
+    for (trial.data = DATA_RANDOM; trial.data < DATA_WIDE; trial.data++)
         expect(context, trial);
 }
 
