@@ -191,6 +191,8 @@ static void allow_for_driver(const foldcl_device_info *info, fcl_traits *traits)
         traits->most_turns = 65535;
     }
     traits->cheap_calls = traits->cpu && fcl_is_pocl(info);
+    /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. */
+    traits->fears_networks = traits->cpu && strcmp(info->platform, "Intel(R) OpenCL") == 0;
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     traits->unoptimised = strcmp(info->platform, "Oclgrind") == 0;
     /* This Rusticl can lose a store to a struct with padding that is also copied whole. */

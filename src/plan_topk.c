@@ -59,6 +59,7 @@ static void choose_method(topk_t *t)
         p->recipe->radix = k > HEAP_MOST;
         p->recipe->list = k > LIST_MOST ? 0 : (int)max64(ceil_pow2(k), 4);
         p->recipe->network = p->recipe->list && !p->traits->cpu && !p->traits->small_blocks &&
+                             !p->traits->fears_networks &&
                              p->request->length <= (p->kept_is_inner ? 64 : NETWORK_MOST);
         return;
     }

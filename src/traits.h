@@ -41,6 +41,7 @@ typedef struct {
     int64_t parameter_bytes; /* of one kernel; 0 means the usual least, 1024 */
     bool unoptimised;        /* its compiler must neither optimise nor inline */
     bool fears_padding;      /* it miscompiles structs that have some */
+    bool fears_networks;     /* a sorting network crashes its compiler */
     bool small_blocks;       /* large ones take it minutes to compile */
     int most_turns;          /* of all a work-item's loops together, or 0 for any number */
     fcl_aims tuned[SHAPE_CLASSES];
