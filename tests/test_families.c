@@ -1,7 +1,8 @@
 /* Every family of kernels, on inputs small enough for a simulator. This is what
  * runs on each OpenCL implementation.
  * With a number, it runs only that family; --count prints how many there are.
- * With --teams, it leaves out those that have only one work-item to a team. */
+ * With --light, it leaves out those that have only one work-item to a team, and those
+ * with large states, which take Intel's runtime minutes to compile for subgroups of 64. */
 #include "families.h"
 
 #include <stdio.h>
@@ -41,8 +42,10 @@ static void subgroups_have_the_width_that_was_asked_for(void **state)
 
 static bool is_wanted(const family_t *family, long number, const char *argument)
 {
-    if (strcmp(argument, "--teams") == 0)
-        return !family->on_cpu && family->trial.choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
+    const trial_t *trial = &family->trial;
+    const bool teams = !family->on_cpu && trial->choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
+    if (strcmp(argument, "--light") == 0)
+        return teams && trial->output_count <= 2 && !trial->outputs[0].exact;
     return !*argument || strtol(argument, NULL, 10) == number;
 }
 
