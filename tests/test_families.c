@@ -1,8 +1,8 @@
 /* Every family of kernels, on inputs small enough for a simulator. This is what
  * runs on each OpenCL implementation.
  * With a number, it runs only that family; --count prints how many there are.
- * With --light, it leaves out those that have only one work-item to a team, and those
- * with large states, which take Intel's runtime minutes to compile for subgroups of 64. */
+ * With --light, it runs those with teams and small states, and with --merges only those that force
+ * a merge: Intel's runtime takes minutes to compile the rest for subgroups of 64. */
 #include "families.h"
 
 #include <stdio.h>
@@ -44,6 +44,8 @@ static bool is_wanted(const family_t *family, long number, const char *argument)
 {
     const trial_t *trial = &family->trial;
     const bool teams = !family->on_cpu && trial->choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
+    if (strcmp(argument, "--merges") == 0)
+        return trial->choices.merge != FOLDCL_MERGE_AUTO;
     if (strcmp(argument, "--light") == 0)
         return teams && trial->output_count <= 2 && !trial->outputs[0].exact;
     return !*argument || strtol(argument, NULL, 10) == number;
