@@ -22,12 +22,12 @@ embed = executable('embed', 'tools/embed.c', native: true)
 
 subdir('cl')
 subdir('src')
-subdir('packaging')
+subdir('tools/packaging')
 
 mpi = dependency('mpi', language: 'c', include_type: 'system',
   required: get_option('mpi').disable_auto_if(meson.is_cross_build() or windows))
 if mpi.found()
-  subdir('mpi')
+  subdir('src/mpi')
 endif
 
 want_tests = get_option('tests').disable_auto_if(meson.is_subproject() or windows)

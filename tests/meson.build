@@ -1,4 +1,4 @@
-support = static_library('support', 'support.c', 'pure.c', 'families.c',
+support = static_library('support', 'support/support.c', 'support/pure.c', 'support/families.c',
   include_directories: private_include,
   dependencies: [foldcl_static_dep, check_dep, cmocka])
 
@@ -24,51 +24,55 @@ endforeach
 # The longest first, so that the cores finish together. `kernels` is worth
 # repeating on another version of POCL, and `portable` on every implementation.
 suites = {
-  'layouts': 'kernels',
-  'property': 'portable',
-  'values': 'kernels',
-  'families': 'portable',
-  'faults': 'limits',
-  'accuracy': 'kernels',
-  'compilers': 'compilers',
-  'small_devices': 'limits',
-  'exact': 'portable',
-  'lengths': 'kernels',
-  'topk': 'kernels',
-  'states': 'kernels',
-  'code': 'portable',
-  'segments': 'kernels',
-  'pipeline': 'host',
-  'files': 'host',
-  'arguments': 'host',
-  'reference': 'host',
-  'plan': 'pure',
-  'normalise': 'pure',
-  'huge': 'huge',
+  'kernels/layouts': 'kernels',
+  'kernels/property': 'portable',
+  'kernels/values': 'kernels',
+  'kernels/families': 'portable',
+  'host/faults': 'limits',
+  'kernels/accuracy': 'kernels',
+  'kernels/compilers': 'compilers',
+  'host/small_devices': 'limits',
+  'kernels/exact': 'portable',
+  'kernels/lengths': 'kernels',
+  'kernels/topk': 'kernels',
+  'kernels/states': 'kernels',
+  'kernels/code': 'portable',
+  'kernels/segments': 'kernels',
+  'host/pipeline': 'host',
+  'host/files': 'host',
+  'host/arguments': 'host',
+  'host/reference': 'host',
+  'pure/plan': 'pure',
+  'pure/normalise': 'pure',
+  'kernels/huge': 'huge',
 }
 add_test_setup('usual', exclude_suites: 'huge', is_default: true)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
-  suites += {'dlpack': 'host'}
+  suites += {'host/dlpack': 'host'}
 endif
 priority = 100
-foreach name, suite : suites
+foreach path, suite : suites
+  folder = path.split('/')[0]
+  name = path.split('/')[1]
   priority = priority - 1
   test(name,
-    executable('test_' + name, 'test_' + name + '.c', name in shimmed ? 'shim.c' : [],
+    executable('test_' + name, folder / 'test_' + name + '.c',
+      name in shimmed ? 'support/shim.c' : [],
       link_args: name in shimmed ? wraps : [],
       c_args: '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
-      include_directories: private_include,
+      include_directories: [private_include, 'support'],
       link_with: support,
       dependencies: [foldcl_static_dep, check_dep, cmocka]),
     suite: suite, priority: priority, timeout: 1800)
 endforeach
 
-mishap = shared_module('mishap', 'mishap.c', override_options: 'b_sanitize=none')
+mishap = shared_module('mishap', 'program/mishap.c', override_options: 'b_sanitize=none')
 built = {'FOLDCL': program, 'MISHAP_LIBRARY': mishap}
 if mpi.found()
   built += {
     'MPI_EXAMPLE': mpi_example,
-    'MPI_RANKS': executable('mpi_ranks', 'mpi_ranks.c', dependencies: [foldcl_mpi_dep, check_dep]),
+    'MPI_RANKS': executable('mpi_ranks', 'program/mpi_ranks.c',
+      dependencies: [foldcl_mpi_dep, check_dep]),
   }
 endif
 variables = {'PYTHONDONTWRITEBYTECODE': '1'}
@@ -80,17 +84,20 @@ endforeach
 
 # Debian's NumPy is for Debian's Python, which may not be the first on the path.
 python = find_program('/usr/bin/python3', 'python3')
-foreach name, suite : {
-  'numpy': 'program',
-  'features': 'program',
-  'program': 'program',
-  'mishaps': 'program',
-  'mpi': 'mpi',
-  'install': 'install',
+foreach path, suite : {
+  'program/numpy': 'program',
+  'program/features': 'program',
+  'program/program': 'program',
+  'program/mishaps': 'program',
+  'program/mpi': 'mpi',
+  'install/install': 'install',
 }
+  folder = path.split('/')[0]
+  name = path.split('/')[1]
   test(name, python,
-    args: ['-m', 'pytest', '-v', '-rs', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
+    args: ['-m', 'pytest', '-v', '-rs', '-p', 'no:cacheprovider',
+      files(folder / 'test_' + name + '.py')],
     env: variables, depends: needed, suite: suite, priority: 97, timeout: 1800)
 endforeach
 
-subdir('fuzz')
+subdir('pure/fuzz')

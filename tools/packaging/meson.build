@@ -1,4 +1,4 @@
-install_headers('../include/foldcl/foldcl.h', '../include/foldcl/dlpack.h', subdir: 'foldcl')
+install_headers('../../include/foldcl/foldcl.h', '../../include/foldcl/dlpack.h', subdir: 'foldcl')
 
 import('pkgconfig').generate(libraries.get_shared_lib(),
   description: 'Reductions of N-d tensors on any OpenCL device',

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 FIRST = ROOT / "docs/examples/first.c"
 HEADERS = sorted((ROOT / "include/foldcl").glob("*.h"))
 
@@ -93,13 +93,13 @@ def test_structs_keep_the_sizes_and_places_of_version_0_1():
 def test_cmake(prefix, tmp_path):
     need("cmake")
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja"]
-    run("cmake", "-S", ROOT / "tests/consumer", "-B", tmp_path, *options)
+    run("cmake", "-S", ROOT / "tests/install/consumer", "-B", tmp_path, *options)
     run("cmake", "--build", tmp_path)
     assert run(tmp_path / "first") == run(tmp_path / "first_static") == "6 15\n"
 
 
 def test_meson_subproject(clone, tmp_path):
-    shutil.copy(ROOT / "tests/consumer/meson.build", tmp_path)
+    shutil.copy(ROOT / "tests/install/consumer/meson.build", tmp_path)
     shutil.copy(FIRST, tmp_path)
     (tmp_path / "subprojects").mkdir()
     (tmp_path / "subprojects/foldcl.wrap").write_text(
@@ -151,7 +151,7 @@ def test_the_library_builds_for_windows(clone, tmp_path):
 def test_the_manual_covers_every_public_name_and_variable():
     manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     names = re.findall(r"\b(?:foldcl|FOLDCL)_\w+", "".join(h.read_text() for h in HEADERS))
-    sources = [*ROOT.glob("src/*.c"), *ROOT.glob("tools/*/*.c"), *ROOT.glob("tests/*.c")]
+    sources = [*ROOT.glob("src/**/*.c"), *ROOT.glob("tools/*/*.c"), *ROOT.glob("tests/*/*.c")]
     names += re.findall(r'"(FOLDCL_\w+)"', "".join(path.read_text() for path in sources))
     private = {"FOLDCL_FOLDCL_H", "FOLDCL_DLPACK_H", "FOLDCL_MPI_H"}
     private |= {"FOLDCL_API", "FOLDCL_BUILDING_DLL"}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-LINES = (Path(__file__).parent / "data/edges.tsv").read_text().splitlines()
+LINES = (Path(__file__).parents[1] / "data/edges.tsv").read_text().splitlines()
 EDGES = list(csv.DictReader((line for line in LINES if line[0] != "#"), delimiter="\t"))
 SHORT_BLOCKS = ["--vector", 4, "--unroll", 2]
 

@@ -9,7 +9,7 @@ foldcl_mpi_dep = declare_dependency(dependencies: [foldcl_dep, mpi],
   link_with: get_option('default_library') == 'static' ? mpi_libraries.get_static_lib() : mpi_libraries.get_shared_lib())
 meson.override_dependency('foldcl-mpi', foldcl_mpi_dep)
 
-install_headers('../include/foldcl/mpi.h', subdir: 'foldcl')
+install_headers('../../include/foldcl/mpi.h', subdir: 'foldcl')
 import('pkgconfig').generate(name: 'foldcl-mpi', requires: 'foldcl',
   description: 'foldcl over the ranks of an MPI program; compile with mpicc',
   libraries: ['-L${libdir}', '-lfoldcl-mpi'])

@@ -241,7 +241,7 @@ class Cub(PyTorch):
     def __init__(self) -> None:
         super().__init__("cuda")
         source = Path(__file__).with_name("peer_cub.cu")
-        built = source.parent.parent / "build" / "peer_cub.so"
+        built = source.parents[2] / "build" / "peer_cub.so"
         if not built.exists() or built.stat().st_mtime < source.stat().st_mtime:
             built.parent.mkdir(exist_ok=True)
             flags = ["-O3", "-arch=native", "-shared", "-Xcompiler", "-fPIC", "-w"]
