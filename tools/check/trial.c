@@ -1,174 +1,14 @@
-#include "trial_parts.h"
+#include "trial.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "trial_code.h"
+#include "trial_segments.h"
+#include "trial_states.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* Elements on each side of a result. */
 #define GUARD 64
-
-foldcl_status trial_fail(foldcl_error *error, foldcl_status status, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    *error = (foldcl_error){.status = status};
-    vsnprintf(error->message, sizeof error->message, format, args);
-    va_end(args);
-    return status;
-}
-
-foldcl_status trial_check_cl(cl_int code, const char *what, foldcl_error *error)
-{
-    if (code == CL_SUCCESS)
-        return FOLDCL_OK;
-    trial_fail(error, FOLDCL_ERROR_OPENCL, "%s failed with OpenCL error %d", what, (int)code);
-    return FOLDCL_ERROR_OPENCL;
-}
-
-bool trial_reduces(const trial_t *trial, int axis)
-{
-    return trial->axes == 0 || trial->axes >> axis & 1U;
-}
-
-static int64_t product(const trial_t *trial, bool reduced)
-{
-    int64_t count = 1;
-    for (int axis = 0; axis < trial->rank; axis++)
-        count *= trial_reduces(trial, axis) == reduced ? trial->shape[axis] : 1;
-    return count;
-}
-
-int64_t trial_slice_length(const trial_t *trial)
-{
-    return product(trial, true);
-}
-
-int64_t trial_slices(const trial_t *trial)
-{
-    return product(trial, false) * (trial->lengths ? trial->segments : 1);
-}
-
-/* How far the view reaches from its offset, in one direction. */
-static int64_t reach(const trial_t *trial, int sign)
-{
-    int64_t total = 0;
-    for (int axis = 0; axis < trial->rank; axis++)
-        if (trial->shape[axis] > 1 && trial->strides[axis] * sign > 0)
-            total += (trial->shape[axis] - 1) * trial->strides[axis] * sign;
-    return total;
-}
-
-int64_t trial_span(const trial_t *trial)
-{
-    const int64_t count = product(trial, true) * product(trial, false);
-    return trial->padding +
-           (count && trial->strided ? reach(trial, -1) + reach(trial, 1) + 1 : count);
-}
-
-static void append(trial_text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
-static void append(trial_text *t, const char *format, ...)
-{
-    const size_t used = strlen(t->text);
-    va_list args;
-    va_start(args, format);
-    vsnprintf(t->text + used, sizeof t->text - used, format, args);
-    va_end(args);
-}
-
-trial_text trial_describe(const trial_t *trial)
-{
-    trial_text t = {""};
-    for (int i = 0; i < trial->output_count; i++) {
-        const trial_output *o = &trial->outputs[i];
-        append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));
-        append(&t, "%s%s%s", o->own ? "(own)" : "", o->exact ? "(exact)" : "",
-               o->doubled ? "(doubled)" : "");
-        if (o->k)
-            append(&t, "(%" PRId64 "%s)", o->k, o->smallest ? " smallest" : "");
-        append(&t, "%s%s%s", o->skip_nan ? "(skip)" : "", o->dtype ? ":" : "",
-               o->dtype ? foldcl_dtype_name(o->dtype) : "");
-    }
-    append(&t, " of %s %s [", data_kind_name(trial->data), foldcl_dtype_name(trial->dtype));
-    for (int axis = 0; axis < trial->rank; axis++) {
-        append(&t, "%s%" PRId64 "%s", axis ? " " : "", trial->shape[axis],
-               trial_reduces(trial, axis) ? "r" : "");
-        if (trial->strided)
-            append(&t, "/%" PRId64, trial->strides[axis]);
-    }
-    const foldcl_choices *c = &trial->choices;
-    append(&t,
-           "] +%" PRId64 ", strategy %d layout %d merge %d exchange %d output vectors %d vector %d "
-           "unroll %d group %d lanes %d splits %d",
-           trial->padding, c->strategy, c->layout, c->merge, c->exchange, c->output_vectors,
-           c->vector, c->unroll, c->group_size, c->lanes, c->splits);
-    if (trial->map)
-        append(&t, ", map %s", trial_map_name(trial->map));
-    if (trial->lengths)
-        append(&t, ", %" PRId64 " %s segments", trial->segments,
-               trial_lengths_name(trial->lengths));
-    if (trial->way == BY_STATES)
-        append(&t, ", by states");
-    if (trial->stream.max_memory)
-        append(&t, ", through %" PRIu64 " bytes", trial->stream.max_memory);
-    return t;
-}
-
-foldcl_status trial_input_open(foldcl_context *context, const trial_t *trial, int64_t count,
-                               trial_input *input, foldcl_error *error)
-{
-    count = count ? count : 1;
-    const size_t size = foldcl_dtype_size(trial->dtype), bytes = (size_t)count * size;
-    *input = (trial_input){trial->dtype, count, calloc(bytes, 1)};
-    if (!input->host)
-        return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for %zu bytes of input",
-                          bytes);
-    if (trial->elements)
-        memcpy(input->host, trial->elements, (size_t)trial_span(trial) * size);
-    else
-        data_fill(input->host, trial->dtype, count, trial->data, trial_slice_length(trial),
-                  trial->seed);
-    return trial_input_upload(context, trial->way, input, error);
-}
-
-foldcl_status trial_input_upload(foldcl_context *context, trial_way way, trial_input *input,
-                                 foldcl_error *error)
-{
-    if (way == BY_HOST)
-        return FOLDCL_OK;
-    const size_t bytes = (size_t)input->count * foldcl_dtype_size(input->dtype);
-    cl_int code = CL_SUCCESS;
-    input->buffer =
-        clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_ONLY, bytes, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = clEnqueueWriteBuffer(foldcl_context_queue(context), input->buffer, CL_TRUE, 0, bytes,
-                                    input->host, 0, NULL, NULL);
-    return trial_check_cl(code, "uploading the input", error);
-}
-
-void trial_input_close(trial_input *input)
-{
-    if (input->buffer)
-        clReleaseMemObject(input->buffer);
-    free(input->host);
-    *input = (trial_input){0};
-}
-
-int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
-                      int64_t *offset)
-{
-    int64_t step = layout == RESULTS_GAPPED ? 3 : 1;
-    *offset = 0;
-    for (int i = 0; i < rank; i++) {
-        const int axis = layout == RESULTS_TRANSPOSED ? i : rank - 1 - i;
-        strides[axis] = layout == RESULTS_REVERSED ? -step : step;
-        if (layout == RESULTS_REVERSED && sizes[axis])
-            *offset += (sizes[axis] - 1) * step;
-        step *= sizes[axis] ? sizes[axis] : 1;
-    }
-    return step;
-}
 
 /* The result tensor without a type or memory. Returns the elements that it takes. */
 static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
@@ -229,7 +69,7 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
                   .rank = trial->rank,
                   .shape = run->trial.shape,
                   .strides = trial->strided ? run->trial.strides : NULL,
-                  .offset = trial->padding + reach(&run->trial, -1)},
+                  .offset = trial->padding + trial_reach(&run->trial, -1)},
         .axes = run->axes,
         .outputs = run->outputs,
         .output_count = trial->output_count,

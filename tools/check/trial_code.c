@@ -1,6 +1,7 @@
-/* The OpenCL C of trials, and the same maps on the host. */
+#include "trial_code.h"
+
 #include "parallel.h"
-#include "trial_parts.h"
+#include "trial_error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +14,14 @@ static const foldcl_parameter parameters[] = {
 };
 
 static const struct {
-    const char *name, *expression;
+    const char *expression;
     int operands;
 } maps[MAP_KINDS] = {
-    [MAP_NONE] = {"none"},
-    [MAP_DOT] = {"dot", "(float)x * (float)y", 1},
-    [MAP_DISTANCE] = {"distance", "square((float)x - (float)y)", 1},
-    [MAP_OVER] = {"over", "(float)x > threshold"},
-    [MAP_MASKED] = {"masked", "w != 0 ? (float)x * (float)y + (float)z : threshold", 3},
+    [MAP_NONE] = {NULL},
+    [MAP_DOT] = {"(float)x * (float)y", 1},
+    [MAP_DISTANCE] = {"square((float)x - (float)y)", 1},
+    [MAP_OVER] = {"(float)x > threshold"},
+    [MAP_MASKED] = {"w != 0 ? (float)x * (float)y + (float)z : threshold", 3},
 };
 
 static float evaluate(trial_map map, const float *v)
@@ -71,16 +72,6 @@ static const char argmax[] =
     "}\n"
     "value_t finish(state_t s, long length) { return s.best; }\n"
     "long locate(state_t s) { return s.index; }\n";
-
-const char *trial_map_name(trial_map map)
-{
-    return maps[map].name;
-}
-
-foldcl_dtype trial_element(const trial_t *trial)
-{
-    return !trial->map ? trial->dtype : trial->map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
-}
 
 static void describe_operand(trial_run *run, int number)
 {

@@ -1,14 +1,9 @@
-/* Seeded offsets of segments. */
-#include "trial_parts.h"
+#include "trial_segments.h"
+
+#include "trial_error.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-const char *trial_lengths_name(trial_lengths lengths)
-{
-    static const char *const names[LENGTHS_KINDS] = {"none", "uniform", "power-law", "one-huge"};
-    return names[lengths];
-}
 
 /* A segment's share of the axis, in no unit. */
 static double draw(const trial_t *trial, int64_t segment)

@@ -1,5 +1,6 @@
-/* Runs a trial in chunks, through partial states. */
-#include "trial_parts.h"
+#include "trial_states.h"
+
+#include "trial_error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +20,10 @@ static foldcl_status feed(const trial_run *run, foldcl_state *state, int axis, i
         foldcl_tensor *input = &inputs[i];
         *input = i ? chunk.map_inputs[i - 1] : chunk.input;
         input->shape = memcpy(shapes[i], input->shape, (size_t)input->rank * sizeof(int64_t));
-        const int own = axis - (trial->rank - input->rank);
-        if (own >= 0 && (i == 0 || input->shape[own] != 1)) {
-            shapes[i][own] = end - begin;
-            input->offset += begin * input->strides[own];
+        const int input_axis = axis - (trial->rank - input->rank);
+        if (input_axis >= 0 && (i == 0 || input->shape[input_axis] != 1)) {
+            shapes[i][input_axis] = end - begin;
+            input->offset += begin * input->strides[input_axis];
         }
     }
     chunk.input = inputs[0];

@@ -1,7 +1,9 @@
-/* Compares a trial's results with the reference. */
+#include "verify.h"
+
 #include "parallel.h"
 #include "reference.h"
-#include "trial_parts.h"
+#include "trial_code.h"
+#include "trial_error.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -66,7 +68,8 @@ static slice_t slice_of(const check_t *c, int64_t number, int64_t *at, int64_t *
         s.rank += trial_reduces(trial, axis);
     *at = 0;
     int64_t dense = 1;
-    for (int axis = trial->rank - 1, own = s.rank; axis >= 0; dense *= trial->shape[axis--]) {
+    for (int axis = trial->rank - 1, slice_axis = s.rank; axis >= 0;
+         dense *= trial->shape[axis--]) {
         const bool reduced = trial_reduces(trial, axis);
         const int64_t stride = c->mapped ? dense : trial->strides[axis];
         const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
@@ -79,8 +82,8 @@ static slice_t slice_of(const check_t *c, int64_t number, int64_t *at, int64_t *
         }
         s.offset += begin * stride;
         if (reduced) {
-            s.length *= s.shape[--own] = end - begin;
-            s.strides[own] = stride;
+            s.length *= s.shape[--slice_axis] = end - begin;
+            s.strides[slice_axis] = stride;
             *rank_stride = run->tensor.by_axis[axis];
         }
     }

@@ -1,0 +1,125 @@
+#include "trial_spec.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool trial_reduces(const trial_t *trial, int axis)
+{
+    return trial->axes == 0 || trial->axes >> axis & 1U;
+}
+
+static int64_t product(const trial_t *trial, bool reduced)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < trial->rank; axis++)
+        count *= trial_reduces(trial, axis) == reduced ? trial->shape[axis] : 1;
+    return count;
+}
+
+int64_t trial_slice_length(const trial_t *trial)
+{
+    return product(trial, true);
+}
+
+int64_t trial_slices(const trial_t *trial)
+{
+    return product(trial, false) * (trial->lengths ? trial->segments : 1);
+}
+
+int64_t trial_reach(const trial_t *trial, int sign)
+{
+    int64_t total = 0;
+    for (int axis = 0; axis < trial->rank; axis++)
+        if (trial->shape[axis] > 1 && trial->strides[axis] * sign > 0)
+            total += (trial->shape[axis] - 1) * trial->strides[axis] * sign;
+    return total;
+}
+
+int64_t trial_span(const trial_t *trial)
+{
+    const int64_t count = product(trial, true) * product(trial, false);
+    return trial->padding +
+           (count && trial->strided ? trial_reach(trial, -1) + trial_reach(trial, 1) + 1 : count);
+}
+
+foldcl_dtype trial_element(const trial_t *trial)
+{
+    return !trial->map ? trial->dtype : trial->map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
+}
+
+int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
+                      int64_t *offset)
+{
+    int64_t step = layout == RESULTS_GAPPED ? 3 : 1;
+    *offset = 0;
+    for (int i = 0; i < rank; i++) {
+        const int axis = layout == RESULTS_TRANSPOSED ? i : rank - 1 - i;
+        strides[axis] = layout == RESULTS_REVERSED ? -step : step;
+        if (layout == RESULTS_REVERSED && sizes[axis])
+            *offset += (sizes[axis] - 1) * step;
+        step *= sizes[axis] ? sizes[axis] : 1;
+    }
+    return step;
+}
+
+const char *trial_map_name(trial_map map)
+{
+    static const char *const names[MAP_KINDS] = {"none", "dot", "distance", "over", "masked"};
+    return names[map];
+}
+
+const char *trial_lengths_name(trial_lengths lengths)
+{
+    static const char *const names[LENGTHS_KINDS] = {"none", "uniform", "power-law", "one-huge"};
+    return names[lengths];
+}
+
+static void append(trial_text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+static void append(trial_text *t, const char *format, ...)
+{
+    const size_t used = strlen(t->text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(t->text + used, sizeof t->text - used, format, args);
+    va_end(args);
+}
+
+trial_text trial_describe(const trial_t *trial)
+{
+    trial_text t = {""};
+    for (int i = 0; i < trial->output_count; i++) {
+        const trial_output *o = &trial->outputs[i];
+        append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));
+        append(&t, "%s%s%s", o->own ? "(own)" : "", o->exact ? "(exact)" : "",
+               o->doubled ? "(doubled)" : "");
+        if (o->k)
+            append(&t, "(%" PRId64 "%s)", o->k, o->smallest ? " smallest" : "");
+        append(&t, "%s%s%s", o->skip_nan ? "(skip)" : "", o->dtype ? ":" : "",
+               o->dtype ? foldcl_dtype_name(o->dtype) : "");
+    }
+    append(&t, " of %s %s [", data_kind_name(trial->data), foldcl_dtype_name(trial->dtype));
+    for (int axis = 0; axis < trial->rank; axis++) {
+        append(&t, "%s%" PRId64 "%s", axis ? " " : "", trial->shape[axis],
+               trial_reduces(trial, axis) ? "r" : "");
+        if (trial->strided)
+            append(&t, "/%" PRId64, trial->strides[axis]);
+    }
+    const foldcl_choices *c = &trial->choices;
+    append(&t,
+           "] +%" PRId64 ", strategy %d layout %d merge %d exchange %d output vectors %d vector %d "
+           "unroll %d group %d lanes %d splits %d",
+           trial->padding, c->strategy, c->layout, c->merge, c->exchange, c->output_vectors,
+           c->vector, c->unroll, c->group_size, c->lanes, c->splits);
+    if (trial->map)
+        append(&t, ", map %s", trial_map_name(trial->map));
+    if (trial->lengths)
+        append(&t, ", %" PRId64 " %s segments", trial->segments,
+               trial_lengths_name(trial->lengths));
+    if (trial->way == BY_STATES)
+        append(&t, ", by states");
+    if (trial->stream.max_memory)
+        append(&t, ", through %" PRIu64 " bytes", trial->stream.max_memory);
+    return t;
+}

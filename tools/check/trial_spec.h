@@ -1,0 +1,97 @@
+/* What a trial asks for, as plain values, and what follows from those alone. Pure. */
+#ifndef CHECK_TRIAL_SPEC_H
+#define CHECK_TRIAL_SPEC_H
+
+#include "data.h"
+
+/* sum and argmax can be run as own operators. */
+typedef enum { OWN_NONE, OWN_PLAIN, OWN_WITH_HELPERS } trial_own;
+
+typedef struct {
+    foldcl_op op;
+    foldcl_dtype dtype;   /* none: the default */
+    foldcl_dtype indices; /* none: i64 for argmin, argmax and top-k, else no indices */
+    bool no_values, no_indices;
+    bool smallest, skip_nan;
+    int64_t k;
+    double correction;
+    trial_own own;
+    bool exact;
+    bool doubled; /* by a map on write */
+} trial_output;
+
+typedef enum { RESULTS_DENSE, RESULTS_GAPPED, RESULTS_REVERSED, RESULTS_TRANSPOSED } trial_results;
+/* BY_STATES feeds chunks to two states, and merges one through its saved bytes. */
+typedef enum { BY_PLAN, BY_CALL, BY_HOST, BY_STATES } trial_way;
+
+typedef enum { MAP_NONE, MAP_DOT, MAP_DISTANCE, MAP_OVER, MAP_MASKED, MAP_KINDS } trial_map;
+
+/* A further input of a map. */
+typedef struct {
+    foldcl_dtype dtype; /* none: the input's */
+    uint32_t broadcast; /* a bit for each axis of size 1 */
+    bool own_layout;    /* else it has the input's strides */
+    trial_results layout;
+    int64_t padding;
+} trial_operand;
+
+/* How the lengths of segments are drawn. */
+typedef enum {
+    LENGTHS_NONE,
+    LENGTHS_UNIFORM,   /* from 0 to twice the mean */
+    LENGTHS_POWER_LAW, /* the chance of exceeding a length falls as its -1.2th power */
+    LENGTHS_ONE_HUGE,  /* one has half of the axis, and both ends are left out */
+    LENGTHS_KINDS
+} trial_lengths;
+
+typedef struct {
+    foldcl_dtype dtype;
+    int rank;
+    int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
+    bool strided;    /* else row-major */
+    int64_t padding; /* elements before the view's lowest */
+    uint32_t axes;   /* a bit for each reduced axis; 0: all */
+    bool keepdims;
+    int output_count;
+    trial_output outputs[FOLDCL_MAX_RESULTS];
+    foldcl_choices choices;
+    trial_results results;
+    trial_way way;
+    data_kind data;
+    uint64_t seed;
+    const void *elements; /* if not NULL, the data from element 0 on */
+    trial_map map;
+    trial_operand operands[FOLDCL_MAX_INPUTS - 1];
+    trial_lengths lengths;
+    int64_t segments;
+    bool wide_offsets;
+    foldcl_stream stream; /* BY_HOST */
+} trial_t;
+
+bool trial_reduces(const trial_t *trial, int axis);
+int64_t trial_slice_length(const trial_t *trial);
+int64_t trial_slices(const trial_t *trial); /* each segment counts as one */
+int64_t trial_span(const trial_t *trial);   /* elements of input, with the padding */
+
+/* The type that is reduced: the input's, or that of the map's values. */
+foldcl_dtype trial_element(const trial_t *trial);
+
+/* How many elements the strides reach beyond the view's offset: upwards for a `sign` of 1, and
+ * downwards for -1. */
+int64_t trial_reach(const trial_t *trial, int sign);
+
+/* Fills the strides of a layout. Gives the elements that it takes,
+ * and where element 0 lies among those. */
+int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
+                      int64_t *offset);
+
+const char *trial_map_name(trial_map map);
+const char *trial_lengths_name(trial_lengths lengths);
+
+/* One line that tells trials apart. */
+typedef struct {
+    char text[1024];
+} trial_text;
+trial_text trial_describe(const trial_t *trial);
+
+#endif
