@@ -13,6 +13,12 @@ bool is_signed(foldcl_dtype dtype)
     return dtype >= FOLDCL_I8 && dtype <= FOLDCL_I64;
 }
 
+bool number_knows(foldcl_dtype dtype)
+{
+    const bool is_unsigned = dtype >= FOLDCL_U8 && dtype <= FOLDCL_U64;
+    return dtype == FOLDCL_BOOL || is_signed(dtype) || is_unsigned || is_real(dtype);
+}
+
 static float float_from_bits(uint32_t bits)
 {
     float x;

@@ -11,6 +11,9 @@
 bool is_real(foldcl_dtype dtype);
 bool is_signed(foldcl_dtype dtype); /* of integers */
 
+/* Whether the functions below can read and write the type. */
+bool number_knows(foldcl_dtype dtype);
+
 /* Reads `count` elements, `stride` apart, from element `at`. */
 void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t stride, int count,
                  long double *values);

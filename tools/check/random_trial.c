@@ -1,13 +1,35 @@
 #include "random_trial.h"
 
+#include "reference.h"
+
 static bool one_in(uint64_t *state, int n)
 {
     return random_below(state, n) == 0;
 }
 
+/* A number from `first` up to before `end`, other than `excluded`, from one draw. */
+static int any_but(uint64_t *state, int first, int end, int excluded)
+{
+    const int drawn = first + random_below(state, end - first - 1);
+    return drawn + (drawn >= excluded);
+}
+
 static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
 {
-    return (foldcl_dtype)(FOLDCL_BOOL + random_below(state, fp64 ? 13 : 12));
+    int end = FOLDCL_F64 + 1;
+    while (foldcl_dtype_name((foldcl_dtype)end))
+        end++;
+    return (foldcl_dtype)(fp64 ? FOLDCL_BOOL + random_below(state, end - FOLDCL_BOOL)
+                               : any_but(state, FOLDCL_BOOL, end, FOLDCL_F64));
+}
+
+/* One that can share a pass, which top-k cannot. */
+static foldcl_op any_shared_op(uint64_t *state)
+{
+    int end = FOLDCL_TOPK + 1;
+    while (foldcl_op_name((foldcl_op)end))
+        end++;
+    return (foldcl_op)any_but(state, FOLDCL_SUM, end, FOLDCL_TOPK);
 }
 
 data_kind telling_data(foldcl_op op, uint64_t *state)
@@ -27,10 +49,9 @@ data_kind telling_data(foldcl_op op, uint64_t *state)
 static trial_output random_output(uint64_t *state, foldcl_op op, bool fp64)
 {
     trial_output output = {.op = op};
-    const bool selects = op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
     if (one_in(state, 4))
         output.dtype = any_dtype(state, fp64);
-    if (selects && one_in(state, 2)) {
+    if (reference_selects(op) && one_in(state, 2)) {
         output.indices = one_in(state, 2) ? FOLDCL_I32 : FOLDCL_I64;
         output.no_values = one_in(state, 3);
     }
@@ -95,9 +116,9 @@ static void random_view(uint64_t *state, trial_t *trial, int64_t largest)
 
 trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
 {
-    uint64_t family = seed / TRIALS_PER_FAMILY * 2, own = seed * 2 + 1;
+    uint64_t family = seed / TRIALS_PER_FAMILY * 2, member = seed * 2 + 1;
     family = random_next(&family);
-    own = random_next(&own);
+    member = random_next(&member);
     trial_t trial = {.dtype = any_dtype(&family, fp64), .seed = seed};
     if (one_in(&family, 3))
         trial.dtype = FOLDCL_F32;
@@ -106,27 +127,27 @@ trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
     trial.output_count = topk || one_in(&family, 2) ? 1 : 2 + random_below(&family, 2);
     foldcl_op pickiest = FOLDCL_SUM;
     for (int i = 0; i < trial.output_count; i++) {
-        const int op = random_below(&family, FOLDCL_LOGSUMEXP);
-        trial.outputs[i] = random_output(
-            &family, topk ? FOLDCL_TOPK : (foldcl_op)(op + (op >= FOLDCL_TOPK)), fp64);
+        /* Top-k uses up this draw too: without it, its seeds would give other trials. */
+        const foldcl_op op = any_shared_op(&family);
+        trial.outputs[i] = random_output(&family, topk ? FOLDCL_TOPK : op, fp64);
         pickiest = pickiest == FOLDCL_PROD ? pickiest : trial.outputs[i].op;
     }
 
-    random_view(&own, &trial, largest);
-    trial.data = telling_data(pickiest, &own);
-    trial.axes = (uint32_t)random_below(&own, 1 << trial.rank);
+    random_view(&member, &trial, largest);
+    trial.data = telling_data(pickiest, &member);
+    trial.axes = (uint32_t)random_below(&member, 1 << trial.rank);
     if (topk) {
-        const int axis = random_below(&own, trial.rank);
+        const int axis = random_below(&member, trial.rank);
         trial.axes = 1U << axis;
         trial.outputs[0].k =
-            one_in(&own, 8) ? trial.shape[axis] : random_size(&own, trial.shape[axis]);
+            one_in(&member, 8) ? trial.shape[axis] : random_size(&member, trial.shape[axis]);
     }
     /* A broadcast factor's power would leave the range of the type. */
     for (int axis = 0; pickiest == FOLDCL_PROD && axis < trial.rank; axis++)
         trial.strided = trial.strided && trial.strides[axis] != 0;
-    trial.keepdims = one_in(&own, 2);
-    trial.results = one_in(&own, 2) ? RESULTS_DENSE : (trial_results)random_below(&own, 4);
-    trial.way = (trial_way)random_below(&own, 3);
+    trial.keepdims = one_in(&member, 2);
+    trial.results = one_in(&member, 2) ? RESULTS_DENSE : (trial_results)random_below(&member, 4);
+    trial.way = (trial_way)random_below(&member, 3);
     return trial;
 }
 
@@ -136,17 +157,19 @@ static foldcl_dtype mappable(foldcl_dtype dtype)
     return is_real(dtype) || foldcl_dtype_size(dtype) <= 2 ? dtype : FOLDCL_F32;
 }
 
-static void add_map(uint64_t *family, uint64_t *own, trial_t *trial, bool fp64)
+static void add_map(uint64_t *family, uint64_t *member, trial_t *trial, bool fp64)
 {
     trial->map = (trial_map)(1 + random_below(family, MAP_KINDS - 1));
     trial->dtype = mappable(trial->dtype);
     for (size_t i = 0; i < COUNT_OF(trial->operands); i++) {
         trial_operand *operand = &trial->operands[i];
         operand->dtype = one_in(family, 2) ? FOLDCL_DTYPE_NONE : mappable(any_dtype(family, fp64));
-        operand->broadcast = one_in(own, 2) ? 0 : (uint32_t)random_below(own, 1 << trial->rank);
-        operand->own_layout = one_in(own, 2);
-        operand->layout = one_in(own, 2) ? RESULTS_DENSE : (trial_results)random_below(own, 4);
-        operand->padding = one_in(own, 2) ? trial->padding : random_below(own, 20);
+        operand->broadcast =
+            one_in(member, 2) ? 0 : (uint32_t)random_below(member, 1 << trial->rank);
+        operand->own_layout = one_in(member, 2);
+        operand->layout =
+            one_in(member, 2) ? RESULTS_DENSE : (trial_results)random_below(member, 4);
+        operand->padding = one_in(member, 2) ? trial->padding : random_below(member, 20);
     }
     for (int i = 0; i < trial->output_count; i++)
         trial->outputs[i].op =
@@ -180,18 +203,18 @@ static void vary_outputs(uint64_t *family, trial_t *trial, bool of_reals)
 trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
 {
     trial_t trial = random_trial(seed, fp64, largest);
-    uint64_t family = ~(seed / TRIALS_PER_FAMILY), own = ~seed * 3;
+    uint64_t family = ~(seed / TRIALS_PER_FAMILY), member = ~seed * 3;
     if (one_in(&family, 2))
-        add_map(&family, &own, &trial, fp64);
+        add_map(&family, &member, &trial, fp64);
     vary_outputs(&family, &trial, trial.map ? trial.map != MAP_OVER : is_real(trial.dtype));
     const int kind = random_below(&family, 5);
     if (kind <= 1 && trial.outputs[0].op != FOLDCL_TOPK) {
         int axis = 0;
         for (int a = 1; a < trial.rank; a++)
-            axis = trial.shape[a] > trial.shape[axis] || one_in(&own, 4) ? a : axis;
+            axis = trial.shape[a] > trial.shape[axis] || one_in(&member, 4) ? a : axis;
         trial.axes = 1U << axis;
-        trial.lengths = (trial_lengths)(1 + random_below(&own, LENGTHS_KINDS - 1));
-        trial.segments = random_size(&own, 2 * trial.shape[axis]);
+        trial.lengths = (trial_lengths)(1 + random_below(&member, LENGTHS_KINDS - 1));
+        trial.segments = random_size(&member, 2 * trial.shape[axis]);
         trial.wide_offsets = one_in(&family, 2);
         trial.choices.merge = trial.choices.merge == FOLDCL_MERGE_EACH_STEP ? FOLDCL_MERGE_AT_END
                                                                             : trial.choices.merge;
@@ -201,7 +224,7 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
     if (kind == 1 || kind == 3) {
         trial.way = BY_HOST;
         trial.stream.max_memory = (uint64_t)(16384 + 256 * trial.outputs[0].k +
-                                             trial_span(&trial) / (1 + random_below(&own, 4)));
+                                             trial_span(&trial) / (1 + random_below(&member, 4)));
     }
     return trial;
 }

@@ -8,8 +8,9 @@
  * so most of their kernels. */
 #define TRIALS_PER_FAMILY 8
 
-/* The same seed always gives the same trial. `largest` bounds its elements. Its
- * forced choices may be impossible on a device. */
+/* It draws from every operator and type that the library names, and while those
+ * stay the same, so does the trial of each seed. `largest` bounds its elements.
+ * Its forced choices may be impossible on a device. */
 trial_t random_trial(uint64_t seed, bool fp64, int64_t largest);
 
 /* The same with some of: a map, own operators, exact sums, segments, states and streaming. */

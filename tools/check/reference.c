@@ -199,6 +199,12 @@ static answer_t exact(const slice_t *slice, const foldcl_output *output)
                                    : NAN};
 }
 
+bool reference_selects(foldcl_op op)
+{
+    return op == FOLDCL_MIN || op == FOLDCL_MAX || op == FOLDCL_MAXABS || op == FOLDCL_ARGMIN ||
+           op == FOLDCL_ARGMAX || op == FOLDCL_TOPK;
+}
+
 answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
 {
     const foldcl_op op = output->op;
@@ -237,8 +243,14 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
         return variance(slice, output, unit);
     case FOLDCL_LOGSUMEXP:
         return log_sum_exp(slice, skip, unit);
-    default:
+    case FOLDCL_MIN:
+    case FOLDCL_MAX:
+    case FOLDCL_MAXABS:
+    case FOLDCL_ARGMIN:
+    case FOLDCL_ARGMAX:
         return extreme(slice, op, skip);
+    default:
+        return (answer_t){.unknown = true};
     }
 }
 
@@ -292,6 +304,8 @@ void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t 
 
 bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, long double got)
 {
+    if (answer->unknown)
+        return false;
     if (answer->is_integer && !is_real(dtype)) {
         union {
             uint16_t u16;

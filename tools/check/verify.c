@@ -107,6 +107,9 @@ static void check_range(void *user, int64_t begin, int64_t end)
             reference_topk(&slice, c->output, answers);
         else
             answers[0] = reference_reduce(&slice, c->output);
+        if (answers[0].unknown && first_to_fail(c))
+            trial_fail(c->error, TRIAL_MISMATCH, "the reference does not know the operator %s",
+                       foldcl_op_name(c->output->op));
         for (int64_t rank = 0; rank < (k ? k : 1); rank++) {
             answer_t *answer = &answers[rank];
             if (c->output->map)
@@ -170,8 +173,26 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, int
     return status;
 }
 
+static foldcl_status check_type(const foldcl_tensor *tensor, foldcl_error *error)
+{
+    if (tensor->dtype == FOLDCL_DTYPE_NONE || number_knows(tensor->dtype))
+        return FOLDCL_OK;
+    return trial_fail(error, TRIAL_MISMATCH, "the reference does not know the type %s",
+                      foldcl_dtype_name(tensor->dtype));
+}
+
+static foldcl_status check_types(const foldcl_reduction *reduction, foldcl_error *error)
+{
+    for (int i = 0; i < reduction->map_input_count; i++)
+        TRIAL_TRY(check_type(&reduction->map_inputs[i], error));
+    for (int i = 0; i < reduction->output_count; i++)
+        TRIAL_TRY(check_type(&reduction->outputs[i].values, error));
+    return check_type(&reduction->input, error);
+}
+
 foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *error)
 {
+    TRIAL_TRY(check_types(&run->reduction, error));
     void *mapped = run->trial.map ? trial_mapped(run) : NULL;
     foldcl_status status =
         run->trial.map && !mapped

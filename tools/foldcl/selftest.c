@@ -162,7 +162,9 @@ static void test_segments(tally_t *t)
 static void test_exact(tally_t *t)
 {
     static const data_kind kinds[] = {DATA_RANDOM, DATA_WIDE, DATA_CANCELLING, DATA_SPECIAL};
-    for (foldcl_dtype dtype = FOLDCL_F16; dtype <= FOLDCL_F64; dtype++) {
+    for (foldcl_dtype dtype = FOLDCL_BOOL; foldcl_dtype_name(dtype); dtype++) {
+        if (!is_real(dtype))
+            continue;
         trial_t trial = matrix(dtype, 37, 1003, dtype == FOLDCL_BF16 ? 1 : 2);
         trial.outputs[0] = (trial_output){FOLDCL_SUM, .exact = true};
         trial.outputs[1] = (trial_output){FOLDCL_MEAN, dtype, .exact = true};
