@@ -68,9 +68,14 @@ endforeach
 
 mishap = shared_module('mishap', 'program/mishap.c', override_options: 'b_sanitize=none')
 built = {'FOLDCL': program, 'MISHAP_LIBRARY': mishap}
+built += {
+  'SHARED_LIBRARY': libraries.get_shared_lib(),
+  'STATE_FILE': executable('state_file', 'install/state_file.c', dependencies: foldcl_dep),
+}
 if mpi.found()
   built += {
     'MPI_EXAMPLE': mpi_example,
+    'MPI_SHARED_LIBRARY': mpi_libraries.get_shared_lib(),
     'MPI_RANKS': executable('mpi_ranks', 'program/mpi_ranks.c',
       dependencies: [foldcl_mpi_dep, check_dep]),
   }
@@ -91,6 +96,7 @@ foreach path, suite : {
   'program/mishaps': 'program',
   'program/mpi': 'mpi',
   'install/install': 'install',
+  'install/released': 'install',
 }
   folder = path.split('/')[0]
   name = path.split('/')[1]
