@@ -20,6 +20,8 @@ foreach name : [
 ]
   wraps += '-Wl,--wrap=' + name
 endforeach
+# `families` watches what is launched.
+watches = ['-Wl,--wrap=clEnqueueNDRangeKernel', '-Wl,--wrap=clSetKernelArg']
 
 # The longest first, so that the cores finish together. `kernels` is worth
 # repeating on another version of POCL, and `portable` on every implementation.
@@ -28,6 +30,7 @@ suites = {
   'kernels/property': 'portable',
   'kernels/values': 'kernels',
   'kernels/families': 'portable',
+  'kernels/kit': 'portable',
   'host/faults': 'limits',
   'kernels/accuracy': 'kernels',
   'kernels/compilers': 'compilers',
@@ -44,6 +47,7 @@ suites = {
   'host/reference': 'host',
   'pure/plan': 'pure',
   'pure/normalise': 'pure',
+  'pure/quirks': 'pure',
   'kernels/huge': 'huge',
 }
 add_test_setup('usual', exclude_suites: 'huge', is_default: true)
@@ -57,8 +61,9 @@ foreach path, suite : suites
   priority = priority - 1
   test(name,
     executable('test_' + name, folder / 'test_' + name + '.c',
+      kernel_sources,
       name in shimmed ? 'support/shim.c' : [],
-      link_args: name in shimmed ? wraps : [],
+      link_args: [name in shimmed ? wraps : [], name == 'families' ? watches : []],
       c_args: '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
       include_directories: [private_include, 'support'],
       link_with: support,
@@ -90,6 +95,7 @@ endforeach
 # Debian's NumPy is for Debian's Python, which may not be the first on the path.
 python = find_program('/usr/bin/python3', 'python3')
 foreach path, suite : {
+  'pure/structure': 'pure',
   'program/numpy': 'program',
   'program/features': 'program',
   'program/program': 'program',

@@ -1,13 +1,13 @@
 /* min, max and maxabs with indices. A block is searched for its best element
  * only if its peak can win, which is rare after the first few. */
+/* Needs: BACKWARD, INDEX, ROWS, SKIP_NAN, UNROLL. */
 
-typedef struct {
-    FIELD(RESULT, best)
+#define STATE \
+    FIELD(SCORE, best) \
     FIELD(INDEX, index) /* NO_INDEX until an element takes part */
-} state_t;
-#define FIELDS(X) X(RESULT, best) X(INDEX, index)
+typedef struct { STATE } state_t;
 
-DEFINE_SPREAD(OWN(spread_score), RESULT)
+DEFINE_SPREAD(PER_SLOT(spread_score), RESULT)
 
 INLINE state_t identity(void)
 {
@@ -27,29 +27,29 @@ INLINE state_t merge(state_t a, state_t b)
 
 INLINE void take(state_t *s, const block_t *b)
 {
-    const W(RESULT) peak = OWN(peak)(b);
+    const W(RESULT) peak = PER_SLOT(peak)(b);
     const W(int) ties_count = b->in_order ? CONVERT(W(int), s->index == NO_INDEX) : (W(int))0 == 0;
-    const W(int) beats = CONVERT(W(int), BEATS(peak, s->best) | (peak != peak));
+    const W(int) beats = CONVERT(W(int), BEATS(peak, s->best) | IS_NAN(peak));
     if (!any_output(beats | (ties_count & CONVERT(W(int), peak == s->best))))
         return;
 
     /* Number the block's rows in logical order, and find the first that matches. */
-    const V(RESULT) wanted = OWN(spread_score)(peak);
+    const V(RESULT) wanted = PER_SLOT(spread_score)(peak);
     const int rows = UNROLL * ROWS;
     V(int) matches = rows;
     UNROLLED for (int i = 0; i < UNROLL; i++) {
-        const int u = BACKWARD ? i : UNROLL - 1 - i;
-        if (u > 0 && u >= b->units)
+        const int v = BACKWARD ? i : UNROLL - 1 - i;
+        if (v > 0 && v >= b->vectors)
             continue;
-        const V(RESULT) x = OWN(scores)(b->x[u]);
-        const V(int) match = CONVERT(V(int), SKIP_NAN ? x == wanted : (x == wanted) | (x != x));
-        const V(int) row = u * ROWS + lane_rows();
+        const V(RESULT) x = PER_SLOT(scores)(b->x[v]);
+        const V(int) match = CONVERT(V(int), SKIP_NAN ? x == wanted : (x == wanted) | IS_NAN(x));
+        const V(int) row = v * ROWS + component_rows();
         matches = match & present(b) ? (BACKWARD ? rows - 1 - row : row) : matches;
     }
     const W(int) first = across_least(matches);
     const W(uint) row = BITCAST(W(uint), BACKWARD ? rows - 1 - first : first);
     const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
-                                     CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->unit_weight +
+                                     CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->vector_weight +
                                      CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
     state_t block = {.best = peak, .index = BITCAST(W(INDEX), index)};
     if (SKIP_NAN)

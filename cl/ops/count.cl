@@ -1,11 +1,10 @@
 /* count, any and all. `all` counts zeros, and the others non-zeros. */
+/* Needs: ALL, ANY, INDEX, VALUE. */
 
 #define RESULT INDEX
 
-typedef struct {
-    FIELD(INDEX, count)
-} state_t;
-#define FIELDS(X) X(INDEX, count)
+#define STATE FIELD(INDEX, count)
+typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
 {
@@ -16,9 +15,9 @@ INLINE state_t identity(void)
 INLINE void take(state_t *s, const block_t *b)
 {
     V(int) count = 0;
-    FOR_UNITS(u, b) {
+    FOR_VECTORS(v, b) {
         /* Bits are tested, since a device may flush denormals in comparisons. */
-        const V(UNSIGNED(VALUE)) bits = BITCAST(V(UNSIGNED(VALUE)), elements(b, u, ALL)) << IN_IS_REAL;
+        const V(UNSIGNED(VALUE)) bits = BITCAST(V(UNSIGNED(VALUE)), elements(b, v, ALL)) << IN_IS_REAL;
         count += PICK_V(int, bits != 0, !ALL, ALL);
     }
     s->count += CONVERT(W(INDEX), across_sum_int(count));

@@ -1,27 +1,23 @@
 /* The exact sum or mean, rounded once to the output's format. */
+/* Needs: COLUMNS, COUNTS, INDEX_BITS, IN_BYTES, MEAN, MOST_EXPONENT, PRECISION, ROWS, UNROLL,
+ * VALUE, VALUES_BYTES, WIDTH. */
 
 #if VALUES_BYTES == 8
 #define RESULT double
 #else
 #define RESULT float
 #endif
-#define PRECISION (VALUES_KIND == KIND_HALF ? 11 : VALUES_KIND == KIND_BFLOAT ? 8 : VALUES_BYTES == 8 ? 53 : 24)
-#define MOST_EXPONENT (VALUES_KIND == KIND_HALF ? 15 : VALUES_BYTES == 8 ? 1023 : 127)
 
-typedef struct {
-    wide_t sum;
-#if MEAN && SKIP_NAN
-    long count;
-#endif
-} OWN(lane);
+#define STATE \
+    FIELD(WIDE, sum) \
+    FIELD_IF(COUNTS, SINGLE_LONG, count)
+#define STATE_IS_ARRAY
+typedef struct { STATE } PER_SLOT(single);
+typedef struct { PER_SLOT(single) of[WIDTH]; } state_t;
 
-typedef struct {
-    OWN(lane) lane[WIDTH];
-} state_t;
-
-DEFINE_ACROSS(OWN(across_largest), VALUE_BITS, LARGER)
-DEFINE_ACROSS(OWN(across_smallest), VALUE_BITS, SMALLER)
-DEFINE_ACROSS(OWN(across_bits), VALUE_BITS, ADD)
+DEFINE_ACROSS(PER_SLOT(across_largest), VALUE_BITS, LARGER)
+DEFINE_ACROSS(PER_SLOT(across_smallest), VALUE_BITS, SMALLER)
+DEFINE_ACROSS(PER_SLOT(across_bits), VALUE_BITS, ADD)
 
 INLINE state_t identity(void)
 {
@@ -30,17 +26,17 @@ INLINE state_t identity(void)
 }
 
 /* Takes in one output's elements one by one. */
-INLINE void OWN(take_slowly)(wide_t *sum, const block_t *b, int column)
+INLINE void PER_SLOT(take_slowly)(wide_t *sum, const block_t *b, int column)
 {
-    LANES_V(VALUE) x[UNROLL];
-    FOR_UNITS(u, b)
-        x[u].all = elements(b, u, 0);
-    _Pragma("nounroll") for (int i = 0; i < b->units * ROWS; i++)
-        deposit_element(sum, BITCAST(VALUE_BITS, x[i / ROWS].lane[i % ROWS * COLUMNS + column]));
+    COMPONENTS_V(VALUE) x[UNROLL];
+    FOR_VECTORS(v, b)
+        x[v].all = elements(b, v, 0);
+    _Pragma("nounroll") for (int i = 0; i < b->vectors * ROWS; i++)
+        deposit_element(sum, BITCAST(VALUE_BITS, x[i / ROWS].at[i % ROWS * COLUMNS + column]));
 }
 
 /* 1.5 times a power of two. */
-INLINE value_v OWN(splitter)(W(VALUE_BITS) exponent)
+INLINE value_v PER_SLOT(splitter)(W(VALUE_BITS) exponent)
 {
     return spread_value(BITCAST(W(VALUE), (2 * exponent + 1) << (VALUE_FRACTION - 1)));
 }
@@ -51,43 +47,43 @@ INLINE value_v OWN(splitter)(W(VALUE_BITS) exponent)
 INLINE void take(state_t *s, const block_t *b)
 {
     V(VALUE_BITS) largest = 0, smallest = ~(VALUE_BITS)0;
-    FOR_UNITS(u, b) {
-        const V(VALUE_BITS) twice = BITCAST(V(VALUE_BITS), elements(b, u, 0)) << 1;
+    FOR_VECTORS(v, b) {
+        const V(VALUE_BITS) twice = BITCAST(V(VALUE_BITS), elements(b, v, 0)) << 1;
         largest = LARGER(largest, twice);
         smallest = SMALLER(smallest, twice - 1);
     }
-    const W(VALUE_BITS) top = LARGER(OWN(across_largest)(largest) >> (VALUE_FRACTION + 1), (W(VALUE_BITS))(2 * VALUE_FRACTION));
-    const W(VALUE_BITS) bottom = OWN(across_smallest)(smallest) >> (VALUE_FRACTION + 1);
-    const LANES_W(int) fits = {CONVERT(W(int), (top + 2 < VALUE_SPECIAL) & (bottom + VALUE_FRACTION >= top + 2))};
+    const W(VALUE_BITS) top = LARGER(PER_SLOT(across_largest)(largest) >> (VALUE_FRACTION + 1), (W(VALUE_BITS))(2 * VALUE_FRACTION));
+    const W(VALUE_BITS) bottom = PER_SLOT(across_smallest)(smallest) >> (VALUE_FRACTION + 1);
+    const COMPONENTS_W(int) fits = {CONVERT(W(int), (top + 2 < VALUE_SPECIAL) & (bottom + VALUE_FRACTION >= top + 2))};
 
-    const value_v coarse = OWN(splitter)(top + 2), fine = OWN(splitter)(top + 2 - VALUE_FRACTION);
+    const value_v coarse = PER_SLOT(splitter)(top + 2), fine = PER_SLOT(splitter)(top + 2 - VALUE_FRACTION);
     V(VALUE_BITS) upper = 0, lower = 0;
-    FOR_UNITS(u, b) {
-        const value_v x = elements(b, u, 0), first = x + coarse, second = (x - (first - coarse)) + fine;
+    FOR_VECTORS(v, b) {
+        const value_v x = elements(b, v, 0), first = x + coarse, second = (x - (first - coarse)) + fine;
         upper += BITCAST(V(VALUE_BITS), first) - BITCAST(V(VALUE_BITS), coarse);
         lower += BITCAST(V(VALUE_BITS), second) - BITCAST(V(VALUE_BITS), fine);
     }
-    const LANES_W(SIGNED(VALUE)) high = {BITCAST(W(SIGNED(VALUE)), OWN(across_bits)(upper))};
-    const LANES_W(SIGNED(VALUE)) low = {BITCAST(W(SIGNED(VALUE)), OWN(across_bits)(lower))};
-    const LANES_W(VALUE_BITS) position = {top + 1 - VALUE_FRACTION};
-#if MEAN && SKIP_NAN
-    const LANES_W(int) count = {count_of(b)};
+    const COMPONENTS_W(SIGNED(VALUE)) high = {BITCAST(W(SIGNED(VALUE)), PER_SLOT(across_bits)(upper))};
+    const COMPONENTS_W(SIGNED(VALUE)) low = {BITCAST(W(SIGNED(VALUE)), PER_SLOT(across_bits)(lower))};
+    const COMPONENTS_W(VALUE_BITS) position = {top + 1 - VALUE_FRACTION};
+#if COUNTS
+    const COMPONENTS_W(int) count = {count_of(b)};
 #endif
 
     FOR_LIMBS (int c = 0; c < COLUMNS; c++) {
-        wide_t *sum = &s->lane[c].sum;
-        if (!fits.lane[c]) {
-            OWN(take_slowly)(sum, b, c);
+        wide_t *sum = &s->of[c].sum;
+        if (!fits.at[c]) {
+            PER_SLOT(take_slowly)(sum, b, c);
         } else if (IN_BYTES == 8) {
-            deposit(sum, high.lane[c], position.lane[c] + VALUE_FRACTION);
-            deposit(sum, low.lane[c], position.lane[c]);
+            deposit(sum, high.at[c], position.at[c] + VALUE_FRACTION);
+            deposit(sum, low.at[c], position.at[c]);
         } else {
-            deposit(sum, high.lane[c] * (1l << VALUE_FRACTION) + low.lane[c], position.lane[c]);
+            deposit(sum, high.at[c] * (1l << VALUE_FRACTION) + low.at[c], position.at[c]);
         }
         if (INDEX_BITS == 64 && (sum->marks += MARK_BLOCK) >= MARK_BLOCK << 22)
             carry(sum);
-#if MEAN && SKIP_NAN
-        s->lane[c].count += count.lane[c];
+#if COUNTS
+        s->of[c].count += count.at[c];
 #endif
     }
 }
@@ -96,20 +92,20 @@ INLINE state_t merge(state_t a, state_t b)
 {
     FOR_LIMBS (int c = 0; c < COLUMNS; c++) {
         FOR_LIMBS (int i = 0; i < LIMBS; i++)
-            a.lane[c].sum.limb[i] += b.lane[c].sum.limb[i];
-        a.lane[c].sum.marks |= b.lane[c].sum.marks;
+            a.of[c].sum.limb[i] += b.of[c].sum.limb[i];
+        a.of[c].sum.marks |= b.of[c].sum.marks;
         if (INDEX_BITS == 64)
-            carry(&a.lane[c].sum);
-#if MEAN && SKIP_NAN
-        a.lane[c].count += b.lane[c].count;
+            carry(&a.of[c].sum);
+#if COUNTS
+        a.of[c].count += b.of[c].count;
 #endif
     }
     return a;
 }
 
-INLINE UNSIGNED(RESULT) OWN(finish_lane)(OWN(lane) s, long length)
+INLINE UNSIGNED(RESULT) PER_SLOT(finish_single)(PER_SLOT(single) s, long length)
 {
-#if MEAN && SKIP_NAN
+#if COUNTS
     length = s.count;
 #endif
     const int marks = s.sum.marks % MARK_BLOCK;
@@ -127,11 +123,8 @@ INLINE UNSIGNED(RESULT) OWN(finish_lane)(OWN(lane) s, long length)
 
 INLINE W(RESULT) finish(state_t s, long length)
 {
-    LANES_W(UNSIGNED(RESULT)) bits = {0};
+    COMPONENTS_W(UNSIGNED(RESULT)) bits = {0};
     FOR_LIMBS (int c = 0; c < COLUMNS; c++)
-        bits.lane[c] = OWN(finish_lane)(s.lane[c], length);
+        bits.at[c] = PER_SLOT(finish_single)(s.of[c], length);
     return BITCAST(W(RESULT), bits.all);
 }
-
-#undef PRECISION
-#undef MOST_EXPONENT

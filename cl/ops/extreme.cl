@@ -1,10 +1,9 @@
 /* min, max and maxabs without indices. When NaN is skipped, it stands for
  * "nothing yet". */
+/* Needs: SKIP_NAN. */
 
-typedef struct {
-    FIELD(RESULT, best)
-} state_t;
-#define FIELDS(X) X(RESULT, best)
+#define STATE FIELD(SCORE, best)
+typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
 {
@@ -19,13 +18,13 @@ INLINE state_t identity(void)
 INLINE state_t merge(state_t a, state_t b)
 {
     const W(RESULT) decider = SKIP_NAN ? a.best : b.best;
-    a.best = BEATS(b.best, a.best) | (decider != decider) ? b.best : a.best;
+    a.best = (BEATS(b.best, a.best) | IS_NAN(decider)) ? b.best : a.best;
     return a;
 }
 
 INLINE void take(state_t *s, const block_t *b)
 {
-    state_t block = {OWN(peak)(b)};
+    state_t block = {PER_SLOT(peak)(b)};
 #if SKIP_NAN
     block.best = PICK_W(RESULT, count_of(b) == 0, NAN, block.best);
 #endif

@@ -1,15 +1,17 @@
 /* mean of integers. The sum is exact, in 128 bits where 64 could wrap. */
+/* Needs: INDEX_BITS, IN_BYTES, REAL. */
 
 #define RESULT REAL
-#define NEEDS_128_BITS (IN_BYTES == 8 || INDEX_BITS == 64)
-
-typedef struct {
-    FIELD(ulong, low)
-#if NEEDS_128_BITS
-    FIELD(ulong, high)
+#if IN_BYTES == 8 || INDEX_BITS == 64
+#define NEEDS_128_BITS 1
+#else
+#define NEEDS_128_BITS 0
 #endif
-} state_t;
-#define FIELDS(X) X(ulong, low) X(ulong, high)
+
+#define STATE \
+    FIELD(ULONG, low) \
+    FIELD_IF(NEEDS_128_BITS, ULONG, high)
+typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
 {
@@ -27,7 +29,7 @@ INLINE state_t merge(state_t a, state_t b)
 }
 
 /* sum * 2^shift, for a signed sum. */
-INLINE state_t OWN(widen)(W(ulong) sum, int shift)
+INLINE state_t PER_SLOT(widen)(W(ulong) sum, int shift)
 {
     state_t s;
     s.low = sum << shift;
@@ -41,22 +43,22 @@ INLINE void take(state_t *s, const block_t *b)
 {
 #if IN_BYTES <= 2
     V(int) sum = 0;
-    FOR_UNITS(u, b)
-        sum += CONVERT(V(int), elements(b, u, 0));
-    *s = merge(*s, OWN(widen)(CONVERT(W(ulong), across_sum_int(sum)), 0));
+    FOR_VECTORS(v, b)
+        sum += CONVERT(V(int), elements(b, v, 0));
+    *s = merge(*s, PER_SLOT(widen)(CONVERT(W(ulong), across_sum_int(sum)), 0));
 #elif IN_BYTES == 4
     V(ulong) sum = 0;
-    FOR_UNITS(u, b)
-        sum += CONVERT(V(ulong), elements(b, u, 0));
-    *s = merge(*s, OWN(widen)(across_sum_ulong(sum), 0));
+    FOR_VECTORS(v, b)
+        sum += CONVERT(V(ulong), elements(b, v, 0));
+    *s = merge(*s, PER_SLOT(widen)(across_sum_ulong(sum), 0));
 #else
     V(ulong) lower = 0, upper = 0;
-    FOR_UNITS(u, b) {
-        const value_v x = elements(b, u, 0);
+    FOR_VECTORS(v, b) {
+        const value_v x = elements(b, v, 0);
         lower += CONVERT(V(ulong), x) & 0xfffffffful;
         upper += CONVERT(V(ulong), x >> 32);
     }
-    *s = merge(*s, merge(OWN(widen)(across_sum_ulong(lower), 0), OWN(widen)(across_sum_ulong(upper), 32)));
+    *s = merge(*s, merge(PER_SLOT(widen)(across_sum_ulong(lower), 0), PER_SLOT(widen)(across_sum_ulong(upper), 32)));
 #endif
 }
 
@@ -70,5 +72,3 @@ INLINE real_w finish(state_t s, long length)
 #endif
     return sum / (REAL)length;
 }
-
-#undef NEEDS_128_BITS

@@ -1,4 +1,5 @@
 /* sum, sumsq and norm1 of integers, in 64 bits that wrap. */
+/* Needs: IN_BYTES, IN_KIND, TERM. */
 
 #if IN_KIND == KIND_SIGNED && TERM != TERM_MAGNITUDE
 #define RESULT long
@@ -6,10 +7,8 @@
 #define RESULT ulong
 #endif
 
-typedef struct {
-    FIELD(ulong, sum)
-} state_t;
-#define FIELDS(X) X(ulong, sum)
+#define STATE FIELD(ULONG, sum)
+typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
 {
@@ -22,15 +21,15 @@ INLINE void take(state_t *s, const block_t *b)
     /* A block of narrow terms cannot overflow 32 bits. */
 #if IN_BYTES * (TERM == TERM_SQUARE ? 2 : 1) <= 2
     V(int) sum = 0;
-    FOR_UNITS(u, b) {
-        const V(int) x = CONVERT(V(int), elements(b, u, 0));
+    FOR_VECTORS(v, b) {
+        const V(int) x = CONVERT(V(int), elements(b, v, 0));
         sum += TERM == TERM_SQUARE ? x * x : TERM == TERM_MAGNITUDE ? LARGER(x, -x) : x;
     }
     s->sum += CONVERT(W(ulong), across_sum_int(sum));
 #else
     V(ulong) sum = 0;
-    FOR_UNITS(u, b) {
-        const value_v x = elements(b, u, 0);
+    FOR_VECTORS(v, b) {
+        const value_v x = elements(b, v, 0);
         const V(ulong) wide = TERM == TERM_MAGNITUDE ? CONVERT(V(ulong), abs(x)) : CONVERT(V(ulong), x);
         sum += TERM == TERM_SQUARE ? wide * wide : wide;
     }

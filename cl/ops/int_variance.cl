@@ -1,12 +1,13 @@
 /* var and std of integers so narrow that their sum and sum of squares are
  * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
+/* Needs: CORRECTION, IN_BYTES, REAL, ROOT. */
 
 #define RESULT REAL
 
-typedef struct {
-    FIELD(long, sum)
-    FIELD(ulong, squares)
-} state_t;
+#define STATE \
+    FIELD(LONG, sum) \
+    FIELD(ULONG, squares)
+typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
 {
@@ -22,8 +23,8 @@ INLINE void take(state_t *s, const block_t *b)
 #else
     V(ulong) squares = 0;
 #endif
-    FOR_UNITS(u, b) {
-        const value_v x = elements(b, u, 0);
+    FOR_VECTORS(v, b) {
+        const value_v x = elements(b, v, 0);
         sum += CONVERT(V(int), x);
 #if IN_BYTES == 1
         squares += CONVERT(V(int), x * x);

@@ -1,15 +1,15 @@
 /* logsumexp, as shift + log(sum of exp(x - shift)). The shift is finite, and
  * moves up to the largest element only when that is well above it: a rescale
  * rounds, and rising data would otherwise round at every block. */
+/* Needs: NVIDIA, REAL, REAL_BITS. */
 
 #define RESULT REAL
 #define FINITE_MAX (REAL_BITS == 64 ? BITCAST(REAL, (SIGNED(REAL))0x7fefffffffffffffl) : FLT_MAX)
 
-typedef struct {
-    total_t total;
+#define STATE \
+    FIELD(TOTAL, total) \
     FIELD(REAL, shift)
-} state_t;
-#define FIELDS(X) X(REAL, total.sum) X(REAL, total.error) X(REAL, shift)
+typedef struct { STATE } state_t;
 
 /* exp(x) for x below 80, NaN, and infinities. */
 #if REAL_BITS == 64
@@ -30,12 +30,12 @@ typedef struct {
         return p * BITCAST(S(float), BITCAST(S(uint), n) << 23);                   \
     }
 #endif
-DEFINE_EXP(OWN(exp_v), V)
-DEFINE_EXP(OWN(exp_w), W)
+DEFINE_EXP(PER_SLOT(exp_v), V)
+DEFINE_EXP(PER_SLOT(exp_w), W)
 
-INLINE state_t OWN(rescale)(state_t s, real_w shift)
+INLINE state_t PER_SLOT(rescale)(state_t s, real_w shift)
 {
-    const real_w factor = OWN(exp_w)(s.shift - shift);
+    const real_w factor = PER_SLOT(exp_w)(s.shift - shift);
     const state_t scaled = {{s.total.sum * factor, s.total.error * factor}, shift};
     return scaled;
 }
@@ -49,24 +49,24 @@ INLINE state_t identity(void)
 INLINE void take(state_t *s, const block_t *b)
 {
     real_v top = -FINITE_MAX;
-    FOR_UNITS(u, b)
-        top = REAL_MAX(reals(b, u, -INFINITY), top);
+    FOR_VECTORS(v, b)
+        top = REAL_MAX(reals(b, v, -INFINITY), top);
     const real_w peak = REAL_MIN(across_max(top), (real_w)FINITE_MAX);
     const W(SIGNED(REAL)) rises = peak - s->shift > 1;
     if (any_output(CONVERT(W(int), rises)))
-        *s = OWN(rescale)(*s, rises ? peak : s->shift);
+        *s = PER_SLOT(rescale)(*s, rises ? peak : s->shift);
 
     const real_v shift = spread_real(s->shift);
     real_v sum = 0;
-    FOR_UNITS(u, b)
-        sum += OWN(exp_v)(reals(b, u, -INFINITY) - shift);
+    FOR_VECTORS(v, b)
+        sum += PER_SLOT(exp_v)(reals(b, v, -INFINITY) - shift);
     s->total = add_to(s->total, across_sum(sum));
 }
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    a = OWN(rescale)(a, b.shift - a.shift > 1 ? b.shift : a.shift);
-    a.total = add_to(a.total, OWN(rescale)(b, a.shift).total.sum);
+    a = PER_SLOT(rescale)(a, b.shift - a.shift > 1 ? b.shift : a.shift);
+    a.total = add_to(a.total, PER_SLOT(rescale)(b, a.shift).total.sum);
     return a;
 }
 

@@ -1,27 +1,27 @@
 /* norm2. Elements are scaled by a power of two that follows the largest, so
  * their squares neither overflow nor underflow. */
+/* Needs: REAL, REAL_BITS. */
 
 #define RESULT REAL
 #define BITS SIGNED(REAL)
 #define FRACTION (REAL_BITS == 64 ? 52 : 23)
 #define BIAS (REAL_BITS == 64 ? 1023 : 127)
 
-typedef struct {
-    total_t squares;
-    FIELD(BITS, exponent) /* biased; both it and its negative give normal numbers */
-} state_t;
-#define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(SIGNED(REAL), exponent)
+#define STATE \
+    FIELD(TOTAL, squares) \
+    FIELD(EXPONENT, exponent) /* biased; both it and its negative give normal numbers */
+typedef struct { STATE } state_t;
 
 /* 2^(exponent - BIAS), or 0 below the normal range. */
-INLINE real_w OWN(power)(W(BITS) exponent)
+INLINE real_w PER_SLOT(power)(W(BITS) exponent)
 {
     return BITCAST(W(REAL), LARGER(exponent, (W(BITS))0) << FRACTION);
 }
 
-INLINE state_t OWN(rescale)(state_t s, W(BITS) at_least)
+INLINE state_t PER_SLOT(rescale)(state_t s, W(BITS) at_least)
 {
     const W(BITS) exponent = LARGER(s.exponent, at_least);
-    const real_w factor = OWN(power)(BIAS + 2 * (s.exponent - exponent));
+    const real_w factor = PER_SLOT(power)(BIAS + 2 * (s.exponent - exponent));
     const state_t scaled = {{s.squares.sum * factor, s.squares.error * factor}, exponent};
     return scaled;
 }
@@ -35,15 +35,15 @@ INLINE state_t identity(void)
 INLINE void take(state_t *s, const block_t *b)
 {
     real_v top = 0;
-    FOR_UNITS(u, b)
-        top = REAL_MAX(top, fabs(reals(b, u, 0)));
+    FOR_VECTORS(v, b)
+        top = REAL_MAX(top, fabs(reals(b, v, 0)));
     const W(BITS) exponent = BITCAST(W(BITS), across_max(top)) >> FRACTION;
-    *s = OWN(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
+    *s = PER_SLOT(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
 
-    const real_v scale = spread_real(OWN(power)(2 * BIAS - s->exponent));
+    const real_v scale = spread_real(PER_SLOT(power)(2 * BIAS - s->exponent));
     real_v squares = 0;
-    FOR_UNITS(u, b) {
-        const real_v x = reals(b, u, 0) * scale;
+    FOR_VECTORS(v, b) {
+        const real_v x = reals(b, v, 0) * scale;
         squares += x * x;
     }
     s->squares = add_to(s->squares, across_sum(squares));
@@ -51,14 +51,14 @@ INLINE void take(state_t *s, const block_t *b)
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    a = OWN(rescale)(a, b.exponent);
-    a.squares = add_to(a.squares, OWN(rescale)(b, a.exponent).squares.sum);
+    a = PER_SLOT(rescale)(a, b.exponent);
+    a.squares = add_to(a.squares, PER_SLOT(rescale)(b, a.exponent).squares.sum);
     return a;
 }
 
 INLINE real_w finish(state_t s, long length)
 {
-    return sqrt(s.squares.sum) * OWN(power)(s.exponent);
+    return sqrt(s.squares.sum) * PER_SLOT(power)(s.exponent);
 }
 
 #undef BITS

@@ -1,13 +1,16 @@
 /* The caller's own operator. Its functions take one element and one state, so
- * here each output has a state of its own. */
+ * here each output has a separate state. */
+/* Needs: COLUMNS, FILLS_PADDING, INDEX, INDICES_TARGET, ON_CPU, OWN_BYTES, OWN_RESULT, RAGGED,
+ * ROWS, SKIP_NAN, SLOT, STATE_IS_PADDED, UNROLL, VALUE, VALUES_TARGET, VECTOR, WIDTH. */
 
 #define RESULT OWN_RESULT
 #define CALLER(name) CAT(name##_own, SLOT)
 
-typedef CALLER(state_t) OWN(lane);
+#define STATE_IS_ARRAY
+typedef CALLER(state_t) PER_SLOT(single);
 
 typedef struct {
-    OWN(lane) lane[WIDTH];
+    PER_SLOT(single) of[WIDTH];
 #if FILLS_PADDING && STATE_IS_PADDED && OWN_BYTES % 8 == 4
     int filler[WIDTH];
 #endif
@@ -17,43 +20,43 @@ INLINE state_t identity(void)
 {
     state_t s;
     UNROLLED for (int c = 0; c < WIDTH; c++)
-        s.lane[c] = CALLER(identity)();
+        s.of[c] = CALLER(identity)();
     return s;
 }
 
-/* Takes in lane l of unit u, if it takes part. */
-INLINE void OWN(take_lane)(OWN(lane) *s, VALUE x, int takes_part, int u, int l, const block_t *b)
+/* Takes in component j of vector v, if it takes part. */
+INLINE void PER_SLOT(take_component)(PER_SLOT(single) *s, VALUE x, int takes_part, int v, int j, const block_t *b)
 {
-    const INDEX index = (UNSIGNED(INDEX))b->index + u * (UNSIGNED(INDEX))b->unit_weight +
-                        l / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
-    if (((!SKIP_NAN && (!b->is_edge || ROWS == 1)) || takes_part) && (!RAGGED || l % COLUMNS < b->columns))
+    const INDEX index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight +
+                        j / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
+    if (((!SKIP_NAN && (!b->is_edge || ROWS == 1)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
         CALLER(take)(s, x, index);
 }
 
 #if ON_CPU && ROWS > 1
 
-/* Each lane gathers a state of its own in a loop, which the compiler can make
+/* Each component gathers a separate state in a loop, which the compiler can make
  * into vector code whatever the laws of the arithmetic. */
 INLINE void take(state_t *s, const block_t *b)
 {
-    LANES_V(VALUE) x[UNROLL];
-    LANES_V(int) counts[UNROLL];
-    OWN(lane) part[VECTOR];
-    UNROLLED for (int u = 0; u < UNROLL; u++) {
-        x[u].all = b->x[u < b->units ? u : 0];
-        counts[u].all = u < b->units ? counted(b, u) : (V(int))0;
+    COMPONENTS_V(VALUE) x[UNROLL];
+    COMPONENTS_V(int) counts[UNROLL];
+    PER_SLOT(single) part[VECTOR];
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        x[v].all = b->x[v < b->vectors ? v : 0];
+        counts[v].all = v < b->vectors ? counted(b, v) : (V(int))0;
     }
-    _Pragma("nounroll") for (int l = 0; l < ROWS * COLUMNS; l++) {
-        OWN(lane) own = CALLER(identity)();
-        FOR_UNITS(u, b)
-            OWN(take_lane)(&own, x[u].lane[l], counts[u].lane[l], u, l, b);
-        part[l] = own;
+    _Pragma("nounroll") for (int j = 0; j < ROWS * COLUMNS; j++) {
+        PER_SLOT(single) single = CALLER(identity)();
+        FOR_VECTORS(v, b)
+            PER_SLOT(take_component)(&single, x[v].at[j], counts[v].at[j], v, j, b);
+        part[j] = single;
     }
     UNROLLED for (int rows = ROWS; rows > 1; rows -= rows / 2)
-        UNROLLED for (int l = 0; l < rows / 2 * COLUMNS; l++)
-            part[l] = CALLER(merge)(part[l], part[l + (rows - rows / 2) * COLUMNS]);
+        UNROLLED for (int j = 0; j < rows / 2 * COLUMNS; j++)
+            part[j] = CALLER(merge)(part[j], part[j + (rows - rows / 2) * COLUMNS]);
     UNROLLED for (int c = 0; c < COLUMNS; c++)
-        s->lane[c] = CALLER(merge)(s->lane[c], part[c]);
+        s->of[c] = CALLER(merge)(s->of[c], part[c]);
 }
 
 #else
@@ -61,14 +64,14 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE void take(state_t *s, const block_t *b)
 {
     UNROLLED for (int c = 0; c < COLUMNS; c++) {
-        OWN(lane) own = s->lane[c];
-        FOR_UNITS(u, b) {
-            const LANES_V(VALUE) x = {b->x[u]};
-            const LANES_V(int) counts = {counted(b, u)};
-            UNROLLED for (int l = c; l < ROWS * COLUMNS; l += COLUMNS)
-                OWN(take_lane)(&own, x.lane[l], counts.lane[l], u, l, b);
+        PER_SLOT(single) single = s->of[c];
+        FOR_VECTORS(v, b) {
+            const COMPONENTS_V(VALUE) x = {b->x[v]};
+            const COMPONENTS_V(int) counts = {counted(b, v)};
+            UNROLLED for (int j = c; j < ROWS * COLUMNS; j += COLUMNS)
+                PER_SLOT(take_component)(&single, x.at[j], counts.at[j], v, j, b);
         }
-        s->lane[c] = own;
+        s->of[c] = single;
     }
 }
 
@@ -77,16 +80,16 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE state_t merge(state_t a, state_t b)
 {
     UNROLLED for (int c = 0; c < COLUMNS; c++)
-        a.lane[c] = CALLER(merge)(a.lane[c], b.lane[c]);
+        a.of[c] = CALLER(merge)(a.of[c], b.of[c]);
     return a;
 }
 
 #ifdef VALUES_TARGET
 INLINE W(RESULT) finish(state_t s, long length)
 {
-    LANES_W(RESULT) result = {0};
+    COMPONENTS_W(RESULT) result = {0};
     UNROLLED for (int c = 0; c < COLUMNS; c++)
-        result.lane[c] = CALLER(finish)(s.lane[c], length);
+        result.at[c] = CALLER(finish)(s.of[c], length);
     return result.all;
 }
 #endif
@@ -94,9 +97,9 @@ INLINE W(RESULT) finish(state_t s, long length)
 #ifdef INDICES_TARGET
 INLINE W(long) locate(state_t s)
 {
-    LANES_W(long) index = {0};
+    COMPONENTS_W(long) index = {0};
     UNROLLED for (int c = 0; c < COLUMNS; c++)
-        index.lane[c] = CALLER(locate)(s.lane[c]);
+        index.at[c] = CALLER(locate)(s.of[c]);
     return index.all;
 }
 #endif

@@ -1,5 +1,6 @@
 /* The best score in a block, for extreme.cl and arg.cl. A score is a value,
  * or its magnitude. Unless it is skipped, NaN beats everything. */
+/* Needs: MAGNITUDE, SKIP_NAN, SMALLEST, VALUE. */
 
 #undef WORST
 #undef BEATS
@@ -27,9 +28,9 @@
 #define BETTER REAL_MAX
 #endif
 
-DEFINE_ACROSS(OWN(across_best), RESULT, BETTER)
+DEFINE_ACROSS(PER_SLOT(across_best), RESULT, BETTER)
 
-INLINE V(RESULT) OWN(scores)(value_v x)
+INLINE V(RESULT) PER_SLOT(scores)(value_v x)
 {
 #if !MAGNITUDE
     return x;
@@ -41,22 +42,22 @@ INLINE V(RESULT) OWN(scores)(value_v x)
 }
 
 /* WORST where no element takes part. */
-INLINE W(RESULT) OWN(peak)(const block_t *b)
+INLINE W(RESULT) PER_SLOT(peak)(const block_t *b)
 {
 #if HAS_NAN_MAX && !SKIP_NAN
     W(float) best = 0;
-    FOR_UNITS(u, b)
-        best = nan_best_of(best, OWN(scores)(elements(b, u, MAGNITUDE ? 0 : WORST)), u == 0, SMALLEST);
+    FOR_VECTORS(v, b)
+        best = nan_best_of(best, PER_SLOT(scores)(elements(b, v, MAGNITUDE ? 0 : WORST)), v == 0, SMALLEST);
     return best;
 #else
     V(RESULT) best = WORST;
     value_v probe = 0;
-    FOR_UNITS(u, b) {
-        const V(RESULT) x = OWN(scores)(elements(b, u, MAGNITUDE ? 0 : WORST));
-        best = u == 0 ? x : BETTER(x, best);
+    FOR_VECTORS(v, b) {
+        const V(RESULT) x = PER_SLOT(scores)(elements(b, v, MAGNITUDE ? 0 : WORST));
+        best = v == 0 ? x : BETTER(x, best);
         probe = NAN_PROBE(probe, x);
     }
-    const W(RESULT) peak = OWN(across_best)(best);
+    const W(RESULT) peak = PER_SLOT(across_best)(best);
 #if IN_IS_REAL && !SKIP_NAN
     const value_w total = across_probe(probe);
     return total != total ? total : peak;

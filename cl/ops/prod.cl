@@ -1,4 +1,5 @@
 /* prod. Integers are multiplied in 64 bits that wrap. */
+/* Needs: IN_KIND, VALUE. */
 
 #undef FACTOR
 #if IN_IS_REAL
@@ -12,12 +13,10 @@
 #define RESULT FACTOR
 #endif
 
-typedef struct {
-    FIELD(FACTOR, product)
-} state_t;
-#define FIELDS(X) X(FACTOR, product)
+#define STATE FIELD(FACTOR, product)
+typedef struct { STATE } state_t;
 
-DEFINE_ACROSS(OWN(across_product), FACTOR, MULTIPLY)
+DEFINE_ACROSS(PER_SLOT(across_product), FACTOR, MULTIPLY)
 
 INLINE state_t identity(void)
 {
@@ -28,9 +27,9 @@ INLINE state_t identity(void)
 INLINE void take(state_t *s, const block_t *b)
 {
     V(FACTOR) product = 1;
-    FOR_UNITS(u, b)
-        product *= CONVERT(V(FACTOR), elements(b, u, 1));
-    s->product *= OWN(across_product)(product);
+    FOR_VECTORS(v, b)
+        product *= CONVERT(V(FACTOR), elements(b, v, 1));
+    s->product *= PER_SLOT(across_product)(product);
 }
 
 INLINE state_t merge(state_t a, state_t b)

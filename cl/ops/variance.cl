@@ -1,22 +1,23 @@
 /* var and std. Elements are measured from an anchor that follows the mean, so
  * nothing cancels when the mean dwarfs the spread. The mean is anchor + rest,
  * which has twice the precision of either. */
+/* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, REAL, REAL_BITS, ROOT, SKIP_NAN,
+ * VALUE. */
 
 #define RESULT REAL
 
-typedef struct {
-    total_t squares; /* of the deviations from the mean */
-    FIELD(REAL, rest)
-    FIELD(VALUE, anchor)
+#define STATE \
+    FIELD(TOTAL, squares) /* of the deviations from the mean */ \
+    FIELD(REAL, rest) \
+    FIELD(VALUE, anchor) \
     FIELD(INDEX, count)
-} state_t;
-#define FIELDS(X) X(REAL, squares.sum) X(REAL, squares.error) X(REAL, rest) X(VALUE, anchor) X(INDEX, count)
+typedef struct { STATE } state_t;
 
-/* The squares of 64-bit integers would overflow f32, so they are measured in
- * a larger unit. */
-#define UNIT (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
+/* The squares of 64-bit integers would overflow f32, so they are
+ * divided by this first. */
+#define SCALE (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
 
-#define CAN_OVERFLOW (IN_KIND > KIND_HALF)
+#define CAN_OVERFLOW (IN_IS_REAL && !IN_SQUARES_FIT)
 #define IS_FINITE(x) (fabs(x) < HIGHEST(REAL))
 
 /* x - y. Integers are subtracted before they are rounded. */
@@ -27,11 +28,11 @@ typedef struct {
 #define DIFFERENCE(S, x, y) (CONVERT(S(REAL), x) - CONVERT(S(REAL), y))
 #define ANCHOR_MAX LARGER
 #else
-#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), abs_diff(x, y)) * PICK_##S(REAL, (x) < (y), -1 / UNIT, 1 / UNIT))
+#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), abs_diff(x, y)) * PICK_##S(REAL, (x) < (y), -1 / SCALE, 1 / SCALE))
 #define ANCHOR_MAX LARGER
 #endif
 
-DEFINE_ACROSS(OWN(across_anchor), VALUE, ANCHOR_MAX)
+DEFINE_ACROSS(PER_SLOT(across_anchor), VALUE, ANCHOR_MAX)
 
 INLINE state_t identity(void)
 {
@@ -40,7 +41,7 @@ INLINE state_t identity(void)
 }
 
 /* 1 / count, or 1 for none. */
-INLINE real_w OWN(share)(index_w count)
+INLINE real_w PER_SLOT(share)(index_w count)
 {
     const real_w n = CONVERT(W(REAL), LARGER(count, (index_w)1));
 #if NVIDIA && REAL_BITS == 32
@@ -50,14 +51,14 @@ INLINE real_w OWN(share)(index_w count)
 #endif
 }
 
-INLINE void OWN(move_mean)(state_t *s, real_w by)
+INLINE void PER_SLOT(move_mean)(state_t *s, real_w by)
 {
     const real_w rest = s->rest + by;
 #if IN_IS_REAL
     const value_w anchor = s->anchor + rest;
 #else
     const real_w limit = (REAL)0x1p62f;
-    const W(ulong) step = BITCAST(W(ulong), CONVERT(W(long), clamp(rest * UNIT, -limit, limit)));
+    const W(ulong) step = BITCAST(W(ulong), CONVERT(W(long), clamp(rest * SCALE, -limit, limit)));
     const value_w anchor = CONVERT(W(VALUE), CONVERT(W(ulong), s->anchor) + step);
 #endif
     s->rest = rest - DIFFERENCE(W, anchor, s->anchor);
@@ -65,14 +66,14 @@ INLINE void OWN(move_mean)(state_t *s, real_w by)
 }
 
 /* The sums of a block's deviations from the anchor, and of their squares. */
-INLINE real_w OWN(deviate)(const state_t *s, const block_t *b, real_w *gross)
+INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gross)
 {
     const value_v anchor = spread_value(s->anchor);
     real_v sum = 0, squares = 0;
-    FOR_UNITS(u, b) {
-        const value_v x = elements(b, u, anchor);
+    FOR_VECTORS(v, b) {
+        const value_v x = elements(b, v, anchor);
         const real_v deviation = DIFFERENCE(V, x, anchor);
-        sum = u == 0 ? deviation : sum + deviation;
+        sum = v == 0 ? deviation : sum + deviation;
         squares += deviation * deviation;
     }
     *gross = across_sum(squares);
@@ -81,17 +82,17 @@ INLINE real_w OWN(deviate)(const state_t *s, const block_t *b, real_w *gross)
 
 /* Anchors the outputs that have no elements yet at the block's mean. It is found
  * from an element, which makes it exact for constant data. */
-INLINE void OWN(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
+INLINE void PER_SLOT(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
 {
     value_v top = LOWEST(VALUE);
-    FOR_UNITS(u, b)
-        if (u == 0 || SKIP_NAN)
-            top = ANCHOR_MAX(elements(b, u, LOWEST(VALUE)), top);
+    FOR_VECTORS(v, b)
+        if (v == 0 || SKIP_NAN)
+            top = ANCHOR_MAX(elements(b, v, LOWEST(VALUE)), top);
     state_t first = identity();
-    first.anchor = OWN(across_anchor)(top);
+    first.anchor = PER_SLOT(across_anchor)(top);
     real_w unused;
-    const real_w move = OWN(deviate)(&first, b, &unused) * OWN(share)(CONVERT(W(INDEX), count));
-    OWN(move_mean)(&first, IS_FINITE(move) ? move : (real_w)0);
+    const real_w move = PER_SLOT(deviate)(&first, b, &unused) * PER_SLOT(share)(CONVERT(W(INDEX), count));
+    PER_SLOT(move_mean)(&first, IS_FINITE(move) ? move : (real_w)0);
     s->anchor = PICK_W(VALUE, starts, first.anchor, s->anchor);
 }
 
@@ -100,26 +101,26 @@ INLINE void take(state_t *s, const block_t *b)
     const W(int) count = count_of(b);
     const W(int) starts = CONVERT(W(int), s->count == 0) & (count != 0);
     if (any_output(starts))
-        OWN(start)(s, b, starts, count);
+        PER_SLOT(start)(s, b, starts, count);
 
     /* From the anchor to the old mean, and from there to the new. */
     real_w gross;
-    const real_w from_anchor = OWN(deviate)(s, b, &gross);
+    const real_w from_anchor = PER_SLOT(deviate)(s, b, &gross);
     const real_w from_mean = from_anchor - CONVERT(W(REAL), count) * s->rest;
     s->count += CONVERT(W(INDEX), count);
-    real_w move = from_mean * OWN(share)(s->count);
+    real_w move = from_mean * PER_SLOT(share)(s->count);
     real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
     if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
         /* Finite elements make the result infinite, and others make it NaN.
          * Multiplying by 0 would tell them apart, but Mesa makes that 0. */
         real_v probe = 0;
-        FOR_UNITS(u, b)
-            probe += IS_FINITE(reals(b, u, 0)) ? (real_v)0 : (real_v)NAN;
+        FOR_VECTORS(v, b)
+            probe += IS_FINITE(reals(b, v, 0)) ? (real_v)0 : (real_v)NAN;
         move = IS_FINITE(net) ? move : (real_w)0;
         net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
     }
     s->squares = add_to(s->squares, net);
-    OWN(move_mean)(s, move);
+    PER_SLOT(move_mean)(s, move);
 }
 
 INLINE state_t merge(state_t a, state_t b)
@@ -128,14 +129,14 @@ INLINE state_t merge(state_t a, state_t b)
     const real_w apart = DIFFERENCE(W, b.anchor, a.anchor) + (b.rest - a.rest);
     const real_w before = CONVERT(W(REAL), a.count);
     a.count += b.count;
-    real_w move = apart * (CONVERT(W(REAL), b.count) * OWN(share)(a.count));
+    real_w move = apart * (CONVERT(W(REAL), b.count) * PER_SLOT(share)(a.count));
     real_w between = apart * (move * before);
     if (CAN_OVERFLOW) {
         move = IS_FINITE(apart) ? move : (real_w)0;
         between = IS_FINITE(apart) ? between : (real_w)HIGHEST(REAL);
     }
     a.squares = add_to(a.squares, b.squares.sum + between);
-    OWN(move_mean)(&a, move);
+    PER_SLOT(move_mean)(&a, move);
     return a;
 }
 
@@ -145,11 +146,11 @@ INLINE real_w finish(state_t s, long length)
     const real_w squares = s.squares.sum < 0 ? (real_w)0 : s.squares.sum;
     const W(int) defined = CONVERT(W(int), divisor > 0) & CONVERT(W(int), s.count > 0);
     const real_w variance = PICK_W(REAL, defined, squares / divisor, NAN);
-    return ROOT ? sqrt(variance) * UNIT : variance * (UNIT * UNIT);
+    return ROOT ? sqrt(variance) * SCALE : variance * (SCALE * SCALE);
 }
 
 #undef CAN_OVERFLOW
 #undef IS_FINITE
-#undef UNIT
+#undef SCALE
 #undef DIFFERENCE
 #undef ANCHOR_MAX

@@ -1,13 +1,14 @@
-/* An integer wide enough for any sum of VALUE, in units of its least denormal,
+/* An integer wide enough for any sum of VALUE, counted in its least denormals,
  * and the rounding of that. All is integer arithmetic, so every device agrees.
  * Compiled once, for the slots that use exact.cl. */
+/* Needs: IN_BYTES, ON_CPU, VALUE. */
 #ifndef LIMBS
 
 #define VALUE_BITS UNSIGNED(VALUE)
 #define VALUE_FRACTION (IN_BYTES == 8 ? 52 : 23)
 #define VALUE_SPECIAL (IN_BYTES == 8 ? 2047 : 255) /* the exponent of NaN and infinity */
 #define VALUE_LEAST (IN_BYTES == 8 ? -1074 : -149)
-#define LIMBS (IN_BYTES == 8 ? 67 : 10)
+#define LIMBS WIDE_LIMBS(IN_BYTES)
 
 /* Limb i weighs 2^(32 i). It has room for 2^31 deposits before it must carry. */
 typedef struct {

@@ -1,8 +1,16 @@
 /* foldcl: reductions of N-d tensors on any OpenCL device.
  *
  * Structs. Write parameters with designated initialisers: a zero field is the
- * default. Leave `reserved` fields zero, since later options will live there.
- * The library keeps no pointer to a parameter once a call has returned.
+ * default. Where a struct has `reserved` fields, leave them zero, since later
+ * options will live there. No struct changes its size or moves a field.
+ *
+ * Lifetimes. What a pointer field points to need last only for the call that it
+ * is passed to: shapes, strides, axes, outputs, texts, parameters, bindings,
+ * further fields, wait lists, paths, and host data. A plan or a state copies what
+ * it needs. Only `log` and `log_user` must last as long as the context.
+ * Buffers, queues and events may be released once the call has returned, since
+ * OpenCL keeps them for enqueued work. Memory behind a CL_MEM_USE_HOST_PTR
+ * buffer must last until that work completes.
  *
  * Errors. A call that can fail returns a status, and fills its last argument,
  * which may be NULL, with a message. A refused call leaves outputs untouched.
@@ -48,6 +56,21 @@ extern "C" {
 
 /* The version of the library in use, such as "0.1.0". */
 FOLDCL_API const char *foldcl_version(void);
+
+/* How a struct of fixed size takes ever more options. Later versions will define
+ * a struct of further fields for it, and only ever add to the end of that:
+ *
+ *     foldcl_extend(output.reserved, &more, sizeof more);
+ *
+ * A field that lies beyond `size` has its default. Bytes beyond the fields that
+ * the library knows must be zero, padding too, or the call is refused. This
+ * version knows none. The first two reserved words of every struct are kept for
+ * this: a mark with the size, and the address. */
+static inline void foldcl_extend(uint64_t *reserved, const void *fields, uint32_t size)
+{
+    reserved[0] = UINT64_C(0xf01dc1e700000000) | size;
+    reserved[1] = (uintptr_t)fields;
+}
 
 /* ---- Errors ---- */
 

@@ -29,8 +29,8 @@ foldcl_status fmpi_agree(foldcl_status status, MPI_Comm comm, foldcl_error *erro
     int rank = 0, first = INT_MAX;
     if (fmpi_check(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank", error))
         return FOLDCL_ERROR_MPI;
-    const int own = status == FOLDCL_OK ? INT_MAX : rank;
-    if (fmpi_check(MPI_Allreduce(&own, &first, 1, MPI_INT, MPI_MIN, comm), "MPI_Allreduce", error))
+    const int mine = status == FOLDCL_OK ? INT_MAX : rank;
+    if (fmpi_check(MPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm), "MPI_Allreduce", error))
         return FOLDCL_ERROR_MPI;
     if (first == INT_MAX)
         return status;

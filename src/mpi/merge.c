@@ -31,9 +31,10 @@ static void merge_saved(void *earlier, void *later, int *count, MPI_Datatype *ty
 
 static foldcl_status check_sizes(size_t size, MPI_Comm comm, foldcl_error *error)
 {
-    const int64_t own[2] = {(int64_t)size, -(int64_t)size};
+    const int64_t mine[2] = {(int64_t)size, -(int64_t)size};
     int64_t most[2] = {0};
-    if (fmpi_check(MPI_Allreduce(own, most, 2, MPI_INT64_T, MPI_MAX, comm), "MPI_Allreduce", error))
+    if (fmpi_check(MPI_Allreduce(mine, most, 2, MPI_INT64_T, MPI_MAX, comm), "MPI_Allreduce",
+                   error))
         return FOLDCL_ERROR_MPI;
     if (most[0] != -most[1])
         return fmpi_fail(error, FOLDCL_ERROR_STATE,
@@ -48,11 +49,11 @@ static foldcl_status check_sizes(size_t size, MPI_Comm comm, foldcl_error *error
 
 /* One rank merges last and tells the others, so that unlike devices cannot disagree.
  * The operation is declared not to commute, which keeps the order of the ranks. */
-static foldcl_status exchange(merge_t *m, void *own, void *merged, MPI_Datatype type, MPI_Op op,
+static foldcl_status exchange(merge_t *m, void *mine, void *merged, MPI_Datatype type, MPI_Op op,
                               MPI_Comm comm)
 {
     current = m;
-    const int code = MPI_Reduce(own, merged, 1, type, op, 0, comm);
+    const int code = MPI_Reduce(mine, merged, 1, type, op, 0, comm);
     current = NULL;
     /* Zeros from a failed rank are not the cause, so that rank speaks first. */
     const bool refused = m->status == FOLDCL_ERROR_STATE;
@@ -103,11 +104,11 @@ foldcl_status fmpi_merge(foldcl_state *state, foldcl_status status, MPI_Comm com
 foldcl_status foldcl_mpi_merge(foldcl_state *state, foldcl_status status, MPI_Comm comm,
                                foldcl_error *error)
 {
-    foldcl_error own = {status, CL_SUCCESS, "its own work failed"};
+    foldcl_error mine = {status, CL_SUCCESS, "its own work failed"};
     if (status != FOLDCL_OK && error)
-        own = *error;
-    status = fmpi_merge(state, status, comm, &own);
+        mine = *error;
+    status = fmpi_merge(state, status, comm, &mine);
     if (status != FOLDCL_OK && error)
-        *error = own;
+        *error = mine;
     return status;
 }

@@ -39,8 +39,8 @@ static foldcl_status measure(const foldcl_reduction *shard, int axis, whole_t *w
 
     w->length = 1;
     for (int i = 0; i <= shard->map_input_count; i++) {
-        const int own = w->axis - (w->rank - w->inputs[i].rank);
-        w->length = own >= 0 && w->inputs[i].shape[own] != 1 ? w->inputs[i].shape[own] : w->length;
+        const int at = w->axis - (w->rank - w->inputs[i].rank);
+        w->length = at >= 0 && w->inputs[i].shape[at] != 1 ? w->inputs[i].shape[at] : w->length;
     }
     if (w->length < 0 || w->length > INT64_C(1) << 48)
         return fmpi_fail(error, FOLDCL_ERROR_INVALID,
@@ -52,11 +52,11 @@ static void widen(const foldcl_reduction *shard, int64_t total, whole_t *w)
 {
     for (int i = 0; i <= shard->map_input_count; i++) {
         foldcl_tensor *input = &w->inputs[i];
-        const int own = w->axis - (w->rank - input->rank);
-        if (own < 0)
+        const int at = w->axis - (w->rank - input->rank);
+        if (at < 0)
             continue;
         input->shape = memcpy(w->shapes[i], input->shape, (size_t)input->rank * sizeof(int64_t));
-        w->shapes[i][own] = total;
+        w->shapes[i][at] = total;
     }
     w->reduction = *shard;
     w->reduction.input = w->inputs[0];
@@ -112,9 +112,9 @@ static foldcl_status reduce(foldcl_context *context, const foldcl_reduction *sha
 foldcl_status foldcl_mpi_reduce(foldcl_context *context, const foldcl_reduction *shard, int axis,
                                 MPI_Comm comm, foldcl_error *error)
 {
-    foldcl_error own = {FOLDCL_OK};
-    const foldcl_status status = reduce(context, shard, axis, comm, &own);
+    foldcl_error why = {FOLDCL_OK};
+    const foldcl_status status = reduce(context, shard, axis, comm, &why);
     if (status != FOLDCL_OK && error)
-        *error = own;
+        *error = why;
     return status;
 }

@@ -65,6 +65,43 @@ static void bad_tensors(void **state)
     finish(c);
 }
 
+/* What a program that was compiled against a later header passes. */
+static void further_fields_must_be_known_or_zero(void **state)
+{
+    const uint8_t later[100] = {[99] = 1};
+    call_t *c = start(state);
+    REFUSED(c, foldcl_extend(c->o->reserved, later, 100),
+            "byte 99 of the further fields of an output");
+    REFUSED(c, foldcl_extend(c->r->reserved, later, 100), "of the reduction is set");
+    REFUSED(c, foldcl_extend(c->r->input.reserved, later, 100), "of a tensor is set");
+    REFUSED(c, foldcl_extend(c->r->choices.reserved, later, 100), "of choices is set");
+    REFUSED(c, foldcl_extend(c->submit.reserved, later, 100), "of submit is set");
+    REFUSED(c, foldcl_extend(c->o->reserved, NULL, 8), "are NULL, but have size 8");
+    /* Without the mark, words are never taken for an address. */
+    REFUSED(c, c->o->reserved[0] = c->o->reserved[1] = 1, "reserved");
+    for (size_t i = 2; i < COUNT_OF(c->o->reserved); i++)
+        REFUSED(c, (foldcl_extend(c->o->reserved, later, 99), c->o->reserved[i] = 1), "reserved");
+    foldcl_bindings bindings = {{c->input.buffer}, c->run.bindings};
+    foldcl_extend(bindings.reserved, later, 100);
+    expect_refusal(foldcl_plan_enqueue(c->run.plan, &bindings, NULL, &c->error), &c->error,
+                   FOLDCL_ERROR_INVALID, "of bindings is set");
+    finish(c);
+
+    for (int by_plan = 0; by_plan < 2; by_plan++) {
+        c = start(state);
+        bindings = (foldcl_bindings){{c->input.buffer}, c->run.bindings};
+        foldcl_extend(bindings.reserved, later, 99);
+        foldcl_extend(c->o->reserved, later, 99);
+        foldcl_extend(c->r->reserved, NULL, 0);
+        expect_ok(by_plan ? foldcl_plan_enqueue(c->run.plan, &bindings, NULL, &c->error)
+                          : foldcl_reduce(c->context, c->r, NULL, &c->error),
+                  &c->error);
+        expect_ok(trial_verify(&c->run, 0, &c->error), &c->error);
+        trial_close(&c->run);
+        trial_input_close(&c->input);
+    }
+}
+
 static void bad_axes_and_operators(void **state)
 {
     call_t *c = start(state);
@@ -182,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_tensors),
+        cmocka_unit_test(further_fields_must_be_known_or_zero),
         cmocka_unit_test(bad_axes_and_operators),
         cmocka_unit_test(bad_indices),
         cmocka_unit_test(bad_buffers),

@@ -1,6 +1,6 @@
 /* Fails each OpenCL call and each allocation in turn. */
-#include "pool.h"
-#include "prepared.h"
+#include "runtime/pool.h"
+#include "runtime/recent.h"
 #include "shim.h"
 #include "support.h"
 
@@ -73,8 +73,8 @@ static void fail_from_warm(trial_t trial, cl_command_queue_properties properties
     expect(context, trial);
     long call = 1;
     do {
-        fcl_forget_plans(context);
-        fcl_pool_destroy(context);
+        fcl_recent_clear(context->recent);
+        fcl_pool_empty(context->pool);
     } while (survives(context, &trial, queue, call++));
     assert_true(call > 5);
     clReleaseCommandQueue(queue);

@@ -1,7 +1,7 @@
 /* The disk cache and tuning files, sound and damaged. */
-#include "disk_cache.h"
+#include "device/tuning_file.h"
+#include "runtime/disk_cache.h"
 #include "support.h"
-#include "tuning.h"
 
 #include <glob.h>
 #include <stdio.h>

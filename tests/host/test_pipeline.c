@@ -204,12 +204,12 @@ static void the_callers_scratch_replaces_the_pool(void **state)
     const size_t size = foldcl_plan_scratch_size(job.run.plan);
     cl_mem enough = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, size, NULL, NULL);
     cl_mem small = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, size - 1, NULL, NULL);
-    const uint64_t allocations = context->stats.device_allocations;
+    const uint64_t allocations = stats_of(context).device_allocations;
     expect_refusal(trial_execute(&job.run, &(foldcl_submit){queue, .scratch = small}, &job.error),
                    &job.error, FOLDCL_ERROR_INVALID, "are needed");
     submit(&job, (foldcl_submit){queue, .scratch = enough});
     assert_int_equal(clFinish(queue), CL_SUCCESS);
-    assert_int_equal(context->stats.device_allocations, allocations);
+    assert_int_equal(stats_of(context).device_allocations, allocations);
     verify_and_close(&job);
     clReleaseMemObject(enough);
     clReleaseMemObject(small);
@@ -225,10 +225,10 @@ static void two_queues_do_not_share_scratch(void **state)
     job_t jobs[2];
     for (int i = 0; i < 2; i++)
         open_job(context, split_sum((uint64_t)i, BY_PLAN), &jobs[i]);
-    const uint64_t allocations = context->stats.device_allocations;
+    const uint64_t allocations = stats_of(context).device_allocations;
     submit(&jobs[0], (foldcl_submit){queues[0], &gate, 1});
     submit(&jobs[1], (foldcl_submit){queues[1]});
-    assert_true(context->stats.device_allocations >= allocations + 2);
+    assert_true(stats_of(context).device_allocations >= allocations + 2);
     assert_int_equal(clFinish(queues[1]), CL_SUCCESS);
     clSetUserEventStatus(gate, CL_COMPLETE);
     for (int i = 0; i < 2; i++) {
@@ -271,7 +271,7 @@ static void eight_threads_share_a_new_context(void **state)
         pthread_join(threads[i], NULL);
     for (int i = 0; i < 8; i++)
         expect_ok(work[i].status, &work[i].error);
-    assert_int_equal(context->stats.programs_built + context->stats.programs_from_disk, 1);
+    assert_int_equal(stats_of(context).programs_built + stats_of(context).programs_from_disk, 1);
     foldcl_context_destroy(context);
 }
 

@@ -123,7 +123,7 @@ static void much_work_is_cut_into_several_launches(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    context->traits.units = 1;
+    context->traits.compute_units = 1;
     static uint32_t row[1 << 16];
     for (size_t i = 0; i < COUNT_OF(row); i++)
         row[i] = (uint32_t)i;

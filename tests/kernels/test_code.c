@@ -1,6 +1,6 @@
 /* The caller's OpenCL C: maps, parameters and own operators. */
+#include "request/symbols.h"
 #include "support.h"
-#include "symbols.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -51,7 +51,7 @@ static void new_parameters_and_copies_of_a_text_build_nothing(void **state)
     c->r.parameter_count = 2;
     c->outputs[0].map = "sqrt(x + ROWS)";
     assert_true(result_of(context, c) == 5);
-    const uint64_t built = context->stats.programs_built + context->stats.programs_from_disk;
+    const uint64_t built = stats_of(context).programs_built + stats_of(context).programs_from_disk;
     c->r.map = "step * x // no newline follows";
     memset(map, 0, sizeof map);
     parameters[0].value.f32 = 3;
@@ -72,7 +72,8 @@ static void new_parameters_and_copies_of_a_text_build_nothing(void **state)
     assert_int_equal(
         clEnqueueReadBuffer(context->queue, out, CL_TRUE, 0, 8, c->results, 0, NULL, NULL), 0);
     assert_memory_equal(c->results, ((float[]){6, 7}), 8);
-    assert_int_equal(context->stats.programs_built + context->stats.programs_from_disk, built);
+    assert_int_equal(stats_of(context).programs_built + stats_of(context).programs_from_disk,
+                     built);
     clReleaseMemObject(in);
     clReleaseMemObject(out);
     foldcl_plan_destroy(plan);
@@ -166,7 +167,7 @@ static void states_may_be_aligned_but_not_huge(void **state)
     c->outputs[1].own = LANES_OPERATOR("float v[300]");
     refused(*state, c, FOLDCL_ERROR_INVALID, "over 1024 bytes");
     c->outputs[1].own = LANES_OPERATOR("float v[3] __attribute__((aligned(32)))");
-    if (((foldcl_context *)*state)->traits.fears_padding)
+    if (((foldcl_context *)*state)->traits.quirks.breaks_padding)
         refused(*state, c, FOLDCL_ERROR_UNSUPPORTED, "bytes of padding");
     else
         assert_true(result_of(*state, c) == 10 && c->results[1] == 5);
@@ -219,8 +220,9 @@ static void code_never_sees_what_lies_beside_the_view(void **state)
 static void an_exact_sum_is_mapped_before_it_is_narrowed(void **state)
 {
     call_t *c = start();
+    static float data[] = {999994, 1, 2, 3};
     uint16_t half = 0;
-    c->r.input.data = (float[]){999994, 1, 2, 3};
+    c->r.input.data = data;
     c->outputs[0] = (foldcl_output){
         .values = {.data = &half, .dtype = FOLDCL_F16}, .map = "x / 1024", .exact = true};
     result_of(*state, c);

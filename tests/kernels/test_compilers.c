@@ -1,57 +1,134 @@
-/* Every family of kernels compiles with clang for devices that are not here. */
-#include "code.h"
+/* Every family of kernels compiles with clang, without a warning, for devices that are not here. */
+#include "codegen/specialise.h"
 #include "families.h"
+#include "family/families.h"
+#include "kernel_sources.h"
+#include "plan/plan.h"
+#include "runtime/accept.h"
 #include "shim.h"
-#include "specialise.h"
 
 #include <stdio.h>
 
 static const char *target;
+static int nvidia;
+static bool compiled[COUNT_OF(kernel_sources)];
 
 static void compile(const char *source)
 {
-    char command[256];
-    snprintf(command, sizeof command, "clang -x cl -w -c -o /dev/null %s -", target);
+    /* Two warnings are off: of loops that these low levels of optimisation do not unroll, and of
+     * defines in plain conditions, which is how kernels are meant to use them. */
+    char command[512];
+    snprintf(command, sizeof command,
+             "clang -x cl -Wundef -Werror -Wno-pass-failed -Wno-constant-logical-operand -o "
+             "/dev/null %s -",
+             target);
     FILE *to = popen(command, "w");
     assert_non_null(to);
     fputs(source, to);
     if (pclose(to) != 0)
         fail_msg("%s failed", command);
+    for (size_t i = 0; i < COUNT_OF(kernel_sources); i++) {
+        snprintf(command, sizeof command, "#line 1 \"%s\"", kernel_sources[i].name);
+        compiled[i] |= strstr(source, command) != NULL;
+    }
 }
 
-static void compile_families(foldcl_context *context, fcl_traits traits, const char *options)
+/* The device at hand has to run the program, so it is made NVIDIA's only afterwards. */
+static void compile_caught(const char *source)
 {
-    if (system("clang --version >/dev/null 2>&1") != 0)
-        skip_because("clang is not installed");
-    target = options;
+    const char *const define = "#define NVIDIA 0", *at = strstr(source, define);
+    assert_non_null(at);
+    char *changed = fcl_format("%.*s#define NVIDIA %d%s", (int)(at - source), source, nvidia,
+                               at + strlen(define));
+    compile(changed);
+    free(changed);
+}
+
+/* A state's programs are caught on their way to this device. */
+static void compile_states(const trial_t *trial)
+{
+    foldcl_context *context = new_gpu_context();
+    context->traits.nvidia = 0;
+    context->traits.exchange = FOLDCL_EXCHANGE_LOCAL;
+    shim.on_source = compile_caught;
+    expect(context, *trial);
+    shim.on_source = NULL;
+    foldcl_context_destroy(context);
+}
+
+static const fcl_request *compile_plan(foldcl_context *context, const trial_t *trial,
+                                       const fcl_traits *traits)
+{
     static trial_run run;
     static fcl_request request;
     static fcl_problem problem;
     static fcl_schedule schedule;
     foldcl_error error;
+    trial_describe_reduction(trial, false, &run);
+    expect_ok(fcl_accept(context, &run.reduction, false, &request, &error), &error);
+    fcl_normalise(&request, &problem);
+    expect_ok(fcl_plan(&request, &problem, traits, 16, &schedule, &error), &error);
+    fcl_text source = {0};
+    fcl_specialise(&request, &schedule, traits, true, &source);
+    compile(source.data);
+    free(source.data);
+    return &request;
+}
+
+static void use_clang(const char *options)
+{
+    if (system("clang --version >/dev/null 2>&1") != 0)
+        skip_because("clang is not installed");
+    target = options;
+}
+
+static void compile_families(foldcl_context *context, const fcl_traits *device, const char *options)
+{
+    use_clang(options);
+    nvidia = device->nvidia;
+    uint64_t met = 0;
     for (const family_t *family = families(); family->name; family++) {
-        /* A state's programs are caught on their way to this device. */
+        fcl_traits traits = *device;
+        traits.cpu = family->on_cpu;
         if (family->trial.way == BY_STATES) {
-            foldcl_context *fresh = new_gpu_context();
-            fresh->traits.nvidia = 0;
-            fresh->traits.exchange = FOLDCL_EXCHANGE_LOCAL;
-            free(fresh->cache_dir);
-            fresh->cache_dir = NULL;
-            shim.on_source = compile;
-            expect(fresh, family->trial);
-            shim.on_source = NULL;
-            foldcl_context_destroy(fresh);
+            compile_states(&family->trial);
             continue;
         }
-        traits.cpu = family->on_cpu;
-        trial_describe_reduction(&family->trial, false, &run);
-        expect_ok(fcl_accept(context, &run.reduction, false, &request, &error), &error);
-        fcl_normalise(&request, &problem);
-        expect_ok(fcl_plan(&request, &problem, &traits, 16, &schedule, &error), &error);
-        fcl_text source = {0};
-        fcl_specialise(&request, &schedule.recipe, &traits, true, &source);
-        compile(source.data);
-        free(source.data);
+        const fcl_request *request = compile_plan(context, &family->trial, &traits);
+        for (size_t i = 0; fcl_family_at(i); i++)
+            met |= (uint64_t)(request->family == fcl_family_at(i)) << i;
+    }
+    for (size_t i = 0; fcl_family_at(i); i++)
+        if (!(met >> i & 1U))
+            fail_msg("tests/support/families.c has no trial of %s", fcl_family_at(i)->name);
+}
+
+/* NVIDIA's compiler knows `asm`, which clang does only by its other name. */
+static const fcl_traits hopper = {48 << 10, INT32_MAX,           132,         1024,
+                                  32,       FOLDCL_EXCHANGE_PTX, .nvidia = 9, .fp64 = true};
+#define NVPTX                                                                                      \
+    "-cl-std=CL1.2 -S -target nvptx64-nvidia-nvcl -march=sm_80 -Dasm=__asm__ -cl-no-stdinc "       \
+    "-include opencl-c.h"
+
+static void for_an_nvidia_gpu(void **state)
+{
+    compile_families(*state, &hopper, "-O1 " NVPTX);
+}
+
+/* From the library's tables, so that a new one needs no trial. */
+static void every_operator_and_type_too(void **state)
+{
+    use_clang("-O0 " NVPTX);
+    for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op); op++) {
+        const trial_output output = {op, .k = op == FOLDCL_TOPK};
+        const trial_t reals = with_outputs(matrix(FOLDCL_F32, 3, 150, ALONG_ROWS), &output, 1);
+        const trial_t integers = with_outputs(matrix(FOLDCL_I16, 150, 8, DOWN_COLUMNS), &output, 1);
+        compile_plan(*state, &reals, &hopper);
+        compile_plan(*state, &integers, &hopper);
+    }
+    for (foldcl_dtype dtype = FOLDCL_BOOL; foldcl_dtype_name(dtype); dtype++) {
+        const trial_t trial = with(matrix(dtype, 3, 150, ALONG_ROWS), {FOLDCL_MAX, dtype});
+        compile_plan(*state, &trial, &hopper);
     }
 }
 
@@ -59,31 +136,48 @@ static void for_an_amd_gpu(void **state)
 {
     const fcl_traits radeon = {64 << 10,    INT32_MAX, 60, 256, 64, FOLDCL_EXCHANGE_SUBGROUPS,
                                .fp64 = true};
-    compile_families(*state, radeon,
-                     "-cl-std=CL2.0 -O1 -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib");
+    compile_families(*state, &radeon,
+                     "-cl-std=CL2.0 -O1 -c -target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib");
 }
 
 static void for_32_bit_spir_without_fp64(void **state)
 {
     const fcl_traits mobile = {16 << 10, 1 << 28, 2, 128, 16, FOLDCL_EXCHANGE_LOCAL};
-    compile_families(*state, mobile,
-                     "-cl-std=CL1.2 -O0 -target spir -emit-llvm -cl-no-stdinc -include opencl-c.h "
-                     "-Xclang -cl-ext=-cl_khr_fp64,-cl_khr_fp16");
+    compile_families(
+        *state, &mobile,
+        "-cl-std=CL1.2 -O0 -c -target spir -emit-llvm -cl-no-stdinc -include opencl-c.h "
+        "-Xclang -cl-ext=-cl_khr_fp64,-cl_khr_fp16");
 }
 
 static void for_64_bit_spir(void **state)
 {
     const fcl_traits shuffling = {64 << 10,    INT32_MAX,   96, 512, 16, FOLDCL_EXCHANGE_SUBGROUPS,
                                   SHUFFLE_KHR, .fp64 = true};
-    compile_families(*state, shuffling, "-cl-std=CL3.0 -O0 -target spir64 -emit-llvm");
+    compile_families(*state, &shuffling, "-cl-std=CL3.0 -O0 -c -target spir64 -emit-llvm");
+}
+
+/* The probe is no family's, and only the family in test_kit.c stores blocks. */
+static void those_reached_every_kernel_file(void **state)
+{
+    (void)state;
+    if (!target)
+        skip_because("clang is not installed");
+    for (size_t i = 0; i < COUNT_OF(kernel_sources); i++) {
+        const char *name = kernel_sources[i].name;
+        if (!compiled[i] && strcmp(name, "core/probe.cl") != 0 &&
+            strcmp(name, "write/block.cl") != 0)
+            fail_msg("no trial in tests/support/families.c reaches cl/%s", name);
+    }
 }
 
 int main(void)
 {
+    /* A program from the disk cache would not be caught. */
+    setenv("FOLDCL_CACHE", "off", 1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(for_an_amd_gpu),
-        cmocka_unit_test(for_32_bit_spir_without_fp64),
-        cmocka_unit_test(for_64_bit_spir),
+        cmocka_unit_test(for_an_nvidia_gpu), cmocka_unit_test(every_operator_and_type_too),
+        cmocka_unit_test(for_an_amd_gpu),    cmocka_unit_test(for_32_bit_spir_without_fp64),
+        cmocka_unit_test(for_64_bit_spir),   cmocka_unit_test(those_reached_every_kernel_file),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -3,16 +3,86 @@
  * With a number, it runs only that family; --count prints how many there are.
  * With --light, it runs those with teams and small states, and with --merges only those that force
  * a merge: Intel's runtime takes minutes to compile the rest for subgroups of 64. */
+#include "base/text.h"
 #include "families.h"
 
 #include <stdio.h>
 
 static foldcl_context *as_gpu, *as_cpu;
 
+/* A line for each launch of the trial under way, and the source of its kernel. */
+static fcl_text launched;
+
+/* The linker's --wrap gives these their names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel, __wrap_clEnqueueNDRangeKernel;
+__typeof__(clSetKernelArg) __real_clSetKernelArg, __wrap_clSetKernelArg;
+
+cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                     const size_t *offset, const size_t *items, const size_t *group,
+                                     cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    static char source[1 << 19];
+    char name[64];
+    cl_program program = NULL;
+    assert_int_equal(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL), 0);
+    assert_int_equal(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL),
+                     0);
+    assert_int_equal(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL), 0);
+    fcl_text_printf(&launched, "\n@%s()\n%s\n%s", name,
+                    is_pow2((int64_t)group[0]) ? "" : "@odd-group", source);
+    return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits,
+                                         wait_list, event);
+}
+
+/* With one input, the table is a kernel's fourth parameter. */
+cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint number, size_t size, const void *value)
+{
+    if (number == 3 && size == sizeof(cl_mem) && value && *(const cl_mem *)value)
+        fcl_text_add(&launched, "\n@table\n");
+    return __real_clSetKernelArg(kernel, number, size, value);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static bool is_true(const char *word)
+{
+    char line[128];
+    const char *equals = strchr(word, '=');
+    if (equals)
+        snprintf(line, sizeof line, "\n#define %.*s %s\n", (int)(equals - word), word, equals + 1);
+    else
+        snprintf(line, sizeof line, strchr(word, '/') ? "\n#line 1 \"%s\"\n" : "\n@%s\n", word);
+    return launched.data && strstr(launched.data, line);
+}
+
+/* Why the planner keeps this driver from a part of a path, or NULL. */
+static const char *excuse(const fcl_quirks *quirks, const char *word)
+{
+    if (strcmp(word, "family/topk/network.cl") == 0 &&
+        (quirks->breaks_networks || quirks->small_blocks))
+        return "this driver's compiler cannot build a sorting network";
+    if (strcmp(word, "COLUMNS=3") == 0 && quirks->small_blocks)
+        return "this driver gets vectors too small to span rows of 3";
+    return NULL;
+}
+
 static void run_family(void **state)
 {
     const family_t *family = *state;
-    expect(family->on_cpu ? as_cpu : as_gpu, family->trial);
+    foldcl_context *context = family->on_cpu ? as_cpu : as_gpu;
+    free(launched.data);
+    launched = (fcl_text){0};
+    expect(context, family->trial);
+    char word[64];
+    int used = 0;
+    for (const char *at = family->path; sscanf(at, "%63s%n", word, &used) == 1; at += used) {
+        const bool negated = word[0] == '!';
+        if (is_true(word + negated) != negated)
+            continue;
+        if (excuse(&context->traits.quirks, word))
+            skip_because(excuse(&context->traits.quirks, word));
+        fail_msg("the result is right, but its kernels are not as \"%s\" says", word);
+    }
 }
 
 /* FOLDCL_TEST_SUBGROUPS above 1 is the width that the runtime was told to use. */
@@ -59,6 +129,8 @@ int main(int argc, char **argv)
         end++;
     if (strcmp(argument, "--count") == 0)
         return printf("%d\n", (int)(end - first)) < 0;
+    /* A program from the disk cache would have no source to look at. */
+    setenv("FOLDCL_CACHE", "off", 1);
     as_gpu = new_gpu_context();
     as_cpu = new_context((foldcl_context_params){0});
     as_cpu->traits.cpu = true;
@@ -77,6 +149,7 @@ int main(int argc, char **argv)
             tests[count++] =
                 (struct CMUnitTest){family->name, run_family, .initial_state = (void *)family};
     const int failed = _cmocka_run_group_tests("families", tests, count, NULL, NULL);
+    free(launched.data);
     foldcl_context_destroy(as_gpu);
     foldcl_context_destroy(as_cpu);
     return failed;

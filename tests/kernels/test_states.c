@@ -1,5 +1,5 @@
 /* Partial states, their saved bytes, and streams. */
-#include "state.h"
+#include "state/state.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -250,7 +250,7 @@ static void a_stream_shares_its_pieces_between_contexts(void **state)
     trial.way = BY_HOST;
     trial.stream = (foldcl_stream){40000, &second, 1};
     expect(*state, trial);
-    assert_true(second->stats.device_allocations > 0);
+    assert_true(stats_of(second).device_allocations > 0);
 
     /* One would keep this variance in f64, and the other in f32. */
     foldcl_error error;

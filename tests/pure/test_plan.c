@@ -1,6 +1,6 @@
 /* The planner, for devices that are only described. */
+#include "codegen/specialise.h"
 #include "pure.h"
-#include "specialise.h"
 
 #define GIB (INT64_C(1) << 30)
 
@@ -20,14 +20,14 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
 {
     assert_in_range(l->group_size, 1, traits->max_group);
     assert_in_range(l->local_bytes, 0, traits->local_bytes);
-    assert_in_range(l->stage.across << l->stage.lanes_log2, 1, l->group_size);
-    assert_in_range(l->slice_splits, 1, 65535);
-    assert_in_range(l->slice_batches * l->group_size, 1, INT32_MAX);
-    const int64_t covered = l->batches * (l->group_size >> l->stage.lanes_log2) * l->stage.rounds;
+    assert_in_range(l->grid.across << l->grid.lanes_log2, 1, l->group_size);
+    assert_in_range(l->most_splits, 1, 65535);
+    assert_in_range(l->most_batches * l->group_size, 1, INT32_MAX);
+    const int64_t covered = l->batches * (l->group_size >> l->grid.lanes_log2) * l->grid.rounds;
     assert_true(covered >= (int64_t)p->schedule.geometry.workers);
-    if (l->kernel == KERNEL_FOLD || l->kernel == KERNEL_SELECT_VALUES ||
-        l->kernel == KERNEL_RADIX_COUNT)
-        assert_true((uint64_t)l->splits * l->stage.tiles_per_split >= p->schedule.geometry.tiles);
+    if (strcmp(l->kernel, "fold") == 0 || strcmp(l->kernel, "select_values") == 0 ||
+        strcmp(l->kernel, "radix_count") == 0)
+        assert_true((uint64_t)l->splits * l->grid.tiles_per_split >= p->schedule.geometry.tiles);
 }
 
 static void every_plan_fits_its_device_and_covers_its_input(void **state)
@@ -84,7 +84,7 @@ static void teams_follow_the_shape_and_the_device(void **state)
         assert_int_equal(c.strategy,
                          alone ? FOLDCL_STRATEGY_WORK_ITEM : FOLDCL_STRATEGY_WORK_GROUP);
         assert_int_equal(c.vector, devices[d]->cpu ? 16 : 4);
-        assert_true(c.splits >= devices[d]->units);
+        assert_true(c.splits >= devices[d]->compute_units);
         c = planned(columns, devices[d], NULL)->schedule.chosen;
         assert_int_equal(c.layout, FOLDCL_LAYOUT_COLUMNS);
         assert_int_equal(c.output_vectors, FOLDCL_ON);
@@ -109,7 +109,7 @@ static void odd_rows_keep_wide_loads_on_a_gpu(void **state)
     trial_t trial = matrix(FOLDCL_F16, 1000, 4095, ALONG_ROWS);
     trial.padding = 3;
     const fcl_recipe *r = &planned(trial, &nvidia, NULL)->schedule.recipe;
-    assert_int_equal(r->load[0], LOAD_ALIGNED);
+    assert_string_equal(r->reader[0]->file, "read/aligned.cl");
     assert_int_equal(r->vector, 8);
 }
 
@@ -120,8 +120,8 @@ static void one_long_row_of_topk_fills_the_device(void **state)
     for (size_t i = 0; i < COUNT_OF(ks); i++) {
         const trial_t trial =
             with(matrix(FOLDCL_F32, 1, 1 << 28, ALONG_ROWS), {FOLDCL_TOPK, .k = ks[i]});
-        assert_true(planned(trial, &nvidia, NULL)->schedule.chosen.splits >= nvidia.units);
-        assert_true(planned(trial, &cpu, NULL)->schedule.chosen.splits >= cpu.units);
+        assert_true(planned(trial, &nvidia, NULL)->schedule.chosen.splits >= nvidia.compute_units);
+        assert_true(planned(trial, &cpu, NULL)->schedule.chosen.splits >= cpu.compute_units);
     }
 }
 
@@ -132,7 +132,7 @@ static void huge_inputs_get_wide_indices_and_short_launches(void **state)
     const fcl_schedule *s = &planned(trial, &adreno, NULL)->schedule;
     assert_int_equal(s->recipe.index_bits, 64);
     assert_int_equal(s->recipe.offset_bits, 64);
-    assert_true(s->launches[0].slice_splits * 8 <= s->launches[0].splits);
+    assert_true(s->launches[0].most_splits * 8 <= s->launches[0].splits);
 }
 
 static void impossible_choices_are_refused_with_the_reason(void **state)
@@ -186,7 +186,7 @@ static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_o
     for (size_t i = 0; i < COUNT_OF(seen); i++) {
         const pure_t *p = planned(random_shape(&state, dtype, op), traits, NULL);
         fcl_text outline = {0};
-        fcl_specialise(&p->request, &p->schedule.recipe, traits, false, &outline);
+        fcl_specialise(&p->request, &p->schedule, traits, false, &outline);
         seen[count] = fcl_hash(outline.data, outline.length, 0);
         free(outline.data);
         int first = 0;

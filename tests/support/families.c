@@ -7,13 +7,14 @@ typedef struct {
     int count;
 } list_t;
 
-static family_t *add(list_t *list, const char *name, trial_t trial, foldcl_choices choices)
+static family_t *add(list_t *list, const char *name, const char *path, trial_t trial,
+                     foldcl_choices choices)
 {
     assert_in_range(list->count, 0, MOST - 1);
     trial.choices = choices;
     /* Ties test the rule for them, and own sums add them up exactly. */
     trial.data = trial.data ? trial.data : DATA_TIES;
-    list->item[list->count] = (family_t){name, trial};
+    list->item[list->count] = (family_t){name, path, trial};
     return &list->item[list->count++];
 }
 
@@ -28,28 +29,33 @@ static void add_strategies(list_t *l)
 {
     trial_t t = pair(FOLDCL_F32, 3, 701, ALONG_ROWS);
     t.padding = 1;
-    add(l, "work-items, with splits", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
-    add(l, "subgroups", t, (foldcl_choices){.merge = FOLDCL_MERGE_AT_END});
-    add(l, "subgroups that merge each step", t,
+    add(l, "work-items, with splits", "team/merge_alone.cl fold() merge_splits()", t,
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
+    add(l, "subgroups", "STRATEGY=2 MERGE_EACH_STEP=0 team/merge_subgroups.cl", t,
+        (foldcl_choices){.merge = FOLDCL_MERGE_AT_END});
+    add(l, "subgroups that merge each step", "STRATEGY=2 MERGE_EACH_STEP=1", t,
         (foldcl_choices){.merge = FOLDCL_MERGE_EACH_STEP, .vector = 2});
-    add(l, "a group through subgroups", t,
+    add(l, "a group through subgroups", "STRATEGY=3 team/merge_subgroups.cl", t,
         (foldcl_choices){.merge = FOLDCL_MERGE_SUBGROUPS, .splits = 2});
-    add(l, "a group by a tree", t, (foldcl_choices){.merge = FOLDCL_MERGE_TREE});
+    add(l, "a group by a tree", "STRATEGY=3 team/merge_tree.cl", t,
+        (foldcl_choices){.merge = FOLDCL_MERGE_TREE});
 }
 
 static void add_layouts(list_t *l)
 {
-    add(l, "columns", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
-    add(l, "a group cut to fit columns", pair(FOLDCL_F32, 900, 17, DOWN_COLUMNS),
+    add(l, "columns", "ROWS=1 !COLUMNS=1 PACKED=0", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
+    add(l, "a group cut to fit columns", "odd-group", pair(FOLDCL_F32, 900, 17, DOWN_COLUMNS),
         (foldcl_choices){.vector = 2, .splits = 2});
-    add(l, "panels", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS), (foldcl_choices){.vector = 4})
+    add(l, "panels", "!PANEL=1 family/fold/fold.cl", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS),
+        (foldcl_choices){.vector = 4})
         ->on_cpu = true;
-    add(l, "packed rows", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
-    add(l, "folded columns", pair(FOLDCL_U8, 301, 3, DOWN_COLUMNS), any);
-    add(l, "shifted loads", pair(FOLDCL_BF16, 5, 101, ALONG_ROWS), any);
+    add(l, "packed rows", "read/packed.cl", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
+    add(l, "vectors that span rows", "COLUMNS=3 !ROWS=1", pair(FOLDCL_U8, 301, 3, DOWN_COLUMNS),
+        any);
+    add(l, "shifted loads", "read/shifted.cl", pair(FOLDCL_BF16, 5, 101, ALONG_ROWS), any);
     const trial_t axes = {
         FOLDCL_I64, 6, {3, 2, 3, 2, 3, 2}, .axes = 21, .results = RESULTS_TRANSPOSED};
-    add(l, "a table of axes", with(axes, {FOLDCL_MEAN, FOLDCL_F32}, {FOLDCL_ARGMIN}),
+    add(l, "a table of axes", "table", with(axes, {FOLDCL_MEAN, FOLDCL_F32}, {FOLDCL_ARGMIN}),
         (foldcl_choices){.vector = 1});
 }
 
@@ -59,38 +65,41 @@ static void add_operators(list_t *l)
     trial_t t = matrix(FOLDCL_F32, 3, 150, ALONG_ROWS);
     t.data = DATA_SPECIAL;
     add(l, "reals",
+        "ops/variance.cl ops/norm2.cl ops/logsumexp.cl ops/extreme.cl core/formats/half.cl",
         with(t, {FOLDCL_VAR}, {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP}, {FOLDCL_MIN, FOLDCL_F16}),
         narrow);
-    add(l, "reals without NaN",
+    add(l, "reals without NaN", "SKIP_NAN=1 COUNTS=1 ops/count.cl core/formats/bfloat.cl",
         with(t, {FOLDCL_STD, .skip_nan = true}, {FOLDCL_MEAN, .skip_nan = true},
              {FOLDCL_MAXABS, FOLDCL_BF16, .skip_nan = true}, {FOLDCL_COUNT}),
         narrow);
     t.dtype = FOLDCL_I8;
     t.data = DATA_FACTORS;
-    add(l, "integers",
+    add(l, "integers", "ops/prod.cl ops/int_variance.cl ops/int_sum.cl core/formats/bool.cl",
         with(t, {FOLDCL_PROD}, {FOLDCL_VAR, FOLDCL_F32}, {FOLDCL_SUMSQ}, {FOLDCL_ALL}), narrow);
     t = matrix(FOLDCL_F32, 3, 3001, ALONG_ROWS);
     t.data = DATA_CONSTANT;
-    add(l, "compensated sums", t,
+    add(l, "compensated sums", "ops/sum.cl VECTOR=1 UNROLL=1 !merge_splits()", t,
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1, .unroll = 1, .splits = 1});
 }
 
 static void add_topk(list_t *l)
 {
     trial_t t = matrix(FOLDCL_F32, 2, 601, ALONG_ROWS);
-    add(l, "top-k in registers",
+    add(l, "top-k in registers", "LIST=4 NETWORK=0 select_entries()",
         with(matrix(FOLDCL_F32, 601, 2, DOWN_COLUMNS), {FOLDCL_TOPK, .k = 3}),
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 2});
-    add(l, "top-k in a heap", with(t, {FOLDCL_TOPK, .k = 70}),
-        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
-    add(l, "top-k by a network",
+    add(l, "top-k in a heap", "LIST=0 RADIX=0 family/topk/item.cl merge_lists()",
+        with(t, {FOLDCL_TOPK, .k = 70}), (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
+    add(l, "top-k by a network", "family/topk/network.cl select_values()",
         with(matrix(FOLDCL_BF16, 5, 77, ALONG_ROWS), {FOLDCL_TOPK, .k = 6, .smallest = true}),
         items);
     t.data = DATA_SPECIAL;
-    add(l, "top-k by a team", with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
+    add(l, "top-k by a team", "family/topk/team.cl select_entries()",
+        with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
     t.data = DATA_ASCENDING;
-    add(l, "top-k by a team that sorts", with(t, {FOLDCL_TOPK, .k = 40}), any);
-    add(l, "top-k by radix select",
+    add(l, "top-k by a team that sorts", "family/topk/team.cl RADIX=0",
+        with(t, {FOLDCL_TOPK, .k = 40}), any);
+    add(l, "top-k by radix select", "radix_count() radix_gather() merge_lists()",
         with(matrix(FOLDCL_I16, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100}), items);
 }
 
@@ -101,11 +110,13 @@ static void add_code(list_t *l)
     t.operands[0].broadcast = 1;
     t.operands[1] = (trial_operand){FOLDCL_F16, .broadcast = 2};
     t.operands[2] = (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
-    add(l, "maps", t, any);
+    add(l, "maps", "INPUTS=4 read/splat.cl read/gather.cl OUT_MAP=caller_map_0", t, any);
     t = with(matrix(FOLDCL_I32, 5, 203, ALONG_ROWS), {FOLDCL_SUM, .own = OWN_WITH_HELPERS},
              {FOLDCL_ARGMAX, .own = OWN_PLAIN});
-    add(l, "own operators", t, any);
-    add(l, "own operators in lanes", t, (foldcl_choices){.vector = 4, .unroll = 2})->on_cpu = true;
+    add(l, "own operators", "ops/own.cl ON_CPU=0", t, any);
+    add(l, "own operators in components", "ops/own.cl ON_CPU=1 ROWS=4 read/loose.cl", t,
+        (foldcl_choices){.vector = 4, .unroll = 2})
+        ->on_cpu = true;
 }
 
 static void add_parts(list_t *l)
@@ -113,19 +124,22 @@ static void add_parts(list_t *l)
     trial_t t = pair(FOLDCL_F32, 1, 2500, ALONG_ROWS);
     t.lengths = LENGTHS_POWER_LAW;
     t.segments = 70;
-    add(l, "segments by groups", t, (foldcl_choices){.splits = 3});
+    add(l, "segments by groups", "!STRATEGY=1 find_cuts() fold_segments() merge_segments()", t,
+        (foldcl_choices){.splits = 3});
     t.lengths = LENGTHS_ONE_HUGE;
     t.segments = 900;
-    add(l, "segments by work-items", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 5});
+    add(l, "segments by work-items", "STRATEGY=1 find_cuts() fold_segments() merge_segments()", t,
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 5});
     t = with(matrix(FOLDCL_F32, 3, 150, ALONG_ROWS), {FOLDCL_MEAN, .exact = true});
     t.data = DATA_WIDE;
-    add(l, "exact sums of wide data", t, any);
+    add(l, "exact sums of wide data", "ops/exact.cl", t, any);
     t.data = DATA_OFFSET;
-    add(l, "exact sums", t, any);
+    add(l, "exact sums", "ops/exact.cl", t, any);
     t = pair(FOLDCL_F32, 3, 300, ALONG_ROWS);
     t.way = BY_STATES;
-    add(l, "states", t, (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
-    add(l, "states of top-k", with(t, {FOLDCL_TOPK, .k = 4}),
+    add(l, "states", "family/fold/records.cl records()", t,
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
+    add(l, "states of top-k", "family/topk/records.cl records()", with(t, {FOLDCL_TOPK, .k = 4}),
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
 }
 

@@ -1,4 +1,4 @@
-/* One small trial for each family of kernels. */
+/* One small trial for each path through the families of kernels. */
 #ifndef FAMILIES_H
 #define FAMILIES_H
 
@@ -6,6 +6,13 @@
 
 typedef struct {
     const char *name;
+    /* Words that must all be true of the kernels that it runs, or after a "!" false:
+     *   read/shifted.cl   one is built from that file
+     *   PACKED=1          one is built with that define
+     *   fold()            that kernel is launched
+     *   odd-group         a group's size is not a power of two
+     *   table             one is given a table of axes */
+    const char *path;
     trial_t trial;
     bool on_cpu; /* only a CPU's plans reach it */
 } family_t;

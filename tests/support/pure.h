@@ -2,9 +2,9 @@
 #ifndef PURE_H
 #define PURE_H
 
-#include "plan.h"
+#include "family/families.h"
+#include "plan/plan.h"
 #include "support.h"
-#include "validate.h"
 
 typedef struct {
     fcl_request request;

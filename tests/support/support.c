@@ -18,7 +18,7 @@ foldcl_context *new_gpu_context(void)
     foldcl_context *context = new_context((foldcl_context_params){0});
     if (context->traits.cpu) {
         context->traits.cpu = false;
-        context->traits.units = 1;
+        context->traits.compute_units = 1;
         context->traits.max_group = 32;
         context->traits.subgroup_width = 8;
         context->traits.local_bytes = min64(context->traits.local_bytes, 32 << 10);
@@ -37,6 +37,13 @@ int close_context(void **state)
 {
     foldcl_context_destroy(*state);
     return 0;
+}
+
+foldcl_stats stats_of(foldcl_context *context)
+{
+    foldcl_stats stats;
+    foldcl_context_stats(context, &stats);
+    return stats;
 }
 
 void expect(foldcl_context *context, trial_t trial)

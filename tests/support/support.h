@@ -2,8 +2,8 @@
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
-#include "context.h"
 #include "random_trial.h"
+#include "runtime/context.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -20,6 +20,8 @@ foldcl_context *new_context(foldcl_context_params params);
 
 /* A context that plans as for a small GPU, whatever its device is. */
 foldcl_context *new_gpu_context(void);
+
+foldcl_stats stats_of(foldcl_context *context);
 
 /* Fails the test, with the trial and the cause, unless it matches the reference. */
 void expect(foldcl_context *context, trial_t trial);

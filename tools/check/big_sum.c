@@ -1,5 +1,7 @@
 #include "big_sum.h"
 
+#include "number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -35,11 +37,7 @@ static bool bit_of(const big_sum *sum, int place)
 
 long double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
 {
-    const int precision = dtype == FOLDCL_F16    ? 11
-                          : dtype == FOLDCL_BF16 ? 8
-                          : dtype == FOLDCL_F32  ? 24
-                                                 : 53;
-    const int most = dtype == FOLDCL_F16 ? 15 : dtype == FOLDCL_F64 ? 1023 : 127;
+    const int precision = number_format(dtype).precision, most = number_format(dtype).most_exponent;
     big_sum size = sum;
     const bool negative = carry(&size) < 0;
     for (int i = 0; negative && i < BIG_DIGITS; i++)

@@ -3,9 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+number_format_t number_format(foldcl_dtype dtype)
+{
+    static const number_format_t reals[] = {
+        [FOLDCL_F16] = {11, 15},
+        [FOLDCL_BF16] = {8, 127},
+        [FOLDCL_F32] = {24, 127},
+        [FOLDCL_F64] = {53, 1023},
+    };
+    return (size_t)dtype < COUNT_OF(reals) ? reals[dtype] : (number_format_t){0};
+}
+
 bool is_real(foldcl_dtype dtype)
 {
-    return dtype >= FOLDCL_F16 && dtype <= FOLDCL_F64;
+    return number_format(dtype).precision > 0;
 }
 
 bool is_signed(foldcl_dtype dtype)

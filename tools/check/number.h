@@ -11,6 +11,12 @@
 bool is_real(foldcl_dtype dtype);
 bool is_signed(foldcl_dtype dtype); /* of integers */
 
+/* A real type's significant bits, and its largest power of two. Both are 0 for other types. */
+typedef struct {
+    int precision, most_exponent;
+} number_format_t;
+number_format_t number_format(foldcl_dtype dtype);
+
 /* Whether the functions below can read and write the type. */
 bool number_knows(foldcl_dtype dtype);
 

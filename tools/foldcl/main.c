@@ -19,9 +19,6 @@
 #define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
 
 #define REDUCE_OPTIONS                                                                             \
-    "OP is one of: sum prod mean min max maxabs argmin argmax topk any all count\n"                \
-    "              var std sumsq norm1 norm2 logsumexp\n"                                          \
-    "              or FILE.cl, with an operator of your own\n\n"                                   \
     "  --axis A[,B...]       as in NumPy; default all axes (topk: the last)\n"                     \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
@@ -48,12 +45,13 @@
 static const struct {
     const char *name, *arguments, *summary, *options;
     int (*run)(int argc, char **argv);
+    const char *before_operators; /* help that comes before their list; NULL: it takes none */
 } commands[] = {
     {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices},
     {"reduce", "OP[,OP...] FILE.npy...", "print the result, or write it with -o", REDUCE_OPTIONS,
-     run_reduce},
+     run_reduce, ""},
     {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
-     "  --source              print the whole kernel instead\n\n" REDUCE_OPTIONS, run_explain},
+     REDUCE_OPTIONS, run_explain, "  --source              print the whole kernel instead\n\n"},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
      "  --only A[,B...]       only the cases with these names or classes\n"
@@ -92,6 +90,29 @@ static void print_overview(FILE *to)
     fputs("\n`foldcl COMMAND --help` lists a command's options.\n", to);
 }
 
+static void print_operators(void)
+{
+    const int indent = printf("OP is one of:");
+    int column = indent;
+    for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op); op++) {
+        if (column + 1 + (int)strlen(foldcl_op_name(op)) > 78)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf(" %s", foldcl_op_name(op));
+    }
+    printf("\n%*s or FILE.cl, with an operator of your own\n\n", indent, "");
+}
+
+static void print_help(size_t c)
+{
+    printf("usage: foldcl %s %s\n%s\n\n", commands[c].name, commands[c].arguments,
+           commands[c].summary);
+    if (commands[c].before_operators) {
+        fputs(commands[c].before_operators, stdout);
+        print_operators();
+    }
+    fputs(commands[c].options, stdout);
+}
+
 static bool asks_for_help(const char *argument)
 {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
@@ -116,8 +137,7 @@ static int dispatch(int argc, char **argv)
             continue;
         for (int i = 2; i < argc; i++) {
             if (asks_for_help(argv[i])) {
-                printf("usage: foldcl %s %s\n%s\n\n%s", commands[c].name, commands[c].arguments,
-                       commands[c].summary, commands[c].options);
+                print_help(c);
                 return EXIT_OK;
             }
         }

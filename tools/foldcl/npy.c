@@ -144,7 +144,9 @@ bool npy_write(FILE *to, const foldcl_tensor *tensor, const mapping_t *mapping)
 {
     const uint16_t one = 1;
     const size_t size = foldcl_dtype_size(tensor->dtype);
-    const int kind = tensor->dtype == FOLDCL_BF16 ? 'V' : foldcl_dtype_name(tensor->dtype)[0];
+    /* A type that NumPy lacks is written as plain bytes. */
+    const bool in_numpy = tensor->dtype <= FOLDCL_F64 && tensor->dtype != FOLDCL_BF16;
+    const int kind = !in_numpy ? 'V' : foldcl_dtype_name(tensor->dtype)[0];
     const int order = size == 1 || kind == 'V' ? '|' : *(const unsigned char *)&one ? '<' : '>';
     char shape[FOLDCL_MAX_RANK * 24] = "", header[sizeof shape + 128];
     size_t count = 1;

@@ -1,5 +1,5 @@
-#include "disk_cache.h"
 #include "fuzz.h"
+#include "runtime/disk_cache.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

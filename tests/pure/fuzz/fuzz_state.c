@@ -1,11 +1,14 @@
+#include "family/fold/fold.h"
 #include "fuzz.h"
-#include "state_format.h"
+#include "state/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const fcl_request whole = {.shape = {5},
+    static const fcl_request whole = {.family = &fcl_fold,
+                                      .shape = {5},
                                       .length = 5,
                                       .outputs = 1,
+                                      .per_slice = 1,
                                       .element = FOLDCL_F32,
                                       .reduced = 1,
                                       .rank = 1,

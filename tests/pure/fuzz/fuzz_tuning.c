@@ -1,5 +1,5 @@
+#include "device/tuning_file.h"
 #include "fuzz.h"
-#include "tuning.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,0 +1,28 @@
+/* The format of bf16: the upper half of an f32. */
+/* Needs: DECODES, FETCHES_WORDS, OUT_FROM, OUT_STORAGE, SRC_STORAGE, SRC_VALUE, TARGET, VECTOR. */
+
+#if DECODES
+
+INLINE SRC_VALUE FROM(decode_one)(SRC_STORAGE x)
+{
+    return as_float((uint)x << 16);
+}
+
+#if VECTOR > 1 && !FETCHES_WORDS
+INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)
+{
+    return BITCAST(V(float), CONVERT(V(uint), x) << 16);
+}
+#endif
+
+#else
+
+INLINE OUT(OUT_STORAGE) CAT(encode_, TARGET)(OUT(OUT_FROM) x)
+{
+    const OUT(float) real = CONVERT(OUT(float), x);
+    const OUT(uint) bits = BITCAST(OUT(uint), real);
+    const OUT(uint) rounded = (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
+    return CONVERT(OUT(ushort), real == real ? rounded : (OUT(uint))0x7fc0u);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The parameters that every kernel starts with, so that one host routine sets them.
+ * A family's come after. */
+/* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, READS_TOGETHER. */
+
+#define INPUT_PARAMETER(n) const __global uchar *buffer##n,
+#define INPUT_POINTER(n) buffer##n + geometry.source[n].base * INPUT_BYTES_##n,
+#define TARGET_PARAMETER(n) , __global uchar *data##n
+#define TARGET_POINTER(n) data##n,
+
+#define PARAMETERS                                                                    \
+    EACH_INPUT(INPUT_PARAMETER)                                                       \
+    __global uchar *scratch, __global uint *tickets, table_t table,                   \
+    __local ulong2 *room, const geometry_t geometry, const grid_t grid,               \
+    const targets_t targets EACH_TARGET(TARGET_PARAMETER)
+
+#if READS_TOGETHER
+#define INPUTS_OF_KERNEL ((input_t){{EACH_INPUT(INPUT_POINTER)}, (__local uchar *)room})
+#else
+#define INPUTS_OF_KERNEL ((input_t){{EACH_INPUT(INPUT_POINTER)}})
+#endif
+#define SINK {{EACH_TARGET(TARGET_POINTER)}, &targets, table}

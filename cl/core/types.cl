@@ -1,0 +1,124 @@
+/* Vector types by width. Input is read in vectors of VECTOR components, V(type).
+ * States and results have WIDTH components, W(type), one per output. Component j of
+ * a vector belongs to output j % COLUMNS, so a vector holds ROWS elements of each:
+ *   COLUMNS == 1        the vector lies along the reduced axis;
+ *   COLUMNS == VECTOR   it lies across outputs;
+ *   between             it covers several short rows, and may have idle components. */
+/* Needs: CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, PLACES, RAGGED, READS_TOGETHER,
+ * UNOPTIMISED, USES_FP64, VALUE, VECTOR, WIDTH. */
+
+#if USES_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define PASTE(a, b) a##b
+#define CAT(a, b) PASTE(a, b)
+#if UNOPTIMISED
+#define INLINE static
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+/* POCL compiles a kernel's body three times, and again around each barrier, but
+ * a function only once. So there, large pieces stay functions. */
+#if CALLS_ARE_CHEAP
+#define OUTLINE static __attribute__((noinline))
+#else
+#define OUTLINE INLINE
+#endif
+#define UNROLLED _Pragma("unroll")
+
+#if VECTOR == 1
+#define V(type) type
+#else
+#define V(type) CAT(type, VECTOR)
+#endif
+#if WIDTH == 1
+#define W(type) type
+#else
+#define W(type) CAT(type, WIDTH)
+#endif
+
+#define CONVERT(type, x) CAT(convert_, type)(x)
+#define BITCAST(type, x) CAT(as_, type)(x)
+
+/* The kinds of element type. IN_KIND, IN_BYTES and VALUE describe what the
+ * operators take in: the input's elements, or a map's values. */
+#define KIND_BOOL 0
+#define KIND_SIGNED 1
+#define KIND_UNSIGNED 2
+#define KIND_REAL 3
+#define IN_IS_REAL (IN_KIND == KIND_REAL)
+
+/* Traits of the six types that arithmetic is done in. */
+#define SIGNED(type) CAT(SIGNED_, type)
+#define SIGNED_int int
+#define SIGNED_uint int
+#define SIGNED_float int
+#define SIGNED_long long
+#define SIGNED_ulong long
+#define SIGNED_double long
+#define UNSIGNED(type) CAT(u, SIGNED(type))
+
+#define LOWEST(type) CAT(LOWEST_, type)
+#define LOWEST_int INT_MIN
+#define LOWEST_uint 0u
+#define LOWEST_float (-INFINITY)
+#define LOWEST_long LONG_MIN
+#define LOWEST_ulong 0ul
+#define LOWEST_double ((double)-INFINITY)
+
+#define HIGHEST(type) CAT(HIGHEST_, type)
+#define HIGHEST_int INT_MAX
+#define HIGHEST_uint UINT_MAX
+#define HIGHEST_float INFINITY
+#define HIGHEST_long LONG_MAX
+#define HIGHEST_ulong ULONG_MAX
+#define HIGHEST_double ((double)INFINITY)
+
+#define IS_REAL(type) CAT(IS_REAL_, type)
+#define IS_REAL_int 0
+#define IS_REAL_uint 0
+#define IS_REAL_float 1
+#define IS_REAL_long 0
+#define IS_REAL_ulong 0
+#define IS_REAL_double 1
+
+/* mask ? a : b by component, where the mask comes from comparing any type. */
+#define PICK_V(type, mask, a, b) (CONVERT(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))
+#define PICK_W(type, mask, a, b) (CONVERT(W(SIGNED(type)), mask) ? (W(type))(a) : (W(type))(b))
+
+/* Lets a vector be indexed. */
+#define COMPONENTS_V(type) union { V(type) all; type at[VECTOR]; }
+#define COMPONENTS_W(type) union { W(type) all; type at[WIDTH]; }
+
+typedef V(VALUE) value_v;
+typedef W(VALUE) value_w;
+typedef W(INDEX) index_w;
+
+#define NO_INDEX HIGHEST(INDEX)
+
+/* Offsets in the input, and numbers of workers and tiles, take 32 bits where
+ * that is enough: a GPU needs two to four instructions for each 64-bit one. */
+typedef OFFSET offset_t;
+typedef UNSIGNED(OFFSET) number_t;
+
+/* An offset in each input, and then in each target that has their shape. */
+typedef struct {
+    offset_t of[PLACES];
+#if RAGGED
+    offset_t columns; /* that exist, from the worker's first */
+#endif
+} place_t;
+#define FOR_PLACES(i) UNROLLED for (int i = 0; i < PLACES; i++)
+
+typedef struct {
+    const __global uchar *of[INPUTS];
+#if READS_TOGETHER
+    __local uchar *room;
+    offset_t note[INPUTS]; /* what a reader's prepare() tells its fetch() */
+#endif
+} input_t;
+
+#define STRATEGY_ITEM 1
+#define STRATEGY_SUBGROUP 2
+#define STRATEGY_GROUP 3

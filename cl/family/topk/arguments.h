@@ -1,0 +1,42 @@
+/* The arguments and memory of top-k's kernels, compiled by both the host and the device. */
+/* Needs: no defines. */
+#ifndef FOLDCL_TOPK_ARGUMENTS_H
+#define FOLDCL_TOPK_ARGUMENTS_H
+
+/* What one launch of top-k reads and writes. Lists of entries lie in scratch
+ * as [row][list][width]; from and to are offsets in entries. */
+typedef struct {
+    uint64_t k;
+    uint64_t from, from_lists, from_width;
+    uint64_t to, to_width;
+    int64_t rank_stride[2]; /* between a target's ranks */
+    int64_t first_index;    /* added to the indices in a state's records */
+    uint32_t last;          /* write the targets, and no list */
+    uint32_t capacity;      /* entries that a team holds in local memory */
+    uint32_t span;          /* entries that a work-item merges */
+    uint32_t digit_shift, digit_bits;
+    uint32_t digit_of_index; /* else of the key */
+} lists_t;
+
+/* The radix select of one row, at the start of scratch. */
+#define RADIX_BITS 11
+#define RADIX_BINS (1 << RADIX_BITS)
+typedef struct {
+    uint64_t key, key_mask;     /* the digits of the k-th entry, as far as */
+    uint64_t order, order_mask; /* they are known */
+    uint64_t wanted;            /* of the entries that share those digits */
+    uint32_t done, gathered;
+    uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
+} radix_t;
+
+/* The family's local memory: each team's buffer of entries, then the words that the group shares,
+ * then a count for each team. */
+#define BUFFER_SHARED_WORDS 3
+#define BUFFERS_BYTES(teams, capacity, entry_bytes)                                                \
+    ((teams) * ((capacity) * (entry_bytes) + 4) + 4 * BUFFER_SHARED_WORDS)
+
+/* For radix select, it is a count for each bin, or a total for each work-item. */
+#define RADIX_COUNTS_BYTES (RADIX_BINS * (int64_t)4)
+#define RADIX_TOTALS_BYTES(items) (8 * (items))
+
+#endif

@@ -1,0 +1,70 @@
+/* Top-k ranks entries: a key that orders values best-highest, then the index,
+ * lowest first. No two entries of a row are equal, so any way of selecting and
+ * sorting them gives the same result. */
+/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, SMALLEST, VALUE. */
+
+#define KEY SIGNED(VALUE)
+#define UKEY UNSIGNED(VALUE)
+#define KEY_SIGN ((UKEY)LOWEST(KEY))
+#define RESULT VALUE
+
+/* NaN ranks above infinity, and -0 with +0. */
+INLINE KEY key_of(VALUE x)
+{
+    const KEY bits = BITCAST(KEY, x);
+#if IN_IS_REAL
+    const KEY key = x != x ? HIGHEST(KEY) : bits < 0 ? -(bits & HIGHEST(KEY)) : bits;
+#else
+    const KEY key = bits ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));
+#endif
+    return SMALLEST ? ~key : key;
+}
+
+/* Keys beyond those of the infinities give NaN. */
+INLINE VALUE value_of(KEY key)
+{
+    key = SMALLEST ? ~key : key;
+#if IN_IS_REAL
+    return BITCAST(VALUE, key < 0 ? -LARGER(key, -HIGHEST(KEY)) | LOWEST(KEY) : key);
+#else
+    return BITCAST(VALUE, key ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY)));
+#endif
+}
+
+/* An entry is two unsigned words: the key, and the complement of the index. */
+#if IN_BYTES <= 4 && INDEX_BITS == 32
+typedef ulong entry_t;
+INLINE entry_t join_words(ulong key, ulong order) { return key << 32 | (uint)order; }
+INLINE ulong key_word(entry_t e) { return e >> 32; }
+INLINE ulong order_word(entry_t e) { return (uint)e; }
+INLINE bool beats(entry_t a, entry_t b) { return a > b; }
+#else
+typedef ulong2 entry_t;
+INLINE entry_t join_words(ulong key, ulong order) { return (entry_t)(key, order); }
+INLINE ulong key_word(entry_t e) { return e.x; }
+INLINE ulong order_word(entry_t e) { return e.y; }
+INLINE bool beats(entry_t a, entry_t b) { return (a.x > b.x) | ((a.x == b.x) & (a.y > b.y)); }
+#endif
+
+/* Pads lists: every real entry beats it. */
+#define NO_ENTRY ((entry_t)0)
+
+INLINE entry_t make_entry(KEY key, INDEX index)
+{
+    return join_words((UKEY)key ^ KEY_SIGN, (UNSIGNED(INDEX))~index);
+}
+
+INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
+INLINE INDEX entry_index(entry_t e) { return ~(INDEX)order_word(e); }
+
+/* A saved state has a record for each entry: the bits of its value, and its index. */
+INLINE void export_entry(entry_t e, long first_index, __global ulong *record)
+{
+    record[0] = BITCAST(UKEY, value_of(entry_key(e)));
+    record[1] = first_index + entry_index(e);
+}
+
+INLINE entry_t import_entry(const __global ulong *record)
+{
+    return make_entry(key_of(BITCAST(VALUE, (UKEY)record[0])), record[1]);
+}

@@ -1,0 +1,153 @@
+/* Reading and writing for top-k. A work-item tests a block against a
+ * floor, and fetches again only the few elements that reach it. */
+/* Needs: INDICES_TARGET, ON_CPU, SMALLEST, UNROLL, VALUE, VALUES_TARGET, VECTOR, WRITES_RECORDS. */
+
+#define TOPK_PARAMETERS PARAMETERS, const lists_t lists
+
+/* A bit for each element of a block. */
+#if UNROLL * VECTOR <= 32
+typedef uint hits_t;
+#else
+typedef ulong hits_t;
+#endif
+
+typedef struct {
+    block_t block; /* it may have no vectors */
+    hits_t unread; /* edges, which are hits without a test */
+    KEY peak;      /* of the vectors; the lowest key if there are none */
+    cursor_t cursor;
+} keyed_t;
+
+/* Values are compared as they are: only a block's peak needs a key. */
+#if SMALLEST && IN_IS_REAL && ON_CPU
+#define BETTER(a, b) ((((a) < (b)) | IS_NAN(b)) ? (a) : (b))
+#elif SMALLEST && IN_IS_REAL
+#define BETTER fmin
+#elif SMALLEST
+#define BETTER SMALLER
+#elif IN_IS_REAL
+#define BETTER REAL_MAX
+#else
+#define BETTER LARGER
+#endif
+DEFINE_ACROSS(across_best, VALUE, BETTER)
+
+/* A missing vector repeats the first, so all can be looked at. */
+INLINE KEY peak_of(const block_t *b)
+{
+#if HAS_NAN_MAX && !SMALLEST
+    float best = 0;
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        best = nan_best_of(best, b->x[v], v == 0, false);
+    return key_of(best);
+#else
+    value_v best = b->x[0];
+    value_v probe = 0;
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        best = BETTER(b->x[v], best);
+        probe = NAN_PROBE(probe, b->x[v]);
+    }
+    const VALUE total = across_probe(probe);
+    return key_of(!SMALLEST && IS_NAN(total) ? total : across_best(best));
+#endif
+}
+
+INLINE hits_t lowest_bits(int count)
+{
+    return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
+}
+
+IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, uint lane, bool busy,
+                      const geometry_t *g)
+{
+    const cursor_t c = k->cursor = find_block(input, tile_in_first_run(number, g), lane, g);
+    k->block.vectors = 0;
+    k->peak = LOWEST(KEY);
+    if (busy && c.vectors > 0 && can_read(&c, c.vectors, g)) {
+        read_block(&k->block, in, &c, c.vectors, g);
+        k->peak = peak_of(&k->block);
+    }
+    k->unread = busy ? lowest_bits(c.vectors * VECTOR + c.tail) & ~lowest_bits(k->block.vectors * VECTOR) : 0;
+}
+
+/* All elements whose key reaches `floor` and that beat `worst`, and perhaps others. */
+IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
+{
+    const KEY tie = entry_key(worst);
+    const bool ties_lose = g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
+    floor = LARGER(floor, tie);
+    if (k->block.vectors == 0 || k->peak < floor || (ties_lose && k->peak == tie))
+        return k->unread;
+    const VALUE limit = value_of(floor + (ties_lose && floor == tie));
+    hits_t misses = 0;
+#if ON_CPU
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        const value_v x = k->block.x[v];
+        misses |= (hits_t)across_either(PICK_V(int, SMALLEST ? x > limit : x < limit, component_bits(), 0)) << (v * VECTOR);
+    }
+#else
+    UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
+        const COMPONENTS_V(VALUE) x = {k->block.x[i / VECTOR]};
+        if (SMALLEST ? x.at[i % VECTOR] > limit : x.at[i % VECTOR] < limit)
+            misses |= (hits_t)1 << i;
+    }
+#endif
+    return k->unread | (~misses & lowest_bits(k->block.vectors * VECTOR));
+}
+
+/* The entry of the lowest hit. */
+INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
+{
+    const uint bit = (uint)popcount(~hits & (hits - 1));
+    const offset_t row = c->row + (int)(bit / VECTOR * c->spacing + bit % VECTOR);
+    return make_entry(key_of(read_element(in, c, row, g)), index_at(c, row, g));
+}
+
+/* A split's tiles are visited from its last whole one, and then from its
+ * first. On sorted input, one of those two settles the selection. */
+INLINE number_t tile_in_turn(number_t step, number_t count)
+{
+    return count <= 2 ? step : step < 2 ? step + count - 2 : step - 2;
+}
+
+INLINE __global entry_t *list_to_write(__global uchar *scratch, ulong row, ulong list,
+                                       const grid_t *grid, const lists_t *lists)
+{
+    return (__global entry_t *)scratch + lists->to + (row * grid->splits + list) * lists->to_width;
+}
+
+/* Puts an entry at its rank in a list, or in the results on the last launch. */
+IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
+                 const lists_t *lists, const geometry_t *g)
+{
+    if (!lists->last) {
+        list[rank] = e;
+        return;
+    }
+#if WRITES_RECORDS
+    const long at = find_output(0, sink, row, g).offset + (long)rank * lists->rank_stride[0];
+    export_entry(e, lists->first_index, (__global ulong *)sink->data[0] + at);
+#endif
+#ifdef VALUES_TARGET
+    CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, row, (long)rank * lists->rank_stride[VALUES_TARGET], g);
+#endif
+#ifdef INDICES_TARGET
+    CAT(store_, INDICES_TARGET)(entry_index(e), sink, row, (long)rank * lists->rank_stride[INDICES_TARGET], g);
+#endif
+}
+
+/* The entries that one split of select_entries chooses from. */
+typedef struct {
+    const __global entry_t *entry;
+    ulong count;
+} candidates_t;
+
+INLINE candidates_t find_candidates(const __global uchar *scratch, ulong row, ulong split, const grid_t *grid,
+                        const lists_t *lists)
+{
+    const ulong in_row = lists->from_lists * lists->from_width;
+    const ulong begin = split * grid->tiles_per_split;
+    const candidates_t from = {(const __global entry_t *)scratch + lists->from + row * in_row + begin,
+                         min(grid->tiles_per_split, in_row - begin)};
+    return from;
+}

@@ -1,0 +1,71 @@
+/* All of a call's operators as one: EACH_SLOT unrolls the list. */
+/* Needs: COLUMNS, EACH_SLOT, READS_RECORDS, STATE_BYTES, WRITES_RECORDS, WRITES_SLICES. */
+
+#define SLOT_FIELD(n) state_##n slot##n;
+#define SLOT_IDENTITY(n) all.slot##n = identity_##n();
+#define SLOT_TAKE(n) take_##n(&all->slot##n, block);
+#define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
+#define SLOT_WRITE(n) write_##n(all->slot##n, sink, worker, length, g);
+#define SLOT_EXPORT(n) export_##n(all->slot##n, column, record);
+#define SLOT_IMPORT(n) all.slot##n = import_##n(record);
+
+typedef struct {
+    EACH_SLOT(SLOT_FIELD)
+} fold_t;
+
+/* The host sizes scratch and local memory by STATE_BYTES. */
+typedef char state_fits[sizeof(fold_t) <= STATE_BYTES ? 1 : -1];
+
+INLINE fold_t fold_identity(void)
+{
+    fold_t all;
+    EACH_SLOT(SLOT_IDENTITY)
+    return all;
+}
+
+INLINE void fold_take(fold_t *all, const block_t *block)
+{
+    EACH_SLOT(SLOT_TAKE)
+}
+
+IN_TEAM void fold_merge(fold_t *a, const fold_t *b)
+{
+    EACH_SLOT(SLOT_MERGE)
+}
+
+#if WRITES_SLICES
+
+IN_TEAM void fold_write(const fold_t *all, const sink_t *sink, number_t worker, long length, const geometry_t *g)
+{
+    EACH_SLOT(SLOT_WRITE)
+}
+
+#elif WRITES_RECORDS
+
+/* The only target is a state's records. */
+IN_TEAM void fold_write(const fold_t *all, const sink_t *sink, number_t worker, long length, const geometry_t *g)
+{
+    const spot_t spot = find_output(0, sink, worker, g);
+    UNROLLED for (int column = 0; column < COLUMNS; column++) {
+        __global ulong *record = (__global ulong *)sink->data[0] + (spot.offset + column * sink->targets->of[0].stride[0]);
+        if (spot.coordinate * COLUMNS + column < (offset_t)g->columns) {
+            EACH_SLOT(SLOT_EXPORT)
+        }
+    }
+}
+
+#endif
+
+#if READS_RECORDS
+
+/* A state that has taken in nothing has no records yet. */
+INLINE fold_t fold_import(const __global ulong *record, long length)
+{
+    fold_t all = fold_identity();
+    if (length > 0) {
+        EACH_SLOT(SLOT_IMPORT)
+    }
+    return all;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* What an operator may call. These depend on the slot's REAL, the type of its
+ * floating-point arithmetic, and on SKIP_NAN. */
+/* Needs: REAL, ROWS, SKIP_NAN, VALUE. */
+
+#undef VISIT
+#undef VISIT_TOTAL
+#define VISIT DECLARE_FIELD
+#define VISIT_TOTAL(name) total_t name;
+
+typedef V(REAL) real_v;
+typedef W(REAL) real_w;
+
+DEFINE_ACROSS(across_sum, REAL, ADD)
+DEFINE_ACROSS(across_max, REAL, REAL_MAX)
+DEFINE_SPREAD(spread_real, REAL)
+
+/* Which components of a vector take part. */
+INLINE V(int) counted(const block_t *b, int v)
+{
+#if SKIP_NAN
+    return present(b) & CONVERT(V(int), b->x[v] == b->x[v]);
+#else
+    return present(b);
+#endif
+}
+
+/* A vector, with `fill` in the components that take no part. */
+INLINE value_v elements(const block_t *b, int v, value_v fill)
+{
+    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
+        return b->x[v];
+    return PICK_V(VALUE, counted(b, v), b->x[v], fill);
+}
+
+INLINE real_v reals(const block_t *b, int v, REAL fill)
+{
+    const real_v x = CONVERT(V(REAL), b->x[v]);
+    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
+        return x;
+    return PICK_V(REAL, counted(b, v), x, fill);
+}
+
+/* How many elements of a block take part, for each output. */
+INLINE W(int) count_of(const block_t *b)
+{
+#if SKIP_NAN
+    V(int) count = 0;
+    FOR_VECTORS(v, b)
+        count += PICK_V(int, counted(b, v), 1, 0);
+    return across_sum_int(count);
+#else
+    return present_rows(b);
+#endif
+}
+
+/* A compensated sum. The rounding error of each addition is fed into the
+ * next, so the total error does not grow with the number of terms. */
+typedef struct {
+    real_w sum, error;
+} total_t;
+
+INLINE total_t add_to(total_t total, real_w term)
+{
+    const real_w addend = term + total.error;
+    const real_w sum = total.sum + addend;
+    const real_w taken = sum - total.sum;
+    const real_w error = (total.sum - (sum - taken)) + (addend - taken);
+    /* An infinite sum makes the error NaN, which must not reach the result. */
+    const total_t next = {sum, error == error ? error : (real_w)0};
+    return next;
+}

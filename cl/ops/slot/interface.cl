@@ -1,0 +1,87 @@
+/* The interface of an operator. Its file is compiled once for each output
+ * that uses it, as slot number SLOT, between begin.cl and end.cl. It defines:
+ *
+ *   STATE                                     a FIELD for each part of its state
+ *   state_t                                   typedef struct { STATE } state_t;
+ *   state_t identity(void)
+ *   void take(state_t *, const block_t *)     takes in a block
+ *   state_t merge(state_t, state_t)
+ *   W(RESULT) finish(state_t, long length)    and the type RESULT
+ *   index_w locate(state_t)                   if it gives indices
+ *
+ * STATE is the only place where the layout is written: the build copies it for the host,
+ * which works out sizes from it. It is also the record in a saved state, so its order and
+ * meaning are fixed. A state may instead be an array `of` with a plain struct, PER_SLOT(single),
+ * for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
+ *
+ * The names below get the slot's number, as does any wrapped in PER_SLOT. */
+/* Needs: FILLS_PADDING, INDEX, NVIDIA, REAL, SLOT, STATE_IS_PADDED, VALUE. */
+
+#define PER_SLOT(name) CAT(name##_, SLOT)
+
+#define state_t PER_SLOT(state)
+#define identity PER_SLOT(identity)
+#define take PER_SLOT(take)
+#define merge PER_SLOT(merge)
+#define finish PER_SLOT(finish)
+#define locate PER_SLOT(locate)
+
+/* From begin.cl. */
+#define real_v PER_SLOT(real_v)
+#define real_w PER_SLOT(real_w)
+#define total_t PER_SLOT(total)
+#define counted PER_SLOT(counted)
+#define elements PER_SLOT(elements)
+#define reals PER_SLOT(reals)
+#define count_of PER_SLOT(count_of)
+#define across_sum PER_SLOT(across_sum)
+#define across_max PER_SLOT(across_max)
+#define spread_real PER_SLOT(spread_real)
+#define add_to PER_SLOT(add_to)
+
+/* NVIDIA's compiler keeps a struct with padding in memory, not in registers. */
+#if NVIDIA && STATE_IS_PADDED
+#pragma pack(4)
+#endif
+
+/* A condition is a macro that is 0 or 1. src/request/operators.c knows the same kinds of field. */
+#define FIELD(kind, name) FIELD_##kind(name)
+#define FIELD_IF(condition, kind, name) CAT(ONLY_IF_, condition)(FIELD_##kind(name))
+#define ONLY_IF_0(field)
+#define ONLY_IF_1(field) field
+
+/* These have WIDTH components. VISIT declares a field, and in end.cl exports or imports it. */
+#define FIELD_REAL(name) VISIT(REAL, name)
+#define FIELD_TOTAL(name) VISIT_TOTAL(name)             /* a compensated sum: two REALs */
+#define FIELD_EXPONENT(name) VISIT(SIGNED(REAL), name)  /* an integer as wide as a REAL */
+#define FIELD_VALUE(name) VISIT(VALUE, name)
+#define FIELD_SCORE(name) VISIT(RESULT, name)           /* a RESULT as wide as a VALUE */
+#define FIELD_FACTOR(name) VISIT(FACTOR, name)          /* a VALUE that is real, or else a ulong */
+#define FIELD_INDEX(name) VISIT(INDEX, name)
+#define FIELD_LONG(name) VISIT(long, name)
+#define FIELD_ULONG(name) VISIT(ulong, name)
+/* These are for the struct of a single output. */
+#define FIELD_WIDE(name) wide_t name;
+#define FIELD_SINGLE_LONG(name) long name;
+
+/* Where a driver loses stores to a struct with padding, each 32-bit field has a filler. */
+#if FILLS_PADDING && STATE_IS_PADDED
+#define DECLARE_FIELD(type, name) W(type) name; CAT(FILLER_, SIGNED(type))(name##_filler)
+#else
+#define DECLARE_FIELD(type, name) W(type) name;
+#endif
+#define FILLER_int(name) W(int) name;
+#define FILLER_long(name)
+
+/* What a sum adds up. */
+#define TERM_VALUE 0
+#define TERM_SQUARE 1
+#define TERM_MAGNITUDE 2
+
+/* A field takes one word of a record. */
+#define EXPORT_FIELD(type, field)                                                     \
+    {                                                                                 \
+        const COMPONENTS_W(UNSIGNED(type)) bits = {BITCAST(W(UNSIGNED(type)), state.field)}; \
+        *record++ = bits.at[column];                                                \
+    }
+#define IMPORT_FIELD(type, field) state.field = BITCAST(type, (UNSIGNED(type))*record++);

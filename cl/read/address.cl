@@ -1,0 +1,47 @@
+/* Where the vectors of one input lie, and the read that is safe anywhere. */
+/* Needs: COLUMNS, GATHERS, INPUT, IS_DENSE, ON_CPU, PACKED, ROWS, SRC_STORAGE, VECTOR. */
+
+#undef SELDOM
+
+/* Rare code stays a loop on a CPU, to build faster. On a GPU a loop would move
+ * the vector from registers to memory. */
+#if ON_CPU && !GATHERS
+#define SELDOM _Pragma("nounroll")
+#else
+#define SELDOM UNROLLED
+#endif
+
+/* From a vector's first component to another. */
+INLINE offset_t FROM(component_at)(int j, const source_t *s)
+{
+    return IS_DENSE ? j : j % COLUMNS * (offset_t)s->column_stride + j / COLUMNS % ROWS * (offset_t)s->run_stride;
+}
+
+/* Reads a vector component by component, and never outside the view. */
+INLINE RAW FROM(fetch_clamped)(const __global SRC_STORAGE *in, offset_t at, const source_t *s)
+{
+    COMPONENTS_V(SRC_STORAGE) x;
+    SELDOM for (int j = 0; j < VECTOR; j++) {
+        const offset_t offset = LARGER(at + FROM(component_at)(j, s), (offset_t)s->first);
+        x.at[j] = in[SMALLER(offset, (offset_t)s->last)];
+    }
+    return BITCAST(RAW, x.all);
+}
+
+/* From one row of a run to the next. */
+INLINE offset_t FROM(run_stride)(const geometry_t *g)
+{
+    return ROWS > 1 && IS_DENSE ? COLUMNS : (offset_t)SOURCE(g)->run_stride;
+}
+
+INLINE offset_t FROM(row_at)(const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    return c->start.of[INPUT] + row * FROM(run_stride)(g);
+}
+
+INLINE offset_t FROM(vector_at)(const cursor_t *c, offset_t v, const geometry_t *g)
+{
+    if (PACKED && IS_DENSE)
+        return c->start.of[INPUT] + v * VECTOR;
+    return FROM(row_at)(c, c->row, g) + v * (c->spacing * FROM(run_stride)(g));
+}

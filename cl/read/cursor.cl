@@ -1,0 +1,37 @@
+/* Finds a work-item's share of a tile, which is a block, before anything is read. */
+/* Needs: INDEX, LEAD, PACKED, PEELS, READS_ALONE, ROWS, UNROLL, VECTOR. */
+
+/* Where a block lies. Rows count along the run. */
+typedef struct {
+    place_t start; /* of the run */
+    INDEX index;   /* of the run */
+    offset_t row;
+    int spacing; /* from one vector to the next */
+    int head;      /* rows that are peeled off the run */
+    int vectors;     /* whole ones */
+    int tail;      /* rows in one more */
+} cursor_t;
+
+/* Absent rows may wrap. */
+INLINE INDEX index_at(const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    return c->index + (UNSIGNED(INDEX))row * (UNSIGNED(INDEX))g->run_weight;
+}
+
+INLINE cursor_t find_block(place_t input, tile_t tile, uint lane, const geometry_t *g)
+{
+    const uint lanes_log2 = READS_ALONE ? 0 : g->run_lanes_log2;
+    cursor_t c;
+    c.start = input;
+    FOR_PLACES(i)
+        c.start.of[i] += tile.offset.of[i];
+    c.index = tile.index;
+    c.spacing = ROWS << lanes_log2;
+    c.head = PEELS ? -c.start.of[LEAD] & (VECTOR - 1) : 0;
+    c.row = c.head + tile.number * (c.spacing * UNROLL) + lane * ROWS;
+    const offset_t left = LARGER((offset_t)g->run_length - c.row, (offset_t)0);
+    const uint rows = SMALLER(left, (offset_t)(c.spacing * UNROLL));
+    c.vectors = PACKED ? UNROLL : (rows / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
+    c.tail = ROWS > 1 ? max((int)rows - c.vectors * c.spacing, 0) : 0;
+    return c;
+}

@@ -1,0 +1,50 @@
+/* Widens the raw vectors of one input to SRC_VALUE. Fetching and decoding are
+ * separate, so that all of a tile's loads are in flight before the first is used. */
+/* Needs: FETCHES_WORDS, SRC_BYTES, SRC_STORAGE, SRC_VALUE, VECTOR. */
+
+#undef RAW
+
+typedef SRC_VALUE FROM(element);
+typedef V(SRC_VALUE) FROM(vector);
+
+/* GPUs have no narrow registers: their compilers split a uchar16 load into
+ * many. So narrow elements are fetched as words and cut out with shifts. */
+#if FETCHES_WORDS
+
+#if VECTOR_WORDS == 1
+#define RAW uint
+#elif VECTOR_WORDS == 2
+#define RAW uint2
+#elif VECTOR_WORDS == 4
+#define RAW uint4
+#else
+#define RAW uint8
+#endif
+
+INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
+{
+    const union { RAW all; uint word[VECTOR_WORDS]; } from = {raw};
+    COMPONENTS_V(SRC_VALUE) to;
+    UNROLLED for (int j = 0; j < VECTOR; j++) {
+        const uint word = from.word[j * SRC_BYTES / 4];
+        to.at[j] = FROM(decode_one)((SRC_STORAGE)(word >> (j * SRC_BYTES % 4 * 8)));
+    }
+    return to.all;
+}
+
+#else
+
+#define RAW V(SRC_STORAGE)
+
+INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
+{
+#if VECTOR == 1
+    return FROM(decode_one)(raw);
+#else
+    return FROM(decode_all)(raw);
+#endif
+}
+
+#endif
+
+typedef RAW FROM(raw);

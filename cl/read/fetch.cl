@@ -1,0 +1,49 @@
+/* Fetches through the reader of one input, and never outside its view. */
+/* Needs: COLUMNS, GATHERS, IS_DENSE, MAY_REVERSE, OVERREADS, PACKED, PREPARES, ROWS, SRC_BYTES,
+ * SRC_VALUE, UNROLL. */
+
+INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
+{
+    return FROM(can_fetch)(MAY_REVERSE ? min(from, to) : from, MAY_REVERSE ? max(from, to) : to, s);
+}
+
+/* Whether the reader can fetch a block's first whole vectors. */
+INLINE bool FROM(can_read)(const cursor_t *c, offset_t vectors, const geometry_t *g)
+{
+    return (COLUMNS == 1 && !OVERREADS) ||
+           FROM(can_fetch_between)(FROM(vector_at)(c, 0, g), FROM(vector_at)(c, vectors - 1, g), SOURCE(g));
+}
+
+/* Only for a block that can be read. */
+INLINE void FROM(fetch_whole)(RAW raw[UNROLL], input_t in, const cursor_t *c, int vectors, const geometry_t *g)
+{
+    const int bytes = ROWS * COLUMNS * SRC_BYTES;
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        /* Chosen by a branch, the first vector would be copied, and so waited for. */
+        const offset_t at = FROM(vector_at)(c, v, g), first = FROM(vector_at)(c, 0, g);
+        const bool starts_line = v * bytes % 64 < bytes || (ROWS == 1 && !PACKED);
+        if (IS_DENSE && starts_line)
+            foresee(ELEMENTS(in) + at);
+        if (v == 0 || v < vectors || !SKIPS_MISSING)
+            raw[v] = FROM(fetch)(in, v < vectors ? at : first, SOURCE(g));
+    }
+}
+
+/* A wide load may cover elements beside the run. */
+INLINE RAW FROM(fetch_edge)(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    const offset_t at = FROM(row_at)(c, row, g);
+    const bool wide = !GATHERS && FROM(can_fetch)(at, at, SOURCE(g));
+    return wide ? FROM(fetch)(in, at, SOURCE(g)) : FROM(fetch_clamped)(ELEMENTS(in), at, SOURCE(g));
+}
+
+INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+{
+    return FROM(decode_one)(ELEMENTS(in)[FROM(row_at)(c, row, g)]);
+}
+
+#if !PREPARES
+INLINE void FROM(prepare)(input_t *in, const cursor_t *c, bool busy, const team_t *team, const geometry_t *g)
+{
+}
+#endif

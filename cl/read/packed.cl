@@ -1,0 +1,31 @@
+/* A block of VECTOR whole rows of UNROLL elements, which lie end to end. It is transposed, so
+ * that each row is one component of every vector. */
+/* Needs: IS_DENSE, SRC_VALUE, UNROLL, VECTOR. */
+
+INLINE void FROM(read_vectors)(FROM(vector) x[UNROLL], RAW raw[UNROLL], input_t in, const cursor_t *c,
+                               int vectors, const geometry_t *g)
+{
+    if (!FROM(can_read)(c, UNROLL, g)) {
+        _Pragma("unroll 1") for (int next = 0; next < UNROLL; next++) {
+            UNROLLED for (int v = 0; v + 1 < UNROLL; v++)
+                raw[v] = next ? raw[v + 1] : (RAW)0;
+            raw[UNROLL - 1] = FROM(fetch_clamped)(ELEMENTS(in), FROM(vector_at)(c, next, g), SOURCE(g));
+        }
+    } else {
+        FROM(fetch_whole)(raw, in, c, vectors, g);
+    }
+#if IS_DENSE
+    COMPONENTS_V(SRC_VALUE) rows[UNROLL];
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        rows[v].all = FROM(decode)(raw[v]);
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        COMPONENTS_V(SRC_VALUE) column;
+        UNROLLED for (int j = 0; j < VECTOR; j++)
+            column.at[j] = rows[(j * UNROLL + v) / VECTOR].at[(j * UNROLL + v) % VECTOR];
+        x[v] = column.all;
+    }
+#else
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        x[v] = FROM(decode)(raw[v]);
+#endif
+}

@@ -1,0 +1,67 @@
+/* A team is the work-items that share a worker: one, part of a subgroup, or
+ * part of a work-group. */
+/* Needs: GROUP_TREE, READS_TOGETHER, STRATEGY. */
+
+/* What can be a function: all of a lone work-item's job, or else the pieces
+ * between a team's barriers. */
+#if STRATEGY == STRATEGY_ITEM && !READS_TOGETHER
+#define AROUND_TEAM OUTLINE
+#define IN_TEAM INLINE
+#else
+#define AROUND_TEAM INLINE
+#define IN_TEAM OUTLINE
+#endif
+
+typedef struct {
+    number_t first_worker;
+    uint item;   /* in the group */
+    uint lane;   /* in the team */
+    uint lanes;
+    uint across; /* how far apart the team's items lie */
+    uint number; /* of the team in the group */
+    uint teams;  /* in the group */
+} team_t;
+
+INLINE team_t join_team(uint item, const grid_t *grid)
+{
+    const uint lanes_log2 = STRATEGY == STRATEGY_ITEM ? 0 : grid->lanes_log2;
+    const uint across_log2 = STRATEGY == STRATEGY_ITEM ? 0 : 31 - clz(grid->across);
+    team_t team;
+    team.item = item;
+    team.lanes = 1u << lanes_log2;
+    team.across = 1u << across_log2;
+    team.lane = item >> across_log2 & (team.lanes - 1);
+    team.number = (item >> lanes_log2 & -team.across) + (item & (team.across - 1));
+    if (GROUP_TREE && team.across != grid->across) {
+        team.across = grid->across;
+        team.lane = item / team.across;
+        team.number = item - team.lane * team.across;
+    }
+    team.teams = (uint)get_local_size(0) >> lanes_log2;
+    team.first_worker = (number_t)(grid->first_batch + get_group_id(0)) * grid->rounds * team.teams + team.number;
+    return team;
+}
+
+/* The team's worker in one of its rounds. */
+INLINE number_t worker_of(const team_t *team, uint round)
+{
+    return team->first_worker + round * team->teams;
+}
+
+INLINE number_t split_of(const grid_t *grid)
+{
+    return grid->first_split + get_group_id(1);
+}
+
+/* The tiles of a split. */
+typedef struct {
+    number_t begin, end;
+} range_t;
+
+INLINE range_t tiles_of(number_t split, const grid_t *grid, const geometry_t *g)
+{
+    const number_t share = grid->tiles_per_split, tiles = g->tiles;
+    const number_t begin = min(split * share, tiles);
+    const range_t range = {begin, min(begin + share, tiles)};
+    return range;
+}

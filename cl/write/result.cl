@@ -1,0 +1,30 @@
+/* Stores a worker's results in one target, `shift` elements on from its first. */
+/* Needs: COLUMNS, ON_CPU, OUT_GIVEN, OUT_STORAGE, TARGET, WIDTH. */
+
+INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t worker, long shift,
+                                const geometry_t *g)
+{
+    const long stride = sink->targets->of[TARGET].stride[0];
+    const spot_t spot = find_output(TARGET, sink, worker, g);
+    __global OUT_STORAGE *out = (__global OUT_STORAGE *)sink->data[TARGET] + (spot.offset + shift);
+    const COMPONENTS_W(OUT_STORAGE) result = {CAT(encode_, TARGET)(CAT(map_, TARGET)(x, 1, g))};
+#if WIDTH == 1
+    *out = result.all;
+#else
+    const offset_t columns = (offset_t)g->columns - spot.coordinate * COLUMNS;
+    if (COLUMNS == WIDTH && stride == 1 && columns >= WIDTH) {
+#if ON_CPU
+        W(vstore)(result.all, 0, out);
+        return;
+#else
+        if ((size_t)out % sizeof result.all == 0) {
+            *(__global W(OUT_STORAGE) *)out = result.all;
+            return;
+        }
+#endif
+    }
+    UNROLLED for (int c = 0; c < COLUMNS; c++)
+        if (c < columns)
+            out[c * stride] = result.at[c];
+#endif
+}

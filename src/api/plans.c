@@ -1,0 +1,116 @@
+/* The public calls on plans. */
+#include "codegen/specialise.h"
+#include "plan/explain.h"
+#include "runtime/accept.h"
+#include "runtime/enqueue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+foldcl_status foldcl_plan_create(foldcl_context *context, const foldcl_reduction *reduction,
+                                 foldcl_plan **plan, foldcl_error *error)
+{
+    if (!plan)
+        return INVALID(error, "the pointer that should receive the plan is NULL");
+    *plan = NULL;
+    fcl_request request;
+    TRY(fcl_accept(context, reduction, false, &request, error));
+    foldcl_binding inputs[FOLDCL_MAX_INPUTS] = {{0}};
+    for (int i = 0; i < request.input_count; i++)
+        inputs[i].offset = fcl_tensor_of(reduction, &request.views[i])->offset;
+    TRY(fcl_prepare(context, &request, inputs, plan, error));
+    fcl_read_parameters(reduction, (*plan)->parameters);
+    return FOLDCL_OK;
+}
+
+void foldcl_plan_destroy(foldcl_plan *plan)
+{
+    fcl_release(plan);
+}
+
+size_t foldcl_plan_scratch_size(const foldcl_plan *plan)
+{
+    return plan ? plan->scratch_size : 0;
+}
+
+foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bindings,
+                                  const foldcl_submit *submit, foldcl_error *error)
+{
+    if (!plan || !bindings || !bindings->outputs)
+        return INVALID(error, "%s is NULL",
+                       !plan       ? "the plan"
+                       : !bindings ? "bindings"
+                                   : "bindings->outputs");
+    TRY(CHECK_RESERVED(bindings, "bindings", error));
+    const fcl_request *request = &plan->request;
+    if (request->input_count > 1 && !bindings->map_inputs)
+        return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
+                       request->input_count - 1);
+    fcl_call call = {.after = NULL};
+    for (int t = 0; t < fcl_tensor_count(request); t++) {
+        const fcl_view *view = &request->views[t];
+        call.bindings[t] = t == 0                      ? bindings->input
+                           : view->role == ROLE_INPUT  ? bindings->map_inputs[t - 1]
+                           : view->role == ROLE_AUX    ? view->aux->binding(bindings)
+                           : view->role == ROLE_VALUES ? bindings->outputs[view->number].values
+                                                       : bindings->outputs[view->number].indices;
+    }
+    memcpy(call.parameters, bindings->parameters ? bindings->parameters : plan->parameters,
+           (size_t)request->parameter_count * sizeof(foldcl_scalar));
+    return fcl_enqueue(plan, &call, submit, error);
+}
+
+static const fcl_schedule *typical_schedule(const foldcl_plan *plan)
+{
+    /* Older compilers take no pointer to const in atomic_load. */
+    return &atomic_load(&((foldcl_plan *)plan)->variants[plan->typical])->schedule;
+}
+
+void foldcl_plan_describe(const foldcl_plan *plan, foldcl_plan_info *info)
+{
+    if (!info)
+        return;
+    *info = (foldcl_plan_info){0};
+    if (!plan)
+        return;
+    const fcl_schedule *schedule = typical_schedule(plan);
+    info->chosen = schedule->chosen;
+    info->shape_class = fcl_class_name(schedule->shape_class);
+    info->launches = schedule->launch_count;
+}
+
+static size_t hand_over(fcl_text *text, char *out, size_t capacity)
+{
+    if (out && capacity)
+        snprintf(out, capacity, "%s", text->data ? text->data : "");
+    free(text->data);
+    return text->length;
+}
+
+size_t foldcl_plan_explain(const foldcl_plan *plan, char *out, size_t capacity)
+{
+    fcl_text text = {0};
+    if (!plan)
+        return hand_over(&text, out, capacity);
+    const fcl_request *request = &plan->request;
+    const fcl_schedule *schedule = typical_schedule(plan);
+    fcl_text_printf(&text, "device     %s\n", plan->context->info.name);
+    fcl_explain(request, schedule, &text);
+    if (schedule->launch_count) {
+        fcl_text_printf(&text, "options    %s\n\n",
+                        fcl_build_options(request, &schedule->recipe, &plan->traits).text);
+        fcl_specialise(request, schedule, &plan->traits, false, &text);
+    }
+    return hand_over(&text, out, capacity);
+}
+
+size_t foldcl_plan_source(const foldcl_plan *plan, char *out, size_t capacity)
+{
+    fcl_text text = {0};
+    if (plan && typical_schedule(plan)->launch_count)
+        fcl_specialise(&plan->request, typical_schedule(plan), &plan->traits, true, &text);
+    else if (plan)
+        fcl_text_add(&text, "/* There is no output, so there is no kernel. */\n");
+    return hand_over(&text, out, capacity);
+}

@@ -1,0 +1,30 @@
+/* The public calls that take a reduction whole. */
+#include "host/host.h"
+#include "runtime/accept.h"
+
+foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *reduction,
+                            const foldcl_submit *submit, foldcl_error *error)
+{
+    fcl_request request;
+    fcl_call call;
+    TRY(fcl_accept(context, reduction, false, &request, error));
+    TRY(fcl_bind(reduction, &request, 0, fcl_tensor_count(&request), &call, error));
+    return fcl_run(context, &request, &call, submit, error);
+}
+
+foldcl_status foldcl_reduce_host(foldcl_context *context, const foldcl_reduction *reduction,
+                                 foldcl_error *error)
+{
+    fcl_hosted hosted;
+    TRY(fcl_accept(context, reduction, false, &hosted.request, error));
+    TRY(fcl_find_data(&hosted, reduction, USES_ALL, error));
+    return fcl_host_reduce(context, &hosted, reduction->stream, error);
+}
+
+foldcl_status foldcl_output_dtype(foldcl_context *context, const foldcl_reduction *reduction,
+                                  int output, foldcl_dtype *dtype, foldcl_error *error)
+{
+    if (!context || !dtype)
+        return INVALID(error, "%s is NULL", context ? "dtype" : "the context");
+    return fcl_output_dtype(context, reduction, output, dtype, error);
+}

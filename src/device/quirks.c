@@ -1,0 +1,63 @@
+#include "device/quirks.h"
+
+#include <string.h>
+
+/* A driver gets the quirks of every row that it matches. A text left out matches any.
+ * docs/architecture.md has the cases that show the faults. */
+static const struct {
+    const char *platform;
+    const char *name_start, *driver_start;
+    bool cpu_only;
+    fcl_quirks quirks;
+} table[] = {
+    /* llvmpipe runs work-items in the components of vectors, much as a GPU runs them. Its compiler
+     * is slow on large blocks, and crashes on one kernel of segments. It also leaves loops, without
+     * a word, once they have made so many turns. */
+    {.name_start = "llvmpipe",
+     .quirks = {.acts_as_gpu = true,
+                .breaks_segment_teams = true,
+                .small_blocks = true,
+                .most_turns = 65535}},
+    /* POCL compiles a kernel's body several times, but a function only once. */
+    {"Portable Computing Language", .cpu_only = true, .quirks = {.cheap_calls = true}},
+    /* It also compiles every kernel once more when it is asked for a binary. */
+    {"Portable Computing Language", .quirks = {.caches_programs = true}},
+    /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. */
+    {"Intel(R) OpenCL", .cpu_only = true, .quirks = {.breaks_networks = true}},
+    /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
+    {"Oclgrind", .quirks = {.unoptimised = true}},
+    /* Rusticl 22 can lose a store to a struct with padding that is also copied whole. */
+    {"rusticl", .driver_start = "22.", .quirks = {.breaks_padding = true}},
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return !start || strncmp(text, start, strlen(start)) == 0;
+}
+
+static void add(fcl_quirks *all, const fcl_quirks *more)
+{
+    all->acts_as_gpu |= more->acts_as_gpu;
+    all->cheap_calls |= more->cheap_calls;
+    all->caches_programs |= more->caches_programs;
+    all->unoptimised |= more->unoptimised;
+    all->breaks_padding |= more->breaks_padding;
+    all->breaks_networks |= more->breaks_networks;
+    all->breaks_segment_teams |= more->breaks_segment_teams;
+    all->small_blocks |= more->small_blocks;
+    all->most_turns = more->most_turns ? more->most_turns : all->most_turns;
+}
+
+fcl_quirks fcl_quirks_of(const foldcl_device_info *info, bool cpu)
+{
+    fcl_quirks quirks = {0};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const bool same_platform =
+            !table[i].platform || strcmp(info->platform, table[i].platform) == 0;
+        const bool same_device =
+            starts_with(info->name, table[i].name_start) && (cpu || !table[i].cpu_only);
+        if (same_platform && same_device && starts_with(info->driver, table[i].driver_start))
+            add(&quirks, &table[i].quirks);
+    }
+    return quirks;
+}

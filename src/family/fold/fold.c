@@ -1,0 +1,47 @@
+#include "family/fold/fold.h"
+
+#include "family/fold/plan.h"
+#include "plan/kit.h"
+#include "plan/records.h"
+#include "plan/slots.h"
+
+static void write_outline(const fcl_outline *o)
+{
+    const fcl_fold_detail *detail = DETAIL_OF(const fcl_fold_detail, o->schedule);
+    fcl_add_core(o);
+    fcl_add_operators(o);
+    fcl_add_merging(o);
+    fcl_define_number(o, "PANEL", detail->panel);
+    fcl_define_number(o, "FIRST_TILE_APART", detail->first_apart);
+    fcl_include(o, "family/fold/splits.cl");
+    fcl_include(o, "family/fold/fold.cl");
+}
+
+static void bind(const fcl_binder *b)
+{
+    b->geometry->first_index += b->call->first_index;
+}
+
+static void write_records_outline(const fcl_outline *o)
+{
+    fcl_add_core(o);
+    fcl_add_operators(o);
+    fcl_include(o, "family/fold/records.cl");
+    fcl_include(o, "core/records.cl");
+}
+
+static const fcl_family records = {
+    .name = "records of a fold",
+    .plan = fcl_plan_records,
+    .write_outline = write_records_outline,
+    .argument_size = fcl_records_argument_size,
+    .bind = fcl_bind_records,
+};
+
+const fcl_family fcl_fold = {
+    .name = "fold",
+    .plan = fcl_plan_fold,
+    .write_outline = write_outline,
+    .bind = bind,
+    .records = &records,
+};

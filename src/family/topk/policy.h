@@ -1,0 +1,42 @@
+/* The numbers that tune top-k. policy.c gives the reasons. */
+#ifndef FCL_TOPK_POLICY_H
+#define FCL_TOPK_POLICY_H
+
+#include "device/policy.h"
+
+/* What a table leaves out is a rule that its kind of device does without. */
+typedef struct {
+    bool teams;     /* work-items share slices; else each does jobs alone */
+    int most_block; /* elements */
+    struct {        /* a work-item keeps its best in registers, */
+        int most_k;
+        int from_workers_per_unit;                          /* and does without a team, */
+        int narrow_length, length, small_k_length, small_k; /* on slices up to these lengths */
+    } list;
+    struct {
+        int most_length, most_column_length;
+    } network;
+    struct {
+        int most_k, piece; /* and the entries that it sorts at once, beyond that */
+    } heap;
+    struct {
+        int least_lanes, few_workers_per_unit, most_capacity;
+    } team;
+    struct {
+        int length_per_k; /* that a split sees at least */
+        int above_tiles;
+        int groups_per_job;
+    } splits;
+    struct {
+        int span;                      /* entries that a work-item merges */
+        int most_k;                    /* for one more selection in place of merges, */
+        int entries, entries_per_lane; /* of so many entries */
+    } merge;
+    struct {
+        int group_size, occupancy_factor, most_splits;
+    } radix;
+} fcl_topk_policy;
+
+const fcl_topk_policy *fcl_topk_policy_of(const fcl_traits *traits);
+
+#endif

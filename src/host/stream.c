@@ -1,0 +1,225 @@
+#include "host/stream.h"
+
+#include "host/box.h"
+#include "host/staging.h"
+#include "runtime/accept.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Larger pieces copy no faster, and leave more of the first and last unoverlapped. */
+#define PIECE_BYTES (INT64_C(64) << 20)
+
+typedef struct {
+    fcl_stage stages[PIECES_IN_FLIGHT];
+    int next;
+    foldcl_state *state; /* made when a slice first spans pieces */
+} device_t;
+
+typedef struct {
+    const foldcl_stream *options;
+    foldcl_error *error;
+    fcl_box box;
+    int64_t done, total;
+    bool feeds; /* the first device's state is the caller's */
+    int turn, count;
+    device_t devices[];
+} stream_t;
+
+static fcl_stage *next_stage(device_t *device)
+{
+    device->next = (device->next + 1) % PIECES_IN_FLIGHT;
+    return &device->stages[device->next];
+}
+
+static device_t *next_device(stream_t *s)
+{
+    return &s->devices[s->turn++ % s->count];
+}
+
+static void report(stream_t *s, const fcl_hosted *piece)
+{
+    s->turn %= s->count;
+    s->done += piece->request.length * piece->request.outputs;
+    if (s->options->progress && s->done < s->total)
+        s->options->progress(s->options->progress_user, s->done, s->total);
+}
+
+/* Makes `piece` the box at `start`, along the reduced axes or along the kept. */
+static void cut(const stream_t *s, const fcl_hosted *whole, bool reduced, const int64_t *start,
+                fcl_hosted *piece)
+{
+    const fcl_request *request = &whole->request;
+    *piece = *whole;
+    for (int axis = 0; axis < request->rank; axis++)
+        if (fcl_is_reduced(request, axis) == reduced)
+            fcl_narrow(piece, axis, start[axis],
+                       min64(s->box.size[axis], request->shape[axis] - start[axis]));
+}
+
+/* Moves `start` on to the next such box. False after the last. */
+static bool advance(const stream_t *s, const fcl_request *request, bool reduced, int64_t *start)
+{
+    for (int axis = request->rank - 1; axis >= 0; axis--) {
+        if (fcl_is_reduced(request, axis) != reduced)
+            continue;
+        if ((start[axis] += s->box.size[axis]) < request->shape[axis])
+            return true;
+        start[axis] = 0;
+    }
+    return false;
+}
+
+static foldcl_status run_piece(stream_t *s, const fcl_hosted *piece)
+{
+    fcl_stage *stage = next_stage(next_device(s));
+    TRY(fcl_stage_load(stage, piece, USES_ALL, s->error));
+    TRY(fcl_stage_run(stage, s->error));
+    report(s, piece);
+    return FOLDCL_OK;
+}
+
+static foldcl_status prepare_states(stream_t *s, const fcl_request *whole)
+{
+    for (device_t *d = s->devices + s->feeds; d < s->devices + s->count; d++) {
+        if (d->state && fcl_records_bytes(whole) > d->state->capacity) {
+            foldcl_state_destroy(d->state);
+            d->state = NULL;
+        }
+        TRY(d->state ? fcl_state_reuse(d->state, whole, s->error)
+                     : fcl_state_open(d->stages[0].context, whole, &d->state, s->error));
+    }
+    return FOLDCL_OK;
+}
+
+/* Leaves all of it in the first device's state. */
+static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *position)
+{
+    int64_t start[FOLDCL_MAX_RANK] = {0}, at[FOLDCL_MAX_RANK];
+    do {
+        fcl_hosted chunk;
+        cut(s, slices, true, start, &chunk);
+        for (int axis = 0; axis < chunk.request.rank; axis++)
+            at[axis] = start[axis] + (position ? position[axis] : 0);
+        device_t *device = next_device(s);
+        fcl_stage *stage = next_stage(device);
+        const foldcl_submit submit = {.event = &stage->done};
+        TRY(fcl_stage_load(stage, &chunk, USES_INPUTS, s->error));
+        TRY(fcl_state_take(device->state, &stage->request, &stage->call, at, &submit, s->error));
+        report(s, &chunk);
+    } while (slices->request.length > 0 && advance(s, &slices->request, true, start));
+    for (int d = 1; d < s->count; d++)
+        TRY(fcl_state_merge(s->devices[0].state, s->devices[d].state, s->error));
+    return FOLDCL_OK;
+}
+
+/* Reduces slices whose kept axes fit the box. */
+static foldcl_status reduce_slices(stream_t *s, const fcl_hosted *slices)
+{
+    bool fits = true;
+    for (int axis = 0; slices->request.length > 0 && axis < slices->request.rank; axis++)
+        fits &= slices->request.shape[axis] <= s->box.size[axis];
+    if (fits)
+        return run_piece(s, slices);
+    if (!slices->request.family->records)
+        return UNSUPPORTED(s->error, "%s needs a whole slice on the device, but one does not fit",
+                           slices->request.family->name);
+    TRY(prepare_states(s, &slices->request));
+    TRY(feed(s, slices, NULL));
+    fcl_stage *stage = next_stage(&s->devices[0]);
+    const foldcl_submit submit = {.event = &stage->done};
+    TRY(fcl_stage_load(stage, slices, USES_RESULTS, s->error));
+    return fcl_state_give(s->devices[0].state, &stage->request, &stage->call, &submit, s->error);
+}
+
+static foldcl_status reduce_piece(void *stream, const fcl_hosted *piece)
+{
+    return reduce_slices(stream, piece);
+}
+
+static foldcl_status reduce_all(stream_t *s, const fcl_hosted *whole)
+{
+    int64_t start[FOLDCL_MAX_RANK] = {0};
+    do {
+        fcl_hosted slices;
+        cut(s, whole, false, start, &slices);
+        const fcl_family *family = whole->request.family;
+        TRY(family->cut ? family->cut(&slices, &s->box, reduce_piece, s, s->error)
+                        : reduce_slices(s, &slices));
+    } while (advance(s, &whole->request, false, start));
+    return FOLDCL_OK;
+}
+
+/* Also lowers `memory` to what every device can spare. */
+static foldcl_status open_devices(stream_t *s, const fcl_request *request, int64_t *memory)
+{
+    for (int number = 0; number < s->count; number++) {
+        device_t *d = &s->devices[number];
+        foldcl_context *context = d->stages[0].context;
+        const fcl_traits traits = fcl_context_traits(context);
+        TRY(fcl_check_alike(s->devices[0].stages[0].context, context, request, s->error));
+        *memory =
+            min64(*memory, min64(traits.max_alloc, (int64_t)(context->info.global_bytes / 2)));
+        cl_int code = CL_SUCCESS;
+        cl_command_queue transfer = clCreateCommandQueue(context->cl, context->device, 0, &code);
+        TRY(fcl_check_cl(code, "clCreateCommandQueue", s->error));
+        for (int i = 0; i < PIECES_IN_FLIGHT; i++)
+            d->stages[i].transfer = transfer;
+    }
+    return FOLDCL_OK;
+}
+
+static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position)
+{
+    fcl_request *request = &whole->request;
+    const uint64_t bound = s->options->max_memory;
+    int64_t memory = bound && bound < MAX_ELEMENTS ? (int64_t)bound : MAX_ELEMENTS, bytes = 0;
+    TRY(open_devices(s, request, &memory));
+    for (int i = 0; i < request->input_count; i++)
+        bytes += fcl_view_bytes(request, &request->views[i]);
+    /* Further devices hold states like the caller's. */
+    const int64_t records = s->devices[0].state && s->count > 1 ? s->devices[0].state->capacity : 0;
+    if (bound && 3 * records >= memory)
+        return UNSUPPORTED(s->error, "a state on each further device would take all of max_memory");
+    memory -= bound ? 3 * records : 0;
+    /* Every device should get a few pieces. */
+    const int64_t share =
+        s->count > 1 ? max64(ceil_div(bytes, 2 * (int64_t)s->count), 4096) : PIECE_BYTES;
+    TRY(fcl_choose_box(request, s->feeds, memory, min64(share, PIECE_BYTES), &s->box, s->error));
+    request->scratch_limit = fcl_box_scratch(memory);
+    if (s->feeds)
+        TRY(prepare_states(s, &s->devices[0].state->whole));
+    TRY(s->feeds ? feed(s, whole, position) : reduce_all(s, whole));
+    for (int i = 0; i < s->count * PIECES_IN_FLIGHT; i++)
+        TRY(fcl_stage_collect(&s->devices[i / PIECES_IN_FLIGHT].stages[i % PIECES_IN_FLIGHT],
+                              s->error));
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl_hosted *hosted,
+                         const int64_t *position, const foldcl_stream *options, foldcl_error *error)
+{
+    const int count = 1 + options->context_count;
+    stream_t *s = calloc(1, sizeof *s + (size_t)count * sizeof(device_t));
+    if (!s)
+        return NO_MEMORY(error);
+    *s = (stream_t){options, error, .total = hosted->request.length * hosted->request.outputs,
+                    .feeds = state != NULL, .count = count};
+    s->devices[0].state = state;
+    for (int d = 0; d < count; d++)
+        for (int i = 0; i < PIECES_IN_FLIGHT; i++)
+            s->devices[d].stages[i].context = d ? options->contexts[d - 1] : context;
+
+    fcl_hosted whole = *hosted;
+    const foldcl_status status = run(s, &whole, position);
+    for (device_t *d = s->devices; d < s->devices + count; d++) {
+        for (int i = 0; i < PIECES_IN_FLIGHT; i++)
+            fcl_stage_close(&d->stages[i], status != FOLDCL_OK);
+        if (d->stages[0].transfer)
+            clReleaseCommandQueue(d->stages[0].transfer);
+        if (d->state != state)
+            foldcl_state_destroy(d->state);
+    }
+    free(s);
+    return status;
+}

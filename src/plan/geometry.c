@@ -1,0 +1,132 @@
+#include "plan/geometry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The magic is 2^(63 + shift) / size, rounded up, by long division. */
+static axis_t make_axis(int64_t size, int64_t weight)
+{
+    const uint64_t divisor = (uint64_t)max64(size, 1);
+    const int shift = floor_log2(ceil_pow2(size));
+    uint64_t magic = 1 / divisor, remainder = 1 % divisor;
+    for (int bit = 0; bit < 63 + shift; bit++) {
+        magic = 2 * magic + 2 * remainder / divisor;
+        remainder = 2 * remainder % divisor;
+    }
+    return (axis_t){divisor, magic + (remainder != 0), (uint64_t)shift, weight};
+}
+
+_Static_assert(PLACES == FOLDCL_MAX_INPUTS + MAX_FULL_TARGETS, "geometry_t has a source for each");
+
+/* An axis's stride in an input, or after those in a target. */
+static int64_t stride_in(const fcl_planner *p, const fcl_axis *axis, int place)
+{
+    const int inputs = p->request->input_count;
+    return place < inputs ? axis->in[place] : axis->out[place - inputs];
+}
+
+/* Returns where the row's strides go. */
+static int64_t *table_row(fcl_planner *p, int row, const axis_t *axis)
+{
+    const int words = AXIS_WORDS + p->request->input_count + p->request->target_count;
+    int64_t *start = &p->schedule->table[(size_t)row * (size_t)words];
+    memcpy(start, axis, sizeof *axis);
+    p->schedule->table_words = (row + 1) * words;
+    return start + AXIS_WORDS;
+}
+
+static void lay_out_kept(fcl_planner *p)
+{
+    const fcl_problem *problem = p->problem;
+    geometry_t *g = &p->schedule->geometry;
+    const int inputs = p->request->input_count;
+    g->kept_rank = (uint16_t)problem->kept_rank;
+    for (int t = 0; t < p->request->target_count; t++)
+        p->schedule->targets[t].offset = problem->first_out[t];
+    for (int a = 0; a < problem->kept_rank; a++) {
+        const fcl_axis *kept = &problem->kept[a];
+        const axis_t axis = make_axis(a == 0 ? p->workers_across : kept->size, 0);
+        if (a >= INLINE_AXES) {
+            int64_t *strides = table_row(p, a, &axis);
+            memcpy(strides, kept->in, (size_t)inputs * sizeof *strides);
+            memcpy(strides + inputs, kept->out, (size_t)p->request->target_count * sizeof *strides);
+            continue;
+        }
+        for (int i = 0; i < fcl_places(p->request); i++)
+            g->source[i].kept_stride[a] = stride_in(p, kept, i) * (a == 0 ? p->recipe->columns : 1);
+        g->kept[a] = axis;
+        for (int t = 0; t < p->request->target_count; t++)
+            p->schedule->targets[t].stride[a] = kept->out[t];
+    }
+}
+
+/* The run's axis is replaced by one that counts its tiles, so that tiles too
+ * are visited in memory order. */
+static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
+{
+    const fcl_problem *problem = p->problem;
+    geometry_t *g = &p->schedule->geometry;
+    g->reduced_rank = (uint16_t)problem->reduced_rank;
+    g->tile_axis = (uint32_t)p->run_axis;
+    g->in_order = p->run_axis == 0;
+    int64_t ordered_weight = 1;
+    for (int a = 0; a < problem->reduced_rank; a++) {
+        const fcl_axis *reduced = &problem->reduced[a];
+        const bool run = a == p->run_axis;
+        const axis_t axis =
+            make_axis(run ? tiles_per_run : reduced->size, run ? 0 : reduced->weight);
+        int64_t *strides = a < INLINE_AXES ? NULL : table_row(p, problem->kept_rank + a, &axis);
+        if (!strides)
+            g->reduced[a] = axis;
+        for (int i = 0; i < fcl_places(p->request); i++)
+            *(strides ? &strides[i] : &g->source[i].reduced_stride[a]) =
+                run ? 0 : stride_in(p, reduced, i);
+        g->in_order &= reduced->weight == ordered_weight;
+        ordered_weight *= reduced->size;
+    }
+}
+
+void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
+{
+    const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
+    const int64_t tiles_per_run = ceil_div(p->run_vectors, run_lanes * p->recipe->unroll);
+    fcl_recipe *r = p->recipe;
+    const int64_t tile_rows = run_lanes * r->unroll * r->rows;
+    p->schedule->geometry = (geometry_t){
+        .length = p->request->length,
+        .run_length = run->size,
+        .run_weight = run->weight,
+        .first_index = p->problem->first_index,
+        .columns = kept->size,
+        .workers = (uint64_t)p->workers,
+        .tiles = (uint64_t)(tiles_per_run * p->runs),
+        .run_tiles = (uint64_t)tiles_per_run,
+        .full_tiles = (uint64_t)(max64(run->size - (r->peels ? r->vector - 1 : 0), 0) / tile_rows),
+        .run_lanes_log2 = (uint32_t)floor_log2(run_lanes),
+    };
+    const int64_t most = INT32_MAX / 4;
+    bool small =
+        run->size < 3 * most && p->request->outputs < 2 * most && tiles_per_run * p->runs < most;
+    for (int i = 0; i < fcl_places(p->request); i++) {
+        const int target = i - p->request->input_count;
+        const fcl_view *view = target < 0 ? &p->request->views[i] : fcl_target(p->request, target);
+        source_t *s = &p->schedule->geometry.source[i];
+        *s = (source_t){.first = view->empty ? 0 : view->low,
+                        .last = view->empty ? 0 : view->high,
+                        .origin = target < 0 ? p->problem->first_in[i] : 0,
+                        .run_stride = stride_in(p, run, i),
+                        .column_stride = stride_in(p, kept, i)};
+        /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
+        const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(llabs(s->run_stride), 1));
+        small = small && view->high - view->low < 3 * most && beyond < most / 2 &&
+                llabs(s->column_stride) * (r->columns - 1) < most / 2;
+    }
+    lay_out_kept(p);
+    lay_out_reduced(p, tiles_per_run);
+    /* Equal widths leave no padding in the structs that hold both. */
+    r->offset_bits = small && !(p->traits->quirks.breaks_padding && r->index_bits == 64) ? 32 : 64;
+    r->ragged =
+        (p->request->has_code || fcl_full_targets(p->request)) && kept->size % r->columns != 0;
+    r->one_run = p->problem->reduced_rank == 1;
+    r->backward = run->weight < 0;
+}

@@ -1,0 +1,153 @@
+#include "plan/kit.h"
+
+#include "plan/states.h"
+
+static bool uses_fp64(const fcl_outline *o)
+{
+    bool uses = o->request->has_code && o->traits->fp64;
+    for (const fcl_slot *slot = o->request->slots;
+         slot < o->request->slots + o->request->slot_count; slot++)
+        uses |= fcl_real_bits(o->request, slot, o->traits) == 64 || slot->dtype == FOLDCL_F64;
+    return uses;
+}
+
+static void define_inputs(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    fcl_define_number(o, "INPUTS", request->input_count);
+    fcl_define_number(o, "PLACES", fcl_places(request));
+    fcl_define_list(o, "EACH_INPUT", request->input_count);
+    for (int i = 0; i < request->input_count; i++)
+        fcl_text_printf(o->text, "#define INPUT_BYTES_%d %d\n", i,
+                        fcl_dtype_of(request->views[i].dtype)->size);
+    fcl_define_number(o, "LEAD", o->schedule->recipe.lead);
+    fcl_define_number(o, "MAPS", request->map != NULL);
+    fcl_define_number(o, "NARROW_LITERALS", request->narrow_literals);
+    fcl_define_number(o, "PARAMETER_COUNT", request->parameter_count);
+    fcl_text_add(o->text, "#define PARAMETER_VALUES(g)");
+    for (int i = 0; i < request->parameter_count; i++) {
+        const fcl_dtype *dtype = fcl_dtype_of(request->parameter_dtypes[i]);
+        fcl_text_printf(o->text, " , as_%s((%s)(g)->parameter[%d])", dtype->value,
+                        dtype->size == 4 ? "uint" : "ulong", i);
+    }
+    fcl_text_add(o->text, "\n");
+}
+
+/* GPUs have no narrow registers, so there such elements are best fetched as words. */
+static bool fetches_words(const fcl_outline *o, int input)
+{
+    const fcl_recipe *r = &o->schedule->recipe;
+    const int size = fcl_dtype_of(o->request->views[input].dtype)->size;
+    return r->reader[input]->words && size < 4 && r->vector * size >= 4;
+}
+
+static void add_reader(const fcl_outline *o, int input, int local_at)
+{
+    const fcl_recipe *r = &o->schedule->recipe;
+    const fcl_reader *reader = r->reader[input];
+    const fcl_dtype *dtype = fcl_dtype_of(o->request->views[input].dtype);
+    fcl_define_number(o, "INPUT", input);
+    fcl_define(o, "SRC_STORAGE", dtype->storage);
+    fcl_define(o, "SRC_VALUE", dtype->value);
+    fcl_define_number(o, "SRC_BYTES", dtype->size);
+    fcl_define_number(o, "IS_DENSE", reader->dense);
+    fcl_define_number(o, "GATHERS", reader->gathers);
+    fcl_define_number(o, "OVERREADS", reader->overreads);
+    fcl_define_number(o, "FETCHES_WORDS", fetches_words(o, input));
+    fcl_define_number(o, "PREPARES", r->reader_bytes[input] > 0);
+    fcl_define_number(o, "READER_AT", local_at);
+    fcl_define_number(o, "DECODES", true);
+    fcl_include(o, dtype->format);
+    fcl_include(o, "read/decode.cl");
+    fcl_include(o, "read/address.cl");
+    fcl_include(o, reader->file);
+    fcl_include(o, "read/fetch.cl");
+    fcl_include(o, r->packed ? "read/packed.cl" : "read/spaced.cl");
+}
+
+static void add_reading(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    const fcl_recipe *r = &o->schedule->recipe;
+    fcl_define_number(o, "HAS_WORDS", !request->map && !r->packed && fetches_words(o, 0));
+    fcl_include(o, "read/cursor.cl");
+    if (request->from_records) {
+        fcl_include(o, "read/block.cl");
+        return;
+    }
+    /* Normalising turns a lone input's strides positive, where the family lets it. */
+    fcl_define_number(o, "MAY_REVERSE",
+                      request->input_count > 1 || request->family->keeps_direction);
+    fcl_define_number(o, "FILLS_BLOCKS", r->fills_blocks);
+    fcl_include(o, "read/input.cl");
+    for (int i = 0, local_at = 0; i < request->input_count; local_at += r->reader_bytes[i++])
+        add_reader(o, i, local_at);
+    fcl_include(o, "read/block.cl");
+    fcl_include(o, "read/read.cl");
+}
+
+void fcl_add_core(const fcl_outline *o)
+{
+    const fcl_recipe *r = &o->schedule->recipe;
+    const fcl_dtype *input = fcl_dtype_of(o->request->element);
+    fcl_define_number(o, "ON_CPU", o->traits->cpu);
+    /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
+    fcl_define_number(o, "CALLS_ARE_CHEAP",
+                      o->traits->quirks.cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
+    fcl_define_number(o, "UNOPTIMISED", o->traits->quirks.unoptimised);
+    fcl_define_number(o, "NVIDIA", o->traits->nvidia);
+    fcl_define_number(o, "USES_FP64", uses_fp64(o));
+    fcl_define_number(o, "READS_RECORDS", o->request->from_records);
+    fcl_define_number(o, "WRITES_RECORDS", o->request->to_records);
+    define_inputs(o);
+    fcl_define_number(o, "IN_KIND", (int)input->kind);
+    fcl_define_number(o, "IN_BYTES", input->size);
+    fcl_define_number(o, "IN_SQUARES_FIT", fcl_squares_fit(o->request->element));
+    fcl_define(o, "VALUE", input->value);
+    fcl_define(o, "INDEX", r->index_bits == 32 ? "int" : "long");
+    fcl_define_number(o, "INDEX_BITS", r->index_bits);
+    fcl_define(o, "OFFSET", r->offset_bits == 32 ? "int" : "long");
+    fcl_define_number(o, "ONE_RUN", r->one_run);
+    fcl_define_number(o, "BACKWARD", r->backward);
+    fcl_define_number(o, "VECTOR", r->vector);
+    fcl_define_number(o, "COLUMNS", r->columns);
+    fcl_define_number(o, "ROWS", r->rows);
+    fcl_define_number(o, "WIDTH", r->width);
+    fcl_define_number(o, "UNROLL", r->unroll);
+    fcl_define_number(o, "RAGGED", r->ragged);
+    /* Aligned rows share the program of those that are peeled: their heads are empty. */
+    fcl_define_number(o, "PEELS", r->reader[r->lead]->peels && r->columns == 1);
+    fcl_define_number(o, "PACKED", r->packed);
+    fcl_define_number(o, "STRATEGY", (int)r->strategy);
+    fcl_define_number(o, "READS_ALONE", r->reads_alone);
+    fcl_define_number(o, "READS_TOGETHER", fcl_readers_bytes(r) > 0);
+    fcl_define_number(o, "READERS_BYTES", fcl_readers_bytes(r));
+    fcl_define_number(o, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
+    fcl_define_number(o, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
+    fcl_define_number(o, "TARGETS", o->request->target_count);
+    fcl_define_list(o, "EACH_TARGET", o->request->target_count);
+    static const char *const files[] = {"core/arguments.h",   "core/types.cl", "core/local.h",
+                                        "core/components.cl", "core/walk.cl",  "write/targets.cl",
+                                        "core/parameters.cl", "team/team.cl"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        fcl_include(o, files[i]);
+    add_reading(o);
+}
+
+void fcl_add_merging(const fcl_outline *o)
+{
+    static const char *const exchanges[] = {
+        [FOLDCL_EXCHANGE_LOCAL] = "team/exchange_local.cl",
+        [FOLDCL_EXCHANGE_PTX] = "team/exchange_ptx.cl",
+        [FOLDCL_EXCHANGE_SUBGROUPS] = "team/exchange_subgroups.cl",
+    };
+    const fcl_recipe *r = &o->schedule->recipe;
+    fcl_define_number(o, "NATIVE_SUBGROUPS", r->exchange == FOLDCL_EXCHANGE_SUBGROUPS);
+    fcl_define_number(o, "SHUFFLE", (int)o->traits->shuffle);
+    fcl_include(o, "team/publish.cl");
+    fcl_include(o, exchanges[r->exchange]);
+    fcl_include(o, r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? "team/merge_alone.cl"
+                   : r->merge == FOLDCL_MERGE_TREE          ? "team/merge_tree.cl"
+                                                            : "team/merge_subgroups.cl");
+    fcl_include(o, "team/merge.cl");
+}

@@ -1,0 +1,13 @@
+/* Adds the kit's core, readers and teams to an outline. slots.h adds the rest. */
+#ifndef FCL_KIT_H
+#define FCL_KIT_H
+
+#include "plan/outline.h"
+
+/* Types, geometry, teams' numbering and, unless the inputs are records, their readers. */
+void fcl_add_core(const fcl_outline *o);
+
+/* The merging of a team's fold_t. It comes after fcl_add_operators. */
+void fcl_add_merging(const fcl_outline *o);
+
+#endif

@@ -1,0 +1,69 @@
+#include "plan/launch.h"
+
+int64_t fcl_scratch_budget(const fcl_planner *p)
+{
+    const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
+    const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
+    return min64(min64(span, p->input_bytes) / 100 + (4 << 20), min64(limit, p->traits->max_alloc));
+}
+
+/* The turns of loops that one step can take. Some operators loop over a block's elements. */
+static int64_t turns_per_step(const fcl_planner *p)
+{
+    int64_t each = p->element_turns;
+    for (int s = 0; s < p->request->slot_count; s++)
+        each += p->request->slots[s].exact || p->request->slots[s].own;
+    return 4 + each * p->recipe->unroll * p->recipe->vector;
+}
+
+int64_t fcl_least_splits(const fcl_planner *p, int64_t steps)
+{
+    const int turns = p->traits->quirks.most_turns;
+    return turns ? ceil_div(steps, max64(turns / 16 / turns_per_step(p), 1)) : steps >> 14;
+}
+
+foldcl_status fcl_check_steps(const fcl_planner *p, int64_t steps)
+{
+    const int turns = p->traits->quirks.most_turns;
+    if (turns && steps > turns / turns_per_step(p))
+        return UNSUPPORTED(
+            p->error,
+            "a work-item would take %" PRId64
+            " steps, but the device cuts loops short after %d turns: force more lanes or splits",
+            steps, turns);
+    return FOLDCL_OK;
+}
+
+int64_t fcl_jobs(const fcl_planner *p)
+{
+    return clamp64(p->input_bytes / p->policy->job_bytes, 1,
+                   (int64_t)p->traits->compute_units * p->aims.occupancy);
+}
+
+fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
+                           int64_t workers, int64_t rounds, int64_t splits, int64_t bytes)
+{
+    fcl_launch *launch = &p->schedule->launches[p->schedule->launch_count++];
+    const int64_t span = team->lanes * team->across;
+    rounds = min64(rounds, 1 << 30);
+    *launch = (fcl_launch){
+        .kernel = kernel,
+        .group_size = (int)team->group_size,
+        .batches = ceil_div(workers, team->group_size / team->lanes * rounds),
+        .splits = splits,
+        .grid.splits = (uint64_t)splits,
+        .grid.rounds = (uint32_t)rounds,
+        .grid.lanes_log2 = (uint32_t)floor_log2(team->lanes),
+        .grid.across = (uint32_t)team->across,
+        .grid.subgroup_width =
+            (uint32_t)(p->recipe->strategy == FOLDCL_STRATEGY_SUBGROUP ? span
+                                                                       : p->traits->subgroup_width),
+    };
+    /* The other limits are those of grids, and of a 32-bit size_t. */
+    const int64_t most_bytes = p->policy->enqueue_bytes * p->traits->compute_units;
+    const int64_t enqueues = most_bytes ? ceil_div(max64(bytes, 1), most_bytes) : 1;
+    launch->most_splits = min64(ceil_div(splits, enqueues), 65535);
+    launch->most_batches = min64(ceil_div(launch->batches, ceil_div(enqueues, splits)),
+                                 (INT64_C(1) << 30) / team->group_size);
+    return launch;
+}

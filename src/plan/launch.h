@@ -1,0 +1,24 @@
+/* Adds launches to a schedule, and knows the limits that they must keep. */
+#ifndef FCL_LAUNCH_H
+#define FCL_LAUNCH_H
+
+#include "plan/planner.h"
+
+/* Appends a launch with a team for every `rounds` of the workers, in each of `splits`. It reads
+ * `bytes` in all, by which a long launch is cut into several enqueues. */
+fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
+                           int64_t workers, int64_t rounds, int64_t splits, int64_t bytes);
+
+/* The scratch that splitting may take. */
+int64_t fcl_scratch_budget(const fcl_planner *p);
+
+/* The fewest splits of `steps` with which no work-item runs for long. */
+int64_t fcl_least_splits(const fcl_planner *p, int64_t steps);
+
+/* Refuses work-items with more steps than the device lets them finish. */
+foldcl_status fcl_check_steps(const fcl_planner *p, int64_t steps);
+
+/* How many jobs to cut the input into, where the policy has `job_bytes`. */
+int64_t fcl_jobs(const fcl_planner *p);
+
+#endif

@@ -1,0 +1,136 @@
+#include "plan/readers.h"
+
+/* Whether the strides that lead from one vector to another are multiples of
+ * `step` away from those of the input `like`, or from 0 if that is -1. */
+static bool steps_match(const fcl_planner *p, int input, int like, int step)
+{
+    const fcl_recipe *r = p->recipe;
+    const fcl_problem *problem = p->problem;
+    const bool along = r->columns == 1, across = r->columns == r->vector && !r->packed;
+    bool match = p->alignment >= step;
+    for (int a = along ? 0 : 1; a < problem->kept_rank + problem->reduced_rank; a++) {
+        const int reduced = a - problem->kept_rank;
+        const fcl_axis *axis = reduced < 0 ? &problem->kept[a] : &problem->reduced[reduced];
+        if (reduced != p->run_axis || across)
+            match = match && (axis->in[input] - (like < 0 ? 0 : axis->in[like])) % step == 0;
+    }
+    return match;
+}
+
+static bool accepts_splat(fcl_planner *p, const fcl_input *input)
+{
+    (void)p;
+    return input->broadcast;
+}
+
+static bool aligns_lead(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    const int bytes = r->vector * p->element_bytes;
+    const bool cut_rows = p->reading.pieces && r->columns == 1;
+    /* Rows that do not fill a vector evenly are loaded a power of two at a time. */
+    const bool even = r->vector % r->columns == 0;
+    const int step = even ? r->vector : (int)floor_pow2(r->rows);
+    /* Single words gain too little from alignment to be worth more programs. */
+    const bool pays = even ? bytes != 4 || r->packed : step * p->element_bytes >= 4;
+    if (pays && !cut_rows && steps_match(p, r->lead, -1, step)) {
+        r->rows = even ? r->rows : step;
+        p->schedule->alignment[r->lead] = step;
+        return true;
+    }
+    const bool long_rows =
+        r->columns == 1 && fcl_run_of(p)->size >= p->policy->along.peeled_from * (int64_t)r->vector;
+    r->peels = cut_rows || (long_rows && bytes != 4 && !p->reading.keeps_heads);
+    return r->peels;
+}
+
+/* Another input is aligned if its vectors are, or if peeling the lead makes them so. */
+static bool aligns_other(fcl_planner *p, int input)
+{
+    const fcl_recipe *r = p->recipe;
+    const bool starts_anywhere = p->reading.pieces && r->columns == 1 && !r->peels;
+    if (r->rows * r->columns != r->vector || starts_anywhere ||
+        !steps_match(p, input, r->peels ? r->lead : -1, r->vector))
+        return false;
+    p->schedule->alignment[input] = r->vector;
+    if (r->peels)
+        p->schedule->alignment[r->lead] = r->vector;
+    return true;
+}
+
+static bool accepts_aligned(fcl_planner *p, const fcl_input *input)
+{
+    return input->can_align &&
+           (input->number == p->recipe->lead ? aligns_lead(p) : aligns_other(p, input->number));
+}
+
+static bool accepts_shifted(fcl_planner *p, const fcl_input *input)
+{
+    const int bytes = p->recipe->vector * input->element_bytes;
+    return input->can_align && input->element_bytes < 4 && bytes >= 4 &&
+           bytes <= p->policy->load_bytes;
+}
+
+static bool accepts_loose(fcl_planner *p, const fcl_input *input)
+{
+    (void)p;
+    return input->dense;
+}
+
+static bool accepts_any(fcl_planner *p, const fcl_input *input)
+{
+    (void)p, (void)input;
+    return true;
+}
+
+/* An input gets the first that accepts it. */
+static const fcl_reader_row table[] = {
+    {{"read/splat.cl", "one element for all components"}, accepts_splat},
+    {{"read/aligned.cl", "aligned, with peeled ends if need be", .dense = true, .words = true,
+      .peels = true},
+     accepts_aligned},
+    {{"read/shifted.cl", "aligned in pairs, and shifted", .dense = true, .words = true,
+      .overreads = true},
+     accepts_shifted},
+    {{"read/loose.cl", "unaligned", .dense = true}, accepts_loose},
+    {{"read/gather.cl", "one element at a time", .gathers = true}, accepts_any},
+};
+
+static fcl_input describe_other(const fcl_planner *p, int number)
+{
+    const fcl_recipe *r = p->recipe;
+    const int64_t run = fcl_run_of(p)->in[number], kept = p->problem->kept[0].in[number];
+    const bool broadcast = (r->rows == 1 || run == 0) && (r->columns == 1 || kept == 0);
+    const bool dense = r->packed
+                           ? (run == 1 || r->unroll == 1) && kept == r->unroll
+                           : (r->rows == 1 || run == r->columns) && (r->columns == 1 || kept == 1);
+    return (fcl_input){number, .dense = dense && !broadcast, .broadcast = broadcast};
+}
+
+static bool offer(fcl_planner *p, const fcl_reader_row *row, const fcl_input *input)
+{
+    return row && (!row->local_bytes || p->reading.in_step) && row->accepts(p, input);
+}
+
+static const fcl_reader_row *choose(fcl_planner *p, fcl_input input)
+{
+    input.element_bytes = fcl_dtype_of(p->request->views[input.number].dtype)->size;
+    input.dense &= p->recipe->vector > 1;
+    input.broadcast &= p->recipe->vector > 1;
+    input.can_align = input.dense && p->policy->aligns && p->alignment;
+    p->schedule->alignment[input.number] = input.can_align;
+    const fcl_reader_row *row = p->family_reader;
+    for (size_t next = 0; !offer(p, row, &input) && next < COUNT_OF(table); next++)
+        row = &table[next];
+    p->recipe->reader[input.number] = &row->reader;
+    return row;
+}
+
+void fcl_choose_readers(fcl_planner *p, bool dense, const fcl_reader_row *rows[FOLDCL_MAX_INPUTS])
+{
+    const int lead = p->recipe->lead;
+    rows[lead] = choose(p, (fcl_input){lead, .dense = dense});
+    for (int i = 0; i < p->request->input_count; i++)
+        if (i != lead)
+            rows[i] = choose(p, describe_other(p, i));
+}

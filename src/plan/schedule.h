@@ -1,0 +1,111 @@
+/* A schedule is what planning makes of a request: a recipe for a program, and launches of it. */
+#ifndef FCL_SCHEDULE_H
+#define FCL_SCHEDULE_H
+
+#include "core/arguments.h"
+#include "request/request.h"
+
+/* A way of loading vectors. See cl/read/input.cl, and the table in readers.c. */
+typedef struct {
+    const char *file;
+    const char *description;
+    bool dense;     /* a vector's components are neighbours in memory */
+    bool gathers;   /* it loads component by component */
+    bool words;     /* it fetches narrow elements as 32-bit words */
+    bool peels;     /* it needs runs to be cut where they are aligned */
+    bool overreads; /* it loads two vectors for each, which takes registers and reaches further */
+} fcl_reader;
+
+/* The kit's decisions that are compiled in. cl/core/types.cl explains the first four. */
+typedef struct {
+    int vector, columns, rows, width;
+    int unroll;
+    const fcl_reader *reader[FOLDCL_MAX_INPUTS];
+    int reader_bytes[FOLDCL_MAX_INPUTS]; /* of local memory, for each work-item */
+    int lead;
+    int index_bits, offset_bits;
+    int state_bytes;
+    int registers; /* the most for a work-item, where a compiler can be told; 0 for any number */
+    foldcl_strategy strategy;
+    foldcl_merge merge;
+    foldcl_exchange exchange;
+    bool reads_alone;  /* no work-item shares a tile */
+    bool fills_blocks; /* a block's missing vectors repeat its first */
+    bool peels;        /* runs are cut where the lead input is aligned */
+    bool ragged;       /* the last vector has idle columns, which must not be mapped or stored */
+    bool packed;       /* a block is `vector` whole rows of `unroll` elements */
+    bool one_run;      /* one reduced axis is left */
+    bool backward;     /* indices fall along a run */
+    bool padded;       /* the state has fields of both 32 and 64 bits */
+} fcl_recipe;
+
+/* Whether a vector covers several rows of several columns. */
+static inline bool fcl_spans_rows(const fcl_recipe *recipe)
+{
+    return recipe->columns > 1 && recipe->rows > 1;
+}
+
+/* The local memory of all readers, for each work-item. With any, the group reads in step. */
+static inline int fcl_readers_bytes(const fcl_recipe *recipe)
+{
+    int bytes = 0;
+    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
+        bytes += recipe->reader_bytes[i];
+    return bytes;
+}
+
+typedef struct {
+    const char *kernel; /* static */
+    int group_size;
+    int64_t batches, splits;           /* groups in each dimension */
+    int64_t most_batches, most_splits; /* in one enqueue */
+    int64_t local_bytes;
+    grid_t grid;
+} fcl_launch;
+
+#define MAX_LAUNCHES 64
+#define MAX_TABLE_WORDS                                                                            \
+    ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_INPUTS + FOLDCL_MAX_RESULTS))
+
+/* Tickets are words of global memory that are 0 before and after a call. Only pooled scratch
+ * comes with them. */
+#define TICKETS 1024
+
+typedef struct fcl_schedule {
+    fcl_recipe recipe;
+    geometry_t geometry;                  /* offsets are relative to the tensors' offsets */
+    target_t targets[FOLDCL_MAX_RESULTS]; /* here too */
+    int64_t table[MAX_TABLE_WORDS];
+    int table_words; /* 0 if all axes are inline */
+    /* The elements that each input's origin must be a multiple of; 0 if any address will do. */
+    int alignment[FOLDCL_MAX_INPUTS];
+    int64_t scratch_bytes;
+    bool takes_tickets; /* given them, the first launch does the work of all */
+    foldcl_choices chosen;
+    int shape_class;
+    const char *why_layout, *why_strategy, *why_splits;
+    _Alignas(
+        int64_t) unsigned char detail[8192]; /* the family's decisions, in a struct it defines */
+    int launch_count;                        /* 0 if there is no output */
+    fcl_launch launches[MAX_LAUNCHES];
+} fcl_schedule;
+
+/* A family declares that its struct fits with this, and finds it with the next. */
+#define ASSERT_DETAIL_FITS(type)                                                                   \
+    _Static_assert(sizeof(type) <= sizeof((fcl_schedule *)0)->detail, #type " is too large")
+#define DETAIL_OF(type, schedule) ((type *)(void *)(schedule)->detail)
+
+/* The inputs, and the targets that have their shape. Kernels walk all of these together. */
+static inline int fcl_places(const fcl_request *request)
+{
+    return request->input_count + fcl_full_targets(request);
+}
+
+/* The bytes of geometry_t that a kernel takes. */
+static inline size_t fcl_geometry_size(const fcl_request *request)
+{
+    return offsetof(geometry_t, source) + (size_t)fcl_places(request) * sizeof(source_t) +
+           (size_t)request->parameter_count * sizeof(uint64_t);
+}
+
+#endif

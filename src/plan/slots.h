@@ -1,0 +1,17 @@
+/* Adds a request's operators and writers to an outline, after fcl_add_core. */
+#ifndef FCL_SLOTS_H
+#define FCL_SLOTS_H
+
+#include "plan/outline.h"
+
+/* The writers of one slot's targets. RESULT and INDEX are the types that they take. */
+void fcl_add_writers(const fcl_outline *o, int slot);
+
+/* Every slot's operator with its writers, and all of them together as fold_t. */
+void fcl_add_operators(const fcl_outline *o);
+
+/* The type of `x`, and of the result, in the map of a slot's values. */
+const char *fcl_mapped_type(const fcl_request *request, const fcl_slot *slot,
+                            const fcl_traits *traits);
+
+#endif

@@ -1,0 +1,53 @@
+#include "plan/states.h"
+
+int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits)
+{
+    if (fcl_is_real(request->element))
+        return request->element == FOLDCL_F64 ? 64 : 32;
+    /* Integers get f64 unless the output is a narrower real: truncating an f32
+     * into an integer could miss by one. */
+    const bool wide = slot->dtype == FOLDCL_F64 || !fcl_is_real(slot->dtype);
+    const fcl_gives gives = fcl_operator_of(slot->op)->gives;
+    return wide && traits->fp64 && (gives == GIVES_REAL || gives == GIVES_WIDE) ? 64 : 32;
+}
+
+typedef struct {
+    int count, bytes;
+    int slack; /* bytes, for own states that are aligned beyond their fields */
+} fields_t;
+
+/* For one output, in all the slots' states. */
+static fields_t state_fields(const fcl_planner *p, int width)
+{
+    const fcl_request *request = p->request;
+    const int value = foldcl_dtype_size(request->element) == 8 ? 8 : 4,
+              index = p->recipe->index_bits / 8;
+    fields_t fields = {0};
+    int s = 0;
+    do {
+        const fcl_slot *slot = &request->slots[s];
+        const fcl_fields f = fcl_slot_fields(request, slot, p->recipe->index_bits);
+        const int real = fcl_real_bits(request, slot, p->traits) / 8;
+        fields.count += f.reals + f.values + f.indices + f.longs + f.ints;
+        fields.bytes +=
+            f.reals * real + f.values * value + f.indices * index + f.longs * 8 + f.ints * 4;
+        if (request->slot_count > 1 && slot->own_alignment > 8)
+            fields.slack += 2 * slot->own_alignment + 8 * width;
+    } while (++s < request->slot_count);
+    return fields;
+}
+
+/* A vector is aligned to its size. */
+int fcl_state_bytes(const fcl_planner *p, int width)
+{
+    const fields_t fields = state_fields(p, width);
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width + fields.slack;
+}
+
+void fcl_plan_state(fcl_planner *p)
+{
+    fcl_recipe *r = p->recipe;
+    const fields_t fields = state_fields(p, r->width);
+    r->state_bytes = fcl_state_bytes(p, r->width);
+    r->padded = r->state_bytes != fields.bytes * r->width && !fields.slack;
+}

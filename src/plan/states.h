@@ -1,0 +1,16 @@
+/* Sizes the states of a request's operators. */
+#ifndef FCL_STATES_H
+#define FCL_STATES_H
+
+#include "plan/planner.h"
+
+/* The bits of a slot's floating-point arithmetic. */
+int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits);
+
+/* An upper bound on sizeof(fold_t), for states of `width` outputs. */
+int fcl_state_bytes(const fcl_planner *p, int width);
+
+/* Sets that in the recipe. */
+void fcl_plan_state(fcl_planner *p);
+
+#endif

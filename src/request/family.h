@@ -1,0 +1,76 @@
+/* A family is one kind of kernel. Its descriptor says all that differs between kinds, so that no
+ * other code asks which one a request has. The types of higher layers are only named here. */
+#ifndef FCL_FAMILY_H
+#define FCL_FAMILY_H
+
+#include "base/base.h"
+
+struct fcl_request;
+struct fcl_hosted;
+struct fcl_box;
+struct fcl_planner;
+struct fcl_schedule;
+struct fcl_outline;
+struct fcl_binder;
+struct fcl_text;
+
+/* What becomes of the reduced axes in the results. */
+typedef enum {
+    RESULT_ONE,    /* they are dropped, or kept as 1 */
+    RESULT_SERIES, /* there is one, and it holds the request's `per_slice` results */
+    RESULT_FULL    /* they stay as they are */
+} fcl_result_shape;
+
+/* A tensor that steers a family's work and is not reduced, such as the offsets of segments. */
+typedef struct {
+    const char *name;
+    const foldcl_tensor *(*tensor)(const foldcl_reduction *reduction);
+    foldcl_binding (*binding)(const foldcl_bindings *bindings);
+    int64_t (*size)(const struct fcl_request *request, int axis);
+    /* Checks its values, when they are in host memory. */
+    foldcl_status (*check)(const struct fcl_hosted *hosted, foldcl_error *error);
+} fcl_aux;
+
+/* Reduces one piece of a stream. The piece need not outlast the call. */
+typedef foldcl_status (*fcl_piece_fn)(void *stream, const struct fcl_hosted *piece);
+
+/* Only `name`, `plan` and `write_outline` must be set. All the functions are pure. */
+typedef struct fcl_family {
+    const char *name;
+
+    /* Validation. `claims` sees a reduction whose options are sound; NULL claims all. Every family
+     * that claims it checks its options, and the first gets it. `check_shape` runs when the
+     * inputs and axes are known, and before the results are read: it sets `per_slice`, and adds
+     * any auxiliary tensor. A `chunk` is part of a state's input. */
+    bool (*claims)(const foldcl_reduction *reduction);
+    foldcl_status (*check_options)(const struct fcl_request *request, foldcl_error *error);
+    foldcl_status (*check_shape)(const foldcl_reduction *reduction, bool chunk,
+                                 struct fcl_request *request, foldcl_error *error);
+    fcl_result_shape result;
+    bool selects_from_empty; /* min, max and the like have a stated result for no elements */
+
+    /* What may not be done to the reduced axes. */
+    bool keeps_indices;   /* merge them in a way that loses an element's index */
+    bool keeps_direction; /* walk one backwards, to follow memory */
+
+    /* Kernels. They take the parameters of cl/core/parameters.cl, then the buffer of any
+     * auxiliary tensor, and then one struct of `argument_size` bytes, which `bind` fills. */
+    foldcl_status (*plan)(struct fcl_planner *planner);
+    void (*write_outline)(const struct fcl_outline *outline);
+    size_t (*argument_size)(const struct fcl_request *request);
+    void (*bind)(const struct fcl_binder *binder);
+    /* Its lines in foldcl_plan_explain, in place of those on outputs and on merging. */
+    void (*explain)(const struct fcl_request *request, const struct fcl_schedule *schedule,
+                    struct fcl_text *text);
+
+    /* Streaming. A slice that is longer than a piece goes through a state, whose records the
+     * family `records` merges and finishes; without one, there can be no state. A family with
+     * `cut` first cuts slices between their results, into pieces that fit the box or have a
+     * family with records. */
+    const struct fcl_family *records;
+    foldcl_status (*cut)(const struct fcl_hosted *slices, const struct fcl_box *box,
+                         fcl_piece_fn reduce, void *stream, foldcl_error *error);
+    int scratch_per_result; /* bytes, beyond what splitting takes */
+} fcl_family;
+
+#endif

@@ -1,0 +1,115 @@
+#include "request/hosted.h"
+
+#include "request/overlap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t stride_bytes(const fcl_view *view, int axis)
+{
+    return view->strides[axis] * fcl_dtype_of(view->dtype)->size;
+}
+
+foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reduction, fcl_uses uses,
+                            foldcl_error *error)
+{
+    const fcl_request *request = &hosted->request;
+    fcl_place places[MAX_TENSORS] = {{0}};
+    fcl_read_parameters(reduction, hosted->parameters);
+    for (int t = 0; t < fcl_tensor_count(request); t++) {
+        const fcl_view *view = &request->views[t];
+        const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
+        hosted->data[t] = NULL;
+        /* A space of its own keeps an unused tensor clear of the others. */
+        places[t].space = view;
+        if (!fcl_is_used(request, t, uses))
+            continue;
+        if (!tensor->data)
+            return INVALID(error, "%s has no data%s", fcl_label_of(view).text,
+                           tensor->buffer ? ": a buffer needs foldcl_reduce" : "");
+        if (tensor->offset < -MAX_ELEMENTS || tensor->offset > MAX_ELEMENTS)
+            return INVALID(error, "%s has offset %" PRId64 ", over 2^56 from its data",
+                           fcl_label_of(view).text, tensor->offset);
+        hosted->data[t] = (char *)tensor->data + tensor->offset * fcl_dtype_of(view->dtype)->size;
+        places[t] = (fcl_place){NULL, (uintptr_t)hosted->data[t]};
+    }
+    TRY(fcl_check_apart(request, places, error));
+    return request->aux_count ? request->views[request->input_count].aux->check(hosted, error)
+                              : FOLDCL_OK;
+}
+
+static void move(fcl_hosted *hosted, int first, int end, int axis, int64_t steps)
+{
+    for (int t = first; t < end; t++)
+        if (hosted->data[t])
+            hosted->data[t] += steps * stride_bytes(&hosted->request.views[t], axis);
+    fcl_measure(&hosted->request);
+}
+
+void fcl_narrow(fcl_hosted *hosted, int axis, int64_t start, int64_t size)
+{
+    fcl_request *request = &hosted->request;
+    request->shape[axis] = size;
+    const bool inputs_only = fcl_is_reduced(request, axis) && !fcl_full_targets(request);
+    move(hosted, 0, inputs_only ? request->input_count : fcl_tensor_count(request), axis, start);
+}
+
+void fcl_narrow_series(fcl_hosted *hosted, int64_t first, int64_t count)
+{
+    fcl_request *request = &hosted->request;
+    request->per_slice = count;
+    move(hosted, request->input_count, fcl_tensor_count(request), floor_log2(request->reduced),
+         first);
+}
+
+/* The axes on which a tensor moves, the smallest stride first. Returns how many. */
+static int order_axes(const fcl_request *request, const fcl_view *view, int *axes)
+{
+    int count = 0;
+    for (int axis = 0; axis < request->rank; axis++) {
+        if (!view->strides[axis])
+            continue;
+        int at = count++;
+        for (; at > 0 && llabs(view->strides[axes[at - 1]]) >= llabs(view->strides[axis]); at--)
+            axes[at] = axes[at - 1];
+        axes[at] = axis;
+    }
+    return count;
+}
+
+void fcl_make_packed(const fcl_request *request, fcl_view *view)
+{
+    int axes[FOLDCL_MAX_RANK];
+    const int count = order_axes(request, view, axes);
+    int64_t step = 1;
+    for (int i = 0; i < count; i++) {
+        view->strides[axes[i]] = step;
+        step *= fcl_view_size(request, view, axes[i]);
+    }
+    view->low = 0;
+    view->high = step - 1;
+}
+
+void fcl_copy_view(const fcl_request *request, const fcl_view *from_view, const char *from,
+                   const fcl_view *to_view, char *to)
+{
+    int axes[FOLDCL_MAX_RANK], outer = 0;
+    const int count = order_axes(request, from_view, axes);
+    /* Inner axes that are dense in both make one run. */
+    int64_t run = fcl_dtype_of(from_view->dtype)->size, position[FOLDCL_MAX_RANK] = {0};
+    for (; outer < count && stride_bytes(from_view, axes[outer]) == run &&
+           stride_bytes(to_view, axes[outer]) == run;
+         outer++)
+        run *= fcl_view_size(request, from_view, axes[outer]);
+    for (bool more = true; more;) {
+        memcpy(to, from, (size_t)run);
+        more = false;
+        for (int i = outer; !more && i < count; i++) {
+            more = position[i] + 1 < fcl_view_size(request, from_view, axes[i]);
+            const int64_t steps = more ? 1 : -position[i];
+            position[i] += steps;
+            from += steps * stride_bytes(from_view, axes[i]);
+            to += steps * stride_bytes(to_view, axes[i]);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+#include "request/operators.h"
+
+#include "core/arguments.h"
+#include "state_layouts.h"
+
+/* state_layouts.h has a copy of each file's STATE. */
+#define FIELD(kind, name) {FIELD_##kind},
+#define FIELD_IF(condition, kind, name) {FIELD_##kind, HOST_##condition},
+#define HOST_COUNTS true
+#define HOST_NEEDS_128_BITS false /* room is always left for it */
+#define BODY(name, ...)                                                                            \
+    {                                                                                              \
+        "ops/" #name ".cl", {STATE_##name}, __VA_ARGS__                                            \
+    }
+
+static const fcl_body sum = BODY(sum, "TERM MEAN ROOT");
+static const fcl_body int_sum = BODY(int_sum, "TERM");
+static const fcl_body int_mean = BODY(int_mean, "");
+static const fcl_body prod = BODY(prod, "");
+static const fcl_body extreme = BODY(extreme, "SMALLEST MAGNITUDE", "ops/peak.cl");
+static const fcl_body arg = BODY(arg, "SMALLEST MAGNITUDE", "ops/peak.cl");
+static const fcl_body count = BODY(count, "ANY ALL");
+static const fcl_body variance = BODY(variance, "ROOT");
+static const fcl_body int_variance = BODY(int_variance, "ROOT");
+static const fcl_body norm2 = BODY(norm2, "");
+static const fcl_body logsumexp = BODY(logsumexp, "");
+const fcl_body fcl_exact_body = BODY(exact, "MEAN", "ops/wide.cl");
+const fcl_body fcl_own_body = {"ops/own.cl", .options = ""};
+/* Top-k is a family, with no file here. Each of its records is a value's bits and an index. */
+static const fcl_body ranked = {NULL, {FIELD(ULONG, value) FIELD(LONG, index)}};
+
+static const fcl_operator operators[] = {
+    [FOLDCL_SUM] = {"sum", "", &sum, &int_sum, WHEN_INTEGER, GIVES_WIDE, .takes_exact = true},
+    [FOLDCL_PROD] = {"prod", "", &prod, .gives = GIVES_WIDE},
+    [FOLDCL_MEAN] = {"mean", "MEAN=1", &sum, &int_mean, WHEN_INTEGER, GIVES_REAL, .averages = true,
+                     .takes_exact = true},
+    [FOLDCL_MIN] = {"min", "SMALLEST=1", &extreme, &arg, WHEN_INDICES, .selects = true},
+    [FOLDCL_MAX] = {"max", "", &extreme, &arg, WHEN_INDICES, .selects = true},
+    [FOLDCL_MAXABS] = {"maxabs", "MAGNITUDE=1", &extreme, &arg, WHEN_INDICES, .selects = true},
+    [FOLDCL_ARGMIN] = {"argmin", "SMALLEST=1", &arg, .selects = true, .needs_indices = true},
+    [FOLDCL_ARGMAX] = {"argmax", "", &arg, .selects = true, .needs_indices = true},
+    [FOLDCL_TOPK] = {"topk", "", &ranked, .selects = true, .takes_k = true},
+    [FOLDCL_ANY] = {"any", "ANY=1", &count, .gives = GIVES_BOOL},
+    [FOLDCL_ALL] = {"all", "ALL=1", &count, .gives = GIVES_BOOL},
+    [FOLDCL_COUNT] = {"count", "", &count, .gives = GIVES_COUNT},
+    [FOLDCL_VAR] = {"var", "", &variance, &int_variance, WHEN_NARROW_INTEGER, GIVES_REAL,
+                    .takes_correction = true},
+    [FOLDCL_STD] = {"std", "ROOT=1", &variance, &int_variance, WHEN_NARROW_INTEGER, GIVES_REAL,
+                    .takes_correction = true},
+    [FOLDCL_SUMSQ] = {"sumsq", "TERM=TERM_SQUARE", &sum, &int_sum, WHEN_BOTH_INTEGER, GIVES_WIDE},
+    [FOLDCL_NORM1] = {"norm1", "TERM=TERM_MAGNITUDE", &sum, &int_sum, WHEN_BOTH_INTEGER,
+                      GIVES_REAL},
+    [FOLDCL_NORM2] = {"norm2", "TERM=TERM_SQUARE ROOT=1", &norm2, &sum, WHEN_SQUARES_FIT,
+                      GIVES_REAL},
+    [FOLDCL_LOGSUMEXP] = {"logsumexp", "", &logsumexp, .gives = GIVES_REAL},
+};
+
+const fcl_operator *fcl_operator_of(foldcl_op op)
+{
+    return &operators[op];
+}
+
+const char *foldcl_op_name(foldcl_op op)
+{
+    return (size_t)op < COUNT_OF(operators) ? operators[op].name : NULL;
+}
+
+/* NumPy has no other real that is narrower than f32. */
+static bool is_foreign_real(foldcl_dtype dtype)
+{
+    return fcl_is_real(dtype) && foldcl_dtype_size(dtype) < 4 && dtype != FOLDCL_F16;
+}
+
+foldcl_dtype foldcl_op_default_dtype(foldcl_op op, foldcl_dtype input)
+{
+    if (!foldcl_op_name(op) || !foldcl_dtype_name(input))
+        return FOLDCL_DTYPE_NONE;
+    const fcl_gives gives = operators[op].gives;
+    if (gives == GIVES_BOOL)
+        return FOLDCL_BOOL;
+    if (gives == GIVES_COUNT)
+        return FOLDCL_I64;
+    if (gives == GIVES_INPUT || fcl_is_real(input))
+        return is_foreign_real(input) ? FOLDCL_F32 : input;
+    if (gives == GIVES_REAL)
+        return FOLDCL_F64;
+    return fcl_dtype_of(input)->kind == KIND_UNSIGNED ? FOLDCL_U64 : FOLDCL_I64;
+}
+
+const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype values, bool indices,
+                             int index_bits)
+{
+    const bool integer = !fcl_is_real(input);
+    const int size = fcl_dtype_of(input)->size;
+    const bool holds[] = {
+        [WHEN_NEVER] = false,
+        [WHEN_INTEGER] = integer,
+        [WHEN_BOTH_INTEGER] = integer && !fcl_is_real(values),
+        [WHEN_NARROW_INTEGER] = integer && size <= 2 && index_bits == 32,
+        [WHEN_SQUARES_FIT] = fcl_squares_fit(input),
+        [WHEN_INDICES] = indices,
+    };
+    return holds[operators[op].when] ? operators[op].second_body : operators[op].body;
+}
+
+fcl_fields fcl_count_fields(const fcl_body *body, foldcl_dtype input, bool counts)
+{
+    fcl_fields fields = {0};
+    for (const fcl_field *f = body->state; f < body->state + COUNT_OF(body->state); f++) {
+        switch (f->if_counts && !counts ? FIELD_NONE : f->kind) {
+        case FIELD_NONE:
+            break;
+        case FIELD_REAL:
+        case FIELD_EXPONENT:
+            fields.reals++;
+            break;
+        case FIELD_TOTAL:
+            fields.reals += 2;
+            break;
+        case FIELD_VALUE:
+        case FIELD_SCORE:
+            fields.values++;
+            break;
+        case FIELD_FACTOR:
+            ++*(fcl_is_real(input) ? &fields.values : &fields.longs);
+            break;
+        case FIELD_INDEX:
+            fields.indices++;
+            break;
+        case FIELD_LONG:
+        case FIELD_ULONG:
+        case FIELD_SINGLE_LONG:
+            fields.longs++;
+            break;
+        case FIELD_WIDE: /* its limbs, and its marks */
+            fields.longs += WIDE_LIMBS(foldcl_dtype_size(input)) + 1;
+            break;
+        }
+    }
+    return fields;
+}

@@ -1,0 +1,78 @@
+/* The table of operators, and of the files in cl/ops that implement them. */
+#ifndef FCL_OPERATORS_H
+#define FCL_OPERATORS_H
+
+#include "request/dtype.h"
+
+/* The kinds of field in an operator's state, as in cl/ops/slot/interface.cl. */
+typedef enum {
+    FIELD_NONE,
+    FIELD_REAL,
+    FIELD_TOTAL,
+    FIELD_EXPONENT,
+    FIELD_VALUE,
+    FIELD_SCORE,
+    FIELD_FACTOR,
+    FIELD_INDEX,
+    FIELD_LONG,
+    FIELD_ULONG,
+    FIELD_WIDE,
+    FIELD_SINGLE_LONG
+} fcl_field_kind;
+
+typedef struct {
+    fcl_field_kind kind;
+    bool if_counts; /* it is there only if the slot counts its elements */
+} fcl_field;
+
+/* A file of cl/ops. */
+typedef struct {
+    const char *file;
+    fcl_field state[8];
+    const char *options; /* the defines that it takes from an operator, separated by spaces */
+    const char *helper;  /* a file that comes first, or NULL */
+} fcl_body;
+
+/* How many fields of each width a state has for one output. */
+typedef struct {
+    int reals, values, indices, longs, ints;
+} fcl_fields;
+
+/* When an operator's second body is used. */
+typedef enum {
+    WHEN_NEVER,
+    WHEN_INTEGER,        /* the input is */
+    WHEN_BOTH_INTEGER,   /* the input and the output are */
+    WHEN_NARROW_INTEGER, /* the input's squares add up exactly in 64 bits */
+    WHEN_SQUARES_FIT,    /* no square can leave the range of f32 */
+    WHEN_INDICES
+} fcl_when;
+
+/* NumPy's result type. */
+typedef enum { GIVES_INPUT, GIVES_WIDE, GIVES_REAL, GIVES_BOOL, GIVES_COUNT } fcl_gives;
+
+typedef struct {
+    const char *name;
+    const char *defines; /* NAME=VALUE, separated by spaces; other options are 0 */
+    const fcl_body *body, *second_body;
+    fcl_when when;
+    fcl_gives gives;
+    bool selects;       /* its values are elements: it has indices, and no identity */
+    bool needs_indices; /* they are its main result */
+    bool averages;      /* it divides by a count, which it must keep if it skips NaN */
+    bool takes_correction, takes_exact, takes_k;
+} fcl_operator;
+
+/* The operator must be one that foldcl_op_name knows. */
+const fcl_operator *fcl_operator_of(foldcl_op op);
+
+/* `values` is FOLDCL_DTYPE_NONE if there are none. */
+const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype values, bool indices,
+                             int index_bits);
+
+/* The bodies of an exact sum or mean of reals, and of the caller's own operator. */
+extern const fcl_body fcl_exact_body, fcl_own_body;
+
+fcl_fields fcl_count_fields(const fcl_body *body, foldcl_dtype input, bool counts);
+
+#endif

@@ -1,0 +1,182 @@
+#include "request/options.h"
+
+#include "request/symbols.h"
+
+#include <math.h>
+#include <string.h>
+
+static foldcl_status read_choices(const foldcl_choices *choices, foldcl_error *error)
+{
+    TRY(CHECK_RESERVED(choices, "choices", error));
+    const struct {
+        const char *name;
+        int value, most;
+        bool pow2;
+    } fields[] = {
+        {"strategy", (int)choices->strategy, FOLDCL_STRATEGY_WORK_GROUP, false},
+        {"layout", (int)choices->layout, FOLDCL_LAYOUT_STRIDED, false},
+        {"merge", (int)choices->merge, FOLDCL_MERGE_TREE, false},
+        {"exchange", (int)choices->exchange, FOLDCL_EXCHANGE_SUBGROUPS, false},
+        {"output_vectors", (int)choices->output_vectors, FOLDCL_OFF, false},
+        {"vector", choices->vector, 16, true},
+        {"unroll", choices->unroll, 16, false},
+        {"group_size", choices->group_size, 1 << 16, true},
+        {"lanes", choices->lanes, 1 << 16, true},
+        {"splits", choices->splits, 1 << 20, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const int value = fields[i].value;
+        if (value < 0 || value > fields[i].most || (value && fields[i].pow2 && !is_pow2(value)))
+            return INVALID(error, "%s is forced to %d, but must be %sfrom 1 to %d", fields[i].name,
+                           value, fields[i].pow2 ? "a power of two " : "", fields[i].most);
+    }
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_request *request,
+                                      foldcl_error *error)
+{
+    const int more = reduction->map_input_count;
+    if (more < 0 || more >= FOLDCL_MAX_INPUTS)
+        return INVALID(error, "map_input_count is %d; the range is 0 to %d", more,
+                       FOLDCL_MAX_INPUTS - 1);
+    if (more && !reduction->map_inputs)
+        return INVALID(error, "map_input_count is %d but map_inputs is NULL", more);
+    if (!reduction->map && (more || reduction->map_dtype))
+        return INVALID(error, "%s is set, but there is no map", more ? "map_inputs" : "map_dtype");
+    const foldcl_dtype dtype = reduction->map_dtype;
+    if (dtype &&
+        (!foldcl_dtype_name(dtype) || (fcl_is_real(dtype) && foldcl_dtype_size(dtype) < 4)))
+        return INVALID(error, "map_dtype is %d, but a map gives bool, an integer, f32 or f64",
+                       dtype);
+    request->input_count = 1 + more;
+    for (int i = 0; i <= more; i++) {
+        fcl_view *view = memset(&request->views[i], 0, sizeof *view);
+        view->number = i;
+        view->dtype = fcl_tensor_of(reduction, view)->dtype;
+        if (!foldcl_dtype_name(view->dtype))
+            return INVALID(error, "%s has dtype %d, which is not a type", fcl_label_of(view).text,
+                           view->dtype);
+    }
+    request->element = reduction->map ? dtype : reduction->input.dtype;
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_request *request,
+                                     foldcl_error *error)
+{
+    const int count = request->parameter_count = reduction->parameter_count;
+    if (count < 0 || count > FOLDCL_MAX_PARAMETERS)
+        return INVALID(error, "parameter_count is %d; the range is 0 to %d", count,
+                       FOLDCL_MAX_PARAMETERS);
+    if (count && !reduction->parameters)
+        return INVALID(error, "parameter_count is %d but parameters is NULL", count);
+    for (int i = 0; i < count; i++) {
+        const char *name = request->parameter_names[i] = reduction->parameters[i].name;
+        const foldcl_dtype dtype = request->parameter_dtypes[i] = reduction->parameters[i].dtype;
+        if (!name || !*name || name[fcl_name_length(name)])
+            return INVALID(error, "parameters[%d].name is \"%.64s\", which is not a name in C", i,
+                           name ? name : "");
+        bool taken = !name[1] && memchr("xyzw", *name, (size_t)request->input_count);
+        for (int other = 0; other < i; other++)
+            taken |= strcmp(name, request->parameter_names[other]) == 0;
+        if (taken)
+            return INVALID(
+                error, "parameters[%d].name is \"%.64s\", which an input or another parameter has",
+                i, name);
+        if (foldcl_dtype_size(dtype) < 4)
+            return INVALID(error, "the parameter %.64s must be i32, i64, u32, u64, f32 or f64",
+                           name);
+    }
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_operator(const foldcl_output *output, int number, fcl_slot *slot,
+                                   foldcl_error *error)
+{
+    TRY(CHECK_RESERVED(output, "an output", error));
+    uint64_t rest = 0;
+    memcpy(&rest, output->reserved_bytes, sizeof output->reserved_bytes);
+    TRY(fcl_check_reserved(&rest, 1, "an output", error));
+    if (!foldcl_op_name(output->op))
+        return INVALID(error, "outputs[%d].op is %d, which is not an operator", number, output->op);
+    const fcl_operator *op = fcl_operator_of(output->op);
+    const char *name = output->own ? "an own operator" : op->name;
+    if (output->own && output->op)
+        return INVALID(error, "outputs[%d] has both op %s and an own operator", number, op->name);
+    if (!op->takes_k && (output->k || output->smallest))
+        return INVALID(error, "k and smallest belong to topk, not to %s", name);
+    if (output->correction != 0 && !op->takes_correction)
+        return INVALID(error, "correction belongs to var and std, not to %s", name);
+    if (!(fabs(output->correction) <= (double)MAX_ELEMENTS))
+        return INVALID(error, "the correction of %s is not a number within 2^56 of 0", name);
+    if (output->exact && (output->own || !op->takes_exact))
+        return INVALID(error, "exact belongs to sum and mean, not to %s", name);
+    slot->op = output->op;
+    slot->own = output->own;
+    slot->map = output->map;
+    slot->smallest = output->smallest;
+    slot->skip_nan = output->skip_nan;
+    slot->exact = output->exact;
+    slot->correction = output->correction;
+    return FOLDCL_OK;
+}
+
+/* As in NumPy, a literal takes the precision of the data. */
+static bool has_narrow_literals(const fcl_request *request)
+{
+    bool real = false, wide = request->element == FOLDCL_F64;
+    for (int i = 0; i < request->input_count; i++) {
+        real |= fcl_is_real(request->views[i].dtype);
+        wide |= request->views[i].dtype == FOLDCL_F64;
+    }
+    for (int i = 0; i < request->parameter_count; i++)
+        wide |= request->parameter_dtypes[i] == FOLDCL_F64;
+    return real && !wide;
+}
+
+foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_request *request,
+                                   foldcl_error *error)
+{
+    if (!reduction)
+        return INVALID(error, "the reduction is NULL");
+    TRY(CHECK_RESERVED(reduction, "the reduction", error));
+    TRY(read_choices(&reduction->choices, error));
+    if (reduction->output_count < 1 || reduction->output_count > FOLDCL_MAX_RESULTS)
+        return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
+                       FOLDCL_MAX_RESULTS);
+    if (!reduction->outputs)
+        return INVALID(error, "outputs is NULL");
+
+    memset(request, 0, offsetof(fcl_request, views));
+    request->per_slice = 1;
+    request->choices = reduction->choices;
+    memset(request->choices.reserved, 0, sizeof request->choices.reserved);
+    request->map = reduction->map;
+    request->helpers = reduction->helpers;
+    request->has_code = reduction->map || reduction->helpers || reduction->parameter_count;
+    TRY(read_input_types(reduction, request, error));
+    TRY(read_parameters(reduction, request, error));
+    request->slot_count = reduction->output_count;
+    for (int i = 0; i < reduction->output_count; i++) {
+        TRY(read_operator(&reduction->outputs[i], i, &request->slots[i], error));
+        request->has_code |= request->slots[i].own || request->slots[i].map;
+    }
+    request->narrow_literals = request->has_code && has_narrow_literals(request);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_validate_element(fcl_request *request, foldcl_error *error)
+{
+    const bool real = fcl_is_real(request->element);
+    for (fcl_slot *slot = request->slots; slot < request->slots + request->slot_count; slot++) {
+        if (slot->exact && (real ? !fcl_is_real(slot->dtype) : slot->op == FOLDCL_MEAN))
+            return INVALID(error, "an exact %s is of reals and gives a real, not of %s into %s",
+                           foldcl_op_name(slot->op), foldcl_dtype_name(request->element),
+                           foldcl_dtype_name(slot->dtype));
+        /* Integers have no NaN, and their sums are exact anyway. */
+        slot->skip_nan &= real;
+        slot->exact &= real;
+    }
+    return FOLDCL_OK;
+}

@@ -1,0 +1,149 @@
+/* A request: a reduction that has been checked, without its memory. */
+#ifndef FCL_REQUEST_H
+#define FCL_REQUEST_H
+
+#include "request/family.h"
+#include "request/operators.h"
+
+/* No count or offset may pass this, which keeps all later arithmetic in range. */
+#define MAX_ELEMENTS (INT64_C(1) << 56)
+
+/* Tensors are numbered: the inputs, any auxiliary one, and then the targets. */
+#define MAX_TENSORS (FOLDCL_MAX_INPUTS + 1 + FOLDCL_MAX_RESULTS)
+
+typedef enum { ROLE_INPUT, ROLE_AUX, ROLE_VALUES, ROLE_INDICES, ROLE_RECORDS } fcl_role;
+
+typedef struct {
+    /* One for each axis of the request. A result's is 0 on an axis that it drops. */
+    int64_t strides[FOLDCL_MAX_RANK];
+    int64_t low, high;  /* the lowest and highest element, relative to the offset */
+    const fcl_aux *aux; /* ROLE_AUX */
+    foldcl_dtype dtype;
+    fcl_role role;
+    int number; /* of the input, or of the output that it belongs to */
+    bool empty;
+} fcl_view;
+
+typedef struct {
+    const char *own, *map; /* or NULL */
+    double correction;
+    foldcl_op op;
+    foldcl_dtype dtype;      /* of its values, or none */
+    foldcl_dtype own_result; /* what an own operator's finish returns */
+    int16_t own_bytes, own_alignment;
+    int16_t values, indices; /* numbers of targets, or -1 */
+    bool indexed;            /* it gives indices, at least in the end */
+    bool smallest, skip_nan, exact;
+} fcl_slot;
+
+/* Its padding is zeroed, and the context's memo gives equal texts equal addresses, so it can
+ * be compared as bytes. */
+typedef struct fcl_request {
+    const fcl_family *family;
+    foldcl_choices choices;
+    int64_t shape[FOLDCL_MAX_RANK];
+    int64_t whole[FOLDCL_MAX_RANK]; /* to_records: the shape that indices count in */
+    int64_t length;                 /* elements in each slice */
+    int64_t outputs;                /* slices */
+    int64_t per_slice;              /* results: 1, unless the family gives a series */
+    int64_t scratch_limit;          /* on what splitting takes, unless 0 */
+    const char *map, *helpers;
+    const char *parameter_names[FOLDCL_MAX_PARAMETERS];
+    foldcl_dtype parameter_dtypes[FOLDCL_MAX_PARAMETERS];
+    foldcl_dtype element; /* what the operators take in; none until a map's is known */
+    uint32_t reduced;     /* a bit for each axis */
+    int rank, slot_count, input_count, aux_count, target_count, parameter_count;
+    bool from_records, to_records; /* the inputs, and the one target, are records of states */
+    bool has_code;                 /* of the caller's */
+    bool narrow_literals;          /* 0.1 is a float in that code */
+    fcl_slot slots[FOLDCL_MAX_RESULTS];
+    fcl_view views[MAX_TENSORS]; /* only those in use are set */
+} fcl_request;
+
+static inline int fcl_first_target(const fcl_request *request)
+{
+    return request->input_count + request->aux_count;
+}
+
+static inline int fcl_tensor_count(const fcl_request *request)
+{
+    return fcl_first_target(request) + request->target_count;
+}
+
+static inline const fcl_view *fcl_target(const fcl_request *request, int target)
+{
+    return &request->views[fcl_first_target(request) + target];
+}
+
+/* The bytes of a request that are set. */
+static inline size_t fcl_request_size(const fcl_request *request)
+{
+    return offsetof(fcl_request, views) + (size_t)fcl_tensor_count(request) * sizeof(fcl_view);
+}
+
+static inline bool fcl_is_reduced(const fcl_request *request, int axis)
+{
+    return request->reduced >> axis & 1U;
+}
+
+int fcl_reduced_count(const fcl_request *request);
+
+/* The targets that have a place for each element of the input: all of them, or none. */
+#define MAX_FULL_TARGETS 2
+static inline int fcl_full_targets(const fcl_request *request)
+{
+    return request->family->result == RESULT_FULL ? request->target_count : 0;
+}
+
+/* The length of the results along an axis. */
+static inline int64_t fcl_result_size(const fcl_request *request, int axis)
+{
+    const bool stays = !fcl_is_reduced(request, axis) || request->family->result == RESULT_FULL;
+    return stays ? request->shape[axis] : request->per_slice;
+}
+
+/* The elements of each result. */
+static inline int64_t fcl_result_count(const fcl_request *request)
+{
+    return request->outputs *
+           (request->family->result == RESULT_FULL ? request->length : request->per_slice);
+}
+
+/* The length of any tensor along an axis. */
+int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis);
+
+/* The bytes from a tensor's lowest element to its highest, and those of its
+ * elements, counting broadcast ones once. */
+int64_t fcl_view_span(const fcl_view *view);
+int64_t fcl_view_bytes(const fcl_request *request, const fcl_view *view);
+
+/* Works out the counts and extents again, after a change of shape or strides. */
+void fcl_measure(fcl_request *request);
+
+/* Gives a tensor row-major strides, with `step` between its elements. */
+void fcl_make_dense(const fcl_request *request, fcl_view *view, int64_t step);
+
+const foldcl_tensor *fcl_tensor_of(const foldcl_reduction *reduction, const fcl_view *view);
+
+void fcl_read_parameters(const foldcl_reduction *reduction, foldcl_scalar *values);
+
+/* "the input" or "outputs[1].indices", for messages. */
+typedef struct {
+    char text[32];
+} fcl_label;
+fcl_label fcl_label_of(const fcl_view *view);
+
+/* The file of cl/ops that serves a slot, and the fields of its state. */
+const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits);
+fcl_fields fcl_slot_fields(const fcl_request *request, const fcl_slot *slot, int index_bits);
+
+/* Whether a slot's state counts the elements that take part. */
+static inline bool fcl_slot_counts(const fcl_slot *slot)
+{
+    return slot->skip_nan && fcl_operator_of(slot->op)->averages;
+}
+
+/* The words in a record of a saved state that the slots before `slot` take. */
+int fcl_record_words(const fcl_request *request, int slot);
+
+#endif

@@ -1,0 +1,191 @@
+#include "request/validate.h"
+
+#include "request/options.h"
+#include "request/overlap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LABEL(view) (fcl_label_of(view).text)
+
+/* Fills `strides` in the tensor's own axes, and the view's type and extent. */
+static foldcl_status read_tensor(const foldcl_tensor *tensor, fcl_view *view, int64_t *strides,
+                                 foldcl_error *error)
+{
+    TRY(CHECK_RESERVED(tensor, "a tensor", error));
+    if (!foldcl_dtype_name(tensor->dtype))
+        return INVALID(error, "%s has dtype %d, which is not a type", LABEL(view), tensor->dtype);
+    if (tensor->rank < 0 || tensor->rank > FOLDCL_MAX_RANK)
+        return INVALID(error, "%s has rank %d; the range is 0 to %d", LABEL(view), tensor->rank,
+                       FOLDCL_MAX_RANK);
+    if (tensor->rank > 0 && !tensor->shape)
+        return INVALID(error, "%s has rank %d but no shape", LABEL(view), tensor->rank);
+    view->dtype = tensor->dtype;
+
+    int64_t count = 1;
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        const int64_t size = tensor->shape[axis];
+        if (size < 0)
+            return INVALID(error, "%s has size %" PRId64 " on axis %d", LABEL(view), size, axis);
+        strides[axis] = size <= 1 ? 0 : tensor->strides ? tensor->strides[axis] : count;
+        view->empty |= size == 0;
+        count = saturating_mul(count, max64(size, 1));
+        if (count > MAX_ELEMENTS)
+            return INVALID(error, "%s has over 2^56 elements, with size %" PRId64 " on axis %d",
+                           LABEL(view), size, axis);
+        const int64_t stride = clamp64(strides[axis], -INT64_MAX, INT64_MAX);
+        const int64_t reach = saturating_mul(llabs(stride), max64(size - 1, 0));
+        if (reach > MAX_ELEMENTS - (view->high - view->low))
+            return INVALID(error, "%s spans over 2^56 elements, with stride %" PRId64 " on axis %d",
+                           LABEL(view), strides[axis], axis);
+        view->low -= stride < 0 ? reach : 0;
+        view->high += stride > 0 ? reach : 0;
+    }
+    return FOLDCL_OK;
+}
+
+/* Axes are matched from the last, and those of size 1 are repeated. */
+static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request *request,
+                                 foldcl_error *error)
+{
+    int64_t strides[FOLDCL_MAX_INPUTS][FOLDCL_MAX_RANK];
+    for (int i = 0; i < request->input_count; i++) {
+        const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[i]);
+        TRY(read_tensor(tensor, &request->views[i], strides[i], error));
+        request->rank = (int)max64(request->rank, tensor->rank);
+    }
+    int64_t count = 1;
+    for (int axis = 0; axis < request->rank; axis++) {
+        int64_t *size = &request->shape[axis];
+        *size = 1;
+        for (int i = 0; i < request->input_count; i++) {
+            fcl_view *view = &request->views[i];
+            const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
+            const int mine = axis - (request->rank - tensor->rank);
+            if (mine < 0 || tensor->shape[mine] == 1)
+                continue;
+            if (*size != 1 && *size != tensor->shape[mine])
+                return INVALID(error,
+                               "%s has size %" PRId64
+                               " on axis %d, which cannot be broadcast to %" PRId64,
+                               LABEL(view), tensor->shape[mine], mine, *size);
+            *size = tensor->shape[mine];
+            view->strides[axis] = strides[i][mine];
+        }
+        if ((count = saturating_mul(count, max64(*size, 1))) > MAX_ELEMENTS)
+            return INVALID(error, "the inputs broadcast to over 2^56 elements");
+    }
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_axes(const foldcl_reduction *reduction, fcl_request *request,
+                               foldcl_error *error)
+{
+    const int rank = request->rank;
+    if (reduction->axis_count < 0)
+        return INVALID(error, "axis_count is %d", reduction->axis_count);
+    if (reduction->axis_count > 0 && !reduction->axes)
+        return INVALID(error, "axis_count is %d but axes is NULL", reduction->axis_count);
+    if (reduction->axis_count == 0)
+        request->reduced = (uint32_t)((UINT64_C(1) << rank) - 1);
+    for (int i = 0; i < reduction->axis_count; i++) {
+        const int given = reduction->axes[i];
+        if (given < -rank || given >= rank)
+            return INVALID(error, "axis %d is out of range for an input of rank %d", given, rank);
+        const int axis = given < 0 ? given + rank : given;
+        if (fcl_is_reduced(request, axis))
+            return INVALID(error, "axis %d is given twice", axis);
+        request->reduced |= UINT32_C(1) << axis;
+    }
+    fcl_measure(request);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux,
+                           fcl_request *request, int64_t *strides, foldcl_error *error)
+{
+    fcl_view *view = memset(&request->views[request->input_count], 0, sizeof *view);
+    view->role = ROLE_AUX;
+    view->aux = aux;
+    request->aux_count = 1;
+    return read_tensor(aux->tensor(reduction), view, strides, error);
+}
+
+static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *request, int output,
+                                 bool is_indices, int16_t *number, foldcl_error *error)
+{
+    *number = -1;
+    if (tensor->dtype == FOLDCL_DTYPE_NONE && !tensor->buffer && !tensor->data)
+        return FOLDCL_OK;
+    if (request->target_count == FOLDCL_MAX_RESULTS)
+        return INVALID(error, "a reduction has at most %d result tensors", FOLDCL_MAX_RESULTS);
+    fcl_view *view = memset(&request->views[fcl_tensor_count(request)], 0, sizeof *view);
+    *number = (int16_t)request->target_count++;
+    view->number = output;
+    view->role = is_indices ? ROLE_INDICES : ROLE_VALUES;
+    int64_t strides[FOLDCL_MAX_RANK] = {0};
+    TRY(read_tensor(tensor, view, strides, error));
+
+    const bool keeps = tensor->rank == request->rank;
+    const int dropped_rank =
+        request->rank - (request->family->result == RESULT_ONE ? fcl_reduced_count(request) : 0);
+    if (!keeps && tensor->rank != dropped_rank)
+        return INVALID(error, "%s has rank %d, but the result has rank %d (%d with its axes kept)",
+                       LABEL(view), tensor->rank, dropped_rank, request->rank);
+    for (int axis = 0, mine = 0; axis < request->rank; axis++) {
+        if (!keeps && fcl_is_reduced(request, axis))
+            continue;
+        if (tensor->shape[mine] != fcl_result_size(request, axis))
+            return INVALID(error, "%s has size %" PRId64 " on axis %d, but the result has %" PRId64,
+                           LABEL(view), tensor->shape[mine], mine, fcl_result_size(request, axis));
+        view->strides[axis] = strides[mine++];
+    }
+    if (!view->empty && fcl_overlaps_itself(request, view))
+        return INVALID(error, "%s has strides that make it overlap itself", LABEL(view));
+    if (is_indices && view->dtype != FOLDCL_I32 && view->dtype != FOLDCL_I64)
+        return INVALID(error, "%s is %s, but indices are i32 or i64", LABEL(view),
+                       foldcl_dtype_name(view->dtype));
+    if (is_indices && view->dtype == FOLDCL_I32 && request->length - 1 > INT32_MAX)
+        return INVALID(error, "%s is i32, too small for slices of %" PRId64 " elements",
+                       LABEL(view), request->length);
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_results(const foldcl_output *output, int number, bool chunk,
+                                  fcl_request *request, foldcl_error *error)
+{
+    const fcl_operator *op = fcl_operator_of(output->op);
+    const char *name = output->own ? "an own operator" : op->name;
+    fcl_slot *slot = &request->slots[number];
+    TRY(read_target(&output->values, request, number, false, &slot->values, error));
+    TRY(read_target(&output->indices, request, number, true, &slot->indices, error));
+    slot->dtype = output->values.dtype;
+    slot->indexed = slot->indices >= 0;
+    if (slot->indexed && !op->selects && !output->own)
+        return INVALID(error, "%s gives no indices, but outputs[%d].indices is set", name, number);
+    if (!slot->indexed && (op->needs_indices || slot->values < 0))
+        return INVALID(error, "%s needs outputs[%d].%s, with its dtype set", name, number,
+                       op->needs_indices ? "indices" : "values");
+    if (output->map && slot->values < 0)
+        return INVALID(error, "outputs[%d] has a map, but no values for it", number);
+    const bool has_empty_slices = request->length == 0 && request->outputs > 0 && !chunk;
+    if (op->selects && has_empty_slices && !request->family->selects_from_empty)
+        return INVALID(error, "%s of an empty slice has no answer: a reduced axis has size 0",
+                       name);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
+                                  fcl_request *request, foldcl_error *error)
+{
+    TRY(read_inputs(reduction, request, error));
+    TRY(read_axes(reduction, request, error));
+    if (request->family->check_shape)
+        TRY(request->family->check_shape(reduction, chunk, request, error));
+    for (int i = 0; i < reduction->output_count; i++)
+        TRY(read_results(&reduction->outputs[i], i, chunk, request, error));
+    if (fcl_full_targets(request) > MAX_FULL_TARGETS)
+        return INVALID(error, "at most %d results can have the shape of the input",
+                       MAX_FULL_TARGETS);
+    return request->element ? fcl_validate_element(request, error) : FOLDCL_OK;
+}

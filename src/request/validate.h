@@ -1,0 +1,17 @@
+/* Checks a reduction's shapes and results, and copies them into a request. Pure. */
+#ifndef FCL_VALIDATE_H
+#define FCL_VALIDATE_H
+
+#include "request/request.h"
+
+/* The request has its options and its family. A `chunk` is part of a state's input, so it may be
+ * too short to have results. */
+foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
+                                  fcl_request *request, foldcl_error *error);
+
+/* Adds a family's auxiliary tensor. The family checks its type and rank, and sets the view's
+ * strides from `strides`, which are filled for the tensor's axes. */
+foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux,
+                           fcl_request *request, int64_t *strides, foldcl_error *error);
+
+#endif

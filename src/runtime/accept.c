@@ -1,0 +1,158 @@
+#include "runtime/accept.h"
+
+#include "family/families.h"
+#include "plan/plan.h"
+#include "plan/states.h"
+#include "request/options.h"
+#include "request/symbols.h"
+#include "runtime/probe.h"
+
+#include <string.h>
+
+#define LARGEST_STATE 1024
+
+static foldcl_status find_element(foldcl_context *context, fcl_request *request,
+                                  foldcl_error *error)
+{
+    const fcl_traits traits = fcl_context_traits(context);
+    TRY(fcl_check_types(request, &traits, error));
+    TRY(fcl_keep_texts(context->memo, request, error));
+    if (request->element)
+        return FOLDCL_OK;
+    fcl_answer answer = {0};
+    TRY(fcl_probe(context, request, -1, false, &answer, error));
+    request->element = answer.dtype;
+    return request->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
+}
+
+typedef struct {
+    const char *name;
+    bool found;
+} search_t;
+
+static void match_symbol(void *user, const char *name, int length, bool is_macro)
+{
+    (void)is_macro;
+    search_t *search = user;
+    search->found |=
+        strlen(search->name) == (size_t)length && strncmp(search->name, name, (size_t)length) == 0;
+}
+
+/* The compiler would speak of a missing name as it has been renamed, and far from the caller's
+ * text. */
+static void name_what_is_missing(const fcl_slot *slot, int number, foldcl_error *error)
+{
+    const char *const needed[] = {"state_t",
+                                  "identity",
+                                  "take",
+                                  "merge",
+                                  slot->values >= 0 ? "finish" : "take",
+                                  slot->indexed ? "locate" : "take"};
+    for (size_t i = 0; error && i < COUNT_OF(needed); i++) {
+        search_t search = {needed[i], false};
+        fcl_each_symbol(slot->own, match_symbol, &search);
+        if (search.found)
+            continue;
+        const foldcl_error built = *error;
+        fcl_report(error, built.status, "outputs[%d].own does not define %s, so %.600s", number,
+                   needed[i], built.message);
+        error->cl_status = built.cl_status;
+        return;
+    }
+}
+
+static foldcl_status find_state(foldcl_context *context, fcl_request *request, int number,
+                                foldcl_error *error)
+{
+    fcl_slot *slot = &request->slots[number];
+    fcl_answer answer = {0};
+    const foldcl_status status = fcl_probe(context, request, number, false, &answer, error);
+    if (status == FOLDCL_ERROR_BUILD)
+        name_what_is_missing(slot, number, error);
+    TRY(status);
+    slot->own_result = answer.dtype;
+    slot->own_bytes = (int16_t)(4 * max64(ceil_div(answer.bytes, 4), 1));
+    slot->own_alignment = (int16_t)answer.alignment;
+    if (!slot->own_result)
+        return INVALID(error, "finish in outputs[%d].own does not return one number", number);
+    if (slot->own_bytes > LARGEST_STATE)
+        return INVALID(error, "state_t in outputs[%d].own has over %d bytes", number,
+                       LARGEST_STATE);
+    fcl_answer packed = answer;
+    if (context->traits.quirks.breaks_padding)
+        TRY(fcl_probe(context, request, number, true, &packed, error));
+    if (packed.bytes != answer.bytes)
+        return UNSUPPORTED(error,
+                           "state_t in outputs[%d].own has %d bytes of padding, which this driver "
+                           "miscompiles: fill them with fields",
+                           number, answer.bytes - packed.bytes);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduction, bool chunk,
+                         fcl_request *request, foldcl_error *error)
+{
+    if (!context)
+        return INVALID(error, "the context is NULL");
+    TRY(fcl_validate(reduction, chunk, request, error));
+    if (!request->has_code)
+        return FOLDCL_OK;
+    TRY(find_element(context, request, error));
+    TRY(fcl_validate_element(request, error));
+    for (int s = 0; s < request->slot_count; s++)
+        if (request->slots[s].own)
+            TRY(find_state(context, request, s, error));
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_check_alike(foldcl_context *home, foldcl_context *other,
+                              const fcl_request *request, foldcl_error *error)
+{
+    const fcl_traits first = fcl_context_traits(home), second = fcl_context_traits(other);
+    fcl_request there;
+    memcpy(&there, request, fcl_request_size(request));
+    TRY(find_element(other, &there, error));
+    for (int s = 0; s < request->slot_count; s++) {
+        const fcl_slot *slot = &request->slots[s];
+        if (slot->own)
+            TRY(find_state(other, &there, s, error));
+        if (there.slots[s].own_bytes != slot->own_bytes ||
+            (fcl_slot_fields(request, slot, 64).reals &&
+             fcl_real_bits(request, slot, &first) != fcl_real_bits(request, slot, &second)))
+            return UNSUPPORTED(
+                error, "%s and %s cannot share outputs[%d], whose state differs between them",
+                home->info.name, other->info.name, s);
+    }
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_output_dtype(foldcl_context *context, const foldcl_reduction *reduction,
+                               int output, foldcl_dtype *dtype, foldcl_error *error)
+{
+    fcl_request request;
+    TRY(fcl_choose_family(reduction, &request, error));
+    if (output < 0 || output >= request.slot_count)
+        return INVALID(error, "there is no outputs[%d]", output);
+    TRY(find_element(context, &request, error));
+    const fcl_slot *slot = &request.slots[output];
+    if (slot->own)
+        TRY(find_state(context, &request, output, error));
+    *dtype = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, request.element);
+    if (!slot->map || fcl_is_real(*dtype))
+        return FOLDCL_OK;
+
+    /* A map makes an integer real if its value is, or if it builds only for a real, as sqrt(x)
+     * does. */
+    request.map = slot->map;
+    request.input_count = 1;
+    request.views[0].dtype = FOLDCL_I64;
+    request.element = FOLDCL_DTYPE_NONE;
+    fcl_answer answer = {0};
+    foldcl_error why;
+    const foldcl_status status = fcl_probe(context, &request, -1, false, &answer, &why);
+    if (status == FOLDCL_ERROR_BUILD || (status == FOLDCL_OK && fcl_is_real(answer.dtype)))
+        *dtype = FOLDCL_F64;
+    else if (status != FOLDCL_OK && error)
+        *error = why;
+    return status == FOLDCL_ERROR_BUILD ? FOLDCL_OK : status;
+}

@@ -1,0 +1,143 @@
+#include "runtime/prepared.h"
+
+#include "plan/explain.h"
+#include "plan/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const int alignment_of[STARTS] = {16, 1, 0};
+
+static void destroy_variant(fcl_variant *variant)
+{
+    if (variant && variant->table)
+        clReleaseMemObject(variant->table);
+    free(variant);
+}
+
+/* A built kernel may allow smaller groups than its device: then plan again. */
+static foldcl_status fill_variant(const foldcl_plan *plan, const fcl_problem *problem,
+                                  fcl_start start, fcl_variant *variant, foldcl_error *error)
+{
+    foldcl_context *context = plan->context;
+    fcl_schedule *schedule = &variant->schedule;
+    fcl_traits traits = plan->traits;
+    do {
+        TRY(fcl_plan(&plan->request, problem, &traits, alignment_of[start], schedule, error));
+        if (schedule->launch_count == 0)
+            return FOLDCL_OK;
+        TRY(fcl_kernels_for(context->programs, &plan->request, schedule, &traits, &variant->kernels,
+                            error));
+    } while ((traits.max_group = variant->kernels.exceeded));
+
+    if (context->log.write)
+        fcl_log(&context->log, FOLDCL_LOG_INFO, "plan: %s",
+                fcl_summarise(&plan->request, schedule).text);
+    if (schedule->table_words == 0)
+        return FOLDCL_OK;
+    return fcl_upload(context->pool, (size_t)schedule->table_words * sizeof(int64_t),
+                      schedule->table, &variant->table, error);
+}
+
+static bool needs_alignment(const foldcl_plan *plan)
+{
+    int any = 0;
+    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
+        any |= plan->alignment[i];
+    return any;
+}
+
+static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs,
+                          bool buffers_aligned)
+{
+    if (!buffers_aligned && needs_alignment(plan))
+        return START_ANY_ADDRESS;
+    for (int i = 0; i < plan->request.input_count; i++)
+        if (plan->alignment[i] &&
+            ((uint64_t)inputs[i].offset + (uint64_t)plan->origin[i]) % (uint64_t)plan->alignment[i])
+            return START_ANY_OFFSET;
+    return START_ALIGNED;
+}
+
+foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
+                               bool buffers_aligned, const fcl_variant **variant,
+                               foldcl_error *error)
+{
+    const fcl_start start = start_at(plan, inputs, buffers_aligned);
+    if ((*variant = atomic_load(&plan->variants[start])))
+        return FOLDCL_OK;
+
+    fcl_problem *problem = malloc(sizeof *problem);
+    fcl_variant *made = calloc(1, sizeof *made), *none = NULL;
+    if (problem)
+        fcl_normalise(&plan->request, problem);
+    const foldcl_status status =
+        problem && made ? fill_variant(plan, problem, start, made, error) : NO_MEMORY(error);
+    /* Another thread may have got there first. */
+    if (status != FOLDCL_OK || !atomic_compare_exchange_strong(&plan->variants[start], &none, made))
+        destroy_variant(made);
+    free(problem);
+    *variant = atomic_load(&plan->variants[start]);
+    return status;
+}
+
+/* Plans every start without building, to learn what they need. */
+static foldcl_status survey(foldcl_plan *plan, foldcl_error *error)
+{
+    struct {
+        fcl_problem problem;
+        fcl_schedule schedule;
+    } *work = malloc(sizeof *work);
+    if (!work)
+        return NO_MEMORY(error);
+    fcl_normalise(&plan->request, &work->problem);
+    memcpy(plan->origin, work->problem.first_in, sizeof plan->origin);
+    foldcl_status status = FOLDCL_OK;
+    for (int start = 0; start < STARTS && (start == 0 || needs_alignment(plan)); start++) {
+        status = fcl_plan(&plan->request, &work->problem, &plan->traits, alignment_of[start],
+                          &work->schedule, error);
+        if (status != FOLDCL_OK)
+            break;
+        if (start == START_ALIGNED)
+            memcpy(plan->alignment, work->schedule.alignment, sizeof plan->alignment);
+        plan->scratch_size =
+            (size_t)max64((int64_t)plan->scratch_size, work->schedule.scratch_bytes);
+    }
+    free(work);
+    return status;
+}
+
+foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
+                          const foldcl_binding *inputs, foldcl_plan **created, foldcl_error *error)
+{
+    foldcl_plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return NO_MEMORY(error);
+    plan->context = context;
+    atomic_init(&plan->references, 1);
+    memcpy(&plan->request, request, fcl_request_size(request));
+    plan->traits = fcl_context_traits(context);
+
+    const fcl_variant *variant = NULL;
+    foldcl_status status = survey(plan, error);
+    if (status == FOLDCL_OK)
+        status = fcl_plan_variant(plan, inputs, true, &variant, error);
+    if (status != FOLDCL_OK) {
+        fcl_release(plan);
+        return status;
+    }
+    plan->typical = start_at(plan, inputs, true);
+    plan->scratch_size =
+        (size_t)max64((int64_t)plan->scratch_size, variant->schedule.scratch_bytes);
+    *created = plan;
+    return FOLDCL_OK;
+}
+
+void fcl_release(foldcl_plan *plan)
+{
+    if (!plan || atomic_fetch_sub(&plan->references, 1) > 1)
+        return;
+    for (int start = 0; start < STARTS; start++)
+        destroy_variant(atomic_load(&plan->variants[start]));
+    free(plan);
+}

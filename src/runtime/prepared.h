@@ -1,0 +1,44 @@
+/* Plan objects: a request with its schedules and programs. */
+#ifndef FCL_PREPARED_H
+#define FCL_PREPARED_H
+
+#include "runtime/context.h"
+
+#include <stdatomic.h>
+
+/* A schedule that is ready to enqueue. */
+typedef struct {
+    fcl_schedule schedule;
+    fcl_kernels kernels;
+    cl_mem table; /* or NULL */
+} fcl_variant;
+
+/* Which loads are possible depends on where the inputs start. */
+typedef enum { START_ALIGNED, START_ANY_OFFSET, START_ANY_ADDRESS, STARTS } fcl_start;
+
+struct foldcl_plan {
+    foldcl_context *context;
+    atomic_int references;
+    fcl_traits traits;
+    int alignment[FOLDCL_MAX_INPUTS];  /* that START_ALIGNED needs, as in fcl_schedule */
+    int64_t origin[FOLDCL_MAX_INPUTS]; /* as in source_t */
+    foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS]; /* for bindings that give none */
+    size_t scratch_size;                             /* for any start */
+    fcl_start typical; /* built when the plan is made; the others on first use */
+    _Atomic(fcl_variant *) variants[STARTS];
+    fcl_request request;
+};
+
+/* The variant for inputs at the offsets of `inputs`, built if need be. */
+foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
+                               bool buffers_aligned, const fcl_variant **variant,
+                               foldcl_error *error);
+
+/* Makes a plan with one reference, and builds the variant for those inputs. */
+foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
+                          const foldcl_binding *inputs, foldcl_plan **created, foldcl_error *error);
+
+/* Drops a reference. Takes NULL. */
+void fcl_release(foldcl_plan *plan);
+
+#endif

@@ -1,0 +1,85 @@
+#include "runtime/probe.h"
+
+#include "codegen/specialise.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static foldcl_status read_answer(const foldcl_context *context, cl_program program, int *answer,
+                                 foldcl_error *error)
+{
+    *answer = 0;
+    for (char name[] = "digit4"; name[5] >= '0'; name[5]--) {
+        cl_int code = CL_SUCCESS;
+        cl_kernel kernel = clCreateKernel(program, name, &code);
+        TRY(fcl_check_cl(code, "clCreateKernel", error));
+        size_t size[3] = {0};
+        code = clGetKernelWorkGroupInfo(kernel, context->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                        sizeof size, size, NULL);
+        clReleaseKernel(kernel);
+        TRY(fcl_check_cl(code, "clGetKernelWorkGroupInfo", error));
+        if (size[0] < 1 || size[0] > 16)
+            return UNSUPPORTED(error, "the driver does not report a kernel's required group size");
+        *answer = *answer << 4 | (int)(size[0] - 1);
+    }
+    return FOLDCL_OK;
+}
+
+/* All that a probe's text is made from. */
+typedef struct {
+    const char *helpers, *text, *names[FOLDCL_MAX_PARAMETERS];
+    foldcl_dtype inputs[FOLDCL_MAX_INPUTS], parameters[FOLDCL_MAX_PARAMETERS], element;
+    bool narrow_literals, gives_values, gives_indices, packed;
+} question_t;
+
+static foldcl_status ask(foldcl_context *context, const fcl_request *request, int slot, bool packed,
+                         int *answer, foldcl_error *error)
+{
+    question_t q;
+    memset(&q, 0, sizeof q);
+    q.helpers = request->helpers;
+    q.text = slot < 0 ? request->map : request->slots[slot].own;
+    memcpy(q.names, request->parameter_names, sizeof q.names);
+    memcpy(q.parameters, request->parameter_dtypes, sizeof q.parameters);
+    for (int i = 0; i < request->input_count; i++)
+        q.inputs[i] = request->views[i].dtype;
+    q.packed = packed;
+    q.element = request->element;
+    q.narrow_literals = request->narrow_literals;
+    q.gives_values = slot >= 0 && request->slots[slot].values >= 0;
+    q.gives_indices = slot >= 0 && request->slots[slot].indexed;
+    atomic_int *known = fcl_answer_to(context->memo, &q, sizeof q);
+    if (!known)
+        return NO_MEMORY(error);
+    if ((*answer = atomic_load(known)))
+        return FOLDCL_OK;
+
+    const fcl_traits traits = fcl_context_traits(context);
+    fcl_text source = {0};
+    cl_program program = NULL;
+    fcl_text_add(&source, packed ? "#pragma pack(1)\n" : "");
+    fcl_specialise_probe(request, slot, &traits, &source);
+    foldcl_status status =
+        source.data ? fcl_build(context->programs, source.data,
+                                fcl_build_options(request, NULL, &traits).text, &program, error)
+                    : NO_MEMORY(error);
+    if (status == FOLDCL_OK) {
+        status = read_answer(context, program, answer, error);
+        clReleaseProgram(program);
+    }
+    if (status == FOLDCL_OK)
+        atomic_store(known, *answer);
+    free(source.data);
+    return status;
+}
+
+foldcl_status fcl_probe(foldcl_context *context, const fcl_request *request, int slot, bool packed,
+                        fcl_answer *answer, foldcl_error *error)
+{
+    static const foldcl_dtype dtypes[8] = {FOLDCL_DTYPE_NONE, FOLDCL_I32, FOLDCL_U32, FOLDCL_I64,
+                                           FOLDCL_U64,        FOLDCL_F32, FOLDCL_F64};
+    int bits = 0;
+    TRY(ask(context, request, slot, packed, &bits, error));
+    *answer = (fcl_answer){dtypes[bits % 8], bits >> 3 & 2047, 4 * (bits >> 14)};
+    return FOLDCL_OK;
+}

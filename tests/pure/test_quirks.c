@@ -1,0 +1,57 @@
+/* Which drivers get which quirks. */
+#include "support.h"
+
+#include <stdio.h>
+
+static void each_driver_gets_its_rows_and_no_others(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *platform, *name, *driver;
+        bool cpu;
+        fcl_quirks quirks;
+    } cases[] = {
+        {"NVIDIA CUDA", "NVIDIA H200", "580.178.04"},
+        {"Portable Computing Language",
+         "pthread",
+         "3.1",
+         true,
+         {.cheap_calls = true, .caches_programs = true}},
+        {"Portable Computing Language", "NVIDIA H200", "5.0", false, {.caches_programs = true}},
+        {"Intel(R) OpenCL", "Xeon", "2024", true, {.breaks_networks = true}},
+        {"Intel(R) OpenCL", "Iris", "22.43"},
+        {"Oclgrind", "Oclgrind Simulator", "21.10", false, {.unoptimised = true}},
+        {"rusticl", "AMD Radeon", "22.3.6", false, {.breaks_padding = true}},
+        {"rusticl",
+         "llvmpipe (LLVM 19)",
+         "25.0.7",
+         true,
+         {.acts_as_gpu = true,
+          .breaks_segment_teams = true,
+          .small_blocks = true,
+          .most_turns = 65535}},
+        {"rusticl",
+         "llvmpipe (LLVM 15)",
+         "22.3.6",
+         true,
+         {.acts_as_gpu = true,
+          .breaks_padding = true,
+          .breaks_segment_teams = true,
+          .small_blocks = true,
+          .most_turns = 65535}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        foldcl_device_info info = {0};
+        snprintf(info.platform, sizeof info.platform, "%s", cases[i].platform);
+        snprintf(info.name, sizeof info.name, "%s", cases[i].name);
+        snprintf(info.driver, sizeof info.driver, "%s", cases[i].driver);
+        const fcl_quirks quirks = fcl_quirks_of(&info, cases[i].cpu);
+        assert_memory_equal(&quirks, &cases[i].quirks, sizeof quirks);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_driver_gets_its_rows_and_no_others)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
