@@ -1,6 +1,7 @@
 """Runs the program that $FOLDCL names, in a folder of the test's own."""
 
 import os
+import shutil
 import subprocess
 
 import numpy as np
@@ -36,3 +37,12 @@ class Program:
 @pytest.fixture
 def foldcl(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture
+def only_pocl(tmp_path):
+    """An environment with no other platform. A folder of vendors suits every ICD loader."""
+    vendors = tmp_path / "vendors"
+    vendors.mkdir()
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", vendors)
+    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": ""}

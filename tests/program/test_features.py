@@ -55,6 +55,10 @@ def test_an_own_operator_with_helpers_and_a_map_of_its_results(foldcl):
     rows = data.transpose(1, 0, 2).reshape(7, -1) * np.arange(1, 46)
     assert got.dtype == "u4"
     assert_array_equal(got, np.bitwise_xor.reduce(rows, 1) + 1)
+    assert "mix_in" in foldcl.run("reduce", "bits.cl", "in.npy", status=1).stderr
+    # NVIDIA misses a function only when it links, so a line is asked of another mistake.
+    bits = foldcl.folder / "bits.cl"
+    bits.write_text(bits.read_text().replace("mix_in(x, index)", "unknown"))
     assert "bits.cl:3:" in foldcl.run("reduce", "bits.cl", "in.npy", status=1).stderr
 
 
@@ -94,14 +98,13 @@ def test_refusals(foldcl, args, status, words):
     assert words in foldcl.run("reduce", op, foldcl.save(X), *options, status=status).stderr
 
 
-def test_an_exact_sum_has_the_same_bits_whole_streamed_and_on_two_devices(foldcl):
+def test_an_exact_sum_has_the_same_bits_whole_streamed_and_on_two_devices(foldcl, only_pocl):
     wide = RANDOM.standard_normal(3000) * 2.0 ** RANDOM.integers(-1070, 1020, 3000)
     data = RANDOM.permutation(np.concatenate([wide, -wide, X.ravel()]))
     true = sum(map(Fraction, data))
     command = ["reduce", "sum,mean", foldcl.save(data), "--exact", "--vector", 1]
     command += ["-o", "sum.npy", "-o", "mean.npy"]
-    pocl = {"OCL_ICD_VENDORS": os.environ.get("OCL_ICD_VENDORS", "pocl.icd")}
-    two = {**pocl, "POCL_DEVICES": "pthread pthread", "FOLDCL_LOG": "info"}
+    two = {**only_pocl, "POCL_DEVICES": "pthread pthread", "FOLDCL_LOG": "info"}
     for options, env in [("", {}), ("--max-memory 20K", {}), ("--device 0 --device 1", two)]:
         log = foldcl.run(*command, *options.split(), env=env).stderr
         assert np.load(foldcl.folder / "sum.npy") == float(true)

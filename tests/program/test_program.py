@@ -152,11 +152,11 @@ def test_devices_agrees_with_clinfo(foldcl):
         assert ours["name"] in foldcl.run("devices").stdout
 
 
-def test_without_a_platform_or_a_device_it_says_what_to_install(foldcl):
+def test_without_a_platform_or_a_device_it_says_what_to_install(foldcl, only_pocl):
     nothing = {"OCL_ICD_VENDORS": str(foldcl.folder), "OCL_ICD_FILENAMES": ""}
     assert "pocl-opencl-icd" in foldcl.run("devices", status=1, env=nothing).stderr
     assert "install" in foldcl.run("reduce", "sum", foldcl.save(X), status=1, env=nothing).stderr
-    empty = {"OCL_ICD_VENDORS": "pocl.icd", "OCL_ICD_FILENAMES": "", "POCL_DEVICES": "none"}
+    empty = {**only_pocl, "POCL_DEVICES": "none"}
     assert "has a device" in foldcl.run("devices", status=1, env=empty).stderr
 
 

@@ -126,7 +126,6 @@ CALL(clBuildProgram,
      (cl_program p, cl_uint n, const cl_device_id *d, const char *options,
       void (*done)(cl_program, void *), void *user),
      (p, n, d, options, done, user))
-CALL(clSetUserEventStatus, (cl_event e, cl_int status), (e, status))
 CALL(clWaitForEvents, (cl_uint n, const cl_event *e), (n, e))
 CALL(clFlush, (cl_command_queue q), (q))
 CALL(clFinish, (cl_command_queue q), (q))
@@ -224,4 +223,11 @@ WRAP(cl_int, clEnqueueNDRangeKernel,
     shim.launches++;
     return enqueued(
         real_clEnqueueNDRangeKernel(q, k, rank, offset, grid, group, count, list, event), event);
+}
+
+/* The event is set even when the call is to fail: NVIDIA's driver would wait for it for ever. */
+WRAP(cl_int, clSetUserEventStatus, (cl_event e, cl_int status))
+{
+    const cl_int code = real_clSetUserEventStatus(e, status);
+    return fails("clSetUserEventStatus") ? CL_OUT_OF_RESOURCES : code;
 }
