@@ -2,7 +2,8 @@
  *
  * Structs. Write parameters with designated initialisers: a zero field is the
  * default. Where a struct has `reserved` fields, leave them zero, since later
- * options will live there. No struct changes its size or moves a field.
+ * options will live there; only foldcl_extend may set them. No struct changes its
+ * size or moves a field.
  *
  * Lifetimes. What a pointer field points to need last only for the call that it
  * is passed to: shapes, strides, axes, outputs, texts, parameters, bindings,
@@ -64,12 +65,17 @@ FOLDCL_API const char *foldcl_version(void);
  *
  * A field that lies beyond `size` has its default. Bytes beyond the fields that
  * the library knows must be zero, padding too, or the call is refused. This
- * version knows none. The first two reserved words of every struct are kept for
- * this: a mark with the size, and the address. */
+ * version knows none. It is for structs that the library reads, not those that it
+ * fills in. Their first two reserved words are kept for it: a mark with the size,
+ * and the address. Zero both to undo it. `fields` stays the caller's. */
 static inline void foldcl_extend(uint64_t *reserved, const void *fields, uint32_t size)
 {
     reserved[0] = UINT64_C(0xf01dc1e700000000) | size;
+#ifdef __cplusplus
+    reserved[1] = reinterpret_cast<uintptr_t>(fields);
+#else
     reserved[1] = (uintptr_t)fields;
+#endif
 }
 
 /* ---- Errors ---- */

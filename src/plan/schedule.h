@@ -84,9 +84,9 @@ typedef struct fcl_schedule {
     foldcl_choices chosen;
     int shape_class;
     const char *why_layout, *why_strategy, *why_splits;
-    _Alignas(
-        int64_t) unsigned char detail[8192]; /* the family's decisions, in a struct it defines */
-    int launch_count;                        /* 0 if there is no output */
+    /* The family's decisions, in a struct that it defines. */
+    _Alignas(int64_t) unsigned char detail[8192];
+    int launch_count; /* 0 if there is no output */
     fcl_launch launches[MAX_LAUNCHES];
 } fcl_schedule;
 
