@@ -128,6 +128,7 @@ static void sub_buffers_and_host_pointers(void **state)
             job.run.reduction.outputs = &into_parent;
             expect_refusal(trial_execute(&job.run, NULL, &job.error), &job.error,
                            FOLDCL_ERROR_INVALID, "overlaps the input");
+            job.run.reduction.outputs = job.run.outputs;
         }
         verify_and_close(&job);
         clReleaseMemObject(view);
