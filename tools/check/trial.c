@@ -106,8 +106,13 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_b
     cl_int code = CL_SUCCESS;
     tensor->buffer =
         clCreateBuffer(foldcl_context_cl(run->context), CL_MEM_READ_WRITE, bytes, NULL, &code);
+    /* NVIDIA's driver faults when it fills past 2 GiB, so the first GiB is copied instead. */
+    const size_t first = bytes >> 30 ? (size_t)1 << 30 : bytes;
     if (code == CL_SUCCESS)
-        code = clEnqueueFillBuffer(queue, tensor->buffer, &poison, 1, 0, bytes, 0, NULL, NULL);
+        code = clEnqueueFillBuffer(queue, tensor->buffer, &poison, 1, 0, first, 0, NULL, NULL);
+    for (size_t at = first; code == CL_SUCCESS && at < bytes; at += first)
+        code = clEnqueueCopyBuffer(queue, tensor->buffer, tensor->buffer, 0, at,
+                                   bytes - at < first ? bytes - at : first, 0, NULL, NULL);
     *binding = (foldcl_binding){tensor->buffer, tensor->offset};
     return trial_check_cl(code ? code : clFinish(queue), "preparing the results", error);
 }
