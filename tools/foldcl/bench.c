@@ -1,6 +1,5 @@
 /* foldcl bench. */
 #include "cases.h"
-#include "limit.h"
 #include "measure.h"
 
 #include <stdio.h>
@@ -8,7 +7,6 @@
 
 typedef struct {
     bench_t bench;
-    limit_t limit;
     foldcl_choices choices;
     const char *path, *only, *compare, *data, *device;
     bool json, list, build;
@@ -20,7 +18,7 @@ static void print_json(const run_t *run, const case_t *row, const char *name,
                        const measurement_t *m, const char *fault)
 {
     const double rate = fault ? 0 : (double)m->bytes / m->timing.seconds;
-    const double share = rate / run->limit.bytes_per_second;
+    const double share = rate / m->limit;
     printf("%s\n  {\"name\": ", run->printed ? "," : "");
     print_json_string(name);
     fputs(", \"class\": ", stdout);
@@ -29,8 +27,8 @@ static void print_json(const run_t *run, const case_t *row, const char *name,
            "\"of_limit\": %.6g, \"verified\": %s, \"limit_gb_per_s\": %.6g, "
            "\"empty_launch_seconds\": %.6g, \"device\": ",
            fault ? 0 : m->timing.seconds, fault ? 0 : m->timing.spread, m->bytes, rate / 1e9,
-           share > 1 ? 1 : share, fault ? "false" : "true", run->limit.bytes_per_second / 1e9,
-           run->limit.launch_seconds);
+           share > 1 ? 1 : share, fault ? "false" : "true", m->limit / 1e9,
+           run->bench.limit.launch_seconds);
     print_json_string(run->bench.info.name);
     if (fault) {
         fputs(", \"error\": ", stdout);
@@ -54,8 +52,7 @@ static void report(run_t *run, const case_t *row, const char *variant, const mea
     } else if (!error) {
         const double rate = (double)m->bytes / m->timing.seconds;
         printf("%-28s %-8s %11.1f %6.1f%% %9.1f %8.1f%%\n", name, row->field[CASE_CLASS],
-               m->timing.seconds * 1e6, 100 * m->timing.spread, rate / 1e9,
-               100 * rate / run->limit.bytes_per_second);
+               m->timing.seconds * 1e6, 100 * m->timing.spread, rate / 1e9, 100 * rate / m->limit);
     }
     run->printed++;
     fflush(stdout);
@@ -153,7 +150,8 @@ static int run_cases(run_t *run, const case_t *rows, int count)
     if (run->build)
         return EXIT_OK;
     foldcl_error error;
-    if (measure_limit(run->bench.context, &run->bench.info, run->bench.quick, &run->limit, &error))
+    if (measure_limit(run->bench.context, &run->bench.info, run->bench.quick, &run->bench.limit,
+                      &error))
         return FAILED("%s", error.message);
     clear_progress();
     if (run->json)
@@ -161,8 +159,8 @@ static int run_cases(run_t *run, const case_t *rows, int count)
     else
         printf("device: %s\nlimit: %.1f GB/s read; an empty launch takes %.1f us\n\n"
                "%-28s %-8s %11s %7s %9s %9s\n",
-               run->bench.info.name, run->limit.bytes_per_second / 1e9,
-               run->limit.launch_seconds * 1e6, "case", "class", "time, us", "spread", "GB/s",
+               run->bench.info.name, run->bench.limit.bytes_per_second / 1e9,
+               run->bench.limit.launch_seconds * 1e6, "case", "class", "time, us", "spread", "GB/s",
                "of limit");
 
     for (int i = 0, done = 0; i < count; i++) {

@@ -4,18 +4,12 @@
 #include "program_files.h"
 
 #include <stdio.h>
-
-typedef struct {
-    cl_command_queue queue;
-    cl_kernel kernel;
-    size_t items, group;
-} launch_t;
+#include <string.h>
 
 typedef struct {
     foldcl_context *context;
-    trial_input input;
-    cl_mem total;
     cl_uint expected;
+    cl_uint fastest_numbers[3];
     bool cpu, quick;
     limit_t *limit;
 } sweep_t;
@@ -34,15 +28,16 @@ static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3]
 {
     const cl_uint on = 1, off = 0;
     cl_uint total = 0;
-    cl_int code = clSetKernelArg(l->kernel, 0, sizeof(cl_mem), &s->input.buffer);
-    code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->total);
+    cl_int code = clSetKernelArg(l->kernel, 0, sizeof(cl_mem), &s->limit->input.buffer);
+    code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->limit->total);
     for (cl_uint i = 0; !code && i < 4; i++)
         code = clSetKernelArg(l->kernel, 2 + i, sizeof(cl_uint), i < 3 ? &numbers[i] : &on);
     code = code ? code
-                : clEnqueueWriteBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
+                : clEnqueueWriteBuffer(l->queue, s->limit->total, CL_TRUE, 0, 4, &total, 0, NULL,
+                                       NULL);
     if (trial_check_cl(code, "preparing the streaming kernel", error) || launch(l, error))
         return error->status;
-    code = clEnqueueReadBuffer(l->queue, s->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
+    code = clEnqueueReadBuffer(l->queue, s->limit->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
     code = code ? code : clSetKernelArg(l->kernel, 5, sizeof off, &off);
     if (trial_check_cl(code, "checking the streaming kernel", error))
         return error->status;
@@ -50,15 +45,21 @@ static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3]
         return trial_fail(error, TRIAL_MISMATCH, "the streaming kernel's sum is wrong");
 
     /* Only a contender is timed in full, so that one lucky batch sets no limit. */
-    const double bytes = 4.0 * (double)s->input.count;
+    const double bytes = 4.0 * (double)s->limit->input.count;
     timing_t timing;
     foldcl_status status = time_calls(l->queue, launch, l, true, &timing, error);
     if (status == FOLDCL_OK && !s->quick &&
         bytes / timing.seconds > 0.99 * s->limit->bytes_per_second)
         status = time_calls(l->queue, launch, l, false, &timing, error);
-    if (status == FOLDCL_OK && bytes / timing.seconds > s->limit->bytes_per_second)
-        s->limit->bytes_per_second = bytes / timing.seconds;
-    return status;
+    if (status != FOLDCL_OK || bytes / timing.seconds <= s->limit->bytes_per_second)
+        return status;
+    s->limit->bytes_per_second = bytes / timing.seconds;
+    clRetainKernel(l->kernel);
+    if (s->limit->fastest.kernel)
+        clReleaseKernel(s->limit->fastest.kernel);
+    s->limit->fastest = *l;
+    memcpy(s->fastest_numbers, numbers, sizeof s->fastest_numbers);
+    return FOLDCL_OK;
 }
 
 static foldcl_status try_shapes(sweep_t *s, cl_kernel kernel, size_t vector, size_t unroll,
@@ -80,7 +81,7 @@ static foldcl_status try_shapes(sweep_t *s, cl_kernel kernel, size_t vector, siz
         const cl_uint numbers[3] = {(cl_uint)steps, (cl_uint)(streams ? steps : group),
                                     (cl_uint)(streams ? 1 : group * unroll)};
         launch_t l = {foldcl_context_queue(s->context), kernel,
-                      (size_t)s->input.count / (vector * unroll * steps), group};
+                      (size_t)s->limit->input.count / (vector * unroll * steps), group};
         show_progress("measuring the limit: %.1f GB/s", s->limit->bytes_per_second / 1e9);
         status = try_shape(s, &l, numbers, error);
     }
@@ -130,18 +131,46 @@ foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *i
     while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / 2))
         bytes /= 2;
     const trial_t words = {.dtype = FOLDCL_U32};
-    foldcl_status status = trial_input_open(context, &words, (int64_t)bytes / 4, &s.input, error);
+    foldcl_status status =
+        trial_input_open(context, &words, (int64_t)bytes / 4, &limit->input, error);
     if (status == FOLDCL_OK) {
-        for (int64_t i = 0; i < s.input.count; i++)
-            s.expected += ((const cl_uint *)s.input.host)[i];
+        for (int64_t i = 0; i < limit->input.count; i++)
+            s.expected += ((const cl_uint *)limit->input.host)[i];
         cl_int code = CL_SUCCESS;
-        s.total = clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, 4, NULL, &code);
+        limit->total =
+            clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, 4, NULL, &code);
         status = trial_check_cl(code, "clCreateBuffer", error);
     }
     for (int i = 0; status == FOLDCL_OK && i < (s.cpu ? 3 : 2); i++)
         status = try_program(&s, s.cpu ? 16 : 4, i ? 8 : 4, i == 2 ? 4096 : 0, error);
-    if (s.total)
-        clReleaseMemObject(s.total);
-    trial_input_close(&s.input);
+    for (cl_uint i = 0; status == FOLDCL_OK && i < 3; i++)
+        status = trial_check_cl(
+            clSetKernelArg(limit->fastest.kernel, 2 + i, sizeof(cl_uint), &s.fastest_numbers[i]),
+            "preparing the streaming kernel", error);
+    if (!s.cpu)
+        limit_close(limit);
+    return status;
+}
+
+void limit_close(limit_t *limit)
+{
+    if (limit->fastest.kernel)
+        clReleaseKernel(limit->fastest.kernel);
+    if (limit->total)
+        clReleaseMemObject(limit->total);
+    trial_input_close(&limit->input);
+    *limit = (limit_t){limit->bytes_per_second, limit->launch_seconds};
+}
+
+foldcl_status time_against_limit(cl_command_queue queue, limit_t *limit, timed_t *timed, bool quick,
+                                 double *bytes_per_second, foldcl_error *error)
+{
+    *bytes_per_second = limit->bytes_per_second;
+    if (!limit->fastest.kernel)
+        return time_calls(queue, timed->call, timed->user, quick, &timed->timing, error);
+    timed_t both[2] = {*timed, {launch, &limit->fastest}};
+    const foldcl_status status = time_both(queue, both, quick, error);
+    *timed = both[0];
+    *bytes_per_second = 4.0 * (double)limit->input.count / both[1].timing.seconds;
     return status;
 }

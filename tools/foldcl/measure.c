@@ -81,7 +81,7 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
                       foldcl_error *error)
 {
     rotation_t r = {.next = 0};
-    *result = (measurement_t){.bytes = 0};
+    *result = (measurement_t){.limit = bench->limit.bytes_per_second};
     foldcl_status status = prepare_input(bench, trial, &r, error);
     if (status == FOLDCL_OK)
         status = trial_open(bench->context, trial, &bench->input, &r.run, error);
@@ -94,9 +94,11 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
     const int64_t sample = 2 + (1 << 20) / (trial_slice_length(trial) / (trial->segments + 1) + 64);
     if (status == FOLDCL_OK)
         status = trial_verify(&r.run, bench->sampled ? sample : 0, error);
+    timed_t timed = {next_call, &r};
     if (status == FOLDCL_OK)
-        status = time_calls(foldcl_context_queue(bench->context), next_call, &r, bench->quick,
-                            &result->timing, error);
+        status = time_against_limit(foldcl_context_queue(bench->context), &bench->limit, &timed,
+                                    bench->quick, &result->limit, error);
+    result->timing = timed.timing;
     trial_close(&r.run);
     return status;
 }
@@ -104,5 +106,6 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
 void bench_close(bench_t *bench)
 {
     trial_input_close(&bench->input);
+    limit_close(&bench->limit);
     foldcl_context_destroy(bench->context);
 }

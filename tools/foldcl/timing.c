@@ -29,24 +29,53 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* Warms up, and finds how many calls make a batch so long that its one wait does not count. */
+static foldcl_status size_batch(cl_command_queue queue, const timed_t *t, bool quick, int *calls,
+                                foldcl_error *error)
+{
+    const double wanted = quick ? 0.003 : 0.02;
+    foldcl_status status = FOLDCL_OK;
+    *calls = 1;
+    for (int pass = 0; status == FOLDCL_OK && pass < 2; pass++) {
+        double seconds = 0;
+        status = time_batch(queue, t->call, t->user, *calls, &seconds, error);
+        *calls = seconds * 10000 < wanted ? 10000 : 1 + (int)(wanted / seconds);
+    }
+    return status;
+}
+
+static foldcl_status time_in_turn(cl_command_queue queue, timed_t *all, int count, bool quick,
+                                  foldcl_error *error)
+{
+    const int batches = quick ? 3 : MOST_BATCHES;
+    double seconds[2][MOST_BATCHES] = {{0}};
+    int calls[2] = {0};
+    foldcl_status status = FOLDCL_OK;
+    for (int t = 0; status == FOLDCL_OK && t < count; t++)
+        status = size_batch(queue, &all[t], quick, &calls[t], error);
+    for (int i = 0; i < batches; i++)
+        for (int t = 0; status == FOLDCL_OK && t < count; t++)
+            status = time_batch(queue, all[t].call, all[t].user, calls[t], &seconds[t][i], error);
+    for (int t = 0; t < count; t++) {
+        double *sorted = seconds[t];
+        qsort(sorted, (size_t)batches, sizeof *sorted, ascending);
+        const double median = sorted[batches / 2];
+        all[t].timing =
+            (timing_t){median, (sorted[batches - 1 - batches / 4] - sorted[batches / 4]) / median};
+    }
+    return status;
+}
+
 foldcl_status time_calls(cl_command_queue queue, call_fn call, void *user, bool quick,
                          timing_t *timing, foldcl_error *error)
 {
-    /* A batch lasts long enough for its one wait not to count. */
-    const double wanted = quick ? 0.003 : 0.02;
-    const int batches = quick ? 3 : MOST_BATCHES;
-    double seconds[MOST_BATCHES] = {0};
-    int calls = 1;
-    foldcl_status status = time_batch(queue, call, user, calls, seconds, error);
-    for (int pass = 0; status == FOLDCL_OK && pass < 2; pass++) {
-        calls = seconds[0] * 10000 < wanted ? 10000 : 1 + (int)(wanted / seconds[0]);
-        if (pass == 0)
-            status = time_batch(queue, call, user, calls, seconds, error);
-    }
-    for (int i = 0; status == FOLDCL_OK && i < batches; i++)
-        status = time_batch(queue, call, user, calls, &seconds[i], error);
-    qsort(seconds, (size_t)batches, sizeof *seconds, ascending);
-    timing->seconds = seconds[batches / 2];
-    timing->spread = (seconds[batches - 1 - batches / 4] - seconds[batches / 4]) / timing->seconds;
+    timed_t timed = {call, user};
+    const foldcl_status status = time_in_turn(queue, &timed, 1, quick, error);
+    *timing = timed.timing;
     return status;
+}
+
+foldcl_status time_both(cl_command_queue queue, timed_t both[2], bool quick, foldcl_error *error)
+{
+    return time_in_turn(queue, both, 2, quick, error);
 }

@@ -15,4 +15,12 @@ typedef foldcl_status (*call_fn)(void *user, foldcl_error *error);
 foldcl_status time_calls(cl_command_queue queue, call_fn call, void *user, bool quick,
                          timing_t *timing, foldcl_error *error);
 
+/* The same for two kinds of call, whose batches alternate, so that noise falls on both alike. */
+typedef struct {
+    call_fn call;
+    void *user;
+    timing_t timing;
+} timed_t;
+foldcl_status time_both(cl_command_queue queue, timed_t both[2], bool quick, foldcl_error *error);
+
 #endif
