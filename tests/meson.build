@@ -31,6 +31,7 @@ suites = {
   'kernels/values': 'kernels',
   'kernels/families': 'portable',
   'kernels/kit': 'portable',
+  'kernels/short_axes': 'portable',
   'host/faults': 'limits',
   'kernels/accuracy': 'kernels',
   'kernels/compilers': 'compilers',

@@ -8,6 +8,7 @@
 #ifdef __OPENCL_C_VERSION__
 typedef long int64_t;
 typedef ulong uint64_t;
+typedef int int32_t;
 typedef uint uint32_t;
 typedef ushort uint16_t;
 #else
@@ -85,6 +86,9 @@ typedef struct {
     int64_t length[2]; /* elements that each has taken in, per output */
     int64_t per_slice, apart;
 } held_t;
+
+/* A larger state takes long to compile wherever it is merged, so that is done in few places. */
+#define HUGE_STATE_BYTES 512
 
 /* The limbs of an exact sum of elements of so many bytes. See ops/wide.cl. */
 #define WIDE_LIMBS(bytes) ((bytes) == 8 ? 67 : 10)

@@ -26,7 +26,7 @@
 /* DEFINE_ACROSS(name, type, op) defines name(x), which combines the components
  * of each output. DEFINE_SPREAD(name, type) defines name(x), which gives every
  * component its output's value. */
-#if COLUMNS == VECTOR
+#if ROWS == 1
 #define DEFINE_ACROSS(name, type, op) INLINE W(type) name(V(type) x) { return x; }
 #define DEFINE_SPREAD(name, type) INLINE V(type) name(W(type) x) { return x; }
 #elif COLUMNS == 1

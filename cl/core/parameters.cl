@@ -1,6 +1,6 @@
 /* The parameters that every kernel starts with, so that one host routine sets them.
  * A family's come after. */
-/* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, READS_TOGETHER. */
+/* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, STAGED. */
 
 #define INPUT_PARAMETER(n) const __global uchar *buffer##n,
 #define INPUT_POINTER(n) buffer##n + geometry.source[n].base * INPUT_BYTES_##n,
@@ -11,11 +11,13 @@
     EACH_INPUT(INPUT_PARAMETER)                                                       \
     __global uchar *scratch, __global uint *tickets, table_t table,                   \
     __local ulong2 *room, const geometry_t geometry, const grid_t grid,               \
-    const targets_t targets EACH_TARGET(TARGET_PARAMETER)
+    const targets_t targets EACH_TARGET(TARGET_PARAMETER) STAGE_PARAMETER
 
-#if READS_TOGETHER
+#if STAGED
+#define STAGE_PARAMETER , const stage_t stage
 #define INPUTS_OF_KERNEL ((input_t){{EACH_INPUT(INPUT_POINTER)}, (__local uchar *)room})
 #else
+#define STAGE_PARAMETER
 #define INPUTS_OF_KERNEL ((input_t){{EACH_INPUT(INPUT_POINTER)}})
 #endif
 #define SINK {{EACH_TARGET(TARGET_POINTER)}, &targets, table}

@@ -4,8 +4,8 @@
  *   COLUMNS == 1        the vector lies along the reduced axis;
  *   COLUMNS == VECTOR   it lies across outputs;
  *   between             it covers several short rows, and may have idle components. */
-/* Needs: CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, PLACES, RAGGED, READS_TOGETHER,
- * UNOPTIMISED, USES_FP64, VALUE, VECTOR, WIDTH. */
+/* Needs: CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, ON_CPU, PACK, PLACES, RAGGED, STAGED,
+ * UNOPTIMISED, UNROLL, USES_FP64, VALUE, VECTOR, WIDTH. */
 
 #if USES_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -87,6 +87,18 @@
 #define PICK_V(type, mask, a, b) (CONVERT(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))
 #define PICK_W(type, mask, a, b) (CONVERT(W(SIGNED(type)), mask) ? (W(type))(a) : (W(type))(b))
 
+/* Load and store a vector of `count` components at any address of one. POCL's vloadn and vstoren
+ * work in small pieces, which are not always put together again. */
+#if ON_CPU && defined(__clang__)
+#define LOAD_LOOSE(type, count, from) \
+    ({ typedef type __attribute__((aligned(1))) loose_t; *(const __global loose_t *)(from); })
+#define STORE_LOOSE(type, count, x, to) \
+    ({ typedef type __attribute__((aligned(1))) loose_t; *(__global loose_t *)(to) = (x); })
+#else
+#define LOAD_LOOSE(type, count, from) CAT(vload, count)(0, from)
+#define STORE_LOOSE(type, count, x, to) CAT(vstore, count)(x, 0, to)
+#endif
+
 /* Lets a vector be indexed. */
 #define COMPONENTS_V(type) union { V(type) all; type at[VECTOR]; }
 #define COMPONENTS_W(type) union { W(type) all; type at[WIDTH]; }
@@ -94,6 +106,9 @@
 typedef V(VALUE) value_v;
 typedef W(VALUE) value_w;
 typedef W(INDEX) index_w;
+
+/* A block makes so many steps along the run. Each gives one vector, unless the reader transposes. */
+#define STEPS (UNROLL / PACK)
 
 #define NO_INDEX HIGHEST(INDEX)
 
@@ -113,9 +128,8 @@ typedef struct {
 
 typedef struct {
     const __global uchar *of[INPUTS];
-#if READS_TOGETHER
+#if STAGED
     __local uchar *room;
-    offset_t note[INPUTS]; /* what a reader's prepare() tells its fetch() */
 #endif
 } input_t;
 

@@ -1,6 +1,7 @@
 /* min, max and maxabs with indices. A block is searched for its best element
  * only if its peak can win, which is rare after the first few. */
-/* Needs: BACKWARD, INDEX, ROWS, SKIP_NAN, UNROLL. */
+/* Needs: BACKWARD, INDEX, IN_BYTES, MAGNITUDE, ON_CPU, ROWS, SKIP_NAN, SMALLEST, UNROLL,
+ * WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \
@@ -25,37 +26,98 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
-INLINE void take(state_t *s, const block_t *b)
+/* A block's rows, numbered in logical order. */
+#define BLOCK_ROWS (UNROLL * ROWS)
+
+INLINE V(int) PER_SLOT(ordinals)(int v)
 {
-    const W(RESULT) peak = PER_SLOT(peak)(b);
+    const V(int) row = v * ROWS + component_rows();
+    return BACKWARD ? BLOCK_ROWS - 1 - row : row;
+}
+
+INLINE index_w PER_SLOT(index_of)(W(int) ordinal, const block_t *b)
+{
+    const W(uint) row = BITCAST(W(uint), BACKWARD ? BLOCK_ROWS - 1 - ordinal : ordinal);
+    const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
+                                     CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->vector_weight +
+                                     CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
+    return BITCAST(W(INDEX), index);
+}
+
+INLINE bool PER_SLOT(can_win)(W(RESULT) peak, const state_t *s, const block_t *b)
+{
     const W(int) ties_count = b->in_order ? CONVERT(W(int), s->index == NO_INDEX) : (W(int))0 == 0;
     const W(int) beats = CONVERT(W(int), BEATS(peak, s->best) | IS_NAN(peak));
-    if (!any_output(beats | (ties_count & CONVERT(W(int), peak == s->best))))
-        return;
+    return WHOLE_SLICES || any_output(beats | (ties_count & CONVERT(W(int), peak == s->best)));
+}
 
-    /* Number the block's rows in logical order, and find the first that matches. */
-    const V(RESULT) wanted = PER_SLOT(spread_score)(peak);
-    const int rows = UNROLL * ROWS;
-    V(int) matches = rows;
+#if !IN_IS_REAL && IN_BYTES <= 2
+
+/* A narrow score, in the top bits of a RESULT. */
+#define SCORE_SHIFT (32 - 8 * IN_BYTES)
+INLINE V(RESULT) PER_SLOT(raised_scores)(const block_t *b, int v)
+{
+#if IN_WORDS && !MAGNITUDE
+    return raised(b, v) & (RESULT)(~0u << SCORE_SHIFT);
+#else
+    return PER_SLOT(scores)(b->x[v]) << SCORE_SHIFT;
+#endif
+}
+
+/* With its ordinal below it, that makes a key, and the best key wins. This takes a GPU little
+ * longer than finding the peak. */
+INLINE void take(state_t *s, const block_t *b)
+{
+    if (ON_CPU && !PER_SLOT(can_win)(PER_SLOT(peak)(b), s, b))
+        return;
+    const int flip = SMALLEST ? 0 : 0xffff;
+    V(RESULT) keys = WORST;
+    FOR_VECTORS(v, b) {
+        const V(RESULT) key = PER_SLOT(raised_scores)(b, v) | BITCAST(V(RESULT), PER_SLOT(ordinals)(v) ^ flip);
+        const V(RESULT) counted_key = present(b, v) ? key : (V(RESULT))WORST;
+        keys = BETTER(counted_key, keys);
+    }
+    const W(RESULT) key = PER_SLOT(across_best)(keys);
+    const state_t block = {.best = key >> SCORE_SHIFT, .index = PER_SLOT(index_of)((BITCAST(W(int), key) ^ flip) & 0xffff, b)};
+    *s = WHOLE_SLICES ? block : merge(*s, block);
+}
+
+#else
+
+/* The first ordinal at which a score is the wanted one, or NaN, or either. */
+INLINE W(int) PER_SLOT(first_match)(const block_t *b, V(RESULT) wanted, bool equal, bool nan)
+{
+    V(int) matches = BLOCK_ROWS;
     UNROLLED for (int i = 0; i < UNROLL; i++) {
         const int v = BACKWARD ? i : UNROLL - 1 - i;
         if (v > 0 && v >= b->vectors)
             continue;
         const V(RESULT) x = PER_SLOT(scores)(b->x[v]);
-        const V(int) match = CONVERT(V(int), SKIP_NAN ? x == wanted : (x == wanted) | IS_NAN(x));
-        const V(int) row = v * ROWS + component_rows();
-        matches = match & present(b) ? (BACKWARD ? rows - 1 - row : row) : matches;
+        const V(int) match = CONVERT(V(int), !nan ? x == wanted : equal ? (x == wanted) | IS_NAN(x) : IS_NAN(x));
+        matches = match & present(b, v) ? PER_SLOT(ordinals)(v) : matches;
     }
-    const W(int) first = across_least(matches);
-    const W(uint) row = BITCAST(W(uint), BACKWARD ? rows - 1 - first : first);
-    const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
-                                     CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->vector_weight +
-                                     CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
-    state_t block = {.best = peak, .index = BITCAST(W(INDEX), index)};
-    if (SKIP_NAN)
-        block.index = PICK_W(INDEX, first == rows, NO_INDEX, block.index);
-    *s = merge(*s, block);
+    return across_least(matches);
 }
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    const W(RESULT) peak = PER_SLOT(peak)(b);
+    if (!PER_SLOT(can_win)(peak, s, b))
+        return;
+
+    const V(RESULT) wanted = PER_SLOT(spread_score)(peak);
+    /* Only many narrow elements are worth a separate search for NaN. */
+    const bool nan_wins = IN_IS_REAL && !SKIP_NAN, at_once = BLOCK_ROWS <= 4 || IN_BYTES >= 4;
+    W(int) first = PER_SLOT(first_match)(b, wanted, true, nan_wins && at_once);
+    if (nan_wins && !at_once && any_output(CONVERT(W(int), IS_NAN(peak))))
+        first = min(first, PER_SLOT(first_match)(b, wanted, false, true));
+    state_t block = {.best = peak, .index = PER_SLOT(index_of)(first, b)};
+    if (SKIP_NAN)
+        block.index = PICK_W(INDEX, first == BLOCK_ROWS, NO_INDEX, block.index);
+    *s = WHOLE_SLICES ? block : merge(*s, block);
+}
+
+#endif
 
 INLINE W(RESULT) finish(state_t s, long length)
 {

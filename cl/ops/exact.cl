@@ -15,8 +15,8 @@
 typedef struct { STATE } PER_SLOT(single);
 typedef struct { PER_SLOT(single) of[WIDTH]; } state_t;
 
-DEFINE_ACROSS(PER_SLOT(across_largest), VALUE_BITS, LARGER)
-DEFINE_ACROSS(PER_SLOT(across_smallest), VALUE_BITS, SMALLER)
+DEFINE_ACROSS(PER_SLOT(across_largest), uint, LARGER)
+DEFINE_ACROSS(PER_SLOT(across_smallest), uint, SMALLER)
 DEFINE_ACROSS(PER_SLOT(across_bits), VALUE_BITS, ADD)
 
 INLINE state_t identity(void)
@@ -41,19 +41,31 @@ INLINE value_v PER_SLOT(splitter)(W(VALUE_BITS) exponent)
     return spread_value(BITCAST(W(VALUE), (2 * exponent + 1) << (VALUE_FRACTION - 1)));
 }
 
+/* Each magnitude in a word that starts with its exponent, and is 0 only for 0. */
+INLINE V(uint) PER_SLOT(magnitudes)(value_v x)
+{
+    const V(VALUE_BITS) bits = BITCAST(V(VALUE_BITS), x);
+#if IN_BYTES == 8
+    return 2 * CONVERT(V(uint), bits >> 32) + min(CONVERT(V(uint), bits), 1u);
+#else
+    return 2 * bits;
+#endif
+}
+
 /* Adding a large enough constant rounds an element to a fixed place, and leaves
  * that part of it in the sum's low bits. Twice takes all of it, if it is near
  * enough to the block's largest and no denormal can arise. */
 INLINE void take(state_t *s, const block_t *b)
 {
-    V(VALUE_BITS) largest = 0, smallest = ~(VALUE_BITS)0;
+    V(uint) largest = 0, smallest = ~0u;
     FOR_VECTORS(v, b) {
-        const V(VALUE_BITS) twice = BITCAST(V(VALUE_BITS), elements(b, v, 0)) << 1;
-        largest = LARGER(largest, twice);
-        smallest = SMALLER(smallest, twice - 1);
+        const V(uint) magnitudes = PER_SLOT(magnitudes)(elements(b, v, 0));
+        largest = LARGER(largest, magnitudes);
+        smallest = SMALLER(smallest, magnitudes - 1);
     }
-    const W(VALUE_BITS) top = LARGER(PER_SLOT(across_largest)(largest) >> (VALUE_FRACTION + 1), (W(VALUE_BITS))(2 * VALUE_FRACTION));
-    const W(VALUE_BITS) bottom = PER_SLOT(across_smallest)(smallest) >> (VALUE_FRACTION + 1);
+    const int shift = IN_BYTES == 8 ? 21 : 24;
+    const W(VALUE_BITS) top = CONVERT(W(VALUE_BITS), max(PER_SLOT(across_largest)(largest) >> shift, 2u * VALUE_FRACTION));
+    const W(VALUE_BITS) bottom = CONVERT(W(VALUE_BITS), PER_SLOT(across_smallest)(smallest) >> shift);
     const COMPONENTS_W(int) fits = {CONVERT(W(int), (top + 2 < VALUE_SPECIAL) & (bottom + VALUE_FRACTION >= top + 2))};
 
     const value_v coarse = PER_SLOT(splitter)(top + 2), fine = PER_SLOT(splitter)(top + 2 - VALUE_FRACTION);
@@ -72,14 +84,10 @@ INLINE void take(state_t *s, const block_t *b)
 
     FOR_LIMBS (int c = 0; c < COLUMNS; c++) {
         wide_t *sum = &s->of[c].sum;
-        if (!fits.at[c]) {
+        if (fits.at[c])
+            deposit_pair(sum, high.at[c], low.at[c], position.at[c]);
+        else
             PER_SLOT(take_slowly)(sum, b, c);
-        } else if (IN_BYTES == 8) {
-            deposit(sum, high.at[c], position.at[c] + VALUE_FRACTION);
-            deposit(sum, low.at[c], position.at[c]);
-        } else {
-            deposit(sum, high.at[c] * (1l << VALUE_FRACTION) + low.at[c], position.at[c]);
-        }
         if (INDEX_BITS == 64 && (sum->marks += MARK_BLOCK) >= MARK_BLOCK << 22)
             carry(sum);
 #if COUNTS
@@ -91,7 +99,7 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE state_t merge(state_t a, state_t b)
 {
     FOR_LIMBS (int c = 0; c < COLUMNS; c++) {
-        FOR_LIMBS (int i = 0; i < LIMBS; i++)
+        FOR_ALL_LIMBS (int i = 0; i < LIMBS; i++)
             a.of[c].sum.limb[i] += b.of[c].sum.limb[i];
         a.of[c].sum.marks |= b.of[c].sum.marks;
         if (INDEX_BITS == 64)

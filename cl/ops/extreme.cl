@@ -1,6 +1,6 @@
 /* min, max and maxabs without indices. When NaN is skipped, it stands for
  * "nothing yet". */
-/* Needs: SKIP_NAN. */
+/* Needs: SKIP_NAN, WHOLE_SLICES. */
 
 #define STATE FIELD(SCORE, best)
 typedef struct { STATE } state_t;
@@ -28,7 +28,7 @@ INLINE void take(state_t *s, const block_t *b)
 #if SKIP_NAN
     block.best = PICK_W(RESULT, count_of(b) == 0, NAN, block.best);
 #endif
-    *s = merge(*s, block);
+    *s = WHOLE_SLICES ? block : merge(*s, block);
 }
 
 INLINE W(RESULT) finish(state_t s, long length)

@@ -1,5 +1,5 @@
 /* mean of integers. The sum is exact, in 128 bits where 64 could wrap. */
-/* Needs: INDEX_BITS, IN_BYTES, REAL. */
+/* Needs: INDEX_BITS, IN_BYTES, ON_CPU, REAL, WHOLE_SLICES. */
 
 #define RESULT REAL
 #if IN_BYTES == 8 || INDEX_BITS == 64
@@ -42,10 +42,7 @@ INLINE state_t PER_SLOT(widen)(W(ulong) sum, int shift)
 INLINE void take(state_t *s, const block_t *b)
 {
 #if IN_BYTES <= 2
-    V(int) sum = 0;
-    FOR_VECTORS(v, b)
-        sum += CONVERT(V(int), elements(b, v, 0));
-    *s = merge(*s, PER_SLOT(widen)(CONVERT(W(ulong), across_sum_int(sum)), 0));
+    *s = merge(*s, PER_SLOT(widen)(CONVERT(W(ulong), narrow_sum(b)), 0));
 #elif IN_BYTES == 4
     V(ulong) sum = 0;
     FOR_VECTORS(v, b)
@@ -65,6 +62,9 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE real_w finish(state_t s, long length)
 {
     const W(long) low = BITCAST(W(long), s.low);
+    /* Few CPUs can convert vectors of 64-bit integers. */
+    if (IN_BYTES <= 2 && (WHOLE_SLICES || (ON_CPU && length <= SHRT_MAX)))
+        return CONVERT(W(REAL), CONVERT(W(int), low)) / (REAL)length;
     real_w sum = CONVERT(W(REAL), low);
 #if NEEDS_128_BITS
     /* Reading the low half as signed borrows 2^64 from the high half. */

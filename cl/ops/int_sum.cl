@@ -18,12 +18,14 @@ INLINE state_t identity(void)
 
 INLINE void take(state_t *s, const block_t *b)
 {
+#if IN_BYTES <= 2 && TERM == TERM_VALUE
+    s->sum += CONVERT(W(ulong), narrow_sum(b));
+#elif IN_BYTES * (TERM == TERM_SQUARE ? 2 : 1) <= 2
     /* A block of narrow terms cannot overflow 32 bits. */
-#if IN_BYTES * (TERM == TERM_SQUARE ? 2 : 1) <= 2
     V(int) sum = 0;
     FOR_VECTORS(v, b) {
         const V(int) x = CONVERT(V(int), elements(b, v, 0));
-        sum += TERM == TERM_SQUARE ? x * x : TERM == TERM_MAGNITUDE ? LARGER(x, -x) : x;
+        sum += TERM == TERM_SQUARE ? x * x : LARGER(x, -x);
     }
     s->sum += CONVERT(W(ulong), across_sum_int(sum));
 #else

@@ -1,6 +1,6 @@
 /* var and std of integers so narrow that their sum and sum of squares are
  * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
-/* Needs: CORRECTION, IN_BYTES, REAL, ROOT. */
+/* Needs: CORRECTION, IN_BYTES, REAL, REAL_BITS, ROOT. */
 
 #define RESULT REAL
 
@@ -17,25 +17,18 @@ INLINE state_t identity(void)
 
 INLINE void take(state_t *s, const block_t *b)
 {
-    V(int) sum = 0;
-#if IN_BYTES == 1
+    s->sum += CONVERT(W(long), narrow_sum(b));
+#if HAS_BYTE_DOT
+    s->squares += (uint)add_up_bytes(b, true);
+#elif IN_BYTES == 1
     V(int) squares = 0;
-#else
-    V(ulong) squares = 0;
-#endif
-    FOR_VECTORS(v, b) {
-        const value_v x = elements(b, v, 0);
-        sum += CONVERT(V(int), x);
-#if IN_BYTES == 1
-        squares += CONVERT(V(int), x * x);
-#else
-        squares += CONVERT(V(ulong), BITCAST(V(uint), x * x));
-#endif
-    }
-    s->sum += CONVERT(W(long), across_sum_int(sum));
-#if IN_BYTES == 1
+    FOR_VECTORS(v, b)
+        squares += CONVERT(V(int), elements(b, v, 0) * elements(b, v, 0));
     s->squares += CONVERT(W(ulong), BITCAST(W(uint), across_sum_int(squares)));
 #else
+    V(ulong) squares = 0;
+    FOR_VECTORS(v, b)
+        squares += CONVERT(V(ulong), BITCAST(V(uint), elements(b, v, 0) * elements(b, v, 0)));
     s->squares += across_sum_ulong(squares);
 #endif
 }
@@ -47,11 +40,27 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
+/* For numbers from 0 to 2^52. Few CPUs can convert vectors of 64-bit integers. */
+INLINE real_w PER_SLOT(small_to_real)(W(long) x)
+{
+#if REAL_BITS == 64
+    return BITCAST(W(double), x | 0x4330000000000000l) - (double)0x1p52f;
+#else
+    return CONVERT(W(REAL), x);
+#endif
+}
+
 INLINE real_w finish(state_t s, long length)
 {
     const REAL divisor = (REAL)length - CORRECTION;
     if (length == 0 || !(divisor > 0))
         return (REAL)NAN;
+    /* The plain formula is exact for a short slice. */
+    if (length <= 1024) {
+        const W(long) spread = BITCAST(W(long), s.squares) * length - s.sum * s.sum;
+        const real_w plain = PER_SLOT(small_to_real)(spread) / ((REAL)length * divisor);
+        return ROOT ? sqrt(plain) : plain;
+    }
     /* Centre on the integer nearest the mean, exactly. What is left to
      * subtract is then at most about half of the squares. */
     const REAL share = 1 / (REAL)length;

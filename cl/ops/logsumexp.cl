@@ -1,7 +1,7 @@
 /* logsumexp, as shift + log(sum of exp(x - shift)). The shift is finite, and
  * moves up to the largest element only when that is well above it: a rescale
  * rounds, and rising data would otherwise round at every block. */
-/* Needs: NVIDIA, REAL, REAL_BITS. */
+/* Needs: NVIDIA, ON_CPU, REAL, REAL_BITS, WHOLE_SLICES. */
 
 #define RESULT REAL
 #define FINITE_MAX (REAL_BITS == 64 ? BITCAST(REAL, (SIGNED(REAL))0x7fefffffffffffffl) : FLT_MAX)
@@ -15,16 +15,26 @@ typedef struct { STATE } state_t;
 #if REAL_BITS == 64
 #define DEFINE_EXP(name, S) INLINE S(REAL) name(S(REAL) x) { return exp(x); }
 #elif NVIDIA
-#define DEFINE_EXP(name, S) INLINE S(float) name(S(float) x) { return native_exp2(x * M_LOG2E_F); }
+/* Flushing denormal results saves three instructions of five. */
+#define DEFINE_EXP(name, S)                                          \
+    INLINE S(float) name(S(float) x)                                 \
+    {                                                                \
+        COMPONENTS_##S(float) y = {x * M_LOG2E_F};                   \
+        UNROLLED for (int j = 0; j < (int)sizeof y / 4; j++)         \
+            asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(y.at[j]));       \
+        return y.all;                                                \
+    }
+#elif !ON_CPU
+#define DEFINE_EXP(name, S) INLINE S(float) name(S(float) x) { return exp2(x * M_LOG2E_F); }
 #else
 /* 2^n * 2^f with n the nearest integer, which adding 1.5 * 2^23 finds. The
  * polynomial interpolates 2^f on [-0.5, 0.5] to within 2^-22. */
 #define DEFINE_EXP(name, S)                                                        \
     INLINE S(float) name(S(float) x)                                               \
     {                                                                              \
-        const S(float) t = LARGER((S(float))-127.0f, x * M_LOG2E_F);               \
-        const S(float) n = SMALLER((S(float))127.0f, t) + 12583039.0f;             \
-        const S(float) f = t - (n - 12583039.0f);                                  \
+        const S(float) low = LARGER((S(float))-88.03f, x);                         \
+        const S(int) n = min(BITCAST(S(int), low * M_LOG2E_F + 12583039.0f), 0x4b4000fe); \
+        const S(float) f = low * M_LOG2E_F + (12583039.0f - BITCAST(S(float), n)); \
         const S(float) high = 0.05550734f + f * (0.00967151f + f * 0.00132647f);    \
         const S(float) p = 1.0f + f * (0.69314698f + f * (0.24022242f + f * high)); \
         return p * BITCAST(S(float), BITCAST(S(uint), n) << 23);                   \
@@ -53,7 +63,9 @@ INLINE void take(state_t *s, const block_t *b)
         top = REAL_MAX(reals(b, v, -INFINITY), top);
     const real_w peak = REAL_MIN(across_max(top), (real_w)FINITE_MAX);
     const W(SIGNED(REAL)) rises = peak - s->shift > 1;
-    if (any_output(CONVERT(W(int), rises)))
+    if (WHOLE_SLICES)
+        s->shift = peak;
+    else if (any_output(CONVERT(W(int), rises)))
         *s = PER_SLOT(rescale)(*s, rises ? peak : s->shift);
 
     const real_v shift = spread_real(s->shift);

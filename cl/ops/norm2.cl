@@ -1,6 +1,6 @@
 /* norm2. Elements are scaled by a power of two that follows the largest, so
  * their squares neither overflow nor underflow. */
-/* Needs: REAL, REAL_BITS. */
+/* Needs: REAL, REAL_BITS, WHOLE_SLICES. */
 
 #define RESULT REAL
 #define BITS SIGNED(REAL)
@@ -38,7 +38,9 @@ INLINE void take(state_t *s, const block_t *b)
     FOR_VECTORS(v, b)
         top = REAL_MAX(top, fabs(reals(b, v, 0)));
     const W(BITS) exponent = BITCAST(W(BITS), across_max(top)) >> FRACTION;
-    *s = PER_SLOT(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
+    const state_t rescaled = PER_SLOT(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
+    s->exponent = rescaled.exponent;
+    s->squares = WHOLE_SLICES ? s->squares : rescaled.squares;
 
     const real_v scale = spread_real(PER_SLOT(power)(2 * BIAS - s->exponent));
     real_v squares = 0;

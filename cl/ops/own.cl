@@ -29,7 +29,7 @@ INLINE void PER_SLOT(take_component)(PER_SLOT(single) *s, VALUE x, int takes_par
 {
     const INDEX index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight +
                         j / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
-    if (((!SKIP_NAN && (!b->is_edge || ROWS == 1)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
+    if (((!SKIP_NAN && !is_masked(b, v)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
         CALLER(take)(s, x, index);
 }
 

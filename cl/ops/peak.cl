@@ -41,7 +41,7 @@ INLINE V(RESULT) PER_SLOT(scores)(value_v x)
 #endif
 }
 
-/* WORST where no element takes part. */
+/* WORST where no element takes part, which only NaN can bring about. */
 INLINE W(RESULT) PER_SLOT(peak)(const block_t *b)
 {
 #if HAS_NAN_MAX && !SKIP_NAN
@@ -49,6 +49,13 @@ INLINE W(RESULT) PER_SLOT(peak)(const block_t *b)
     FOR_VECTORS(v, b)
         best = nan_best_of(best, PER_SLOT(scores)(elements(b, v, MAGNITUDE ? 0 : WORST)), v == 0, SMALLEST);
     return best;
+#elif IN_WORDS && !MAGNITUDE
+    value_v best = WORST;
+    FOR_VECTORS(v, b) {
+        const value_v x = present(b, v) ? raised(b, v) : (value_v)WORST;
+        best = v == 0 ? x : BETTER(x, best);
+    }
+    return PER_SLOT(across_best)(best) >> (32 - ELEMENT_BITS);
 #else
     V(RESULT) best = WORST;
     value_v probe = 0;

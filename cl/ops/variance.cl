@@ -2,7 +2,7 @@
  * nothing cancels when the mean dwarfs the spread. The mean is anchor + rest,
  * which has twice the precision of either. */
 /* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, REAL, REAL_BITS, ROOT, SKIP_NAN,
- * VALUE. */
+ * VALUE, WHOLE_SLICES. */
 
 #define RESULT REAL
 
@@ -44,7 +44,7 @@ INLINE state_t identity(void)
 INLINE real_w PER_SLOT(share)(index_w count)
 {
     const real_w n = CONVERT(W(REAL), LARGER(count, (index_w)1));
-#if NVIDIA && REAL_BITS == 32
+#if NVIDIA && REAL_BITS == 32 && !WHOLE_SLICES
     return native_recip(n);
 #else
     return 1 / n;
@@ -80,21 +80,63 @@ INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gros
     return across_sum(sum);
 }
 
-/* Anchors the outputs that have no elements yet at the block's mean. It is found
- * from an element, which makes it exact for constant data. */
-INLINE void PER_SLOT(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
+/* An element of each output that takes part. */
+INLINE value_w PER_SLOT(any_element)(const block_t *b)
 {
     value_v top = LOWEST(VALUE);
     FOR_VECTORS(v, b)
         if (v == 0 || SKIP_NAN)
-            top = ANCHOR_MAX(elements(b, v, LOWEST(VALUE)), top);
+            top = v == 0 ? elements(b, v, LOWEST(VALUE)) : ANCHOR_MAX(elements(b, v, LOWEST(VALUE)), top);
+    return PER_SLOT(across_anchor)(top);
+}
+
+/* Anchors the outputs that have no elements yet at the block's mean. It is found
+ * from an element, which makes it exact for constant data. */
+INLINE void PER_SLOT(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
+{
     state_t first = identity();
-    first.anchor = PER_SLOT(across_anchor)(top);
+    first.anchor = PER_SLOT(any_element)(b);
     real_w unused;
     const real_w move = PER_SLOT(deviate)(&first, b, &unused) * PER_SLOT(share)(CONVERT(W(INDEX), count));
     PER_SLOT(move_mean)(&first, IS_FINITE(move) ? move : (real_w)0);
     s->anchor = PICK_W(VALUE, starts, first.anchor, s->anchor);
 }
+
+/* Adds to the squares, and moves the mean. */
+INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w net, real_w move)
+{
+    if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
+        /* Finite elements make the result infinite, and others make it NaN.
+         * Multiplying by 0 would tell them apart, but Mesa makes that 0. */
+        real_v probe = 0;
+        FOR_VECTORS(v, b)
+            probe += IS_FINITE(reals(b, v, 0)) ? (real_v)0 : (real_v)NAN;
+        move = IS_FINITE(net) ? move : (real_w)0;
+        net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
+    }
+    s->squares = add_to(s->squares, net);
+    PER_SLOT(move_mean)(s, move);
+}
+
+#if WHOLE_SLICES && !SKIP_NAN
+
+/* Two plain passes over the deviations from one element. */
+INLINE void take(state_t *s, const block_t *b)
+{
+    s->count = CONVERT(W(INDEX), count_of(b));
+    s->anchor = PER_SLOT(any_element)(b);
+    real_w unused;
+    const real_w move = PER_SLOT(deviate)(s, b, &unused) * PER_SLOT(share)(s->count);
+    const value_v anchor = spread_value(s->anchor);
+    real_v squares = 0;
+    FOR_VECTORS(v, b) {
+        const real_v from_mean = DIFFERENCE(V, elements(b, v, anchor), anchor) - spread_real(move);
+        squares = PICK_V(REAL, present(b, v), squares + from_mean * from_mean, squares);
+    }
+    PER_SLOT(update)(s, b, across_sum(squares), move);
+}
+
+#else
 
 INLINE void take(state_t *s, const block_t *b)
 {
@@ -108,20 +150,11 @@ INLINE void take(state_t *s, const block_t *b)
     const real_w from_anchor = PER_SLOT(deviate)(s, b, &gross);
     const real_w from_mean = from_anchor - CONVERT(W(REAL), count) * s->rest;
     s->count += CONVERT(W(INDEX), count);
-    real_w move = from_mean * PER_SLOT(share)(s->count);
-    real_w net = gross - s->rest * (from_anchor + from_mean) - from_mean * move;
-    if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
-        /* Finite elements make the result infinite, and others make it NaN.
-         * Multiplying by 0 would tell them apart, but Mesa makes that 0. */
-        real_v probe = 0;
-        FOR_VECTORS(v, b)
-            probe += IS_FINITE(reals(b, v, 0)) ? (real_v)0 : (real_v)NAN;
-        move = IS_FINITE(net) ? move : (real_w)0;
-        net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
-    }
-    s->squares = add_to(s->squares, net);
-    PER_SLOT(move_mean)(s, move);
+    const real_w move = from_mean * PER_SLOT(share)(s->count);
+    PER_SLOT(update)(s, b, gross - s->rest * (from_anchor + from_mean) - from_mean * move, move);
 }
+
+#endif
 
 INLINE state_t merge(state_t a, state_t b)
 {

@@ -29,13 +29,30 @@ typedef struct {
 #define FOR_LIMBS _Pragma("nounroll") for
 #endif
 
-/* Adds value * 2^position, for a value within 2^61 of 0. */
-INLINE void deposit(wide_t *w, long value, uint position)
+/* A GPU waits long for a limb in memory, so where it can it asks for several, or for all. */
+#if ON_CPU || LIMBS_IN_REGISTERS
+#define FOR_ALL_LIMBS FOR_LIMBS
+#define FOR_MANY_LIMBS FOR_LIMBS
+#else
+#define FOR_ALL_LIMBS UNROLLED for
+#define FOR_MANY_LIMBS _Pragma("unroll 8") for
+#endif
+
+/* value * 2^shift in three signed digits, for a value within 2^61 of 0. */
+INLINE int4 digits_of(long value, uint shift)
 {
-    const uint at = position / 32, shift = position % 32;
     const int low = (int)((uint)value << shift);
     const long rest = (value >> (32 - shift)) + (low < 0);
-    const int middle = (int)rest, high = (int)(rest >> 32) + (middle < 0);
+    const int middle = (int)rest;
+    return (int4)(low, middle, (int)(rest >> 32) + (middle < 0), 0);
+}
+
+/* Adds value * 2^position. */
+INLINE void deposit(wide_t *w, long value, uint position)
+{
+    const uint at = position / 32;
+    const int4 digits = digits_of(value, position % 32);
+    const int low = digits.s0, middle = digits.s1, high = digits.s2;
 #if LIMBS_IN_REGISTERS
     FOR_LIMBS (uint i = 0; i < LIMBS; i++)
         w->limb[i] += i + 2 < LIMBS && at == i ? low : i + 1 < LIMBS && at + 1 == i ? middle : at + 2 == i ? high : 0;
@@ -43,6 +60,24 @@ INLINE void deposit(wide_t *w, long value, uint position)
     w->limb[at] += low;
     w->limb[at + 1] += middle;
     w->limb[at + 2] += high;
+#endif
+}
+
+/* Adds (high * 2^VALUE_FRACTION + low) * 2^position. */
+INLINE void deposit_pair(wide_t *w, long high, long low, uint position)
+{
+#if IN_BYTES == 8
+    /* Two deposits would share limbs, so the second would wait for the first. */
+    const uint at = position / 32, high_at = position % 32 + VALUE_FRACTION;
+    const int4 lower = digits_of(low, position % 32), upper = digits_of(high, high_at % 32);
+    const int4 above = high_at < 64 ? upper : upper.s3012;
+    w->limb[at] += lower.s0;
+    w->limb[at + 1] += (long)lower.s1 + above.s0;
+    w->limb[at + 2] += (long)lower.s2 + above.s1;
+    w->limb[at + 3] += above.s2;
+    w->limb[at + 4] += above.s3;
+#else
+    deposit(w, high * (1l << VALUE_FRACTION) + low, position);
 #endif
 }
 
@@ -59,10 +94,13 @@ INLINE void deposit_element(wide_t *w, VALUE_BITS bits)
 /* Leaves every limb but the last from 0 to 2^32 - 1. */
 INLINE void carry(wide_t *w)
 {
-    FOR_LIMBS (int i = 0; i + 1 < LIMBS; i++) {
-        w->limb[i + 1] += w->limb[i] >> 32;
-        w->limb[i] &= 0xffffffffl;
+    long carried = 0;
+    FOR_MANY_LIMBS (int i = 0; i + 1 < LIMBS; i++) {
+        const long limb = w->limb[i] + carried;
+        w->limb[i] = limb & 0xffffffffl;
+        carried = limb >> 32;
     }
+    w->limb[LIMBS - 1] += carried;
     w->marks &= MARK_BLOCK - 1;
 }
 
@@ -78,7 +116,7 @@ INLINE lead_t lead_of(wide_t w)
 {
     carry(&w);
     lead_t lead = {0, 0, 0, w.limb[LIMBS - 1] < 0, 0};
-    FOR_LIMBS (int i = 0; i < LIMBS; i++)
+    FOR_MANY_LIMBS (int i = 0; i < LIMBS; i++)
         w.limb[i] = lead.negative ? -w.limb[i] : w.limb[i];
     carry(&w);
 
@@ -86,7 +124,7 @@ INLINE lead_t lead_of(wide_t w)
     uint spare = (uint)w.limb[LIMBS - 1];
     lead.low = w.limb[LIMBS - 1] >> 32;
     lead.exponent = 32 * LIMBS + VALUE_LEAST;
-    FOR_LIMBS (int i = LIMBS - 2; i >= -4; i--) {
+    FOR_MANY_LIMBS (int i = LIMBS - 2; i >= -4; i--) {
         const uint digit = i >= 0 ? (uint)w.limb[i >= 0 ? i : 0] : 0;
         const bool full = lead.high >> 32 != 0;
         lead.inexact |= full && digit != 0;

@@ -1,11 +1,12 @@
 /* Where the vectors of one input lie, and the read that is safe anywhere. */
-/* Needs: COLUMNS, GATHERS, INPUT, IS_DENSE, ON_CPU, PACKED, ROWS, SRC_STORAGE, VECTOR. */
+/* Needs: COLUMNS, GATHERS, GROUPED, INPUT, IS_DENSE, MAY_REVERSE, ON_CPU, PACK, PACKED, ROWS,
+ * SRC_STORAGE, TRANSPOSES, VECTOR, WHOLE_RUN. */
 
 #undef SELDOM
 
 /* Rare code stays a loop on a CPU, to build faster. On a GPU a loop would move
  * the vector from registers to memory. */
-#if ON_CPU && !GATHERS
+#if ON_CPU && (!GATHERS || TRANSPOSES || GROUPED > 1)
 #define SELDOM _Pragma("nounroll")
 #else
 #define SELDOM UNROLLED
@@ -14,7 +15,20 @@
 /* From a vector's first component to another. */
 INLINE offset_t FROM(component_at)(int j, const source_t *s)
 {
+    if (GROUPED > 1)
+        return j % GROUPED * PACK + j % COLUMNS / GROUPED * (offset_t)s->column_stride;
     return IS_DENSE ? j : j % COLUMNS * (offset_t)s->column_stride + j / COLUMNS % ROWS * (offset_t)s->run_stride;
+}
+
+/* Whether all components of the vectors from `low` to `high` are inside the view. */
+INLINE bool FROM(components_fit)(offset_t low, offset_t high, const source_t *s)
+{
+    const offset_t down = (ROWS - 1) * (offset_t)s->run_stride, within = (GROUPED - 1) * PACK;
+    const offset_t across = (COLUMNS / GROUPED - 1) * (offset_t)s->column_stride;
+    if (!MAY_REVERSE)
+        return high + down + across + within <= (offset_t)s->last;
+    return low + SMALLER(down, 0) + SMALLER(across, 0) >= (offset_t)s->first &&
+           high + LARGER(down, 0) + LARGER(across, 0) + within <= (offset_t)s->last;
 }
 
 /* Reads a vector component by component, and never outside the view. */
@@ -41,6 +55,8 @@ INLINE offset_t FROM(row_at)(const cursor_t *c, offset_t row, const geometry_t *
 
 INLINE offset_t FROM(vector_at)(const cursor_t *c, offset_t v, const geometry_t *g)
 {
+    if (WHOLE_RUN)
+        return FROM(row_at)(c, v % LARGER(WHOLE_RUN, 1), g) + v / LARGER(WHOLE_RUN, 1) * (offset_t)SOURCE(g)->reduced_stride[1];
     if (PACKED && IS_DENSE)
         return c->start.of[INPUT] + v * VECTOR;
     return FROM(row_at)(c, c->row, g) + v * (c->spacing * FROM(run_stride)(g));

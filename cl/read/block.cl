@@ -1,7 +1,7 @@
 /* A block is one work-item's share of a tile: up to UNROLL vectors, which
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
- * a mask, called an edge. */
+ * a mask, called an edge. In a stage, an edge may have several vectors. */
 /* Needs: HAS_WORDS, INDEX, PEELS, ROWS, UNROLL. */
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     int vectors;
     bool is_edge; /* a constant wherever a block is used */
     int from, to; /* of an edge: the rows that lie in the run */
+    int unmasked; /* and its first vectors that are sure to be whole; a constant */
     int columns;  /* that exist */
     bool in_order;
     INDEX index, vector_weight, row_weight;
@@ -20,12 +21,18 @@ typedef struct {
 #define FOR_VECTORS(v, block) \
     UNROLLED for (int v = 0; v < UNROLL; v++) if (v == 0 || v < (block)->vectors)
 
-/* Which components hold elements of the run. */
-INLINE V(int) present(const block_t *b)
+INLINE bool is_masked(const block_t *b, int v)
 {
-    if (!b->is_edge || ROWS == 1)
+    return b->is_edge && ROWS > 1 && v >= b->unmasked;
+}
+
+/* Which components of a vector hold elements of the run. */
+INLINE V(int) present(const block_t *b, int v)
+{
+    const V(int) rows = v * ROWS + component_rows();
+    if (!is_masked(b, v))
         return (V(int))0 == 0;
-    return PEELS ? (component_rows() < b->to) & (component_rows() >= b->from) : component_rows() < b->to;
+    return PEELS ? (rows < b->to) & (rows >= b->from) : rows < b->to;
 }
 
 /* How many they are in the whole block, for each output. */

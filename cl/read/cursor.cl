@@ -1,5 +1,5 @@
 /* Finds a work-item's share of a tile, which is a block, before anything is read. */
-/* Needs: INDEX, LEAD, PACKED, PEELS, READS_ALONE, ROWS, UNROLL, VECTOR. */
+/* Needs: INDEX, LEAD, PEELS, READS_ALONE, ROWS, VECTOR, WHOLE_SLICES. */
 
 /* Where a block lies. Rows count along the run. */
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
     offset_t row;
     int spacing; /* from one vector to the next */
     int head;      /* rows that are peeled off the run */
-    int vectors;     /* whole ones */
+    int vectors;   /* whole ones, or steps if those give several */
     int tail;      /* rows in one more */
 } cursor_t;
 
@@ -28,10 +28,10 @@ INLINE cursor_t find_block(place_t input, tile_t tile, uint lane, const geometry
     c.index = tile.index;
     c.spacing = ROWS << lanes_log2;
     c.head = PEELS ? -c.start.of[LEAD] & (VECTOR - 1) : 0;
-    c.row = c.head + tile.number * (c.spacing * UNROLL) + lane * ROWS;
+    c.row = c.head + tile.number * (c.spacing * STEPS) + lane * ROWS;
     const offset_t left = LARGER((offset_t)g->run_length - c.row, (offset_t)0);
-    const uint rows = SMALLER(left, (offset_t)(c.spacing * UNROLL));
-    c.vectors = PACKED ? UNROLL : (rows / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
+    const uint rows = SMALLER(left, (offset_t)(c.spacing * STEPS));
+    c.vectors = WHOLE_SLICES ? STEPS : (rows / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
     c.tail = ROWS > 1 ? max((int)rows - c.vectors * c.spacing, 0) : 0;
     return c;
 }

@@ -21,14 +21,19 @@ typedef V(SRC_VALUE) FROM(vector);
 #define RAW uint8
 #endif
 
+#ifndef DECODES_PARTS
+INLINE SRC_VALUE FROM(decode_part)(uint word, int part)
+{
+    return FROM(decode_one)((SRC_STORAGE)(word >> 8 * SRC_BYTES * part));
+}
+#endif
+
 INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
 {
     const union { RAW all; uint word[VECTOR_WORDS]; } from = {raw};
     COMPONENTS_V(SRC_VALUE) to;
-    UNROLLED for (int j = 0; j < VECTOR; j++) {
-        const uint word = from.word[j * SRC_BYTES / 4];
-        to.at[j] = FROM(decode_one)((SRC_STORAGE)(word >> (j * SRC_BYTES % 4 * 8)));
-    }
+    UNROLLED for (int j = 0; j < VECTOR; j++)
+        to.at[j] = FROM(decode_part)(from.word[j * SRC_BYTES / 4], j % (4 / SRC_BYTES));
     return to.all;
 }
 
@@ -48,3 +53,5 @@ INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
 #endif
 
 typedef RAW FROM(raw);
+
+#undef DECODES_PARTS

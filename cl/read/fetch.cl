@@ -1,6 +1,6 @@
 /* Fetches through the reader of one input, and never outside its view. */
-/* Needs: COLUMNS, GATHERS, IS_DENSE, MAY_REVERSE, OVERREADS, PACKED, PREPARES, ROWS, SRC_BYTES,
- * SRC_VALUE, UNROLL. */
+/* Needs: COLUMNS, GATHERS, GROUPED, IS_DENSE, MAY_REVERSE, OVERREADS, PACK, PACKED, ROWS,
+ * SRC_BYTES, SRC_VALUE, TRANSPOSES, UNROLL. */
 
 INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
 {
@@ -11,21 +11,40 @@ INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *
 INLINE bool FROM(can_read)(const cursor_t *c, offset_t vectors, const geometry_t *g)
 {
     return (COLUMNS == 1 && !OVERREADS) ||
-           FROM(can_fetch_between)(FROM(vector_at)(c, 0, g), FROM(vector_at)(c, vectors - 1, g), SOURCE(g));
+           FROM(can_fetch_between)(FROM(vector_at)(c, 0, g), FROM(vector_at)(c, (vectors - 1) / PACK, g), SOURCE(g));
 }
 
 /* Only for a block that can be read. */
 INLINE void FROM(fetch_whole)(RAW raw[UNROLL], input_t in, const cursor_t *c, int vectors, const geometry_t *g)
 {
+#if TRANSPOSES
+    FROM(fetch_block)(raw, in, c, vectors, g);
+#else
     const int bytes = ROWS * COLUMNS * SRC_BYTES;
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         /* Chosen by a branch, the first vector would be copied, and so waited for. */
         const offset_t at = FROM(vector_at)(c, v, g), first = FROM(vector_at)(c, 0, g);
         const bool starts_line = v * bytes % 64 < bytes || (ROWS == 1 && !PACKED);
-        if (IS_DENSE && starts_line)
-            foresee(ELEMENTS(in) + at);
+        if ((IS_DENSE || GROUPED > 1) && starts_line)
+            foresee(ELEMENTS(in) + at, SOURCE(g)->run_stride * SRC_BYTES);
         if (v == 0 || v < vectors || !SKIPS_MISSING)
             raw[v] = FROM(fetch)(in, v < vectors ? at : first, SOURCE(g));
+    }
+#endif
+}
+
+/* The same for a block that holds whole slices, which cannot be cut into edges. */
+INLINE void FROM(fetch_slices)(RAW raw[UNROLL], input_t in, const cursor_t *c, const geometry_t *g)
+{
+    if (FROM(can_read)(c, UNROLL, g)) {
+        FROM(fetch_whole)(raw, in, c, UNROLL, g);
+        return;
+    }
+    /* Moving the vectors along keeps them in registers, with no more code than for one. */
+    _Pragma("unroll 1") for (int next = 0; next < UNROLL; next++) {
+        UNROLLED for (int v = 0; v + 1 < UNROLL; v++)
+            raw[v] = next ? raw[v + 1] : (RAW)0;
+        raw[UNROLL - 1] = FROM(fetch_clamped)(ELEMENTS(in), FROM(vector_at)(c, next / PACK, g) + next % PACK, SOURCE(g));
     }
 }
 
@@ -41,9 +60,3 @@ INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row,
 {
     return FROM(decode_one)(ELEMENTS(in)[FROM(row_at)(c, row, g)]);
 }
-
-#if !PREPARES
-INLINE void FROM(prepare)(input_t *in, const cursor_t *c, bool busy, const team_t *team, const geometry_t *g)
-{
-}
-#endif

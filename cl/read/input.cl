@@ -8,13 +8,9 @@
  *       whether that stays inside the view for all vectors from `low` to `high`.
  *       Others are read component by component.
  *
- * If its row in src/plan/readers.c asks for local memory, it also defines
- *
- *   void FROM(prepare)(input_t *, const cursor_t *, bool busy, const team_t *, const geometry_t *)
- *       which every work-item of the group calls before each tile, so it may use barriers.
- *       One that is not busy will fetch nothing. Its memory is at READER_ROOM. Others may still
- *       be fetching the last tile, so it must pass a barrier before it overwrites what they read. */
-/* Needs: FILLS_BLOCKS, INPUT, IN_BYTES, MAPS, NVIDIA, ONE_RUN, ON_CPU, PACKED, READER_AT, ROWS,
+ * A reader that TRANSPOSES also defines FROM(fetch_block), which loads all of a block's vectors.
+ * Inputs that go through local memory have another interface: see stage.cl. */
+/* Needs: FILLS_BLOCKS, GROUPED, INPUT, IN_BYTES, MAPS, NVIDIA, ONE_RUN, ON_CPU, PACKED, ROWS,
  * SRC_BYTES, SRC_STORAGE, VECTOR. */
 
 /* NVIDIA skips a block's missing vectors, and leaves them undefined, unless it is
@@ -26,14 +22,25 @@
 #define VECTOR_WORDS (VECTOR * SRC_BYTES / 4)
 #define SOURCE(g) (&(g)->source[INPUT])
 #define ELEMENTS(in) ((const __global SRC_STORAGE *)(in).of[INPUT])
-#define READER_ROOM(in) ((in).room + (uint)get_local_size(0) * READER_AT)
 
-/* A CPU's own prefetcher stops at each page, and falls behind while the core
- * computes. So each line that is read asks for one further on, which never faults.
- * Columns come back to each row after a few lines, so they look less far. */
-INLINE void foresee(const __global void *address)
+/* This never faults. */
+INLINE void prefetch_line(const __global void *address, long bytes_on)
 {
 #if ON_CPU && (defined(__x86_64__) || defined(__aarch64__))
-    __builtin_prefetch((const void *)((size_t)address + (ROWS == 1 && !PACKED ? 256 : 4096)));
+    __builtin_prefetch((const void *)((size_t)address + bytes_on));
 #endif
+}
+
+/* Columns are read tile by tile. If their rows are long, that comes back to each row after a few
+ * lines, so it is `otherwise`. */
+INLINE long bytes_to_next_tile(long row_bytes, long otherwise)
+{
+    return row_bytes > 16384 || row_bytes <= 0 ? otherwise : LARGER(STEPS * row_bytes, 4096);
+}
+
+/* A CPU's own prefetcher stops at each page, and falls behind while the core
+ * computes. So each line that is read asks for one further on. */
+INLINE void foresee(const __global void *address, long row_bytes)
+{
+    prefetch_line(address, ROWS == 1 && !PACKED && GROUPED == 1 ? bytes_to_next_tile(row_bytes, 256) : 4096);
 }

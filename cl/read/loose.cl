@@ -1,15 +1,9 @@
 /* Reads dense vectors at any address. */
-/* Needs: ON_CPU, SRC_BYTES, VECTOR. */
+/* Needs: VECTOR. */
 
 INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
 {
-#if ON_CPU && defined(__clang__)
-    /* POCL's vloadn reads in pieces of 8 bytes, which are not always put together again. */
-    typedef RAW __attribute__((aligned(SRC_BYTES))) loose_t;
-    return *(const __global loose_t *)(ELEMENTS(in) + at);
-#else
-    return V(vload)(0, ELEMENTS(in) + at);
-#endif
+    return LOAD_LOOSE(RAW, VECTOR, ELEMENTS(in) + at);
 }
 
 INLINE bool FROM(can_fetch)(offset_t low, offset_t high, const source_t *s)

@@ -5,15 +5,7 @@
 INLINE void FROM(read_vectors)(FROM(vector) x[UNROLL], RAW raw[UNROLL], input_t in, const cursor_t *c,
                                int vectors, const geometry_t *g)
 {
-    if (!FROM(can_read)(c, UNROLL, g)) {
-        _Pragma("unroll 1") for (int next = 0; next < UNROLL; next++) {
-            UNROLLED for (int v = 0; v + 1 < UNROLL; v++)
-                raw[v] = next ? raw[v + 1] : (RAW)0;
-            raw[UNROLL - 1] = FROM(fetch_clamped)(ELEMENTS(in), FROM(vector_at)(c, next, g), SOURCE(g));
-        }
-    } else {
-        FROM(fetch_whole)(raw, in, c, vectors, g);
-    }
+    FROM(fetch_slices)(raw, in, c, g);
 #if IS_DENSE
     COMPONENTS_V(SRC_VALUE) rows[UNROLL];
     UNROLLED for (int v = 0; v < UNROLL; v++)

@@ -1,10 +1,10 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
-/* Needs: GROUP_TREE, READS_TOGETHER, STRATEGY. */
+/* Needs: GROUP_TREE, STAGED, STRATEGY. */
 
 /* What can be a function: all of a lone work-item's job, or else the pieces
  * between a team's barriers. */
-#if STRATEGY == STRATEGY_ITEM && !READS_TOGETHER
+#if STRATEGY == STRATEGY_ITEM && !STAGED
 #define AROUND_TEAM OUTLINE
 #define IN_TEAM INLINE
 #else

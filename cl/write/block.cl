@@ -9,7 +9,7 @@ INLINE void CAT(store_block_, TARGET)(const V(OUT_GIVEN) x[UNROLL], const block_
     const offset_t down = s->run_stride, across = s->column_stride;
     __global OUT_STORAGE *run = (__global OUT_STORAGE *)sink->data[TARGET] +
                                 (sink->targets->of[TARGET].offset + c->start.of[INPUTS + TARGET]);
-    COMPONENTS_V(int) exists = {present(b)};
+    COMPONENTS_V(int) exists = {present(b, 0)};
     UNROLLED for (int j = 0; j < VECTOR; j++)
         exists.at[j] = exists.at[j] && j % COLUMNS < b->columns;
     FOR_VECTORS(v, b) {
@@ -18,7 +18,7 @@ INLINE void CAT(store_block_, TARGET)(const V(OUT_GIVEN) x[UNROLL], const block_
 #if VECTOR > 1 && ROWS * COLUMNS == VECTOR
         const bool dense = (ROWS == 1 || down == COLUMNS) && (COLUMNS == 1 || across == 1);
         if (dense && !b->is_edge && b->columns == COLUMNS) {
-            V(vstore)(result.all, 0, run + at);
+            STORE_LOOSE(V(OUT_STORAGE), VECTOR, result.all, run + at);
             continue;
         }
 #endif

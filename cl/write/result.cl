@@ -14,7 +14,7 @@ INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t wor
     const offset_t columns = (offset_t)g->columns - spot.coordinate * COLUMNS;
     if (COLUMNS == WIDTH && stride == 1 && columns >= WIDTH) {
 #if ON_CPU
-        W(vstore)(result.all, 0, out);
+        STORE_LOOSE(W(OUT_STORAGE), WIDTH, result.all, out);
         return;
 #else
         if ((size_t)out % sizeof result.all == 0) {
@@ -22,6 +22,11 @@ INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t wor
             return;
         }
 #endif
+    }
+    if (ON_CPU && COLUMNS < WIDTH && stride == 1 && columns >= COLUMNS) {
+        UNROLLED for (int c = 0; c < COLUMNS; c++)
+            out[c] = result.at[c];
+        return;
     }
     UNROLLED for (int c = 0; c < COLUMNS; c++)
         if (c < columns)

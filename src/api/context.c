@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static foldcl_status choose_path(foldcl_context *context, foldcl_error *error)
+{
+    const char *value = fcl_getenv("FOLDCL_PORTABLE");
+    if (!value || strcmp(value, "off") == 0 || strcmp(value, "0") == 0)
+        return FOLDCL_OK;
+    if (strcmp(value, "on") != 0 && strcmp(value, "1") != 0)
+        return INVALID(error, "FOLDCL_PORTABLE is \"%.32s\", but must be on, off, 1 or 0", value);
+    fcl_make_portable(&context->info, &context->traits);
+    fcl_log(&context->log, FOLDCL_LOG_INFO, "FOLDCL_PORTABLE: NVIDIA's special code is left out");
+    return FOLDCL_OK;
+}
+
 static foldcl_status first_device(cl_context cl, cl_device_id *device, foldcl_error *error)
 {
     cl_device_id devices[256];
@@ -24,6 +36,7 @@ static foldcl_status open_device(foldcl_context *context, const foldcl_context_p
         TRY(params->context ? first_device(params->context, &device, error)
                             : foldcl_device_find(params->device_selector, &device, error));
     TRY(fcl_device_query(device, &context->info, &context->traits, error));
+    TRY(choose_path(context, error));
     TRY(fcl_check_device(device, &context->info, error));
     TRY(fcl_check_cl(clRetainDevice(device), "clRetainDevice", error));
     context->device = device;

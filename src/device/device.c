@@ -162,6 +162,13 @@ foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fc
     return outcome(&q, error);
 }
 
+void fcl_make_portable(foldcl_device_info *info, fcl_traits *traits)
+{
+    if (traits->nvidia)
+        info->exchange = traits->exchange = FOLDCL_EXCHANGE_LOCAL;
+    traits->nvidia = 0;
+}
+
 foldcl_status fcl_check_device(cl_device_id device, const foldcl_device_info *info,
                                foldcl_error *error)
 {

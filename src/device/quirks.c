@@ -22,8 +22,12 @@ static const struct {
     {"Portable Computing Language", .cpu_only = true, .quirks = {.cheap_calls = true}},
     /* It also compiles every kernel once more when it is asked for a binary. */
     {"Portable Computing Language", .quirks = {.caches_programs = true}},
-    /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. */
-    {"Intel(R) OpenCL", .cpu_only = true, .quirks = {.breaks_networks = true}},
+    /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. */
+    {"NVIDIA CUDA", .quirks = {.spills_padding = true}},
+    /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. It also
+     * widens every vector by the work-items of a subgroup, and then runs out of registers. */
+    {"Intel(R) OpenCL", .cpu_only = true,
+     .quirks = {.breaks_networks = true, .slow_on_transposes = true}},
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     {"Oclgrind", .quirks = {.unoptimised = true}},
     /* Rusticl 22 can lose a store to a struct with padding that is also copied whole. */
@@ -42,7 +46,9 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->caches_programs |= more->caches_programs;
     all->unoptimised |= more->unoptimised;
     all->breaks_padding |= more->breaks_padding;
+    all->spills_padding |= more->spills_padding;
     all->breaks_networks |= more->breaks_networks;
+    all->slow_on_transposes |= more->slow_on_transposes;
     all->breaks_segment_teams |= more->breaks_segment_teams;
     all->small_blocks |= more->small_blocks;
     all->most_turns = more->most_turns ? more->most_turns : all->most_turns;

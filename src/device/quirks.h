@@ -10,7 +10,9 @@ typedef struct {
     bool caches_programs;      /* on disk, so that a second cache does not pay */
     bool unoptimised;          /* its compiler must neither optimise nor inline */
     bool breaks_padding;       /* it miscompiles structs that have some */
+    bool spills_padding;       /* it keeps structs that have some in memory, not in registers */
     bool breaks_networks;      /* a sorting network crashes its compiler */
+    bool slow_on_transposes;   /* kernels that transpose vectors take it minutes to compile */
     bool breaks_segment_teams; /* so do teams that take segments of several inputs */
     bool small_blocks;         /* large ones take it minutes to compile */
     int most_turns;            /* of all a work-item's loops together, or 0 for any number */

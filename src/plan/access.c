@@ -2,6 +2,7 @@
 
 #include "plan/readers.h"
 #include "plan/states.h"
+#include "plan/transpose.h"
 
 #include <stdlib.h>
 
@@ -75,7 +76,8 @@ static int64_t spanning_vector(const fcl_planner *p)
         vector = p->element_bytes == 8 ? 8 : 16;
     vector = p->forced.vector ? p->forced.vector : p->traits->quirks.small_blocks ? 4 : vector;
     const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns;
-    const bool one_run = !p->reading.pieces && p->problem->reduced_rank == 1;
+    const bool one_run =
+        !p->reading.pieces && (p->problem->reduced_rank == 1 || p->policy->across.spans_many_runs);
     const int least = p->forced.vector ? 2 : p->policy->across.spans_rows_from;
     return fits && one_run && run->size >= least * vector / columns ? vector : 0;
 }
@@ -102,14 +104,6 @@ static bool wants_output_vectors(const fcl_planner *p, foldcl_layout layout)
     const int from = p->policy->across.gathered_from;
     return from && p->problem->kept[0].size >= from &&
            (p->kept_is_inner || fcl_run_of(p)->size < p->policy->across.gathered_below);
-}
-
-static void set_vector(fcl_recipe *r, int64_t vector, int64_t columns)
-{
-    r->vector = (int)vector;
-    r->columns = (int)columns;
-    r->rows = (int)(vector / columns);
-    r->width = (int)ceil_pow2(columns);
 }
 
 static int vector_along(const fcl_planner *p, bool contiguous)
@@ -140,6 +134,9 @@ static int64_t vector_across(const fcl_planner *p, bool contiguous)
     int64_t vector = p->problem->kept[0].size <= narrow || shifts ? narrow
                      : contiguous                                 ? widest_vector(p)
                                                                   : min64(widest_vector(p), 8);
+    const int64_t columns = p->problem->kept[0].size;
+    if (p->policy->across.halves_idle && vector == 16 && columns < 64 && (columns - 1) % 16 < 8)
+        vector /= 2;
     const int most = fcl_for_width(p->policy->across.most_state_bytes, p->element_bytes);
     while (most && vector > 2 && vector * p->element_bytes > 8 &&
            fcl_state_bytes(p, (int)vector) > most)
@@ -150,19 +147,21 @@ static int64_t vector_across(const fcl_planner *p, bool contiguous)
 static void shape_across(fcl_planner *p, bool contiguous)
 {
     if (contiguous && spanning_vector(p)) {
-        set_vector(p->recipe, spanning_vector(p), p->problem->kept[0].size);
+        fcl_set_vector(p->recipe, spanning_vector(p), p->problem->kept[0].size);
         return;
     }
     const int64_t vector = p->forced.vector ? p->forced.vector : vector_across(p, contiguous);
-    set_vector(p->recipe, vector, vector);
+    fcl_set_vector(p->recipe, vector, vector);
 }
 
 static void shape_packed(fcl_planner *p)
 {
-    const int usual = (int)min64(p->policy->packed.vector, fitting_vector(p));
+    const bool bytes =
+        p->element_bytes == 1 && fcl_result_bytes(p->request) <= p->policy->packed.result_bytes;
+    const int usual = (int)min64(p->policy->packed.vector << bytes, fitting_vector(p));
     const int vector = p->forced.vector ? p->forced.vector : usual;
-    set_vector(p->recipe, vector, vector);
-    p->recipe->packed = true;
+    fcl_set_vector(p->recipe, vector, vector);
+    p->recipe->packed = p->recipe->whole_slices = true;
     p->recipe->unroll = (int)fcl_run_of(p)->size;
 }
 
@@ -195,9 +194,16 @@ static int unroll_factor(const fcl_planner *p)
     if (p->reading.pieces)
         return factor;
 
-    const bool long_runs = r->rows > 1 &&
-                           fcl_run_of(p)->size >= policy->unroll.long_runs.from_elements &&
-                           p->input_bytes >= policy->unroll.long_runs.from_bytes;
+    const bool long_row = r->rows > 1 && fcl_run_of(p)->size >= policy->unroll.large_states_from;
+    for (size_t i = 0; long_row && i < COUNT_OF(policy->unroll.large_states); i++)
+        if (policy->unroll.large_states[i].factor &&
+            fcl_state_bytes(p, 1) >= policy->unroll.large_states[i].from_bytes)
+            factor *= policy->unroll.large_states[i].factor;
+
+    const bool long_runs =
+        r->rows > 1 &&
+        (r->columns > 1 || fcl_run_of(p)->size >= policy->unroll.long_runs.from_elements) &&
+        p->input_bytes >= policy->unroll.long_runs.from_bytes;
     if (policy->unroll.long_runs.factor && long_runs)
         factor *= policy->unroll.long_runs.factor;
 
@@ -214,8 +220,10 @@ static int unroll_factor(const fcl_planner *p)
 static int choose_unroll(const fcl_planner *p)
 {
     const fcl_recipe *r = p->recipe;
-    if (r->packed || p->forced.unroll)
-        return r->packed ? r->unroll : p->forced.unroll;
+    if (r->transposed || r->grouped)
+        return r->unroll;
+    if (r->whole_slices || p->forced.unroll)
+        return r->whole_slices ? (int)p->request->length : p->forced.unroll;
     if (p->policy->unroll.single_vector && r->columns == 1 && p->request->length == r->vector &&
         p->element_bytes < 4)
         return 1;
@@ -227,18 +235,37 @@ static int choose_unroll(const fcl_planner *p)
     return (int)(p->reading.most_block ? min64(unroll, p->reading.most_block / r->vector) : unroll);
 }
 
+/* Short columns are one block. */
+static bool takes_whole_columns(const fcl_planner *p)
+{
+    const fcl_recipe *r = p->recipe;
+    const int64_t length = p->request->length;
+    const bool across =
+        r->columns == r->vector && r->reader[r->lead]->dense && !r->reader[r->lead]->overreads;
+    const bool two_axes = p->problem->reduced_rank == 2 && fcl_ordered_axes(p->problem) == 2 &&
+                          p->run_axis == 0 && p->request->input_count == 1 &&
+                          p->policy->across.whole_of_two_axes;
+    return p->reading.packs && !r->packed && across && !fcl_forces_any(p->request) &&
+           (p->problem->reduced_rank == 1 || two_axes) && length > 1 &&
+           length <= p->policy->across.whole_up_to;
+}
+
 static void plan_blocks(fcl_planner *p, bool contiguous)
 {
-    const fcl_reader_row *rows[FOLDCL_MAX_INPUTS];
-    fcl_choose_readers(p, contiguous, rows);
+    fcl_choose_readers(p, contiguous);
     p->schedule->shape_class = 2 * (int)classify(p) + (p->element_bytes <= 2);
     p->aims = fcl_aims_for(p->traits, p->schedule->shape_class);
-    p->recipe->unroll = choose_unroll(p);
-    for (int i = 0; i < p->request->input_count; i++) {
-        const int size = fcl_dtype_of(p->request->views[i].dtype)->size;
-        if (rows[i]->local_bytes)
-            p->recipe->reader_bytes[i] = 16 * (int)ceil_div(rows[i]->local_bytes(p, size), 16);
+    if (takes_whole_columns(p)) {
+        p->recipe->whole_slices = true;
+        p->recipe->whole_run = p->problem->reduced_rank > 1 ? (int)fcl_run_of(p)->size : 0;
     }
+    p->recipe->unroll = choose_unroll(p);
+}
+
+static bool kept_is_inner(const fcl_planner *p)
+{
+    const int64_t run = fcl_run_of(p)->stride, kept = p->problem->kept[0].stride;
+    return kept != 0 && (run == 0 || kept < llabs(run));
 }
 
 foldcl_status fcl_plan_access(fcl_planner *p, fcl_reading reading)
@@ -251,32 +278,35 @@ foldcl_status fcl_plan_access(fcl_planner *p, fcl_reading reading)
     if (p->forced.output_vectors == FOLDCL_ON && p->forced.vector == 1)
         return UNSUPPORTED(p->error, "output vectors need a vector width above 1");
     p->run_axis = choose_run_axis(p);
-    const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
-    p->kept_is_inner = kept->stride != 0 && (run->stride == 0 || kept->stride < llabs(run->stride));
+    p->kept_is_inner = kept_is_inner(p);
 
     foldcl_layout layout = FOLDCL_LAYOUT_AUTO;
     TRY(choose_layout(p, &layout));
     bool contiguous = true;
     if (can_pack(p, layout)) {
         shape_packed(p);
+    } else if (fcl_plan_transposed(p) || fcl_plan_grouped(p)) {
+        contiguous = false;
+        p->kept_is_inner = kept_is_inner(p);
     } else if (wants_output_vectors(p, layout)) {
         contiguous = layout == FOLDCL_LAYOUT_COLUMNS;
         shape_across(p, contiguous);
     } else {
         contiguous = layout == FOLDCL_LAYOUT_ROWS;
-        set_vector(r, p->forced.vector ? p->forced.vector : vector_along(p, contiguous), 1);
+        fcl_set_vector(r, p->forced.vector ? p->forced.vector : vector_along(p, contiguous), 1);
     }
     plan_blocks(p, contiguous);
 
+    const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
     p->workers_across = ceil_div(kept->size, r->columns);
     p->workers = p->request->outputs / kept->size * p->workers_across;
-    p->runs = run->size ? p->request->length / run->size : 1;
+    p->runs = run->size ? p->request->length / run->size / max64(r->pack, 1) : 1;
     p->run_vectors = ceil_div(run->size, r->rows);
 
     foldcl_choices *chosen = &p->schedule->chosen;
     chosen->layout = layout;
     chosen->vector = r->vector;
-    chosen->unroll = r->unroll;
+    chosen->unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
     chosen->output_vectors = r->width > 1 ? FOLDCL_ON : FOLDCL_OFF;
     return FOLDCL_OK;
 }

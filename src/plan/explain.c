@@ -54,7 +54,7 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
     fcl_text_printf(text, "group      %d work-items, %d for each output\n", c->group_size,
                     c->lanes);
     fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector,
-                    r->reader[r->lead]->description, c->unroll);
+                    r->reader[r->lead]->description, r->unroll);
     for (int i = 0; request->input_count > 1 && i < request->input_count; i++)
         fcl_text_printf(text, "input %c    %s\n", "xyzw"[i], r -> reader[i] -> description);
     if (request->family->explain) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* The magic is 2^(63 + shift) / size, rounded up, by long division. */
-static axis_t make_axis(int64_t size, int64_t weight)
+axis_t fcl_make_axis(int64_t size, int64_t weight)
 {
     const uint64_t divisor = (uint64_t)max64(size, 1);
     const int shift = floor_log2(ceil_pow2(size));
@@ -45,7 +45,7 @@ static void lay_out_kept(fcl_planner *p)
         p->schedule->targets[t].offset = problem->first_out[t];
     for (int a = 0; a < problem->kept_rank; a++) {
         const fcl_axis *kept = &problem->kept[a];
-        const axis_t axis = make_axis(a == 0 ? p->workers_across : kept->size, 0);
+        const axis_t axis = fcl_make_axis(a == 0 ? p->workers_across : kept->size, 0);
         if (a >= INLINE_AXES) {
             int64_t *strides = table_row(p, a, &axis);
             memcpy(strides, kept->in, (size_t)inputs * sizeof *strides);
@@ -53,7 +53,9 @@ static void lay_out_kept(fcl_planner *p)
             continue;
         }
         for (int i = 0; i < fcl_places(p->request); i++)
-            g->source[i].kept_stride[a] = stride_in(p, kept, i) * (a == 0 ? p->recipe->columns : 1);
+            g->source[i].kept_stride[a] =
+                stride_in(p, kept, i) *
+                (a == 0 ? p->recipe->columns / max64(p->recipe->grouped, 1) : 1);
         g->kept[a] = axis;
         for (int t = 0; t < p->request->target_count; t++)
             p->schedule->targets[t].stride[a] = kept->out[t];
@@ -61,37 +63,40 @@ static void lay_out_kept(fcl_planner *p)
 }
 
 /* The run's axis is replaced by one that counts its tiles, so that tiles too
- * are visited in memory order. */
-static void lay_out_reduced(fcl_planner *p, int64_t tiles_per_run)
+ * are visited in memory order. The axes before `first` lie within a tile. */
+static void lay_out_reduced(fcl_planner *p, int first, int64_t tiles_per_run)
 {
     const fcl_problem *problem = p->problem;
     geometry_t *g = &p->schedule->geometry;
-    g->reduced_rank = (uint16_t)problem->reduced_rank;
-    g->tile_axis = (uint32_t)p->run_axis;
-    g->in_order = p->run_axis == 0;
-    int64_t ordered_weight = 1;
-    for (int a = 0; a < problem->reduced_rank; a++) {
-        const fcl_axis *reduced = &problem->reduced[a];
-        const bool run = a == p->run_axis;
+    g->reduced_rank = (uint16_t)(problem->reduced_rank - first);
+    g->tile_axis = (uint32_t)(p->run_axis - first);
+    g->in_order = p->run_axis == first && fcl_ordered_axes(problem) == problem->reduced_rank &&
+                  problem->reduced[0].weight == 1;
+    for (int a = 0; a < g->reduced_rank; a++) {
+        const fcl_axis *reduced = &problem->reduced[first + a];
+        const bool run = first + a == p->run_axis;
         const axis_t axis =
-            make_axis(run ? tiles_per_run : reduced->size, run ? 0 : reduced->weight);
+            fcl_make_axis(run ? tiles_per_run : reduced->size, run ? 0 : reduced->weight);
         int64_t *strides = a < INLINE_AXES ? NULL : table_row(p, problem->kept_rank + a, &axis);
         if (!strides)
             g->reduced[a] = axis;
         for (int i = 0; i < fcl_places(p->request); i++)
             *(strides ? &strides[i] : &g->source[i].reduced_stride[a]) =
                 run ? 0 : stride_in(p, reduced, i);
-        g->in_order &= reduced->weight == ordered_weight;
-        ordered_weight *= reduced->size;
     }
 }
 
-void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
+typedef struct {
+    int first_axis; /* the reduced axes before it lie within a tile */
+    int64_t lanes, rows;
+    int64_t beyond; /* how far past the view offsets are worked out; 0: as for blocks */
+} tiling_t;
+
+static void lay_out(fcl_planner *p, tiling_t tiling)
 {
     const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
-    const int64_t tiles_per_run = ceil_div(p->run_vectors, run_lanes * p->recipe->unroll);
+    const int64_t tile_rows = tiling.rows, tiles_per_run = ceil_div(run->size, tile_rows);
     fcl_recipe *r = p->recipe;
-    const int64_t tile_rows = run_lanes * r->unroll * r->rows;
     p->schedule->geometry = (geometry_t){
         .length = p->request->length,
         .run_length = run->size,
@@ -102,7 +107,7 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
         .tiles = (uint64_t)(tiles_per_run * p->runs),
         .run_tiles = (uint64_t)tiles_per_run,
         .full_tiles = (uint64_t)(max64(run->size - (r->peels ? r->vector - 1 : 0), 0) / tile_rows),
-        .run_lanes_log2 = (uint32_t)floor_log2(run_lanes),
+        .run_lanes_log2 = (uint32_t)floor_log2(tiling.lanes),
     };
     const int64_t most = INT32_MAX / 4;
     bool small =
@@ -118,15 +123,30 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
                         .column_stride = stride_in(p, kept, i)};
         /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
         const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(llabs(s->run_stride), 1));
-        small = small && view->high - view->low < 3 * most && beyond < most / 2 &&
+        const int64_t span = view->high - view->low;
+        small = small && span < 3 * most &&
+                (tiling.beyond ? tiling.beyond < 4 * most - span - 64 : beyond < most / 2) &&
                 llabs(s->column_stride) * (r->columns - 1) < most / 2;
     }
     lay_out_kept(p);
-    lay_out_reduced(p, tiles_per_run);
+    lay_out_reduced(p, tiling.first_axis, tiles_per_run);
     /* Equal widths leave no padding in the structs that hold both. */
-    r->offset_bits = small && !(p->traits->quirks.breaks_padding && r->index_bits == 64) ? 32 : 64;
+    small = small && !(p->traits->quirks.breaks_padding && r->index_bits == 64);
+    r->offset_bits = small && p->policy->short_offsets ? 32 : 64;
     r->ragged =
         (p->request->has_code || fcl_full_targets(p->request)) && kept->size % r->columns != 0;
-    r->one_run = p->problem->reduced_rank == 1;
-    r->backward = run->weight < 0;
+}
+
+void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
+{
+    fcl_recipe *r = p->recipe;
+    lay_out(p, (tiling_t){r->pack > 0, run_lanes, run_lanes * fcl_block_steps(r) * r->rows});
+    r->one_run = p->schedule->geometry.reduced_rank == 1;
+    r->backward = fcl_run_of(p)->weight < 0;
+}
+
+void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach)
+{
+    lay_out(p, (tiling_t){p->run_axis, 1, rows, reach});
+    p->recipe->backward = p->problem->reduced[0].weight < 0;
 }

@@ -4,7 +4,13 @@
 
 #include "plan/planner.h"
 
+axis_t fcl_make_axis(int64_t size, int64_t weight);
+
 /* Fills the geometry, targets and table, for tiles shared by `run_lanes`. */
 void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes);
+
+/* The same for a stage. Its boxes hold so many rows of the run, with all the reduced axes inside
+ * that, and reach so far from their first element. */
+void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach);
 
 #endif

@@ -41,7 +41,7 @@ static bool fetches_words(const fcl_outline *o, int input)
     return r->reader[input]->words && size < 4 && r->vector * size >= 4;
 }
 
-static void add_reader(const fcl_outline *o, int input, int local_at)
+static void add_decoder(const fcl_outline *o, int input)
 {
     const fcl_recipe *r = &o->schedule->recipe;
     const fcl_reader *reader = r->reader[input];
@@ -54,15 +54,41 @@ static void add_reader(const fcl_outline *o, int input, int local_at)
     fcl_define_number(o, "GATHERS", reader->gathers);
     fcl_define_number(o, "OVERREADS", reader->overreads);
     fcl_define_number(o, "FETCHES_WORDS", fetches_words(o, input));
-    fcl_define_number(o, "PREPARES", r->reader_bytes[input] > 0);
-    fcl_define_number(o, "READER_AT", local_at);
     fcl_define_number(o, "DECODES", true);
     fcl_include(o, dtype->format);
     fcl_include(o, "read/decode.cl");
+}
+
+static void add_reader(const fcl_outline *o, int input)
+{
+    const fcl_recipe *r = &o->schedule->recipe;
+    add_decoder(o, input);
     fcl_include(o, "read/address.cl");
-    fcl_include(o, reader->file);
+    fcl_include(o, r->reader[input]->file);
     fcl_include(o, "read/fetch.cl");
     fcl_include(o, r->packed ? "read/packed.cl" : "read/spaced.cl");
+}
+
+static void add_staging(const fcl_outline *o)
+{
+    const fcl_recipe *r = &o->schedule->recipe;
+    fcl_define_number(o, "HAS_WORDS", !o->request->map && fetches_words(o, 0));
+    fcl_define_number(o, "STAGE_ITEMS", r->stage.items);
+    fcl_define_number(o, "LOADS", r->stage.loads);
+    fcl_define_number(o, "PIECE_ELEMENTS", r->stage.piece_elements);
+    fcl_define_number(o, "WALK", r->stage.walk);
+    fcl_define_number(o, "STAGE_IS_FLAT", r->stage.flat);
+    fcl_include(o, "core/stage.h");
+    fcl_include(o, "read/input.cl");
+    fcl_include(o, "read/box.cl");
+    for (int i = 0; i < o->request->input_count; i++) {
+        add_decoder(o, i);
+        if (i == 0)
+            fcl_include(o, "read/block.cl");
+        fcl_include(o, r->reader[i]->file);
+    }
+    fcl_include(o, "read/map.cl");
+    fcl_include(o, "read/stage.cl");
 }
 
 static void add_reading(const fcl_outline *o)
@@ -80,9 +106,10 @@ static void add_reading(const fcl_outline *o)
                       request->input_count > 1 || request->family->keeps_direction);
     fcl_define_number(o, "FILLS_BLOCKS", r->fills_blocks);
     fcl_include(o, "read/input.cl");
-    for (int i = 0, local_at = 0; i < request->input_count; local_at += r->reader_bytes[i++])
-        add_reader(o, i, local_at);
+    for (int i = 0; i < request->input_count; i++)
+        add_reader(o, i);
     fcl_include(o, "read/block.cl");
+    fcl_include(o, "read/map.cl");
     fcl_include(o, "read/read.cl");
 }
 
@@ -118,10 +145,16 @@ void fcl_add_core(const fcl_outline *o)
     /* Aligned rows share the program of those that are peeled: their heads are empty. */
     fcl_define_number(o, "PEELS", r->reader[r->lead]->peels && r->columns == 1);
     fcl_define_number(o, "PACKED", r->packed);
+    fcl_define_number(o, "TRANSPOSES", r->transposed);
+    fcl_define_number(o, "WHOLE_RUN", r->whole_run);
+    fcl_define_number(o, "PACK", r->pack ? r->pack : 1);
+    fcl_define(o, "PACK_TYPE", !r->pack_bytes ? NULL : r->pack_bytes == 2 ? "ushort" : "uint");
+    fcl_define_number(o, "GROUPED", r->grouped ? r->grouped : 1);
     fcl_define_number(o, "STRATEGY", (int)r->strategy);
     fcl_define_number(o, "READS_ALONE", r->reads_alone);
-    fcl_define_number(o, "READS_TOGETHER", fcl_readers_bytes(r) > 0);
-    fcl_define_number(o, "READERS_BYTES", fcl_readers_bytes(r));
+    fcl_define_number(o, "STAGED", r->stage.items > 0);
+    fcl_define_number(o, "WHOLE_SLICES", r->whole_slices);
+    fcl_define_number(o, "FLAT_TARGETS", r->flat_targets);
     fcl_define_number(o, "GROUP_TREE", r->merge == FOLDCL_MERGE_TREE);
     fcl_define_number(o, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
     fcl_define_number(o, "TARGETS", o->request->target_count);
@@ -131,7 +164,10 @@ void fcl_add_core(const fcl_outline *o)
                                         "core/parameters.cl", "team/team.cl"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         fcl_include(o, files[i]);
-    add_reading(o);
+    if (r->stage.items)
+        add_staging(o);
+    else
+        add_reading(o);
 }
 
 void fcl_add_merging(const fcl_outline *o)

@@ -1,5 +1,19 @@
 #include "plan/launch.h"
 
+/* Adds up PARAMETERS in cl/core/parameters.cl, and what follows them. */
+size_t fcl_parameter_bytes(const fcl_request *request)
+{
+    const fcl_family *family = request->family;
+    return 8 * (size_t)(fcl_tensor_count(request) + 4) + fcl_geometry_size(request) +
+           sizeof(grid_t) + (size_t)request->target_count * sizeof(target_t) +
+           (family->argument_size ? family->argument_size(request) : 0);
+}
+
+size_t fcl_parameter_budget(const fcl_traits *traits)
+{
+    return (size_t)(traits->parameter_bytes ? traits->parameter_bytes : 1024);
+}
+
 int64_t fcl_scratch_budget(const fcl_planner *p)
 {
     const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
@@ -40,8 +54,8 @@ int64_t fcl_jobs(const fcl_planner *p)
                    (int64_t)p->traits->compute_units * p->aims.occupancy);
 }
 
-fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
-                           int64_t workers, int64_t rounds, int64_t splits, int64_t bytes)
+fcl_launch *fcl_add_group_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
+                                 int64_t jobs, int64_t rounds, int64_t splits, int64_t bytes)
 {
     fcl_launch *launch = &p->schedule->launches[p->schedule->launch_count++];
     const int64_t span = team->lanes * team->across;
@@ -49,7 +63,7 @@ fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *t
     *launch = (fcl_launch){
         .kernel = kernel,
         .group_size = (int)team->group_size,
-        .batches = ceil_div(workers, team->group_size / team->lanes * rounds),
+        .batches = ceil_div(jobs, rounds),
         .splits = splits,
         .grid.splits = (uint64_t)splits,
         .grid.rounds = (uint32_t)rounds,
@@ -66,4 +80,11 @@ fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *t
     launch->most_batches = min64(ceil_div(launch->batches, ceil_div(enqueues, splits)),
                                  (INT64_C(1) << 30) / team->group_size);
     return launch;
+}
+
+fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
+                           int64_t workers, int64_t rounds, int64_t splits, int64_t bytes)
+{
+    const int64_t groups = ceil_div(workers, team->group_size / team->lanes);
+    return fcl_add_group_launch(p, kernel, team, groups, rounds, splits, bytes);
 }

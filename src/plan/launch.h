@@ -9,6 +9,14 @@
 fcl_launch *fcl_add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
                            int64_t workers, int64_t rounds, int64_t splits, int64_t bytes);
 
+/* The same, for a kernel that has a group for every `rounds` of the `jobs`. */
+fcl_launch *fcl_add_group_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
+                                 int64_t jobs, int64_t rounds, int64_t splits, int64_t bytes);
+
+/* What a kernel's parameters take, without those of a stage, and the most that they may. */
+size_t fcl_parameter_bytes(const fcl_request *request);
+size_t fcl_parameter_budget(const fcl_traits *traits);
+
 /* The scratch that splitting may take. */
 int64_t fcl_scratch_budget(const fcl_planner *p);
 

@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-#include "plan/planner.h"
+#include "plan/launch.h"
 
 #include <string.h>
 
@@ -19,18 +19,14 @@ foldcl_status fcl_check_types(const fcl_request *request, const fcl_traits *trai
     return request->element == FOLDCL_F64 ? UNSUPPORTED(error, "map_dtype %s", lack) : FOLDCL_OK;
 }
 
-/* Adds up PARAMETERS in cl/core/parameters.cl, and what follows them. */
 static foldcl_status check_parameters(const fcl_planner *p)
 {
-    const fcl_request *r = p->request;
-    const size_t last = r->family->argument_size ? r->family->argument_size(r) : 0;
-    const size_t bytes = 8 * (size_t)(fcl_tensor_count(r) + 4) + fcl_geometry_size(r) +
-                         sizeof(grid_t) + (size_t)r->target_count * sizeof(target_t) + last;
-    if (bytes > (size_t)(p->traits->parameter_bytes ? p->traits->parameter_bytes : 1024))
+    const size_t bytes = fcl_parameter_bytes(p->request);
+    if (bytes > fcl_parameter_budget(p->traits))
         return UNSUPPORTED(p->error,
                            "%d results with these inputs need %zu bytes of kernel parameters, "
                            "which is too many for the device: ask for fewer in one pass",
-                           r->target_count, bytes);
+                           p->request->target_count, bytes);
     return FOLDCL_OK;
 }
 

@@ -12,7 +12,6 @@ typedef struct {
     bool packs;        /* a block may hold several whole slices */
     bool keeps_heads;  /* runs are never peeled */
     bool fills_blocks; /* it looks at a block's missing vectors */
-    bool in_step;      /* it calls prepare_tile(), so readers may use barriers */
     bool wide_indices; /* they take 64 bits however short the slice is */
     int64_t pieces;    /* that the device cuts each slice into, at places of its choice; or 0 */
     int most_block;    /* elements in a block, unless more are forced; or 0 */
@@ -29,12 +28,12 @@ typedef struct fcl_planner {
     fcl_recipe *recipe;
     foldcl_error *error;
     int alignment;
-    int element_bytes;                          /* of the lead input */
-    int64_t input_bytes;                        /* of all, counting broadcast elements each time */
-    const struct fcl_reader_row *family_reader; /* tried before the kit's, or NULL */
+    int element_bytes;   /* of the lead input */
+    int64_t input_bytes; /* of all, counting broadcast elements each time */
 
     /* From fcl_plan_access. */
     fcl_reading reading;
+    fcl_problem grouped; /* which `problem` may come to point to */
     fcl_aims aims;
     int run_axis;       /* the reduced axis that loads advance along */
     bool kept_is_inner; /* neighbouring workers are neighbours in memory */

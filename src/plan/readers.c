@@ -1,5 +1,19 @@
 #include "plan/readers.h"
 
+/* How one input's vectors lie. */
+typedef struct {
+    int number, element_bytes;
+    bool dense;     /* its components are neighbours in memory */
+    bool broadcast; /* they are all one element */
+    bool can_align; /* the device gains from aligned loads, and the buffer allows them */
+} fcl_input;
+
+typedef struct {
+    fcl_reader reader;
+    /* Whether it serves the input. If so, it may note in the schedule what it relies on. */
+    bool (*accepts)(fcl_planner *p, const fcl_input *input);
+} fcl_reader_row;
+
 /* Whether the strides that lead from one vector to another are multiples of
  * `step` away from those of the input `like`, or from 0 if that is -1. */
 static bool steps_match(const fcl_planner *p, int input, int like, int step)
@@ -15,6 +29,18 @@ static bool steps_match(const fcl_planner *p, int input, int like, int step)
             match = match && (axis->in[input] - (like < 0 ? 0 : axis->in[like])) % step == 0;
     }
     return match;
+}
+
+static bool accepts_transposed(fcl_planner *p, const fcl_input *input)
+{
+    (void)input;
+    return p->recipe->transposed;
+}
+
+static bool accepts_grouped(fcl_planner *p, const fcl_input *input)
+{
+    (void)input;
+    return p->recipe->grouped;
 }
 
 static bool accepts_splat(fcl_planner *p, const fcl_input *input)
@@ -85,6 +111,9 @@ static bool accepts_any(fcl_planner *p, const fcl_input *input)
 
 /* An input gets the first that accepts it. */
 static const fcl_reader_row table[] = {
+    {{"read/transposed.cl", "a row for each component, transposed", .gathers = true},
+     accepts_transposed},
+    {{"read/grouped.cl", "in groups of columns", .gathers = true}, accepts_grouped},
     {{"read/splat.cl", "one element for all components"}, accepts_splat},
     {{"read/aligned.cl", "aligned, with peeled ends if need be", .dense = true, .words = true,
       .peels = true},
@@ -107,30 +136,24 @@ static fcl_input describe_other(const fcl_planner *p, int number)
     return (fcl_input){number, .dense = dense && !broadcast, .broadcast = broadcast};
 }
 
-static bool offer(fcl_planner *p, const fcl_reader_row *row, const fcl_input *input)
-{
-    return row && (!row->local_bytes || p->reading.in_step) && row->accepts(p, input);
-}
-
-static const fcl_reader_row *choose(fcl_planner *p, fcl_input input)
+static void choose(fcl_planner *p, fcl_input input)
 {
     input.element_bytes = fcl_dtype_of(p->request->views[input.number].dtype)->size;
     input.dense &= p->recipe->vector > 1;
     input.broadcast &= p->recipe->vector > 1;
     input.can_align = input.dense && p->policy->aligns && p->alignment;
     p->schedule->alignment[input.number] = input.can_align;
-    const fcl_reader_row *row = p->family_reader;
-    for (size_t next = 0; !offer(p, row, &input) && next < COUNT_OF(table); next++)
-        row = &table[next];
+    const fcl_reader_row *row = table;
+    while (!row->accepts(p, &input))
+        row++;
     p->recipe->reader[input.number] = &row->reader;
-    return row;
 }
 
-void fcl_choose_readers(fcl_planner *p, bool dense, const fcl_reader_row *rows[FOLDCL_MAX_INPUTS])
+void fcl_choose_readers(fcl_planner *p, bool dense)
 {
     const int lead = p->recipe->lead;
-    rows[lead] = choose(p, (fcl_input){lead, .dense = dense});
+    choose(p, (fcl_input){lead, .dense = dense});
     for (int i = 0; i < p->request->input_count; i++)
         if (i != lead)
-            rows[i] = choose(p, describe_other(p, i));
+            choose(p, describe_other(p, i));
 }

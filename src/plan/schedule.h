@@ -3,6 +3,7 @@
 #define FCL_SCHEDULE_H
 
 #include "core/arguments.h"
+#include "core/stage.h"
 #include "request/request.h"
 
 /* A way of loading vectors. See cl/read/input.cl, and the table in readers.c. */
@@ -21,7 +22,6 @@ typedef struct {
     int vector, columns, rows, width;
     int unroll;
     const fcl_reader *reader[FOLDCL_MAX_INPUTS];
-    int reader_bytes[FOLDCL_MAX_INPUTS]; /* of local memory, for each work-item */
     int lead;
     int index_bits, offset_bits;
     int state_bytes;
@@ -29,29 +29,47 @@ typedef struct {
     foldcl_strategy strategy;
     foldcl_merge merge;
     foldcl_exchange exchange;
-    bool reads_alone;  /* no work-item shares a tile */
-    bool fills_blocks; /* a block's missing vectors repeat its first */
-    bool peels;        /* runs are cut where the lead input is aligned */
-    bool ragged;       /* the last vector has idle columns, which must not be mapped or stored */
-    bool packed;       /* a block is `vector` whole rows of `unroll` elements */
-    bool one_run;      /* one reduced axis is left */
-    bool backward;     /* indices fall along a run */
-    bool padded;       /* the state has fields of both 32 and 64 bits */
+    bool reads_alone;     /* no work-item shares a tile */
+    bool fills_blocks;    /* a block's missing vectors repeat its first */
+    bool peels;           /* runs are cut where the lead input is aligned */
+    bool ragged;          /* the last vector has idle columns, which must not be mapped or stored */
+    bool packed;          /* a block is `vector` whole rows of `unroll` elements */
+    bool transposed;      /* each component has a row of stride 1 to itself */
+    int pack;             /* the length of those rows if they lie inside the run, or 0 */
+    int pack_bytes;       /* of one, if that is 2 or 4 and they lie end to end; or 0 */
+    int grouped;          /* columns, if a vector has several groups of them; or 0 */
+    bool one_run;         /* one reduced axis is left */
+    bool backward;        /* indices fall along a run */
+    bool padded;          /* the state has fields of both 32 and 64 bits */
+    bool whole_slices;    /* a block holds all of its slices */
+    int whole_run;        /* the length of the run, if such a block has several; or 0 */
+    bool flat_targets;    /* a worker's place in each target is a multiple of its number */
+    struct {              /* all 0, unless the input is staged */
+        int items, loads; /* in a group, and of each */
+        int piece_elements;
+        int walk;  /* a WALK_ of cl/core/stage.h */
+        bool flat; /* a box is one stretch of memory */
+    } stage;
 } fcl_recipe;
+
+static inline void fcl_set_vector(fcl_recipe *recipe, int64_t vector, int64_t columns)
+{
+    recipe->vector = (int)vector;
+    recipe->columns = (int)columns;
+    recipe->rows = (int)(vector / columns);
+    recipe->width = (int)ceil_pow2(columns);
+}
+
+/* The steps along the run that a block makes. */
+static inline int fcl_block_steps(const fcl_recipe *recipe)
+{
+    return recipe->pack ? recipe->unroll / recipe->pack : recipe->unroll;
+}
 
 /* Whether a vector covers several rows of several columns. */
 static inline bool fcl_spans_rows(const fcl_recipe *recipe)
 {
     return recipe->columns > 1 && recipe->rows > 1;
-}
-
-/* The local memory of all readers, for each work-item. With any, the group reads in step. */
-static inline int fcl_readers_bytes(const fcl_recipe *recipe)
-{
-    int bytes = 0;
-    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
-        bytes += recipe->reader_bytes[i];
-    return bytes;
 }
 
 typedef struct {
@@ -75,6 +93,7 @@ typedef struct fcl_schedule {
     fcl_recipe recipe;
     geometry_t geometry;                  /* offsets are relative to the tensors' offsets */
     target_t targets[FOLDCL_MAX_RESULTS]; /* here too */
+    stage_t stage;
     int64_t table[MAX_TABLE_WORDS];
     int table_words; /* 0 if all axes are inline */
     /* The elements that each input's origin must be a multiple of; 0 if any address will do. */
@@ -106,6 +125,12 @@ static inline size_t fcl_geometry_size(const fcl_request *request)
 {
     return offsetof(geometry_t, source) + (size_t)fcl_places(request) * sizeof(source_t) +
            (size_t)request->parameter_count * sizeof(uint64_t);
+}
+
+/* And those of stage_t. */
+static inline size_t fcl_stage_size(const fcl_request *request)
+{
+    return offsetof(stage_t, input) + (size_t)request->input_count * sizeof(staged_t);
 }
 
 #endif

@@ -135,10 +135,12 @@ void fcl_add_operators(const fcl_outline *o)
     const fcl_recipe *r = &o->schedule->recipe;
     fcl_define_number(o, "STATE_BYTES", r->state_bytes);
     fcl_define_number(o, "FILLS_PADDING", o->traits->quirks.breaks_padding);
+    fcl_define_number(o, "PACKS_STATES", o->traits->quirks.spills_padding);
     fcl_define_number(o, "STATE_IS_PADDED", r->padded);
     fcl_define_number(o, "MAY_BE_EMPTY", o->request->family->selects_from_empty);
     fcl_define_list(o, "EACH_SLOT", o->request->slot_count);
     fcl_include(o, "ops/slot/interface.cl");
+    fcl_include(o, "ops/slot/words.cl");
     for (int s = 0; s < o->request->slot_count; s++)
         add_slot(o, s);
     fcl_include(o, "ops/slot/all.cl");

@@ -74,8 +74,9 @@ static void name_team(fcl_planner *p, const fcl_team *team, fcl_team_needs needs
     /* Lanes that read columns lie too far apart to gain much from shuffles. Bytes have so many
      * states to a lane that they gain all the same. */
     const bool far_apart = p->kept_is_inner && !fcl_spans_rows(r) && p->element_bytes > 1;
-    const bool by_tree = r->exchange == FOLDCL_EXCHANGE_LOCAL ||
-                         (far_apart && !needs.adjacent && !p->forced.exchange);
+    const bool by_tree =
+        r->exchange == FOLDCL_EXCHANGE_LOCAL || ((far_apart || r->state_bytes > HUGE_STATE_BYTES) &&
+                                                 !needs.adjacent && !p->forced.exchange);
     r->merge = p->forced.merge                            ? p->forced.merge
                : r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? FOLDCL_MERGE_AUTO
                : subgroup                                 ? FOLDCL_MERGE_AT_END
@@ -97,8 +98,7 @@ foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs nee
     for (;; team->group_size /= 2) {
         fit_lanes(p, team);
         name_team(p, team, needs);
-        const int64_t item_bytes =
-            fcl_readers_bytes(r) + (fcl_uses_local(r) ? needs.item_bytes : 0);
+        const int64_t item_bytes = fcl_uses_local(r) ? needs.item_bytes : 0;
         if (!item_bytes || team->group_size * item_bytes <= fcl_local_budget(p->traits))
             break;
         if (f->group_size || team->group_size <= max64(f->lanes, 1))
@@ -110,7 +110,7 @@ foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs nee
     }
     if (r->strategy == FOLDCL_STRATEGY_WORK_ITEM)
         team->across = 1;
-    r->reads_alone = r->strategy == FOLDCL_STRATEGY_WORK_ITEM && !fcl_readers_bytes(r);
+    r->reads_alone = r->strategy == FOLDCL_STRATEGY_WORK_ITEM;
     if (f->exchange > FOLDCL_EXCHANGE_LOCAL && r->exchange != f->exchange)
         return UNSUPPORTED(p->error,
                            "the forced exchange does not fit: top-k, the work-item strategy and "

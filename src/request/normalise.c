@@ -99,3 +99,13 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
     if (request->length == 0)
         problem->reduced[0].size = 0;
 }
+
+int fcl_ordered_axes(const fcl_problem *problem)
+{
+    const fcl_axis *axes = problem->reduced;
+    int count = 1;
+    while (count < problem->reduced_rank &&
+           axes[count].weight == axes[count - 1].weight * axes[count - 1].size)
+        count++;
+    return count;
+}

@@ -28,4 +28,7 @@ int fcl_lead_input(const fcl_request *request);
 
 void fcl_normalise(const fcl_request *request, fcl_problem *problem);
 
+/* How many of the first reduced axes continue each other in the logical index. */
+int fcl_ordered_axes(const fcl_problem *problem);
+
 #endif

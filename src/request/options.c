@@ -19,7 +19,7 @@ static foldcl_status read_choices(const foldcl_choices *choices, foldcl_error *e
         {"exchange", (int)choices->exchange, FOLDCL_EXCHANGE_SUBGROUPS, false},
         {"output_vectors", (int)choices->output_vectors, FOLDCL_OFF, false},
         {"vector", choices->vector, 16, true},
-        {"unroll", choices->unroll, 16, false},
+        {"unroll", choices->unroll, MAX_FORCED_UNROLL, false},
         {"group_size", choices->group_size, 1 << 16, true},
         {"lanes", choices->lanes, 1 << 16, true},
         {"splits", choices->splits, 1 << 20, false},

@@ -119,3 +119,18 @@ int fcl_record_words(const fcl_request *request, int slot)
     }
     return words;
 }
+
+int64_t fcl_result_bytes(const fcl_request *request)
+{
+    int64_t bytes = 0;
+    for (int t = 0; t < request->target_count; t++)
+        bytes += fcl_dtype_of(fcl_target(request, t)->dtype)->size;
+    return bytes;
+}
+
+bool fcl_forces_any(const fcl_request *request)
+{
+    const foldcl_choices *c = &request->choices;
+    return c->strategy || c->layout || c->vector || c->unroll || c->output_vectors || c->merge ||
+           c->exchange || c->group_size || c->lanes || c->splits;
+}

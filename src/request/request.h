@@ -8,6 +8,9 @@
 /* No count or offset may pass this, which keeps all later arithmetic in range. */
 #define MAX_ELEMENTS (INT64_C(1) << 56)
 
+/* A plan reports no more than this either, so that its choices can be forced on another. */
+#define MAX_FORCED_UNROLL 16
+
 /* Tensors are numbered: the inputs, any auxiliary one, and then the targets. */
 #define MAX_TENSORS (FOLDCL_MAX_INPUTS + 1 + FOLDCL_MAX_RESULTS)
 
@@ -108,6 +111,11 @@ static inline int64_t fcl_result_count(const fcl_request *request)
     return request->outputs *
            (request->family->result == RESULT_FULL ? request->length : request->per_slice);
 }
+
+/* The bytes of one result in all the targets. */
+int64_t fcl_result_bytes(const fcl_request *request);
+
+bool fcl_forces_any(const fcl_request *request);
 
 /* The length of any tensor along an axis. */
 int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis);

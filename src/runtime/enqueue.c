@@ -131,6 +131,8 @@ static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, int number)
     set(&s, targets, (size_t)request->target_count * sizeof *targets);
     for (int t = 0; t < request->target_count; t++)
         set_buffer(&s, results[t].buffer);
+    if (schedule->recipe.stage.items)
+        set(&s, &schedule->stage, fcl_stage_size(request));
     if (request->aux_count)
         set_buffer(&s, bindings[request->input_count].buffer);
     if (family->argument_size)

@@ -90,6 +90,7 @@ static void compile_families(foldcl_context *context, const fcl_traits *device, 
     for (const family_t *family = families(); family->name; family++) {
         fcl_traits traits = *device;
         traits.cpu = family->on_cpu;
+        traits.compute_units = family->staged ? 1 : traits.compute_units;
         if (family->trial.way == BY_STATES) {
             compile_states(&family->trial);
             continue;

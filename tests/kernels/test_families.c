@@ -61,6 +61,10 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
     if (strcmp(word, "family/topk/network.cl") == 0 &&
         (quirks->breaks_networks || quirks->small_blocks))
         return "this driver's compiler cannot build a sorting network";
+    const bool staged = strstr(word, "WALK=") || strstr(word, "read/staged");
+    const bool transposed = strstr(word, "read/transposed") || strstr(word, "read/grouped");
+    if (quirks->small_blocks ? staged || transposed : transposed && quirks->slow_on_transposes)
+        return "this driver would take minutes to compile such large blocks";
     if (strcmp(word, "COLUMNS=3") == 0 && quirks->small_blocks)
         return "this driver gets vectors too small to span rows of 3";
     return NULL;
@@ -72,7 +76,10 @@ static void run_family(void **state)
     foldcl_context *context = family->on_cpu ? as_cpu : as_gpu;
     free(launched.data);
     launched = (fcl_text){0};
+    const int units = context->traits.compute_units;
+    context->traits.compute_units = family->staged ? 1 : units;
     expect(context, family->trial);
+    context->traits.compute_units = units;
     char word[64];
     int used = 0;
     for (const char *at = family->path; sscanf(at, "%63s%n", word, &used) == 1; at += used) {

@@ -1,13 +1,10 @@
-/* The kit serves a family and a reader that the library knows nothing of. They use the parts that
- * no built-in one does: blocks that are stored, raw words, merges for all and in order, and
- * barriers in a reader. Their kernels are in kit/. */
-#include "family/fold/fold.h"
+/* The kit serves a family that the library knows nothing of. It uses the parts that no built-in
+ * one does: blocks that are stored, and merges for all and in order. Its kernel is in kit/. */
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/kit.h"
 #include "plan/launch.h"
 #include "plan/local.h"
-#include "plan/readers.h"
 #include "plan/slots.h"
 #include "plan/states.h"
 #include "plan/team.h"
@@ -67,31 +64,6 @@ static const fcl_family centring = {"centring", .result = RESULT_FULL, .plan = p
                                     .write_outline = write_outline};
 static const fcl_family ordering = {"ordering", .plan = plan_family,
                                     .write_outline = write_outline};
-
-static bool accepts(fcl_planner *p, const fcl_input *input)
-{
-    (void)p, (void)input;
-    return true;
-}
-
-static int local_bytes(const fcl_planner *p, int element_bytes)
-{
-    return 8 + p->recipe->vector * element_bytes;
-}
-
-static foldcl_status plan_with_reader(fcl_planner *p)
-{
-    static const fcl_reader_row row = {
-        {KIT "reader.cl", "by another work-item"}, accepts, local_bytes};
-    p->family_reader = &row;
-    return fcl_fold.plan(p);
-}
-
-static void write_with_reader(const fcl_outline *o)
-{
-    define_hash_of(o, KIT "reader.cl");
-    fcl_fold.write_outline(o);
-}
 
 /* A dense input of i16, and a result of i32. */
 typedef struct {
@@ -230,28 +202,6 @@ static void a_team_can_merge_in_order(void **state)
     }
 }
 
-static void a_reader_can_use_barriers_and_local_memory(void **state)
-{
-    static const case_t cases[] = {
-        {{1, 1, 1, 5, 403},
-         16,
-         {.merge = FOLDCL_MERGE_TREE, .vector = 4, .unroll = 1, .splits = 2}},
-        {{1, 1, 1, 37, 22}, 8, {FOLDCL_STRATEGY_WORK_ITEM, .vector = 4, .unroll = 1}},
-        {{3, 4, 3, 5, 9}, 21, {.merge = FOLDCL_MERGE_SUBGROUPS, .vector = 2, .unroll = 1}},
-    };
-    static fcl_family fold;
-    fold = fcl_fold;
-    fold.plan = plan_with_reader;
-    fold.write_outline = write_with_reader;
-    for (const case_t *c = cases; c < cases + COUNT_OF(cases); c++) {
-        const data_t *d = run(*state, &fold, c, (foldcl_output){FOLDCL_SUM});
-        int32_t sums[32] = {0};
-        for (int i = 0; i < d->count; i++)
-            sums[d->slice[i]] += 2 * d->in[i];
-        assert_memory_equal(d->out, sums, 4 * (size_t)(d->slice[d->count - 1] + 1));
-    }
-}
-
 static int open_as_gpu(void **state)
 {
     *state = new_gpu_context();
@@ -263,7 +213,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_family_can_store_a_result_for_each_element),
         cmocka_unit_test(a_team_can_merge_in_order),
-        cmocka_unit_test(a_reader_can_use_barriers_and_local_memory),
     };
     return cmocka_run_group_tests(tests, open_as_gpu, close_context);
 }

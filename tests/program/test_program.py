@@ -177,7 +177,17 @@ def test_bench_verifies_and_reports_json(foldcl):
     assert result["name"] == 'a "b\\ \xe9' and result["class"] == "stream"
     assert result["verified"] is True and result["bytes"] == 4 * 64 * 1001
     assert result["seconds"] > 0 and 0 < result["of_limit"] <= 1
-    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 57
+    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 79
+
+
+def test_the_portable_switch_is_logged_and_checked(foldcl, monkeypatch):
+    case = ("bench", "--build", "--op", "sum", "--shape", "100")
+    monkeypatch.setenv("FOLDCL_LOG", "info")
+    for value, is_on in (("on", True), ("1", True), ("off", False), ("0", False)):
+        monkeypatch.setenv("FOLDCL_PORTABLE", value)
+        assert ("special code is left out" in foldcl.run(*case).stderr) == is_on
+    monkeypatch.setenv("FOLDCL_PORTABLE", "maybe")
+    assert 'FOLDCL_PORTABLE is "maybe"' in foldcl.run(*case, status=1).stderr
 
 
 def test_bench_compares_one_pass_with_two(foldcl):

@@ -1,5 +1,6 @@
 /* The planner, for devices that are only described. */
 #include "codegen/specialise.h"
+#include "device/device.h"
 #include "pure.h"
 
 #define GIB (INT64_C(1) << 30)
@@ -23,8 +24,17 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     assert_in_range(l->grid.across << l->grid.lanes_log2, 1, l->group_size);
     assert_in_range(l->most_splits, 1, 65535);
     assert_in_range(l->most_batches * l->group_size, 1, INT32_MAX);
-    const int64_t covered = l->batches * (l->group_size >> l->grid.lanes_log2) * l->grid.rounds;
-    assert_true(covered >= (int64_t)p->schedule.geometry.workers);
+    const stage_t *stage = &p->schedule.stage;
+    const bool staged = p->schedule.recipe.stage.items && l == p->schedule.launches;
+    const int64_t in_round = staged ? (int)stage->workers : l->group_size >> l->grid.lanes_log2;
+    assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)p->schedule.geometry.workers);
+    if (staged) {
+        assert_true((uint64_t)l->batches * l->grid.rounds >= stage->box_count);
+        assert_in_range(stage->pieces, 1, l->group_size * p->schedule.recipe.stage.loads);
+        assert_true(p->schedule.geometry.tiles == 1 || stage->workers <= stage->teams);
+    }
+    if (p->schedule.recipe.whole_slices)
+        return;
     if (strcmp(l->kernel, "fold") == 0 || strcmp(l->kernel, "select_values") == 0 ||
         strcmp(l->kernel, "radix_count") == 0)
         assert_true((uint64_t)l->splits * l->grid.tiles_per_split >= p->schedule.geometry.tiles);
@@ -113,6 +123,48 @@ static void odd_rows_keep_wide_loads_on_a_gpu(void **state)
     assert_int_equal(r->vector, 8);
 }
 
+static void short_axes_are_staged_on_a_gpu_and_transposed_on_a_cpu(void **state)
+{
+    (void)state;
+    trial_t bins = with(((trial_t){FOLDCL_U8, 4, {4096, 2, 4096, 2}, .axes = 10}), {FOLDCL_SUM});
+    trial_t rgb_of_rgba = matrix(FOLDCL_F16, 1 << 22, 3, ALONG_ROWS);
+    rgb_of_rgba.strided = true;
+    rgb_of_rgba.strides[0] = 4;
+    rgb_of_rgba.strides[1] = 1;
+    const trial_t odd[] = {bins, rgb_of_rgba, matrix(FOLDCL_F16, 1 << 20, 21, ALONG_ROWS)};
+    for (size_t i = 0; i < COUNT_OF(odd); i++) {
+        assert_true(planned(odd[i], &nvidia, NULL)->schedule.recipe.stage.items);
+        assert_true(planned(odd[i], &adreno, NULL)->schedule.recipe.stage.items);
+        assert_true(planned(odd[i], &cpu, NULL)->schedule.recipe.transposed);
+    }
+    trial_t forced = odd[2];
+    forced.choices.vector = 2;
+    const trial_t direct[] = {forced, matrix(FOLDCL_F16, 1 << 14, 4096, ALONG_ROWS)};
+    for (size_t i = 0; i < COUNT_OF(direct); i++) {
+        assert_false(planned(direct[i], &nvidia, NULL)->schedule.recipe.stage.items);
+        assert_false(planned(direct[i], &cpu, NULL)->schedule.recipe.transposed);
+    }
+}
+
+static void the_portable_path_has_nothing_of_nvidias(void **state)
+{
+    (void)state;
+    foldcl_device_info info = {.exchange = FOLDCL_EXCHANGE_PTX};
+    fcl_traits traits = nvidia;
+    fcl_make_portable(&info, &traits);
+    assert_int_equal(info.exchange, FOLDCL_EXCHANGE_LOCAL);
+    for (int portable = 0; portable < 2; portable++) {
+        const fcl_traits *device = portable ? &traits : &nvidia;
+        const pure_t *p = planned(matrix(FOLDCL_F16, 1 << 13, 1 << 13, 0), device, NULL);
+        fcl_text outline = {0};
+        fcl_specialise(&p->request, &p->schedule, device, false, &outline);
+        assert_int_equal(strstr(outline.data, "#define NVIDIA 0") != NULL, portable);
+        assert_int_equal(strstr(outline.data, "exchange_ptx") == NULL, portable);
+        assert_int_equal(p->schedule.takes_tickets, !portable);
+        free(outline.data);
+    }
+}
+
 static void one_long_row_of_topk_fills_the_device(void **state)
 {
     (void)state;
@@ -179,12 +231,67 @@ static trial_t random_shape(uint64_t *state, foldcl_dtype dtype, foldcl_op op)
     return trial;
 }
 
-static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_op op)
+/* Half a GiB, in one long axis and others that are mostly tiny. */
+static trial_t large_shape(uint64_t *state, foldcl_dtype dtype, foldcl_op op)
+{
+    trial_t trial = with(((trial_t){dtype, 2 + random_below(state, 7) / 2}), {op});
+    const int longest = random_below(state, 3) ? 0 : random_below(state, trial.rank);
+    int64_t left = (GIB / 2) / (int64_t)foldcl_dtype_size(dtype);
+    for (int axis = 0; axis < trial.rank; axis++) {
+        const int kind = random_below(state, 5);
+        const int64_t size = kind < 3    ? 2 + kind
+                             : kind == 3 ? 8 << random_below(state, 10)
+                                         : 4 + random_below(state, 8 << random_below(state, 11));
+        trial.shape[axis] = axis == longest ? 1 : clamp64(left / 16, 1, size);
+        left /= trial.shape[axis];
+    }
+    trial.shape[longest] = left;
+    trial.axes = op == FOLDCL_ARGMAX
+                     ? 1U << random_below(state, trial.rank)
+                     : 1 + (uint32_t)random_below(state, (int)max64((1 << trial.rank) - 2, 1));
+    return trial;
+}
+
+/* Direct loads would use a small part of every line that they touch. */
+static void a_gpu_stages_every_large_shape_of_many_tiny_runs(void **state)
+{
+    (void)state;
+    static const foldcl_dtype dtypes[] = {FOLDCL_U8, FOLDCL_F16, FOLDCL_F32, FOLDCL_F64};
+    uint64_t seed = 9;
+    int seen = 0;
+    for (size_t i = 0; i < 12000; i++) {
+        const trial_t trial = large_shape(&seed, dtypes[i % 4], i % 3 ? FOLDCL_MAX : FOLDCL_VAR);
+        const pure_t *p = planned(trial, &nvidia, NULL);
+        const fcl_axis *run = &p->problem.reduced[0], *kept = &p->problem.kept[0];
+        if (p->problem.reduced_rank == 1 || (run->stride == 1 ? run : kept)->size > 8)
+            continue;
+        seen++;
+        if (!p->schedule.recipe.stage.items)
+            fail_msg("not staged: %s", trial_describe(&trial).text);
+    }
+    assert_in_range(seen, 1000, 12000);
+}
+
+static void the_choices_that_a_plan_reports_can_be_forced(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    for (int i = 0; i < 2000; i++) {
+        const fcl_traits *traits = i % 2 ? &nvidia : &cpu;
+        trial_t trial =
+            large_shape(&seed, i % 3 ? FOLDCL_F16 : FOLDCL_F32, i % 5 ? FOLDCL_SUM : FOLDCL_ARGMAX);
+        trial.choices = planned(trial, traits, NULL)->schedule.chosen;
+        assert_int_equal(planned(trial, traits, NULL)->schedule.chosen.lanes, trial.choices.lanes);
+    }
+}
+
+static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_op op,
+                          trial_t (*draw)(uint64_t *, foldcl_dtype, foldcl_op))
 {
     uint64_t seen[1000], state = 1;
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(seen); i++) {
-        const pure_t *p = planned(random_shape(&state, dtype, op), traits, NULL);
+        const pure_t *p = planned(draw(&state, dtype, op), traits, NULL);
         fcl_text outline = {0};
         fcl_specialise(&p->request, &p->schedule, traits, false, &outline);
         seen[count] = fcl_hash(outline.data, outline.length, 0);
@@ -197,7 +304,7 @@ static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_o
     return count;
 }
 
-static void a_thousand_shapes_need_at_most_forty_programs(void **state)
+static void a_thousand_shapes_need_at_most_a_hundred_programs(void **state)
 {
     (void)state;
     static const foldcl_dtype dtypes[] = {FOLDCL_U8, FOLDCL_F16, FOLDCL_F32, FOLDCL_F64};
@@ -206,13 +313,16 @@ static void a_thousand_shapes_need_at_most_forty_programs(void **state)
     for (size_t i = 0; i < COUNT_OF(dtypes) * COUNT_OF(ops); i++) {
         const foldcl_dtype dtype = dtypes[i / COUNT_OF(ops)];
         const foldcl_op op = ops[i % COUNT_OF(ops)];
-        const int on_gpu = count_programs(&nvidia, dtype, op),
-                  on_cpu = count_programs(&cpu, dtype, op);
-        print_message("%s of %s: %d programs on a GPU, %d on a CPU\n", foldcl_op_name(op),
-                      foldcl_dtype_name(dtype), on_gpu, on_cpu);
-        most = (int)max64(most, max64(on_gpu, on_cpu));
+        for (int large = 0; large < 2; large++) {
+            const int on_gpu =
+                          count_programs(&nvidia, dtype, op, large ? large_shape : random_shape),
+                      on_cpu = count_programs(&cpu, dtype, op, large ? large_shape : random_shape);
+            print_message("%s of %s%s: %d programs on a GPU, %d on a CPU\n", foldcl_op_name(op),
+                          foldcl_dtype_name(dtype), large ? ", large" : "", on_gpu, on_cpu);
+            most = (int)max64(most, max64(on_gpu, on_cpu));
+        }
     }
-    assert_in_range(most, 1, 40);
+    assert_in_range(most, 1, 100);
 }
 
 int main(void)
@@ -223,10 +333,14 @@ int main(void)
         cmocka_unit_test(teams_follow_the_shape_and_the_device),
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),
         cmocka_unit_test(odd_rows_keep_wide_loads_on_a_gpu),
+        cmocka_unit_test(short_axes_are_staged_on_a_gpu_and_transposed_on_a_cpu),
+        cmocka_unit_test(the_portable_path_has_nothing_of_nvidias),
         cmocka_unit_test(one_long_row_of_topk_fills_the_device),
         cmocka_unit_test(huge_inputs_get_wide_indices_and_short_launches),
         cmocka_unit_test(impossible_choices_are_refused_with_the_reason),
-        cmocka_unit_test(a_thousand_shapes_need_at_most_forty_programs),
+        cmocka_unit_test(a_gpu_stages_every_large_shape_of_many_tiny_runs),
+        cmocka_unit_test(the_choices_that_a_plan_reports_can_be_forced),
+        cmocka_unit_test(a_thousand_shapes_need_at_most_a_hundred_programs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,14 +11,18 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
         bool cpu;
         fcl_quirks quirks;
     } cases[] = {
-        {"NVIDIA CUDA", "NVIDIA H200", "580.178.04"},
+        {"NVIDIA CUDA", "NVIDIA H200", "580.178.04", false, {.spills_padding = true}},
         {"Portable Computing Language",
          "pthread",
          "3.1",
          true,
          {.cheap_calls = true, .caches_programs = true}},
         {"Portable Computing Language", "NVIDIA H200", "5.0", false, {.caches_programs = true}},
-        {"Intel(R) OpenCL", "Xeon", "2024", true, {.breaks_networks = true}},
+        {"Intel(R) OpenCL",
+         "Xeon",
+         "2024",
+         true,
+         {.breaks_networks = true, .slow_on_transposes = true}},
         {"Intel(R) OpenCL", "Iris", "22.43"},
         {"Oclgrind", "Oclgrind Simulator", "21.10", false, {.unoptimised = true}},
         {"rusticl", "AMD Radeon", "22.3.6", false, {.breaks_padding = true}},

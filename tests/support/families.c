@@ -1,6 +1,6 @@
 #include "families.h"
 
-#define MOST 48
+#define MOST 56
 
 typedef struct {
     family_t item[MOST + 1];
@@ -46,7 +46,7 @@ static void add_layouts(list_t *l)
     add(l, "columns", "ROWS=1 !COLUMNS=1 PACKED=0", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
     add(l, "a group cut to fit columns", "odd-group", pair(FOLDCL_F32, 900, 17, DOWN_COLUMNS),
         (foldcl_choices){.vector = 2, .splits = 2});
-    add(l, "panels", "!PANEL=1 family/fold/fold.cl", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS),
+    add(l, "panels", "!PANEL=1 family/fold/panels.cl", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS),
         (foldcl_choices){.vector = 4})
         ->on_cpu = true;
     add(l, "packed rows", "read/packed.cl", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
@@ -57,6 +57,37 @@ static void add_layouts(list_t *l)
         FOLDCL_I64, 6, {3, 2, 3, 2, 3, 2}, .axes = 21, .results = RESULTS_TRANSPOSED};
     add(l, "a table of axes", "table", with(axes, {FOLDCL_MEAN, FOLDCL_F32}, {FOLDCL_ARGMIN}),
         (foldcl_choices){.vector = 1});
+}
+
+/* Each is just large enough for a device of one compute unit to stage it. */
+static void add_stages(list_t *l)
+{
+    trial_t t = pair(FOLDCL_F16, 801, 21, ALONG_ROWS);
+    t.padding = 3;
+    add(l, "staged rows in words", "read/staged.cl WALK=3 WHOLE_SLICES=1", t, any)->staged = true;
+    add(l, "staged rows that lanes share", "WALK=3 WHOLE_SLICES=0 HAS_WORDS=1",
+        pair(FOLDCL_I8, 67, 501, ALONG_ROWS), any)
+        ->staged = true;
+    add(l, "staged columns", "WALK=1 STAGE_IS_FLAT=0 merge_splits()",
+        with(matrix(FOLDCL_U8, 1100, 301, DOWN_COLUMNS), {FOLDCL_MAX}), any)
+        ->staged = true;
+    t = with(((trial_t){FOLDCL_F32, 3, {931, 3, 3}, .axes = 5}), {FOLDCL_SUM});
+    t.map = MAP_DOT;
+    t.operands[0].broadcast = 1;
+    add(l, "staged axes with a broadcast input", "WALK=2 read/unstaged.cl", t, any)->staged = true;
+}
+
+static void add_transposes(list_t *l)
+{
+    add(l, "transposed rows", "read/transposed.cl PACK=1 family/fold/lines.cl",
+        pair(FOLDCL_F32, 37, 29, ALONG_ROWS), any)
+        ->on_cpu = true;
+    add(l, "transposed rows inside the run", "read/transposed.cl PACK=3",
+        with(((trial_t){FOLDCL_I16, 3, {23, 19, 3}, .axes = 5}), {FOLDCL_SUM}), any)
+        ->on_cpu = true;
+    add(l, "groups of columns", "read/grouped.cl GROUPED=3 WHOLE_SLICES=1",
+        with(((trial_t){FOLDCL_F32, 3, {23, 4, 3}, .axes = 2}), {FOLDCL_SUM}, {FOLDCL_ARGMAX}), any)
+        ->on_cpu = true;
 }
 
 static void add_operators(list_t *l)
@@ -149,6 +180,8 @@ const family_t *families(void)
     list.count = 0;
     add_strategies(&list);
     add_layouts(&list);
+    add_stages(&list);
+    add_transposes(&list);
     add_operators(&list);
     add_topk(&list);
     add_code(&list);

@@ -15,6 +15,7 @@ typedef struct {
     const char *path;
     trial_t trial;
     bool on_cpu; /* only a CPU's plans reach it */
+    bool staged; /* only those of a GPU with one compute unit do */
 } family_t;
 
 /* The list ends with a NULL name. No trial needs fp64, or a group of over 32. */

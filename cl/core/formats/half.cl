@@ -15,6 +15,23 @@ INLINE SRC_VALUE FROM(decode_one)(SRC_STORAGE x)
 #endif
 }
 
+/* GPUs can widen either half of a word, which saves a shift. */
+#define DECODES_PARTS
+INLINE SRC_VALUE FROM(decode_part)(uint word, int part)
+{
+#if NVIDIA
+    float wide;
+    if (part)
+        asm("{ .reg .f16 l, h; mov.b32 {l, h}, %1; cvt.f32.f16 %0, h; }" : "=f"(wide) : "r"(word));
+    else
+        asm("{ .reg .f16 l, h; mov.b32 {l, h}, %1; cvt.f32.f16 %0, l; }" : "=f"(wide) : "r"(word));
+    return wide;
+#else
+    const float2 both = vload_half2(0, (const __private half *)&word);
+    return part ? both.y : both.x;
+#endif
+}
+
 #if VECTOR > 1 && !FETCHES_WORDS
 INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)
 {

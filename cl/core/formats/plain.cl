@@ -4,6 +4,7 @@
  * A format's file is compiled for each input, with DECODES set, and then defines:
  *   FROM(decode_one)        widens one element
  *   FROM(decode_all)        widens a vector, unless the reader fetches words and cuts them up
+ *   FROM(decode_part)       optional, with DECODES_PARTS: widens one of the elements in a word
  * It is also compiled for each target, and then defines:
  *   CAT(encode_, TARGET)    converts the vector of results, an OUT(type), for storing */
 /* Needs: DECODES, FETCHES_WORDS, OUT_FROM, OUT_KIND, OUT_STORAGE, SRC_STORAGE, SRC_VALUE,

@@ -1,5 +1,5 @@
 /* Merges the states of a worker's splits, in a fixed order, and writes its results. */
-/* Needs: NVIDIA, STRATEGY. */
+/* Needs: NVIDIA, STAGED, STATE_BYTES, STRATEGY. */
 
 AROUND_TEAM void merge_rounds(const __global fold_t *states, __local uint *room, const team_t team,
                               const sink_t sink, const grid_t grid, const geometry_t geometry)
@@ -25,7 +25,7 @@ __kernel void merge_splits(PARAMETERS)
 
 /* OpenCL cannot order work-groups, so merging takes a second launch. PTX can:
  * there, the last group of a batch to finish does the same merge at once. */
-#define CAN_MERGE_AT_ONCE (NVIDIA >= 7 && STRATEGY == STRATEGY_GROUP)
+#define CAN_MERGE_AT_ONCE (NVIDIA >= 7 && STRATEGY == STRATEGY_GROUP && !STAGED && STATE_BYTES <= HUGE_STATE_BYTES)
 #if CAN_MERGE_AT_ONCE
 
 /* Each batch has a ticket, which is 0 before and after a call. */

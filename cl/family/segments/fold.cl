@@ -34,6 +34,7 @@ IN_TEAM void take_piece(fold_t *state, input_t in, place_t input, const piece_t 
     /* A constant wherever a block is used, whichever way it was reached. */
     head.is_edge = tail.is_edge = true;
     head.vectors = tail.vectors = 1;
+    head.unmasked = tail.unmasked = 0;
     if (has_head)
         fold_take(state, &head);
     if (has_tail)

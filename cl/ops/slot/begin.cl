@@ -1,6 +1,6 @@
 /* What an operator may call. These depend on the slot's REAL, the type of its
  * floating-point arithmetic, and on SKIP_NAN. */
-/* Needs: REAL, ROWS, SKIP_NAN, VALUE. */
+/* Needs: REAL, SKIP_NAN, VALUE. */
 
 #undef VISIT
 #undef VISIT_TOTAL
@@ -18,16 +18,16 @@ DEFINE_SPREAD(spread_real, REAL)
 INLINE V(int) counted(const block_t *b, int v)
 {
 #if SKIP_NAN
-    return present(b) & CONVERT(V(int), b->x[v] == b->x[v]);
+    return present(b, v) & CONVERT(V(int), b->x[v] == b->x[v]);
 #else
-    return present(b);
+    return present(b, v);
 #endif
 }
 
 /* A vector, with `fill` in the components that take no part. */
 INLINE value_v elements(const block_t *b, int v, value_v fill)
 {
-    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
+    if (!SKIP_NAN && !is_masked(b, v))
         return b->x[v];
     return PICK_V(VALUE, counted(b, v), b->x[v], fill);
 }
@@ -35,7 +35,7 @@ INLINE value_v elements(const block_t *b, int v, value_v fill)
 INLINE real_v reals(const block_t *b, int v, REAL fill)
 {
     const real_v x = CONVERT(V(REAL), b->x[v]);
-    if (!SKIP_NAN && (!b->is_edge || ROWS == 1))
+    if (!SKIP_NAN && !is_masked(b, v))
         return x;
     return PICK_V(REAL, counted(b, v), x, fill);
 }

@@ -15,7 +15,7 @@
  * for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
  *
  * The names below get the slot's number, as does any wrapped in PER_SLOT. */
-/* Needs: FILLS_PADDING, INDEX, NVIDIA, REAL, SLOT, STATE_IS_PADDED, VALUE. */
+/* Needs: FILLS_PADDING, INDEX, PACKS_STATES, REAL, SLOT, STATE_IS_PADDED, VALUE. */
 
 #define PER_SLOT(name) CAT(name##_, SLOT)
 
@@ -39,8 +39,8 @@
 #define spread_real PER_SLOT(spread_real)
 #define add_to PER_SLOT(add_to)
 
-/* NVIDIA's compiler keeps a struct with padding in memory, not in registers. */
-#if NVIDIA && STATE_IS_PADDED
+/* Some compilers keep a struct with padding in memory, not in registers. */
+#if PACKS_STATES && STATE_IS_PADDED
 #pragma pack(4)
 #endif
 

@@ -12,9 +12,18 @@ static void write_outline(const fcl_outline *o)
     fcl_add_operators(o);
     fcl_add_merging(o);
     fcl_define_number(o, "PANEL", detail->panel);
+    fcl_define_number(o, "PANEL_TAKES_RUNS", detail->panel_takes_runs);
     fcl_define_number(o, "FIRST_TILE_APART", detail->first_apart);
     fcl_include(o, "family/fold/splits.cl");
-    fcl_include(o, "family/fold/fold.cl");
+    fcl_include(o, "family/fold/deliver.cl");
+    if (o->schedule->recipe.stage.items) {
+        fcl_include(o, "family/fold/staged.cl");
+        return;
+    }
+    fcl_include(o, "family/fold/tiles.cl");
+    if (detail->in_jobs)
+        fcl_include(o, detail->panel > 1 ? "family/fold/panels.cl" : "family/fold/lines.cl");
+    fcl_include(o, detail->in_jobs ? "family/fold/job.cl" : "family/fold/fold.cl");
 }
 
 static void bind(const fcl_binder *b)

@@ -1,6 +1,8 @@
 #include "family/fold/plan.h"
 
+#include "family/fold/merge.h"
 #include "family/fold/policy.h"
+#include "family/fold/staged.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
@@ -10,7 +12,7 @@
 
 static int64_t blocks_per_worker(const fcl_planner *p)
 {
-    return ceil_div(p->run_vectors, p->recipe->unroll) * p->runs;
+    return ceil_div(p->run_vectors, fcl_block_steps(p->recipe)) * p->runs;
 }
 
 static int64_t lanes_along_rows(const fcl_planner *p, const fcl_fold_policy *policy)
@@ -48,8 +50,8 @@ static fcl_team wanted_team(fcl_planner *p, const fcl_fold_policy *policy)
     const int64_t group_size =
         p->forced.group_size ? p->forced.group_size : p->aims.group_size * (doubles ? 2 : 1);
     fcl_team team = {group_size, 1, 1};
-    if (p->recipe->packed) {
-        p->schedule->why_strategy = "the rows are so short that a work-item does several";
+    if (p->recipe->whole_slices) {
+        p->schedule->why_strategy = "the slices are so short that a work-item does several";
         return team;
     }
     if (runs_adjoin(p, policy)) {
@@ -126,13 +128,19 @@ static int64_t groups_wanted(const fcl_planner *p, const fcl_fold_policy *policy
         (r->state_bytes > policy->splits.heavier_bytes || r->reader[r->lead]->overreads);
     int64_t wave =
         max64((int64_t)p->traits->compute_units * p->aims.occupancy * (4 - weight) / 4, 1);
-    if (!is_pow2(team->group_size)) {
+    if (r->state_bytes > HUGE_STATE_BYTES) {
+        wave = (int64_t)p->traits->compute_units * policy->splits.huge_groups;
+    } else if (!is_pow2(team->group_size)) {
         const int64_t size =
             ceil_div(team->group_size, p->traits->subgroup_width) * p->traits->subgroup_width;
         wave = max64(wave / p->traits->compute_units * p->aims.group_size / size, 1) *
                p->traits->compute_units;
     }
-    const bool fills = r->one_run && wave / groups * groups >= wave - wave / 8;
+    /* How many groups fit is only a guess, for an operator that needs many registers. */
+    const bool is_sure =
+        r->columns > 1 || r->state_bytes > policy->splits.heavier_bytes ||
+        r->state_bytes <= fcl_for_width(policy->splits.one_wave_bytes, p->element_bytes);
+    const bool fills = is_sure && r->one_run && wave / groups * groups >= wave - wave / 8;
     return fills ? wave
                  : max64(wave, (int64_t)p->traits->compute_units * policy->splits.groups_per_unit);
 }
@@ -160,36 +168,15 @@ static share_t share_by_jobs(const fcl_planner *p, int panel, const fcl_team *te
     return (share_t){ceil_div(pieces, jobs) * least, clamp64(jobs / pieces, 1, steps)};
 }
 
-static void add_merge(fcl_planner *p, const fcl_fold_policy *policy, const fcl_team *first,
-                      int64_t splits)
-{
-    const fcl_recipe *r = p->recipe;
-    const fcl_launch *fold = &p->schedule->launches[0];
-    const bool at_once = p->traits->nvidia >= 7 && r->strategy == FOLDCL_STRATEGY_WORK_GROUP &&
-                         fold->batches <= TICKETS &&
-                         splits <= policy->merge.at_once_per_lane * first->lanes;
-    fcl_team team = {floor_pow2(first->group_size), 1, 1};
-    if (at_once) {
-        /* The same team gives the same bits, whichever launch merges. */
-        team = *first;
-    } else if (r->strategy != FOLDCL_STRATEGY_WORK_ITEM) {
-        const int64_t span = r->strategy == FOLDCL_STRATEGY_SUBGROUP
-                                 ? min64(team.group_size, p->traits->subgroup_width)
-                                 : team.group_size;
-        team.lanes = min64(ceil_pow2(ceil_div(splits, policy->merge.states_per_lane)), span);
-        team.across = min64(span / team.lanes, ceil_pow2(p->workers));
-    }
-    p->schedule->scratch_bytes = saturating_mul(saturating_mul(splits, p->workers), r->state_bytes);
-    const int64_t rounds = clamp64(policy->merge.states_per_item / splits, 1, p->workers);
-    fcl_launch *merge = fcl_add_launch(p, "merge_splits", &team, p->workers, rounds, 1, 0);
-    merge->grid.splits = (uint64_t)splits;
-    merge->local_bytes = fold->local_bytes;
-    p->schedule->takes_tickets = at_once;
-}
-
 static int choose_panel(const fcl_planner *p, const fcl_fold_policy *policy, int64_t steps)
 {
-    const bool long_columns = p->kept_is_inner && p->workers > 1 && steps > 1;
+    const fcl_problem *problem = p->problem;
+    const bool along_first = p->workers_across > 1 || problem->kept_rank == 1;
+    const int64_t apart = problem->kept[along_first ? 0 : 1].stride;
+    const bool short_run = fcl_run_of(p)->size * p->element_bytes <= policy->panel.run_bytes;
+    const bool is_inside = apart > 0 && apart < problem->reduced[problem->reduced_rank - 1].stride;
+    const bool long_columns =
+        is_inside && (p->kept_is_inner || short_run) && p->workers > 1 && steps > 1;
     if (!policy->panel.bytes || !p->recipe->reads_alone || !long_columns)
         return 1;
     return (int)clamp64(floor_pow2(policy->panel.bytes / p->recipe->state_bytes), 2,
@@ -223,9 +210,9 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     fcl_recipe *r = p->recipe;
     fcl_schedule *schedule = p->schedule;
     fcl_fold_detail *detail = DETAIL_OF(fcl_fold_detail, schedule);
-    TRY(fcl_plan_access(p, (fcl_reading){.packs = true,
-                                         .in_step = p->forced.merge != FOLDCL_MERGE_EACH_STEP,
-                                         .wide_indices = p->request->to_records}));
+    TRY(fcl_plan_access(p, (fcl_reading){.packs = true, .wide_indices = p->request->to_records}));
+    if (fcl_plan_staged_fold(p))
+        return FOLDCL_OK;
     fcl_plan_state(p);
     fcl_team team = wanted_team(p, policy);
     TRY(fcl_settle_team(p, &team, (fcl_team_needs){r->state_bytes}));
@@ -235,15 +222,24 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     const int64_t run_lanes = choose_run_lanes(p, team.lanes);
     fcl_plan_geometry(p, run_lanes);
     const int64_t abreast = team.lanes / run_lanes;
-    const int64_t steps = max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
+    const int64_t steps =
+        r->whole_slices ? 1 : max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
     detail->panel = choose_panel(p, policy, steps);
+    detail->panel_takes_runs =
+        detail->panel > 1 && !p->kept_is_inner && p->run_axis == (r->pack > 0);
+    detail->in_jobs = !policy->teams && r->reads_alone;
+    /* A panel finds a tile once for all its workers, so one run is not worth a program. */
+    r->one_run &= detail->panel == 1;
     detail->first_apart = takes_first_apart(p);
     r->registers = choose_registers(p, policy);
 
     share_t share = policy->teams ? share_by_waves(p, policy, &team, steps)
                                   : share_by_jobs(p, detail->panel, &team, steps);
     share.splits = clamp64(fcl_scratch_budget(p) / r->state_bytes / p->workers, 1, share.splits);
-    const int64_t split_steps = ceil_div(steps, p->forced.splits ? p->forced.splits : share.splits);
+    const int64_t together =
+        detail->panel_takes_runs && !p->forced.splits ? (int64_t)schedule->geometry.run_tiles : 1;
+    const int64_t split_steps =
+        together * ceil_div(steps / together, p->forced.splits ? p->forced.splits : share.splits);
     const int64_t splits = p->forced.splits ? p->forced.splits : ceil_div(steps, split_steps);
     schedule->chosen.splits = (int)splits;
     schedule->why_splits = p->forced.splits ? "forced"
@@ -255,6 +251,6 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     fold->grid.tiles_per_split = (uint64_t)(split_steps * abreast);
     fold->local_bytes = fcl_local_bytes(r, team.group_size, 0);
     if (splits > 1)
-        add_merge(p, policy, &team, splits);
+        fcl_add_fold_merge(p, &team, splits);
     return fcl_check_steps(p, max64(split_steps * share.rounds, splits / team.lanes / 4));
 }

@@ -23,19 +23,38 @@ typedef struct {
     int waves; /* of work-items, that more lanes make up where there are few outputs */
     struct {
         int heavy_bytes, heavier_bytes; /* of a state */
+        int huge_groups;                /* on a compute unit, for a huge state */
+        fcl_by_width one_wave_bytes;    /* the most, for rows that are split into one wave */
         int groups_per_unit;            /* where one wave cannot be filled evenly */
         int from_steps;
     } splits;
+    struct { /* shapes that are read without a stage: from these sizes on */
+        fcl_by_width aligned_row_bytes; /* of a slice that is one run; */
+        fcl_by_width row_bytes;         /* if it is not aligned; */
+        int run_bytes;                  /* and of one run of several */
+        int column_bytes, from_rows;
+        int narrow_from_rows; /* for fewer columns, or 2-byte elements, */
+        int most_state_bytes; /* whose state must be small too */
+    } direct;
+    struct {
+        double most_cost;         /* as fcl_staging_cost gives it */
+        double most_cost_of_runs; /* for a slice of several */
+        int boxes;                /* of whole slices, that a group stages */
+        int least_tiles;          /* in a split */
+        int groups_per_unit;      /* that run at once */
+    } stage;
     struct {
         int bytes_per_step, most;
     } rounds;
     struct {
         int states_per_lane;
         int at_once_per_lane; /* the most states, for a merge within the first launch */
+        int after_stage;      /* the most work-items in a group */
         int states_per_item;  /* that one merges in turn, where work-items do jobs */
     } merge;
     struct {
         int bytes, most; /* of states, and of workers */
+        int run_bytes;   /* the most, where the run lies inside the workers' axis */
     } panel;
     struct { /* for one operator on f16 in many runs */
         int most, state_above, state_up_to, most_block;

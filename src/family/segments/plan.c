@@ -12,6 +12,7 @@ typedef struct {
     int teams_below; /* columns */
     int alone_group, least_team;
     int weight_vectors, most_weight; /* of a segment on the path */
+    int waves;                       /* of shares */
     int least_steps;                 /* of a share */
     int panel;                       /* workers that a work-item takes through each segment */
     int rounds;                      /* in the launches that do not read the input */
@@ -29,6 +30,8 @@ static const policy_t gpu = {
     /* Starting and finishing a segment costs about as much as a few vectors. */
     .weight_vectors = 2,
     .most_weight = 32,
+    /* A second evens out shares that are slower than they look. More leave more to merge. */
+    .waves = 2,
     /* Three launches pay only if a share has a few steps to do. */
     .least_steps = 4,
     .panel = 1,
@@ -88,7 +91,7 @@ static int64_t choose_shares(fcl_planner *p, const fcl_team *team, int64_t path,
 {
     const int64_t teams =
         (int64_t)p->traits->compute_units * p->policy->items_per_unit / team->lanes;
-    const int64_t wanted = p->policy->job_bytes ? fcl_jobs(p) : teams * p->aims.steps;
+    const int64_t wanted = p->policy->job_bytes ? fcl_jobs(p) : teams * policy_of(p)->waves;
     const int64_t steps = path / (team->lanes * p->recipe->unroll * p->recipe->rows);
     const int64_t shares = clamp64(max64(wanted / panels, fcl_least_splits(p, steps)), 1,
                                    max64(steps / policy_of(p)->least_steps, 1));
@@ -96,8 +99,12 @@ static int64_t choose_shares(fcl_planner *p, const fcl_team *team, int64_t path,
         8 + min64(saturating_mul(2 * p->workers, p->recipe->state_bytes), MAX_ELEMENTS);
     p->schedule->why_splits =
         p->forced.splits ? "forced" : "equal shares of the elements and segments";
-    return p->forced.splits ? p->forced.splits
-                            : clamp64((fcl_scratch_budget(p) - 136) / each, 1, shares);
+    const int64_t most = clamp64((fcl_scratch_budget(p) - 136) / each, 1, shares);
+    /* Shares are equal, so a last wave that is partly filled takes as long as a full one. */
+    const int64_t wave = max64(teams / panels, 1);
+    return p->forced.splits                               ? p->forced.splits
+           : most > wave && !p->traits->quirks.most_turns ? most / wave * wave
+                                                          : most;
 }
 
 static fcl_launch *add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,

@@ -1,0 +1,105 @@
+/* Works on narrow integers as they were loaded, several to a word. On a GPU, cutting each byte out
+ * of its word would take longer than reading it. */
+/* Needs: COLUMNS, HAS_WORDS, IN_BYTES, IN_KIND, NVIDIA, ON_CPU, VALUE, VECTOR. */
+
+#define IN_WORDS (HAS_WORDS && (IN_KIND == KIND_SIGNED || IN_KIND == KIND_UNSIGNED))
+
+#if IN_WORDS
+
+#define WORD_ELEMENTS (4 / IN_BYTES)
+#define BLOCK_WORDS (VECTOR / WORD_ELEMENTS)
+#define ELEMENT_BITS (8 * IN_BYTES)
+
+INLINE uint word_of(const block_t *b, int v, int w)
+{
+    const union { raw_0 all; uint word[BLOCK_WORDS]; } x = {b->words[v]};
+    return x.word[w];
+}
+
+/* Each element in the highest bits of a VALUE, with any bits below it. They compare as the
+ * elements do, except for ties. */
+INLINE value_v raised(const block_t *b, int v)
+{
+    COMPONENTS_V(uint) x;
+    UNROLLED for (int j = 0; j < VECTOR; j++)
+        x.at[j] = word_of(b, v, j / WORD_ELEMENTS) << (32 - ELEMENT_BITS * (j % WORD_ELEMENTS + 1));
+    return BITCAST(V(VALUE), x.all);
+}
+
+#endif
+
+#if IN_WORDS && IN_BYTES == 1
+
+/* With 0 for the bytes that lie outside the run. */
+INLINE uint present_bytes(const block_t *b, int v, int w)
+{
+    const COMPONENTS_V(int) exists = {present(b, v)};
+    uint mask = 0;
+    UNROLLED for (int j = 0; j < 4; j++)
+        mask |= exists.at[4 * w + j] ? 0xffu << 8 * j : 0;
+    return word_of(b, v, w) & mask;
+}
+
+#endif
+
+/* NVIDIA multiplies and adds up the four bytes of two words in one instruction. */
+#define HAS_BYTE_DOT (IN_WORDS && IN_BYTES == 1 && COLUMNS == 1 && NVIDIA >= 7)
+#if HAS_BYTE_DOT
+
+INLINE int add_up_bytes(const block_t *b, bool squares)
+{
+    int sum = 0;
+    FOR_VECTORS(v, b) {
+        UNROLLED for (int w = 0; w < BLOCK_WORDS; w++) {
+            const uint x = present_bytes(b, v, w), y = squares ? x : 0x01010101u;
+            if (IN_KIND == KIND_SIGNED)
+                asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));
+            else
+                asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));
+        }
+    }
+    return sum;
+}
+
+#endif
+
+#if !IN_IS_REAL && IN_BYTES <= 2
+
+/* The sum of a block's elements for each output, which cannot overflow. */
+INLINE W(int) narrow_sum(const block_t *b)
+{
+#if HAS_BYTE_DOT
+    return add_up_bytes(b, false);
+#elif IN_WORDS && IN_BYTES == 1
+    /* Odd bytes are added in the halves of a word. The even ones are what that leaves of the sum
+     * of the whole words. Signed bytes are first made positive. */
+    const int bias = IN_KIND == KIND_SIGNED ? 128 : 0, apart = COLUMNS == 1 ? 1 : BLOCK_WORDS;
+    uint all[BLOCK_WORDS] = {0}, odd[BLOCK_WORDS] = {0};
+    FOR_VECTORS(v, b) {
+        UNROLLED for (int w = 0; w < BLOCK_WORDS; w++) {
+            const uint word = present_bytes(b, v, w) ^ bias * 0x01010101u;
+            all[w % apart] += word;
+            odd[w % apart] += word >> 8 & 0x00ff00ffu;
+        }
+    }
+    COMPONENTS_V(int) sums;
+    UNROLLED for (int j = 0; j < VECTOR; j++) {
+        const uint pair = j % 2 ? odd[j / 4] : all[j / 4] - (odd[j / 4] << 8);
+        sums.at[j] = (int)(j % 4 < 2 ? pair & 0xffffu : pair >> 16) - bias * b->vectors;
+    }
+    return across_sum_int(sums.all);
+#elif IN_BYTES == 1 && ON_CPU
+    /* Twice as many fit in a register. */
+    V(short) sum = 0;
+    FOR_VECTORS(v, b)
+        sum += CONVERT(V(short), present(b, v) ? b->x[v] : (value_v)0);
+    return across_sum_int(CONVERT(V(int), sum));
+#else
+    V(int) sum = 0;
+    FOR_VECTORS(v, b)
+        sum += present(b, v) ? CONVERT(V(int), b->x[v]) : (V(int))0;
+    return across_sum_int(sum);
+#endif
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* Reads an input that is broadcast, while another is staged. It is small, so the cache holds it.
+ * The functions are those of staged.cl. */
+/* Needs: INPUT, SRC_STORAGE, UNROLL, VECTOR. */
+
+typedef struct {
+    uint nothing;
+} FROM(cargo);
+
+INLINE void FROM(open_cargo)(FROM(cargo) *cargo, uint item, const stage_t *stage)
+{
+}
+
+INLINE void FROM(load_cargo)(FROM(cargo) *cargo, input_t in, const box_t *box, uint item, const stage_t *stage,
+                             const geometry_t *g)
+{
+}
+
+INLINE void FROM(unload_cargo)(const FROM(cargo) *cargo, input_t in, const box_t *box, uint item,
+                               const stage_t *stage, const geometry_t *g)
+{
+}
+
+INLINE void FROM(fetch_staged)(RAW raw[UNROLL], input_t in, const box_t *box, int start, const int offsets[UNROLL],
+                               const block_t *b, const stage_t *stage)
+{
+    const __global SRC_STORAGE *elements = ELEMENTS(in) + (box->origin.of[INPUT] + start);
+    FOR_VECTORS(v, b) {
+        const COMPONENTS_V(int) exists = {present(b, v)};
+        COMPONENTS_V(SRC_STORAGE) x;
+        UNROLLED for (int j = 0; j < VECTOR; j++)
+            x.at[j] = elements[exists.at[j] ? offsets[v] + j * stage->input[INPUT].component_step : offsets[0]];
+        raw[v] = x.all;
+    }
+}
