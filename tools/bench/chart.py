@@ -16,7 +16,7 @@ from typing import Any
 from sweep import HEADER
 
 LENGTHS = [2, 3, 8, 17, 32, 64, 129, 256, 1001, 4096, 16384, 1 << 16, 1 << 18, 1 << 21, 1 << 24]
-COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00"]
+COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 LEFT, RIGHT, TOP, BOTTOM = 60, 640, 45, 325
 
 

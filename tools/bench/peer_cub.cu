@@ -33,6 +33,13 @@ template <class Total> struct Add {
     }
 };
 
+struct Larger {
+    template <class A, class B> __device__ float operator()(A a, B b) const
+    {
+        return fmaxf(float(a), float(b));
+    }
+};
+
 constexpr size_t SCRATCH_BYTES = 64 << 20;
 void *scratch;
 
@@ -71,6 +78,12 @@ template <class In> bool argmax(const Job &job)
     size_t bytes = SCRATCH_BYTES;
     const In *in = reinterpret_cast<const In *>(job.in);
     auto *out = static_cast<cub::KeyValuePair<int, In> *>(job.out);
+#if CUB_VERSION >= 300100
+    if (job.segmented && job.pitch == job.length)
+        return !cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, in,
+                                                   static_cast<cuda::std::pair<int, In> *>(job.out),
+                                                   job.rows, job.length);
+#endif
     if (job.segmented)
         return !cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, in, out, job.rows,
                                                    bounds(job, 0), bounds(job, job.length));
@@ -81,7 +94,7 @@ template <class In> bool argmax(const Job &job)
     return ok;
 }
 
-// In the order of Cub.KINDS in peer_libraries.py.
+// In the order of Cub.KINDS in peer_cub.py.
 bool run(int64_t kind, const Job &job)
 {
     switch (kind) {
@@ -96,9 +109,17 @@ bool run(int64_t kind, const Job &job)
     case 4:
         return reduce<float>(job, cuda::maximum<>(), -INFINITY);
     case 5:
+        return reduce<uint8_t>(job, cuda::maximum<>(), uint8_t{0});
+    case 6:
+        return reduce<__nv_bfloat16>(job, Larger(), -INFINITY);
+    case 7:
         return argmax<float>(job);
-    default:
+    case 8:
         return argmax<__nv_bfloat16>(job);
+    case 9:
+        return argmax<__half>(job);
+    default:
+        return argmax<int8_t>(job);
     }
 }
 

@@ -17,7 +17,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from peer_libraries import Call, Case, Peer, available_peers
+from peer_base import Call, Peer
+from peer_case import Case
+from peer_compile import compile_ahead
+from peer_libraries import available_peers
+from peer_report import print_summary, print_table
 
 ROTATION_BYTES = 240 << 20
 
@@ -36,13 +40,15 @@ def time_batch(peer: Peer, calls: list[Call], count: int) -> float:
     return (time.perf_counter() - start) / count
 
 
-def time_calls(peer: Peer, calls: list[Call], rival: float) -> float:
+def time_calls(peer: Peer, case: Case, calls: list[Call], rival: float, quick: bool) -> float:
     first = time_batch(peer, calls, 1)
-    if first > 0.05 and first > 2 * rival:
+    if first > 0.02 and first > 2 * rival:
         return first
-    count = min(1 + int(0.02 / first), 10000)
-    batches = 11 if first < 0.02 else 3
-    return statistics.median(time_batch(peer, calls, count) for _ in range(batches))
+    calls, each = peer.batched(case, calls)
+    first = min(first * each, time_batch(peer, calls, 1))
+    count = min(1 + int((0.003 if quick else 0.02) / first), 10000)
+    batches = 3 if quick or first > 0.02 else 11
+    return statistics.median(time_batch(peer, calls, count) for _ in range(batches)) / each
 
 
 def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
@@ -72,7 +78,7 @@ def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
     return True
 
 
-def time_peer(peer: Peer, case: Case) -> float | None:
+def time_peer(peer: Peer, case: Case, rival: float, quick: bool) -> float | None:
     if not peer.supports(case):
         return None
     copies = min(math.ceil(ROTATION_BYTES / case.input_bytes), 16384)
@@ -81,30 +87,11 @@ def time_peer(peer: Peer, case: Case) -> float | None:
     for way in peer.ways(case):
         calls = [way(data) for data in inputs]
         if is_right(case, peer, inputs[0], calls[0]()):
-            best = min(best, peer.own_timing(calls) or time_calls(peer, calls, best))
+            own = peer.own_timing(calls)
+            best = min(best, own or time_calls(peer, case, calls, min(best, rival), quick))
         else:
             print(f"{peer.name}: a way to do {case.name} is wrong, so it is out", file=sys.stderr)
     return best if best < math.inf else None
-
-
-def print_table(results: list[dict[str, Any]], peers: list[Peer]) -> None:
-    first = results[0]
-    print(f"{first['device']}: limit {first['limit_gb_per_s']:.1f} GB/s, an empty launch", end=" ")
-    print(f"{first['empty_launch_seconds'] * 1e6:.1f} µs;", ", ".join(p.version for p in peers))
-    print("\n| Case | foldcl, µs | GB/s | Of limit |", *(f"× {p.name} |" for p in peers))
-    print("|---|" + "--:|" * (3 + len(peers)))
-    for r in results:
-        times = [r["peers"].get(p.name) for p in peers]
-        print(
-            f"| {r['name']} | {r['seconds'] * 1e6:.1f} | {r['gb_per_s']:.1f} |",
-            f"{r['of_limit']:.0%} |",
-            *(f"{t / r['seconds']:.2f} |" if t else "|" for t in times),
-        )
-    means = []
-    for peer in peers:
-        ratios = [r["peers"][peer.name] / r["seconds"] for r in results if peer.name in r["peers"]]
-        means.append(f"{statistics.geometric_mean(ratios):.2f} |" if ratios else "|")
-    print("| geometric mean | | | |", *means)
 
 
 def main() -> int:
@@ -112,6 +99,7 @@ def main() -> int:
     parser.add_argument("--foldcl", default="build/tools/foldcl/foldcl")
     parser.add_argument("--peers", help="only these, such as CUB,PyTorch")
     parser.add_argument("--json", type=Path, help="write the results here too")
+    parser.add_argument("--patience", type=int, default=60, help="seconds for a peer to compile")
     parser.epilog = "Other options, such as --cases, --only and --data, go to `foldcl bench`."
     args, options = parser.parse_known_args()
 
@@ -123,14 +111,22 @@ def main() -> int:
     results = json.loads(run.stdout)
     device = next(d for d in json.loads(listing.stdout) if d["name"] == results[0]["device"])
     peers = available_peers(device, args.peers.split(",") if args.peers else None)
-    for case, result in zip(read_cases(command, device["type"] == "gpu"), results):
-        times = {peer.name: time_peer(peer, case) for peer in peers}
-        result["peers"] = {name: seconds for name, seconds in times.items() if seconds}
-        ratios = (f"{name} {t / result['seconds']:.2f}" for name, t in result["peers"].items())
+    cases = read_cases(command, device["type"] == "gpu")
+    too_slow = compile_ahead(device, [p.name for p in peers if p.compiles], cases, args.patience)
+    for case, result in zip(cases, results):
+        result["of_limit"] *= 1 + case.wasted_bytes / result["bytes"]
+        times: dict[str, float] = {}
+        result["peers"] = times
+        for peer in (p for p in peers if (p.name, case.name) not in too_slow):
+            seconds = time_peer(peer, case, min([math.inf, *times.values()]), "--quick" in options)
+            times.update({peer.name: seconds} if seconds else {})
+        ratios = (f"{name} {t / result['seconds']:.2f}" for name, t in times.items())
         print(case.name, *ratios, file=sys.stderr)
-    if args.json:
-        args.json.write_text(json.dumps(results, indent=1))
-    print_table(results, peers)
+        if args.json:
+            args.json.write_text(json.dumps(results, indent=1))
+    print(*(peer.version for peer in peers), sep=", ")
+    print_table(results, [peer.name for peer in peers])
+    print_summary(results)
     return 0
 
 

@@ -1,0 +1,69 @@
+"""The interface behind which peers.py times other libraries."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from peer_case import NAMES, Case
+
+Call = Callable[[], Any]
+# Given one input, a way prepares the call that reduces it.
+Way = Callable[[Any], Call]
+
+
+def bind(function: Callable[[Any], Any]) -> Way:
+    return lambda data: partial(function, data)
+
+
+class Peer:
+    """By default its inputs are NumPy arrays, and a call returns one result per operator."""
+
+    name = version = ""
+    compiles = False  # each case takes it seconds, and the outcome is cached on disk
+
+    def supports(self, case: Case) -> bool:
+        plain = case.dtype in NAMES and case.data in ("-", "random", "ascending")
+        plain &= not case.special and (case.segments == "-" or self.name == "CUB")
+        return plain and min(case.strides) > 0 and bool(self.ways(case))
+
+    def ways(self, case: Case) -> list[Way]:
+        raise NotImplementedError
+
+    def inputs(self, case: Case, copies: int) -> list[Any]:
+        random, shape = np.random.default_rng(0), (copies, case.span)
+        if case.data == "ascending":
+            flat: Any = np.arange(copies * case.span).reshape(shape) % case.length / case.length
+        elif not case.is_real:
+            limits = np.iinfo(NAMES[case.dtype])
+            flat = random.integers(limits.min, limits.max, shape, limits.dtype, endpoint=True)
+        else:
+            flat = random.standard_normal(shape, dtype=np.float32)
+        flat = flat.astype(NAMES[case.dtype], copy=False)
+        strides = [s * flat.itemsize for s in case.strides]
+        return [np.lib.stride_tricks.as_strided(row, case.shape, strides) for row in flat]
+
+    def to_numpy(self, array: Any) -> Any:
+        return np.asarray(array)
+
+    def first_slice(self, case: Case, data: Any) -> Any:
+        """Flat, and in float64."""
+        return case.first(data).astype(np.float64).ravel()
+
+    def first_results(self, case: Case, result: Any) -> list[Any]:
+        parts = result if isinstance(result, (tuple, list)) else [result]
+        return [self.to_numpy(part.reshape(-1)[: case.k or 1]) for part in parts]
+
+    def finish(self) -> None:
+        """Waits for the calls made so far."""
+
+    def release(self) -> None:
+        """Gives back the memory that it has cached."""
+
+    def batched(self, case: Case, calls: list[Call]) -> tuple[list[Call], int]:
+        """The calls to time, and how many of the given ones each stands for."""
+        return calls, 1
+
+    def own_timing(self, calls: list[Call]) -> float | None:
+        """For a peer that a loop in Python would slow down."""
+        return None

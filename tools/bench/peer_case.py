@@ -1,0 +1,118 @@
+"""A benchmark case, as `foldcl bench --list` describes it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+NAMES = {
+    "u8": "uint8", "i8": "int8", "i16": "int16",
+    "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
+}
+LINE_BYTES = 64
+
+
+@dataclass
+class Case:
+    name: str
+    ops: list[str]
+    k: int
+    dtype: str
+    shape: list[int]
+    strides: list[int]
+    axes: tuple[int, ...]
+    data: str
+    special: bool  # it is exact, or has code of its own
+    segments: str
+    kind: str  # its class
+
+    @staticmethod
+    def from_row(row: dict[str, str], gpu: bool) -> "Case":
+        def numbers(column: str) -> list[int]:
+            return [] if row[column] in ("-", "all") else [int(n) for n in row[column].split(",")]
+
+        shape = numbers("gpu_shape" if gpu else "cpu_shape")
+        dense = [math.prod(shape[axis + 1:]) for axis in range(len(shape))]
+        axes = tuple(a % len(shape) for a in numbers("axes")) or tuple(range(len(shape)))
+        return Case(
+            row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
+            numbers("strides") or dense, axes, row["data"],
+            any(row[column] != "-" for column in ("exact", "own", "map")), row["segments"],
+            row["class"],
+        )
+
+    @property
+    def span(self) -> int:
+        return 1 + sum((n - 1) * s for n, s in zip(self.shape, self.strides))
+
+    @property
+    def length(self) -> int:
+        return math.prod(self.shape[a] for a in self.axes)
+
+    @property
+    def element_bytes(self) -> int:
+        return int(self.dtype.lstrip("buif")) // 8
+
+    @property
+    def input_bytes(self) -> int:
+        return self.span * self.element_bytes
+
+    @property
+    def is_real(self) -> bool:
+        return "f" in self.dtype
+
+    @property
+    def is_dense(self) -> bool:
+        return self.strides == [math.prod(self.shape[a + 1:]) for a in range(len(self.shape))]
+
+    @property
+    def wasted_bytes(self) -> int:
+        """Those between its elements, in the lines of the cache that it touches, on average."""
+        stretch, count, step = self.element_bytes, 1, LINE_BYTES
+        for stride, size in sorted((abs(s), n) for s, n in zip(self.strides, self.shape)):
+            stride *= self.element_bytes
+            if count == 1 and stride < stretch + LINE_BYTES:
+                stretch += (size - 1) * stride
+            else:
+                count, step = count * size, math.gcd(step, stride)
+        lines = sum(-(-(start + stretch) // LINE_BYTES) for start in range(0, LINE_BYTES, step))
+        return max(count * lines * step - math.prod(self.shape) * self.element_bytes, 0)
+
+    def result_type(self, op: str) -> str:
+        """NumPy's name for the type that foldcl gives."""
+        if op == "argmax" or (op == "sum" and not self.is_real):
+            return "int64"
+        if not self.is_real and op not in ("min", "max", "topk"):
+            return "float64"
+        return "float32" if self.dtype == "bf16" else NAMES[self.dtype]
+
+    @property
+    def is_rows(self) -> bool:
+        """Whether it is one run of equally spaced, contiguous slices."""
+        dense = self.span == math.prod(self.shape) and self.strides[-1] == 1
+        trailing = self.axes == tuple(range(len(self.shape) - len(self.axes), len(self.shape)))
+        return trailing and (dense or (len(self.shape) == 2 and self.axes == (1,)))
+
+    @cached_property
+    def offsets(self) -> Any:
+        """Of its segments, drawn as in check/trial_segments.c."""
+        kind, mean = self.segments.split(":")
+        count = self.length // int(mean)
+        z = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            z = (z ^ z >> np.uint64(shift)) * np.uint64(factor)
+        shares = ((z >> np.uint64(11)) + 1.0) * 2.0**-53
+        if kind == "power-law":
+            shares **= -1 / 1.2
+        margin = self.length // 50 if kind == "one-huge" else 0
+        if margin:
+            shares[count // 3] = count / 2
+        ends = np.concatenate([[0], np.cumsum(shares)])
+        return margin + (ends / ends[-1] * (self.length - 2 * margin)).astype(np.int32)
+
+    def first(self, array: Any) -> Any:
+        if self.segments != "-":
+            return array[self.offsets[0]:self.offsets[1]]
+        return array[tuple(slice(None) if a in self.axes else 0 for a in range(len(self.shape)))]

@@ -1,0 +1,79 @@
+"""CUB, through peer_cub.cu. It takes the headers of NVIDIA's nvidia-cuda-cccl wheel if that is
+installed, since those that come with nvcc are older."""
+
+import ctypes
+import math
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from peer_base import Way
+from peer_case import Case
+from peer_torch import BUILD, PyTorch
+
+
+class Cub(PyTorch):
+    name = "CUB"
+    KINDS = [
+        "sum f32", "sum f16", "sum u8", "sum f64", "max f32", "max u8", "max bf16",
+        "argmax f32", "argmax bf16", "argmax f16", "argmax i8",
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("cuda")
+        source = Path(__file__).with_name("peer_cub.cu")
+        built = BUILD / "peer_cub.so"
+        if not built.exists() or built.stat().st_mtime < source.stat().st_mtime:
+            built.parent.mkdir(exist_ok=True)
+            flags = ["-O3", "-arch=native", "-shared", "-Xcompiler", "-fPIC", "-w"]
+            wheels = (Path(folder).glob("nvidia/*/include/cccl") for folder in sys.path)
+            flags += [f"-I{headers}" for found in wheels for headers in found]
+            subprocess.run(["nvcc", *flags, source, "-o", built], check=True)
+        self.library = ctypes.CDLL(str(built))
+        self.library.repeat.restype = ctypes.c_double
+        number = self.library.version()
+        self.version = f"CUB {number // 100000}.{number // 100 % 1000}.{number % 100}"
+
+    def ways(self, case: Case) -> list[Way]:
+        kind = f"{','.join(case.ops)} {case.dtype}"
+        if kind not in self.KINDS or not case.is_rows:
+            return []
+        rows = math.prod(case.shape) // case.length
+        pitch = case.strides[0] if len(case.shape) == 2 and rows > 1 else case.length
+        offsets = None
+        if case.segments != "-":
+            if rows > 1 or case.ops == ["argmax"]:
+                return []
+            offsets, rows = self.torch.from_numpy(case.offsets).cuda(), len(case.offsets) - 1
+        names = {"sum u8": "int64", "sum f64": "float64", "max u8": "uint8"}
+        name = "int32" if case.ops == ["argmax"] else names.get(kind, "float32")
+        dtype = getattr(self.torch, name)
+        out = self.torch.empty(2 * rows + 2, dtype=dtype, device="cuda")
+
+        def run(segmented: bool, x: Any, count: int = 1, step: int = 0, copies: int = 1) -> Any:
+            numbers = [self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows]
+            numbers += [case.length, pitch, 0 if offsets is None else offsets.data_ptr()]
+            numbers += [count, step, copies]
+            self.seconds = self.library.repeat(*map(ctypes.c_int64, numbers))
+            if self.seconds < 0:
+                raise RuntimeError("a CUB call failed")
+            return out
+
+        # A few long rows are faster one after another than as segments.
+        modes = [mode for mode, fits in ((True, rows > 1), (False, rows <= 16)) if fits]
+        modes = modes if offsets is None else [True]
+        return [partial(lambda mode, x: partial(run, mode, x), mode) for mode in modes]
+
+    def own_timing(self, calls: list[Any]) -> float:
+        step = calls[-1].args[1].data_ptr() - calls[0].args[1].data_ptr()
+        step //= max(len(calls) - 1, 1)
+        times: list[float] = []
+        calls[0]()
+        count = min(1 + int(0.02 / self.seconds), 10000)
+        for _ in range(11 if self.seconds < 0.02 else 3):
+            calls[0](count, step, len(calls))
+            times.append(self.seconds)
+        return float(np.median(times))
