@@ -32,6 +32,7 @@ suites = {
   'kernels/families': 'portable',
   'kernels/kit': 'portable',
   'kernels/short_axes': 'portable',
+  'kernels/deferred': 'portable',
   'host/faults': 'limits',
   'kernels/accuracy': 'kernels',
   'kernels/compilers': 'compilers',

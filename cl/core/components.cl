@@ -1,6 +1,6 @@
 /* Moves between a vector's components and a state's. With these, one operator source
  * serves vectors along the reduced axis and vectors across outputs. */
-/* Needs: COLUMNS, IN_BYTES, NVIDIA, ON_CPU, ROWS, VALUE, VECTOR, WIDTH. */
+/* Needs: COLUMNS, IN_BYTES, NVIDIA, ON_CPU, ROWS, UNOPTIMISED, VALUE, VECTOR, WIDTH. */
 
 #define ADD(a, b) ((a) + (b))
 #define MULTIPLY(a, b) ((a) * (b))
@@ -13,7 +13,13 @@
 #define HALVE_2(type, op, x) return op(x.lo, x.hi);
 #define HALVE_4(type, op, x) const CAT(type, 2) x2 = op(x.lo, x.hi); HALVE_2(type, op, x2)
 #define HALVE_8(type, op, x) const CAT(type, 4) x4 = op(x.lo, x.hi); HALVE_4(type, op, x4)
+#if UNOPTIMISED /* Oclgrind takes .hi of 16 components for undefined */
+#define HALVE_16(type, op, x)                                               \
+    const union { CAT(type, 16) all; CAT(type, 8) part[2]; } halves = {x};  \
+    const CAT(type, 8) x8 = op(halves.part[0], halves.part[1]); HALVE_8(type, op, x8)
+#else
 #define HALVE_16(type, op, x) const CAT(type, 8) x8 = op(x.lo, x.hi); HALVE_8(type, op, x8)
+#endif
 
 /* LLVM would push the taking apart of a vector back through all the arithmetic
  * that made it, down to loads of two elements. This keeps it whole. */
@@ -64,9 +70,18 @@ DEFINE_ACROSS(across_either, int, EITHER)
 DEFINE_ACROSS(across_least, int, SMALLER)
 DEFINE_SPREAD(spread_value, VALUE)
 
+/* A comparison's result as a mask of outputs, which can be combined with others. */
+#define MASK(comparison) hidden_mask(CONVERT(W(int), comparison))
+INLINE W(int) hidden_mask(W(int) mask)
+{
+    HIDE(W(int), mask)
+    return mask;
+}
+
 /* Whether a mask is set for any output. */
 INLINE int any_output(W(int) mask)
 {
+    HIDE(W(int), mask)
     CAT(HALVE_, WIDTH)(int, EITHER, mask)
 }
 
@@ -98,9 +113,12 @@ INLINE V(int) component_rows(void)
 #define REAL_MIN fmin
 #endif
 
-/* Adding up magnitudes finds NaN, in fewer instructions than comparing would:
- * the sum is NaN only if an element is. */
-#if IN_IS_REAL
+/* Adding up magnitudes or squares finds NaN, in one instruction for each vector: the sum is NaN
+ * only if an element is. A CPU's starts at 1, since denormal sums would be slow. */
+#define EMPTY_PROBE ON_CPU
+#if IN_IS_REAL && ON_CPU
+#define NAN_PROBE(probe, x) ((x) * (x) + (probe))
+#elif IN_IS_REAL
 #define NAN_PROBE(probe, x) ((probe) + fabs(x))
 #else
 #define NAN_PROBE(probe, x) (probe)

@@ -12,11 +12,6 @@
 
 #ifdef __OPENCL_C_VERSION__
 
-INLINE __local ulong2 *family_room(__local ulong2 *room)
-{
-    return room;
-}
-
 INLINE __local uint *team_room(__local ulong2 *room, uint family_bytes)
 {
     return (__local uint *)room + family_bytes / 4;

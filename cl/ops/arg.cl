@@ -1,7 +1,7 @@
 /* min, max and maxabs with indices. A block is searched for its best element
  * only if its peak can win, which is rare after the first few. */
-/* Needs: BACKWARD, INDEX, IN_BYTES, MAGNITUDE, ON_CPU, ROWS, SKIP_NAN, SMALLEST, UNROLL,
- * WHOLE_SLICES. */
+/* Needs: BACKWARD, COLUMNS, INDEX, IN_BYTES, MAGNITUDE, NVIDIA, ON_CPU, ROWS, SKIP_NAN,
+ * SMALLEST, UNROLL, WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \
@@ -44,11 +44,23 @@ INLINE index_w PER_SLOT(index_of)(W(int) ordinal, const block_t *b)
     return BITCAST(W(INDEX), index);
 }
 
+/* A tie counts only if the block starts before the best so far. */
 INLINE bool PER_SLOT(can_win)(W(RESULT) peak, const state_t *s, const block_t *b)
 {
-    const W(int) ties_count = b->in_order ? CONVERT(W(int), s->index == NO_INDEX) : (W(int))0 == 0;
-    const W(int) beats = CONVERT(W(int), BEATS(peak, s->best) | IS_NAN(peak));
-    return WHOLE_SLICES || any_output(beats | (ties_count & CONVERT(W(int), peak == s->best)));
+    const W(int) is_earlier = BACKWARD ? (W(int))0 == 0 : MASK(b->index < s->index);
+    return WHOLE_SLICES || any_output(MASK(peak == s->best) ? is_earlier : MASK(!BEATS(s->best, peak)));
+}
+
+/* As merge() does, in fewer instructions, unless the block's best is NaN. */
+INLINE void PER_SLOT(take_best)(state_t *s, state_t block)
+{
+    if (WHOLE_SLICES) {
+        *s = block;
+        return;
+    }
+    const index_w kept = PICK_W(INDEX, block.best == s->best, min(block.index, s->index), s->index);
+    s->index = PICK_W(INDEX, BEATS(block.best, s->best), block.index, kept);
+    s->best = PICK_W(RESULT, s->index == block.index, block.best, s->best);
 }
 
 #if !IN_IS_REAL && IN_BYTES <= 2
@@ -64,6 +76,31 @@ INLINE V(RESULT) PER_SLOT(raised_scores)(const block_t *b, int v)
 #endif
 }
 
+/* A byte's key fits in half a word, so that two are made at once. */
+#define HAS_HALF_KEYS (IN_WORDS && IN_BYTES == 1 && !MAGNITUDE && COLUMNS == 1)
+#if HAS_HALF_KEYS
+
+/* The best key of a block's vectors that have no mask, as take() makes them. */
+INLINE RESULT PER_SLOT(best_half_key)(const block_t *b)
+{
+    const uint flip = SMALLEST ? 0 : 0x00ff00ff;
+    uint best = ((uint)WORST >> 16) * 0x10001;
+    FOR_VECTORS(v, b) {
+        const COMPONENTS_V(int) ordinals = {PER_SLOT(ordinals)(v)};
+        UNROLLED for (int w = 0; w < BLOCK_WORDS && !is_masked(b, v); w++) {
+            UNROLLED for (int odd = 0; odd < 2; odd++) {
+                const uint bytes = word_of(b, v, w) << (odd ? 0 : 8) & 0xff00ff00;
+                const uint places = (ordinals.at[4 * w + odd] | ordinals.at[4 * w + odd + 2] << 16) ^ flip;
+                best = better_halves(best, bytes | places, SMALLEST);
+            }
+        }
+    }
+    const RESULT key = NVIDIA >= 9 ? better_half(best, SMALLEST) : best;
+    return (key & (RESULT)0xff000000) | (key >> 16 & 0xff) | (SMALLEST ? 0 : 0xff00);
+}
+
+#endif
+
 /* With its ordinal below it, that makes a key, and the best key wins. This takes a GPU little
  * longer than finding the peak. */
 INLINE void take(state_t *s, const block_t *b)
@@ -75,11 +112,16 @@ INLINE void take(state_t *s, const block_t *b)
     FOR_VECTORS(v, b) {
         const V(RESULT) key = PER_SLOT(raised_scores)(b, v) | BITCAST(V(RESULT), PER_SLOT(ordinals)(v) ^ flip);
         const V(RESULT) counted_key = present(b, v) ? key : (V(RESULT))WORST;
-        keys = BETTER(counted_key, keys);
+        if (!HAS_HALF_KEYS || is_masked(b, v))
+            keys = BETTER(counted_key, keys);
     }
-    const W(RESULT) key = PER_SLOT(across_best)(keys);
+    W(RESULT) key = PER_SLOT(across_best)(keys);
+#if HAS_HALF_KEYS
+    if (!is_masked(b, 0))
+        key = BETTER(key, PER_SLOT(best_half_key)(b));
+#endif
     const state_t block = {.best = key >> SCORE_SHIFT, .index = PER_SLOT(index_of)((BITCAST(W(int), key) ^ flip) & 0xffff, b)};
-    *s = WHOLE_SLICES ? block : merge(*s, block);
+    PER_SLOT(take_best)(s, block);
 }
 
 #else
@@ -106,15 +148,19 @@ INLINE void take(state_t *s, const block_t *b)
         return;
 
     const V(RESULT) wanted = PER_SLOT(spread_score)(peak);
-    /* Only many narrow elements are worth a separate search for NaN. */
-    const bool nan_wins = IN_IS_REAL && !SKIP_NAN, at_once = BLOCK_ROWS <= 4 || IN_BYTES >= 4;
+    /* On a GPU, only many narrow elements are worth a separate search for NaN. */
+    const bool nan_wins = IN_IS_REAL && !SKIP_NAN, at_once = !ON_CPU && (BLOCK_ROWS <= 4 || IN_BYTES >= 4);
     W(int) first = PER_SLOT(first_match)(b, wanted, true, nan_wins && at_once);
-    if (nan_wins && !at_once && any_output(CONVERT(W(int), IS_NAN(peak))))
+    const bool has_nan = nan_wins && !(at_once && WHOLE_SLICES) && any_output(CONVERT(W(int), IS_NAN(peak)));
+    if (has_nan && !at_once)
         first = min(first, PER_SLOT(first_match)(b, wanted, false, true));
     state_t block = {.best = peak, .index = PER_SLOT(index_of)(first, b)};
     if (SKIP_NAN)
         block.index = PICK_W(INDEX, first == BLOCK_ROWS, NO_INDEX, block.index);
-    *s = WHOLE_SLICES ? block : merge(*s, block);
+    if (has_nan && !WHOLE_SLICES)
+        *s = merge(*s, block);
+    else
+        PER_SLOT(take_best)(s, block);
 }
 
 #endif

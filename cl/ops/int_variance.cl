@@ -1,6 +1,6 @@
 /* var and std of integers so narrow that their sum and sum of squares are
  * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
-/* Needs: CORRECTION, IN_BYTES, REAL, REAL_BITS, ROOT. */
+/* Needs: CORRECTION, IN_BYTES, ON_CPU, REAL, REAL_BITS, ROOT. */
 
 #define RESULT REAL
 
@@ -25,6 +25,16 @@ INLINE void take(state_t *s, const block_t *b)
     FOR_VECTORS(v, b)
         squares += CONVERT(V(int), elements(b, v, 0) * elements(b, v, 0));
     s->squares += CONVERT(W(ulong), BITCAST(W(uint), across_sum_int(squares)));
+#elif ON_CPU
+    /* The sum of the squares' lower halves is what their upper ones leave of a sum that wraps. */
+    V(uint) all = 0, upper = 0;
+    FOR_VECTORS(v, b) {
+        const V(uint) square = BITCAST(V(uint), elements(b, v, 0) * elements(b, v, 0));
+        all += square;
+        upper += square >> 16;
+    }
+    const W(int) high = across_sum_int(BITCAST(V(int), upper)), low = across_sum_int(BITCAST(V(int), all - (upper << 16)));
+    s->squares += (CONVERT(W(ulong), high) << 16) + CONVERT(W(ulong), low);
 #else
     V(ulong) squares = 0;
     FOR_VECTORS(v, b)

@@ -1,5 +1,5 @@
-/* norm2. Elements are scaled by a power of two that follows the largest, so
- * their squares neither overflow nor underflow. */
+/* norm2. Unless their squares add up to a moderate size, elements are scaled by a power of two that
+ * follows the largest, so that the squares neither overflow nor underflow. */
 /* Needs: REAL, REAL_BITS, WHOLE_SLICES. */
 
 #define RESULT REAL
@@ -32,8 +32,26 @@ INLINE state_t identity(void)
     return zero;
 }
 
+/* Takes a block with no scaling, if the state has none and the sum stays moderate. So far from the
+ * ends of the range, a merge with any scaled state loses nothing that counts. */
+INLINE bool PER_SLOT(take_plainly)(state_t *s, const block_t *b)
+{
+    real_v squares = 0;
+    FOR_VECTORS(v, b)
+        squares += reals(b, v, 0) * reals(b, v, 0);
+    const real_w sum = across_sum(squares), total = s->squares.sum + sum;
+    const W(int) scaled = MASK(s->exponent != BIAS) & MASK(s->squares.sum != 0);
+    if (any_output(scaled | MASK(total < (REAL)0x1p-40f) | MASK(!(total < (REAL)0x1p60f))))
+        return false;
+    s->exponent = BIAS;
+    s->squares = add_to(s->squares, sum);
+    return true;
+}
+
 INLINE void take(state_t *s, const block_t *b)
 {
+    if (PER_SLOT(take_plainly)(s, b))
+        return;
     real_v top = 0;
     FOR_VECTORS(v, b)
         top = REAL_MAX(top, fabs(reals(b, v, 0)));

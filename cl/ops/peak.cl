@@ -58,7 +58,7 @@ INLINE W(RESULT) PER_SLOT(peak)(const block_t *b)
     return PER_SLOT(across_best)(best) >> (32 - ELEMENT_BITS);
 #else
     V(RESULT) best = WORST;
-    value_v probe = 0;
+    value_v probe = EMPTY_PROBE;
     FOR_VECTORS(v, b) {
         const V(RESULT) x = PER_SLOT(scores)(elements(b, v, MAGNITUDE ? 0 : WORST));
         best = v == 0 ? x : BETTER(x, best);

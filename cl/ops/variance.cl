@@ -141,7 +141,7 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE void take(state_t *s, const block_t *b)
 {
     const W(int) count = count_of(b);
-    const W(int) starts = CONVERT(W(int), s->count == 0) & (count != 0);
+    const W(int) starts = MASK(s->count == 0) & (count != 0);
     if (any_output(starts))
         PER_SLOT(start)(s, b, starts, count);
 

@@ -1,6 +1,6 @@
 /* Where the vectors of one input lie, and the read that is safe anywhere. */
 /* Needs: COLUMNS, GATHERS, GROUPED, INPUT, IS_DENSE, MAY_REVERSE, ON_CPU, PACK, PACKED, ROWS,
- * SRC_STORAGE, TRANSPOSES, VECTOR, WHOLE_RUN. */
+ * SPANS_RUNS, SRC_STORAGE, TRANSPOSES, VECTOR. */
 
 #undef SELDOM
 
@@ -55,8 +55,9 @@ INLINE offset_t FROM(row_at)(const cursor_t *c, offset_t row, const geometry_t *
 
 INLINE offset_t FROM(vector_at)(const cursor_t *c, offset_t v, const geometry_t *g)
 {
-    if (WHOLE_RUN)
-        return FROM(row_at)(c, v % LARGER(WHOLE_RUN, 1), g) + v / LARGER(WHOLE_RUN, 1) * (offset_t)SOURCE(g)->reduced_stride[1];
+    const uint run = max((uint)g->run_length, 1u);
+    if (SPANS_RUNS)
+        return FROM(row_at)(c, (uint)v % run, g) + (uint)v / run * (offset_t)SOURCE(g)->reduced_stride[1];
     if (PACKED && IS_DENSE)
         return c->start.of[INPUT] + v * VECTOR;
     return FROM(row_at)(c, c->row, g) + v * (c->spacing * FROM(run_stride)(g));

@@ -14,7 +14,6 @@ typedef struct {
     int from, to; /* of an edge: the rows that lie in the run */
     int unmasked; /* and its first vectors that are sure to be whole; a constant */
     int columns;  /* that exist */
-    bool in_order;
     INDEX index, vector_weight, row_weight;
 } block_t;
 
@@ -32,7 +31,7 @@ INLINE V(int) present(const block_t *b, int v)
     const V(int) rows = v * ROWS + component_rows();
     if (!is_masked(b, v))
         return (V(int))0 == 0;
-    return PEELS ? (rows < b->to) & (rows >= b->from) : rows < b->to;
+    return PEELS && v == 0 ? (rows < b->to) & (rows >= b->from) : rows < b->to;
 }
 
 /* How many they are in the whole block, for each output. */

@@ -1,5 +1,5 @@
 /* Finds a work-item's share of a tile, which is a block, before anything is read. */
-/* Needs: INDEX, LEAD, PEELS, READS_ALONE, ROWS, VECTOR, WHOLE_SLICES. */
+/* Needs: INDEX, IN_BYTES, LEAD, PEELS, READS_ALONE, ROWS, VECTOR, WHOLE_SLICES. */
 
 /* Where a block lies. Rows count along the run. */
 typedef struct {
@@ -34,4 +34,17 @@ INLINE cursor_t find_block(place_t input, tile_t tile, uint lane, const geometry
     c.vectors = WHOLE_SLICES ? STEPS : (rows / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
     c.tail = ROWS > 1 ? max((int)rows - c.vectors * c.spacing, 0) : 0;
     return c;
+}
+
+/* A CPU's prefetchers follow several distant stretches of memory, called streams. Given so many
+ * full blocks from the cursor on, this spreads the vectors of each evenly over some of them, and
+ * says how many. Each such block starts ROWS after the last. They are an odd number, so that the
+ * streams fall in different sets of the cache. */
+INLINE int spread_out(cursor_t *c, offset_t blocks, const geometry_t *g)
+{
+    const int most = 1 << 16, least_bytes = 4096;
+    const long row_bytes = g->source[LEAD].run_stride * IN_BYTES;
+    const int count = blocks * ROWS * row_bytes < least_bytes ? 1 : (SMALLER(blocks, (offset_t)most) - 1) | 1;
+    c->spacing = count * ROWS;
+    return count;
 }

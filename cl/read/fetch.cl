@@ -1,6 +1,6 @@
 /* Fetches through the reader of one input, and never outside its view. */
 /* Needs: COLUMNS, GATHERS, GROUPED, IS_DENSE, MAY_REVERSE, OVERREADS, PACK, PACKED, ROWS,
- * SRC_BYTES, SRC_VALUE, TRANSPOSES, UNROLL. */
+ * SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
 
 INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
 {
@@ -25,15 +25,24 @@ INLINE void FROM(fetch_whole)(RAW raw[UNROLL], input_t in, const cursor_t *c, in
         /* Chosen by a branch, the first vector would be copied, and so waited for. */
         const offset_t at = FROM(vector_at)(c, v, g), first = FROM(vector_at)(c, 0, g);
         const bool starts_line = v * bytes % 64 < bytes || (ROWS == 1 && !PACKED);
-        if ((IS_DENSE || GROUPED > 1) && starts_line)
-            foresee(ELEMENTS(in) + at, SOURCE(g)->run_stride * SRC_BYTES);
+        /* A vector's groups take turns. */
+        const offset_t group = GROUPED > 1 ? FROM(component_at)(v * GROUPED % COLUMNS, SOURCE(g)) : 0;
+        if ((IS_DENSE || GROUPED > 1) && starts_line && !STREAMS)
+            foresee(ELEMENTS(in) + at + group, SOURCE(g)->run_stride * SRC_BYTES);
         if (v == 0 || v < vectors || !SKIPS_MISSING)
             raw[v] = FROM(fetch)(in, v < vectors ? at : first, SOURCE(g));
     }
 #endif
 }
 
-/* The same for a block that holds whole slices, which cannot be cut into edges. */
+INLINE void FROM(foresee_rows)(input_t in, const cursor_t *c, int rows, const geometry_t *g)
+{
+    const long row_bytes = SOURCE(g)->run_stride * SRC_BYTES, bytes = IS_DENSE && row_bytes < 2048 ? rows * row_bytes : 0;
+    _Pragma("nounroll") for (long line = 0; line < bytes; line += 64)
+        prefetch_line(ELEMENTS(in) + FROM(row_at)(c, c->row, g), LARGER(bytes, 4096) + line);
+}
+
+/* Fetches a block that holds whole slices, which cannot be cut into edges. */
 INLINE void FROM(fetch_slices)(RAW raw[UNROLL], input_t in, const cursor_t *c, const geometry_t *g)
 {
     if (FROM(can_read)(c, UNROLL, g)) {

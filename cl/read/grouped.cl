@@ -15,9 +15,11 @@ INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
 {
     typedef CAT(SRC_STORAGE, GROUP_ELEMENTS) group_t;
     COMPONENTS_V(SRC_STORAGE) x = {0};
+    const __global SRC_STORAGE *first = ELEMENTS(in) + at;
+    HIDE_ADDRESS(first);
     UNROLLED for (int j = 0; j < COLUMNS; j += GROUPED) {
         const union { group_t all; SRC_STORAGE at[GROUP_ELEMENTS]; } group = {
-            LOAD_LOOSE(group_t, GROUP_ELEMENTS, ELEMENTS(in) + at + FROM(component_at)(j, s))};
+            LOAD_LOOSE(group_t, GROUP_ELEMENTS, first + FROM(component_at)(j, s))};
         UNROLLED for (int i = 0; i < GROUPED; i++)
             x.at[j + i] = group.at[i];
     }

@@ -9,6 +9,15 @@ INLINE bool can_read(const cursor_t *c, offset_t vectors, const geometry_t *g)
     return true EACH_INPUT(CAN_READ);
 }
 
+#define FORESEE_ROWS(i) foresee_rows_##i(in, c, rows, g);
+
+/* With STREAMS, reading a block prefetches nothing. Rows that are too short to be streams can be
+ * prefetched with this, which asks in order for as many, a little further on. */
+INLINE void foresee_rows(input_t in, const cursor_t *c, int rows, const geometry_t *g)
+{
+    EACH_INPUT(FORESEE_ROWS)
+}
+
 INLINE void label_block(block_t *b, const cursor_t *c, offset_t row, int vectors, const geometry_t *g)
 {
     b->vectors = vectors;
@@ -19,7 +28,6 @@ INLINE void label_block(block_t *b, const cursor_t *c, offset_t row, int vectors
 #else
     b->columns = COLUMNS;
 #endif
-    b->in_order = g->in_order;
     b->index = index_at(c, row, g);
     b->row_weight = (INDEX)g->run_weight;
     b->vector_weight = (UNSIGNED(INDEX))g->run_weight * c->spacing;
@@ -51,7 +59,6 @@ INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, o
 {
     label_block(b, c, row, 1, g);
     b->is_edge = true;
-    b->in_order = false;
     b->from = LARGER(begin - row, (offset_t)0);
     b->to = SMALLER(end - row, (offset_t)ROWS);
     EACH_INPUT(READ_EDGE)
@@ -59,6 +66,32 @@ INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, o
 #if HAS_WORDS
     b->words[0] = raw0;
 #endif
+}
+
+#define CAN_FETCH(i) && can_fetch_between_##i(row_at_##i(c, first, g), row_at_##i(c, last, g), &g->source[i])
+
+/* Whether the vectors at the rows from `first` to `last` can be loaded, even if they are edges. */
+INLINE bool can_read_masked(const cursor_t *c, offset_t first, offset_t last, const geometry_t *g)
+{
+    return true EACH_INPUT(CAN_FETCH);
+}
+
+/* Reads neighbouring vectors as one edge, masked to the rows from `begin` to `end`. The first must
+ * hold one of those. */
+INLINE void read_masked(block_t *b, input_t in, const cursor_t *c, offset_t begin, offset_t end, const geometry_t *g)
+{
+    const int to = SMALLER(end - c->row, (offset_t)(UNROLL * ROWS)), vectors = (uint)(to + ROWS - 1) / ROWS;
+    EACH_INPUT(READ_VECTORS)
+    label_block(b, c, c->row, UNROLL, g);
+    b->is_edge = true;
+    b->from = LARGER(begin - c->row, (offset_t)0);
+    b->to = to;
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        b->x[v] = vector_of(EACH_INPUT(NTH_VECTOR) b, v, g);
+#if HAS_WORDS
+        b->words[v] = raw0[v];
+#endif
+    }
 }
 
 #define READ_ELEMENT(i) read_element_##i(in, c, row, g),

@@ -102,7 +102,6 @@ INLINE void read_portion(block_t *b, input_t in, const box_t *box, const portion
     b->to = rows;
     b->unmasked = unmasked;
     b->columns = 1;
-    b->in_order = g->in_order;
     b->vector_weight = (INDEX)stage->vector_weight;
     b->row_weight = (INDEX)stage->row_weight;
     b->index = portion->index + (UNSIGNED(INDEX))first * (UNSIGNED(INDEX))(b->is_edge ? b->row_weight : b->vector_weight);

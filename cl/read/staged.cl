@@ -102,8 +102,8 @@ INLINE void FROM(unload_cargo)(const FROM(cargo) *cargo, input_t in, const box_t
         FROM(stage_near_end)(in, box, item, stage, SOURCE(g));
 }
 
-/* Fetches a block, whose vectors lie at the given offsets from `start`. The stage has room for a
- * whole block after its last element. */
+/* Fetches a block, whose vectors lie at the given offsets from `start`. Words may reach a few vectors
+ * past the stage's last element, where there is room for that. */
 INLINE void FROM(fetch_staged)(RAW raw[UNROLL], input_t in, const box_t *box, int start, const int offsets[UNROLL],
                                const block_t *b, const stage_t *stage)
 {

@@ -65,9 +65,12 @@ INLINE void FROM(fetch_strips)(RAW *raw, int count, input_t in, offset_t at, con
     typedef uint raw_words_t __attribute__((ext_vector_type(VECTOR_WORDS)));
     const int half_way = VECTOR / 2, half_words = VECTOR_WORDS / 2;
     pair_t pairs[VECTOR / 2];
+    const __global SRC_STORAGE *row = ELEMENTS(in) + at;
     UNROLLED for (int j = 0; j < half_way; j++) {
-        const uint4 first = LOAD_LOOSE(uint4, 4, ELEMENTS(in) + at + FROM(component_at)(j, s));
-        const uint4 second = LOAD_LOOSE(uint4, 4, ELEMENTS(in) + at + FROM(component_at)(j + half_way, s));
+        HIDE_ADDRESS(row);
+        const offset_t other = FROM(component_at)(j + half_way, s) - FROM(component_at)(j, s);
+        const uint4 first = LOAD_LOOSE(uint4, 4, row), second = LOAD_LOOSE(uint4, 4, row + other);
+        row += FROM(component_at)(j + 1, s) - FROM(component_at)(j, s);
         pairs[j] = __builtin_astype((uint8)(first, second), pair_t);
         KEEP_APART(pairs[j]);
     }
@@ -121,15 +124,20 @@ INLINE void FROM(fetch_strips)(RAW *raw, int count, input_t in, offset_t at, con
 #endif
 
 /* Asks for the lines of the rows that come next. */
-INLINE void FROM(foresee_rows)(input_t in, offset_t at, const source_t *s)
+INLINE void FROM(foresee_strips)(input_t in, offset_t at, const source_t *s)
 {
     const int row_bytes = (PACK > 1 ? PACK : WHOLE_SLICES ? UNROLL : 64) * SRC_BYTES;
     const bool down_columns = PACK > 1 && ROWS == 1 && !WHOLE_SLICES;
     const long ahead = down_columns     ? bytes_to_next_tile(s->run_stride * SRC_BYTES, 1024)
                        : row_bytes < 64 ? 2048
                                         : 2 * COLUMNS * s->column_stride * SRC_BYTES;
-    UNROLLED for (int j = 0; j < ROWS * COLUMNS; j += LARGER(64 / row_bytes, 1))
-        prefetch_line(ELEMENTS(in) + at + FROM(component_at)(j, s), ahead);
+    const int every = LARGER(64 / row_bytes, 1);
+    size_t line = (size_t)(ELEMENTS(in) + at) + ahead;
+    UNROLLED for (int j = 0; j < ROWS * COLUMNS; j += every) {
+        HIDE_ADDRESS(line);
+        prefetch_line((const __global void *)line, 0);
+        line += (FROM(component_at)(j + every, s) - FROM(component_at)(j, s)) * SRC_BYTES;
+    }
 }
 
 /* Missing vectors are 0, or elements beyond the row. */
@@ -145,7 +153,7 @@ INLINE void FROM(fetch_block)(RAW raw[UNROLL], input_t in, const cursor_t *c, in
             if (v > 0 && v >= vectors)
                 continue;
             if (along * SRC_BYTES % 64 == 0)
-                FROM(foresee_rows)(in, at, SOURCE(g));
+                FROM(foresee_strips)(in, at, SOURCE(g));
             FROM(fetch_strips)(raw + v, SMALLER(row - along, STRIP_ELEMENTS), in, at, SOURCE(g));
         }
     }

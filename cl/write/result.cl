@@ -28,6 +28,16 @@ INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t wor
             out[c] = result.at[c];
         return;
     }
+    if (ON_CPU && stride == 1) {
+        /* The last few, in pieces whose sizes are constants. */
+        UNROLLED for (int part = WIDTH / 2; part >= 1; part /= 2) {
+            const int done = columns & -2 * part;
+            if (columns & part)
+                UNROLLED for (int c = 0; c < part; c++)
+                    out[done + c] = result.at[done + c];
+        }
+        return;
+    }
     UNROLLED for (int c = 0; c < COLUMNS; c++)
         if (c < columns)
             out[c * stride] = result.at[c];

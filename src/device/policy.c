@@ -102,7 +102,7 @@ static const fcl_policy cpu = {
     /* A shorter run cannot fill a block. */
     .short_run = {8, 4},
     /* So short a row would leave most of a vector idle. */
-    .packed = {8, 8},
+    .packed = {8, 16},
     /* Vectors are the only parallelism within a core, so they pay even when gathered. */
     .along.gathers = true,
     .across.gathered_from = 8,
@@ -118,11 +118,14 @@ static const fcl_policy cpu = {
     /* Idle components cost as much as the others. */
     .across.halves_idle = true,
     .across.spans_many_runs = true,
-    /* Such a slice is finished by its plain formula. Pooling has two axes. */
+    /* Such a slice is finished by its plain formula. Short runs of two axes, as in pooling, would
+     * each leave most of a block empty. */
     .across.whole_up_to = 4,
-    .across.whole_of_two_axes = true,
+    .across.whole_of_two_axes = 12,
     /* Combining a vector's components costs about as much as transposing a row of this size. */
     .transposed.most_bytes = 512,
+    .transposed.most_light_bytes = 255,
+    .transposed.light_state_bytes = 8,
     /* Then most of a vector's components have work. */
     .transposed.from_columns = 5,
     .transposed.most_grouped = 7,

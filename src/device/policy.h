@@ -64,8 +64,8 @@ typedef struct {
         fcl_by_width most_state_bytes;
         int one_column_from; /* elements in a run */
         fcl_by_width one_column_state_bytes;
-        int whole_up_to;        /* elements in a slice that is one block, */
-        bool whole_of_two_axes; /* also if it has two */
+        int whole_up_to;       /* elements in a slice that is one block, */
+        int whole_of_two_axes; /* or if it has two axes */
     } across;
     struct { /* changes to the unroll that is aimed for */
         struct {
@@ -87,8 +87,9 @@ typedef struct {
     } unroll;
 
     struct {            /* short inner axes, where each component has a row or a group to itself */
-        int most_bytes; /* in a row */
-        int from_columns; /* fewer are grouped, or span rows */
+        int most_bytes; /* in a row, */
+        int most_light_bytes, light_state_bytes; /* or of integers, or for so small a state */
+        int from_columns;                        /* fewer are grouped, or span rows */
         fcl_by_width vector;
         int most_state_bytes;
         int unroll, whole_up_to;

@@ -13,7 +13,8 @@ static int choose_run_axis(const fcl_planner *p)
     int longest = 0;
     for (int a = 1; a < p->problem->reduced_rank; a++)
         longest = reduced[a].size > reduced[longest].size ? a : longest;
-    const bool too_short = reduced[0].size < p->policy->short_run.below &&
+    const bool too_short = !(fcl_can_span_runs(p) && p->problem->kept[0].stride == 1) &&
+                           reduced[0].size < p->policy->short_run.below &&
                            reduced[longest].size >= p->policy->short_run.factor * reduced[0].size;
     return too_short && p->forced.layout != FOLDCL_LAYOUT_ROWS ? longest : 0;
 }
@@ -242,12 +243,10 @@ static bool takes_whole_columns(const fcl_planner *p)
     const int64_t length = p->request->length;
     const bool across =
         r->columns == r->vector && r->reader[r->lead]->dense && !r->reader[r->lead]->overreads;
-    const bool two_axes = p->problem->reduced_rank == 2 && fcl_ordered_axes(p->problem) == 2 &&
-                          p->run_axis == 0 && p->request->input_count == 1 &&
-                          p->policy->across.whole_of_two_axes;
-    return p->reading.packs && !r->packed && across && !fcl_forces_any(p->request) &&
-           (p->problem->reduced_rank == 1 || two_axes) && length > 1 &&
-           length <= p->policy->across.whole_up_to;
+    const bool is_short = p->problem->reduced_rank == 1 ? length <= p->policy->across.whole_up_to
+                                                        : p->run_axis == 0 && fcl_can_span_runs(p);
+    return p->reading.packs && !r->packed && across && !fcl_forces_any(p->request) && is_short &&
+           length > 1;
 }
 
 static void plan_blocks(fcl_planner *p, bool contiguous)
@@ -257,7 +256,7 @@ static void plan_blocks(fcl_planner *p, bool contiguous)
     p->aims = fcl_aims_for(p->traits, p->schedule->shape_class);
     if (takes_whole_columns(p)) {
         p->recipe->whole_slices = true;
-        p->recipe->whole_run = p->problem->reduced_rank > 1 ? (int)fcl_run_of(p)->size : 0;
+        p->recipe->spans_runs = p->problem->reduced_rank > 1;
     }
     p->recipe->unroll = choose_unroll(p);
 }

@@ -35,10 +35,9 @@ static int64_t *table_row(fcl_planner *p, int row, const axis_t *axis)
     return start + AXIS_WORDS;
 }
 
-static void lay_out_kept(fcl_planner *p)
+static void lay_out_kept(fcl_planner *p, geometry_t *g)
 {
     const fcl_problem *problem = p->problem;
-    geometry_t *g = &p->schedule->geometry;
     const int inputs = p->request->input_count;
     g->kept_rank = (uint16_t)problem->kept_rank;
     for (int t = 0; t < p->request->target_count; t++)
@@ -128,7 +127,7 @@ static void lay_out(fcl_planner *p, tiling_t tiling)
                 (tiling.beyond ? tiling.beyond < 4 * most - span - 64 : beyond < most / 2) &&
                 llabs(s->column_stride) * (r->columns - 1) < most / 2;
     }
-    lay_out_kept(p);
+    lay_out_kept(p, &p->schedule->geometry);
     lay_out_reduced(p, tiling.first_axis, tiles_per_run);
     /* Equal widths leave no padding in the structs that hold both. */
     small = small && !(p->traits->quirks.breaks_padding && r->index_bits == 64);
@@ -149,4 +148,14 @@ void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach)
 {
     lay_out(p, (tiling_t){p->run_axis, 1, rows, reach});
     p->recipe->backward = p->problem->reduced[0].weight < 0;
+}
+
+void fcl_lay_out_workers(fcl_planner *p, geometry_t *g)
+{
+    const fcl_axis *kept = &p->problem->kept[0];
+    *g = (geometry_t){.length = p->request->length,
+                      .columns = kept->size,
+                      .workers = (uint64_t)p->workers,
+                      .source[0].column_stride = kept->in[0]};
+    lay_out_kept(p, g);
 }

@@ -13,4 +13,7 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes);
  * that, and reach so far from their first element. */
 void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach);
 
+/* For a launch that has workers but no tiles: fills its own geometry, the targets and the table. */
+void fcl_lay_out_workers(fcl_planner *p, geometry_t *g);
+
 #endif

@@ -135,6 +135,8 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "INDEX_BITS", r->index_bits);
     fcl_define(o, "OFFSET", r->offset_bits == 32 ? "int" : "long");
     fcl_define_number(o, "ONE_RUN", r->one_run);
+    fcl_define_number(o, "STREAMS", r->streams);
+    fcl_define_number(o, "LOADS_LINES", r->loads_lines);
     fcl_define_number(o, "BACKWARD", r->backward);
     fcl_define_number(o, "VECTOR", r->vector);
     fcl_define_number(o, "COLUMNS", r->columns);
@@ -146,7 +148,7 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "PEELS", r->reader[r->lead]->peels && r->columns == 1);
     fcl_define_number(o, "PACKED", r->packed);
     fcl_define_number(o, "TRANSPOSES", r->transposed);
-    fcl_define_number(o, "WHOLE_RUN", r->whole_run);
+    fcl_define_number(o, "SPANS_RUNS", r->spans_runs);
     fcl_define_number(o, "PACK", r->pack ? r->pack : 1);
     fcl_define(o, "PACK_TYPE", !r->pack_bytes ? NULL : r->pack_bytes == 2 ? "ushort" : "uint");
     fcl_define_number(o, "GROUPED", r->grouped ? r->grouped : 1);
@@ -159,9 +161,9 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "MERGE_EACH_STEP", r->merge == FOLDCL_MERGE_EACH_STEP);
     fcl_define_number(o, "TARGETS", o->request->target_count);
     fcl_define_list(o, "EACH_TARGET", o->request->target_count);
-    static const char *const files[] = {"core/arguments.h",   "core/types.cl", "core/local.h",
-                                        "core/components.cl", "core/walk.cl",  "write/targets.cl",
-                                        "core/parameters.cl", "team/team.cl"};
+    static const char *const files[] = {"core/arguments.h", "core/types.cl",      "core/hide.cl",
+                                        "core/local.h",     "core/components.cl", "core/walk.cl",
+                                        "write/targets.cl", "core/parameters.cl", "team/team.cl"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         fcl_include(o, files[i]);
     if (r->stage.items)

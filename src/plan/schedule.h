@@ -38,11 +38,13 @@ typedef struct {
     int pack;             /* the length of those rows if they lie inside the run, or 0 */
     int pack_bytes;       /* of one, if that is 2 or 4 and they lie end to end; or 0 */
     int grouped;          /* columns, if a vector has several groups of them; or 0 */
+    bool streams;         /* a block's vectors may be spread far apart along the run */
+    bool loads_lines;     /* scattered loads should bring in whole lines of memory */
     bool one_run;         /* one reduced axis is left */
     bool backward;        /* indices fall along a run */
     bool padded;          /* the state has fields of both 32 and 64 bits */
     bool whole_slices;    /* a block holds all of its slices */
-    int whole_run;        /* the length of the run, if such a block has several; or 0 */
+    bool spans_runs;      /* such a block has several runs */
     bool flat_targets;    /* a worker's place in each target is a multiple of its number */
     struct {              /* all 0, unless the input is staged */
         int items, loads; /* in a group, and of each */

@@ -86,6 +86,15 @@ static bool has_flat_targets(const fcl_planner *p)
     return flat;
 }
 
+/* A flat box is copied in fewer instructions, but rarer kinds are not worth a program for it. */
+static bool copies_flat(const fcl_planner *p, const fcl_staging *s)
+{
+    const bool rare_list = s->walk == WALK_LIST && (s->whole_slices || !fcl_merges_by_tree(p, s));
+    const bool rare_columns =
+        s->whole_slices && p->kept_is_inner && s->unroll > p->policy->across.whole_up_to;
+    return fcl_is_flat(&s->box) && !rare_list && !rare_columns;
+}
+
 static void write_recipe(fcl_planner *p, const fcl_staging *s)
 {
     fcl_recipe *r = p->recipe;
@@ -107,7 +116,7 @@ static void write_recipe(fcl_planner *p, const fcl_staging *s)
         .whole_slices = s->whole_slices,
         .flat_targets = has_flat_targets(p),
         .stage = {(int)s->team.group_size, p->policy->stage.loads, fcl_piece_elements(p), s->walk,
-                  fcl_is_flat(&s->box)},
+                  copies_flat(p, s)},
     };
     for (int i = 0; i < p->request->input_count; i++) {
         const bool is_staged = lies_like_lead(p, i);

@@ -35,21 +35,15 @@ int64_t fcl_tile_count(const fcl_planner *p, const fcl_stage_box *box)
     return boxes_in(p->problem->reduced, p->request->length, &box->reduced);
 }
 
-/* The largest power of two, up to `most`, that divides x. */
-static int64_t divisor_of(int64_t x, int64_t most)
-{
-    return (x | most) & -(x | most);
-}
-
 /* What the strides from one box to the next are multiples of. */
 static int64_t divisor_between(const fcl_axis *axes, int rank, const fcl_box_axes *box,
                                int64_t most)
 {
     const int cut = box->rank - 1;
     if (box->size[cut] < axes[cut].size)
-        most = divisor_of(box->size[cut] * axes[cut].stride, most);
+        most = fcl_divisor_of(box->size[cut] * axes[cut].stride, most);
     for (int a = box->rank; a < rank; a++)
-        most = divisor_of(axes[a].stride, most);
+        most = fcl_divisor_of(axes[a].stride, most);
     return most;
 }
 
@@ -94,7 +88,7 @@ bool fcl_lay_out_box(const fcl_planner *p, fcl_stage_box *box)
     aligned_to =
         divisor_between(problem->reduced, problem->reduced_rank, &box->reduced, aligned_to);
     for (const loop_t *outer = loop; outer < end; outer++)
-        aligned_to = divisor_of(outer->stride, aligned_to);
+        aligned_to = fcl_divisor_of(outer->stride, aligned_to);
     box->aligned_to = (int)aligned_to;
 
     /* A nest cannot have a loop of one turn. */

@@ -26,6 +26,12 @@ typedef struct {
     int aligned_to;                /* elements, at the start of every stretch */
 } fcl_stage_box;
 
+/* The largest power of two, up to `most`, that divides x. */
+static inline int64_t fcl_divisor_of(int64_t x, int64_t most)
+{
+    return (x | most) & -(x | most);
+}
+
 /* Whether it is one stretch. */
 static inline bool fcl_is_flat(const fcl_stage_box *box)
 {

@@ -27,12 +27,12 @@ static bool has_indices(const fcl_planner *p)
 static int widest_vector(const fcl_planner *p)
 {
     const fcl_problem *problem = p->problem;
-    int64_t bits = problem->reduced[0].size | fcl_piece_elements(p) | p->alignment;
+    int64_t bits = problem->reduced[0].size | p->alignment;
     for (int a = 0; a < problem->kept_rank; a++)
         bits |= problem->kept[a].stride;
     for (int a = 1; a < problem->reduced_rank; a++)
         bits |= problem->reduced[a].stride;
-    return problem->reduced[0].stride == 1 ? (int)(bits & -bits) : 1;
+    return problem->reduced[0].stride == 1 ? (int)fcl_divisor_of(bits, fcl_piece_elements(p)) : 1;
 }
 
 static void consider(search_t *search, fcl_staging *s)
@@ -48,13 +48,18 @@ static void consider(search_t *search, fcl_staging *s)
         search->best = *s;
 }
 
+static bool may_be_whole(const fcl_planner *p, const fcl_staging *s)
+{
+    return p->reading.packs && s->team.lanes == 1;
+}
+
 /* Narrow elements that lie end to end go in even blocks of vectors of four. */
 static void try_words(search_t *search, fcl_staging s)
 {
     s.walk = WALK_WORDS;
     s.vector = 4;
     const int64_t most = fcl_portion_vectors(&s), least = s.box.reduced.count / s.team.lanes;
-    const bool whole = s.team.lanes == 1 && most == search->p->request->length;
+    const bool whole = may_be_whole(search->p, &s) && most == search->p->request->length;
     const fcl_stage_policy *policy = &search->p->policy->stage;
     const bool light = fcl_state_bytes(search->p, 1) <= policy->block.light_state_bytes;
     const int64_t blocks = ceil_div(most, policy->block.in_words / (whole || light ? 1 : 2));
@@ -83,7 +88,7 @@ static void try_blocks(search_t *search, fcl_staging s)
                      : s.vector > 1 ? policy->block.whole_vectors / 2
                                     : policy->block.whole_vectors;
     const bool small_slice = vectors <= most || (s.vector == 1 && (vectors == 12 || vectors == 16));
-    s.whole_slices = s.team.lanes == 1 && reduced->count == length && small_slice &&
+    s.whole_slices = may_be_whole(p, &s) && reduced->count == length && small_slice &&
                      length <= policy->block.in_words;
     if (s.whole_slices) {
         s.unroll = (int)vectors;

@@ -46,6 +46,13 @@ static void group(fcl_planner *p)
     fcl_set_vector(p->recipe, vector, (int64_t)vector / size * size);
 }
 
+bool fcl_can_span_runs(const fcl_planner *p)
+{
+    return p->reading.packs && p->problem->reduced_rank == 2 && fcl_ordered_axes(p->problem) == 2 &&
+           p->request->input_count == 1 && !fcl_forces_any(p->request) &&
+           p->request->length <= p->policy->across.whole_of_two_axes;
+}
+
 /* A block has as many steps along the run as make about `unroll` vectors, or all of a short run. */
 static void size_block(fcl_planner *p, int unroll, int whole_up_to)
 {
@@ -62,6 +69,10 @@ bool fcl_plan_grouped(fcl_planner *p)
     p->run_axis = 0;
     group(p);
     size_block(p, p->policy->transposed.grouped_unroll, p->policy->across.whole_up_to);
+    if (fcl_can_span_runs(p)) {
+        p->recipe->whole_slices = p->recipe->spans_runs = true;
+        p->recipe->unroll = (int)p->request->length;
+    }
     return true;
 }
 
@@ -70,8 +81,7 @@ static bool packs_adjoin(const fcl_planner *p)
 {
     const fcl_recipe *r = p->recipe;
     const int bytes = r->pack * p->element_bytes;
-    const bool full = !r->grouped && r->rows * r->columns == r->vector;
-    return (bytes == 2 || bytes == 4) && full && p->request->input_count == 1 &&
+    return (bytes == 2 || bytes == 4) && !r->grouped && p->request->input_count == 1 &&
            p->problem->kept[0].stride == r->pack &&
            (r->rows == 1 || fcl_run_of(p)->stride == (int64_t)r->pack * r->columns);
 }
@@ -82,8 +92,10 @@ bool fcl_plan_transposed(fcl_planner *p)
     const fcl_axis *row = &problem->reduced[0];
     const int64_t columns = problem->kept[0].size;
     const int unroll = p->policy->transposed.unroll;
-    const bool light = !fcl_is_real(p->request->element) || fcl_state_bytes(p, 1) <= 8;
-    const int most_bytes = p->policy->transposed.most_bytes / (light ? 2 : 1) - light;
+    const bool light = !fcl_is_real(p->request->element) ||
+                       fcl_state_bytes(p, 1) <= p->policy->transposed.light_state_bytes;
+    const int most_bytes =
+        light ? p->policy->transposed.most_light_bytes : p->policy->transposed.most_bytes;
     bool fits = may_choose(p) && row->size > 1 && row->size * p->element_bytes <= most_bytes;
     for (int i = 0; i < p->request->input_count; i++)
         fits = fits && row->in[i] == 1;

@@ -9,4 +9,7 @@
 bool fcl_plan_transposed(fcl_planner *p);
 bool fcl_plan_grouped(fcl_planner *p);
 
+/* Whether a slice of two short axes can be one block, where vectors lie across outputs. */
+bool fcl_can_span_runs(const fcl_planner *p);
+
 #endif

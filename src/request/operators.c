@@ -23,7 +23,7 @@ static const fcl_body count = BODY(count, "ANY ALL");
 static const fcl_body variance = BODY(variance, "ROOT");
 static const fcl_body int_variance = BODY(int_variance, "ROOT");
 static const fcl_body norm2 = BODY(norm2, "");
-static const fcl_body logsumexp = BODY(logsumexp, "");
+static const fcl_body logsumexp = BODY(logsumexp, "", "ops/exponential.cl");
 const fcl_body fcl_exact_body = BODY(exact, "MEAN", "ops/wide.cl");
 const fcl_body fcl_own_body = {"ops/own.cl", .options = ""};
 /* Top-k is a family, with no file here. Each of its records is a value's bits and an index. */

@@ -65,6 +65,8 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
     const bool transposed = strstr(word, "read/transposed") || strstr(word, "read/grouped");
     if (quirks->small_blocks ? staged || transposed : transposed && quirks->slow_on_transposes)
         return "this driver would take minutes to compile such large blocks";
+    if (strstr(word, "deferred") && quirks->most_turns)
+        return "nothing is deferred on a driver that cuts long loops short";
     if (strcmp(word, "COLUMNS=3") == 0 && quirks->small_blocks)
         return "this driver gets vectors too small to span rows of 3";
     return NULL;

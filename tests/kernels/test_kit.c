@@ -202,12 +202,6 @@ static void a_team_can_merge_in_order(void **state)
     }
 }
 
-static int open_as_gpu(void **state)
-{
-    *state = new_gpu_context();
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

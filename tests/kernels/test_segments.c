@@ -22,6 +22,22 @@ static void every_operator_with_empty_segments(void **state)
                         {FOLDCL_COUNT}, {FOLDCL_VAR}, {FOLDCL_SUMSQ}, {FOLDCL_NORM1}));
 }
 
+/* A GPU reads these in masked blocks, which start before a segment and end after it. */
+static void short_segments_leave_out_their_neighbours(void **state)
+{
+    (void)state;
+    foldcl_context *as_gpu = new_gpu_context();
+    trial_t t = ragged(matrix(FOLDCL_F32, 2, 4001, ALONG_ROWS), LENGTHS_POWER_LAW, 150);
+    t.padding = 1;
+    t.data = DATA_SPECIAL;
+    expect(as_gpu, with(t, {FOLDCL_MEAN, .skip_nan = true}, {FOLDCL_ARGMIN}, {FOLDCL_VAR},
+                        {FOLDCL_NORM2}, {FOLDCL_LOGSUMEXP}));
+    t.dtype = FOLDCL_I8;
+    t.data = DATA_TIES;
+    expect(as_gpu, with(t, {FOLDCL_SUM}, {FOLDCL_MAX}, {FOLDCL_ARGMAX}, {FOLDCL_VAR, FOLDCL_F32}));
+    foldcl_context_destroy(as_gpu);
+}
+
 static void a_million_tiny_segments_and_a_huge_one(void **state)
 {
     foldcl_context *as_gpu = new_gpu_context();
@@ -113,6 +129,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_operator_with_empty_segments),
+        cmocka_unit_test(short_segments_leave_out_their_neighbours),
         cmocka_unit_test(a_million_tiny_segments_and_a_huge_one),
         cmocka_unit_test(no_segments_and_no_elements),
         cmocka_unit_test(bad_offsets_stay_inside_the_buffers),

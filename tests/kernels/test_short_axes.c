@@ -40,7 +40,7 @@ static trial_t random_view(uint64_t seed, int64_t bytes)
 static bool takes_special_path(foldcl_context *context, const trial_t *trial)
 {
     const fcl_recipe *r = &planned(*trial, &context->traits, NULL)->schedule.recipe;
-    return r->stage.items || r->transposed || r->grouped || r->whole_run;
+    return r->stage.items || r->transposed || r->grouped || r->spans_runs;
 }
 
 static void run_seeds(foldcl_context *context, int64_t first, void (*dress)(trial_t *trial))
@@ -112,12 +112,6 @@ static void special_values_reach_every_kind_of_state(void **state)
 static void maps_take_whole_and_broadcast_inputs(void **state)
 {
     run_seeds(*state, 20000, with_a_map);
-}
-
-static int open_as_gpu(void **state)
-{
-    *state = new_gpu_context();
-    return 0;
 }
 
 int main(void)

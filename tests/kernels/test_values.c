@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static const foldcl_choices short_blocks[] = {
     {FOLDCL_STRATEGY_WORK_ITEM, .vector = 4, .unroll = 2, .splits = 2},
@@ -138,6 +139,37 @@ static void norm2_and_logsumexp_over_the_whole_range(void **state)
         trial.choices = short_blocks[i];
         expect(*state, trial);
     }
+    /* Down the columns, each slice rises through the range, and leaves that of plain squares. */
+    trial.axes = DOWN_COLUMNS;
+    for (trial.shape[0] = 70; trial.shape[0] <= SLICES; trial.shape[0] += 45) {
+        trial.choices = (foldcl_choices){.splits = 3};
+        expect(*state, trial);
+    }
+}
+
+/* A GPU makes keys of two bytes at once. Each row has its extremes twice, at other places. */
+static void extremes_of_bytes_at_every_place(void **state)
+{
+    (void)state;
+    enum { LENGTH = 144 };
+    static uint8_t data[LENGTH][LENGTH];
+    foldcl_context *as_gpu = new_gpu_context();
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        const uint8_t lowest = is_signed ? 0x80 : 0, highest = (uint8_t)~lowest;
+        memset(data, 77, sizeof data);
+        for (int s = 0; s < LENGTH; s++) {
+            data[s][(s + 70) % LENGTH] = data[s][(s + 72) % LENGTH] = lowest;
+            data[s][s] = data[s][(s + 1 + s % 5) % LENGTH] = highest;
+        }
+        memset(data[1], lowest, LENGTH);
+        memset(data[2], highest, LENGTH);
+        trial_t trial = with(matrix(is_signed ? FOLDCL_I8 : FOLDCL_U8, LENGTH, LENGTH, ALONG_ROWS),
+                             {FOLDCL_ARGMAX}, {FOLDCL_ARGMIN});
+        trial.elements = data;
+        trial.choices.lanes = 1;
+        expect(as_gpu, trial);
+    }
+    foldcl_context_destroy(as_gpu);
 }
 
 /* Guards against measuring from an outlier, and against NaN from finite data. */
@@ -199,6 +231,7 @@ int main(void)
         cmocka_unit_test(special_values_under_every_strategy),
         cmocka_unit_test(nan_is_skipped_in_every_real_type),
         cmocka_unit_test(empty_slices_and_empty_outputs),
+        cmocka_unit_test(extremes_of_bytes_at_every_place),
         cmocka_unit_test(norm2_and_logsumexp_over_the_whole_range),
         cmocka_unit_test(variance_at_the_edge_of_the_range),
         cmocka_unit_test(the_mean_of_constant_integers_is_that_integer),

@@ -1,6 +1,7 @@
 /* The planner, for devices that are only described. */
 #include "codegen/specialise.h"
 #include "device/device.h"
+#include "family/fold/detail.h"
 #include "pure.h"
 
 #define GIB (INT64_C(1) << 30)
@@ -27,7 +28,10 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     const stage_t *stage = &p->schedule.stage;
     const bool staged = p->schedule.recipe.stage.items && l == p->schedule.launches;
     const int64_t in_round = staged ? (int)stage->workers : l->group_size >> l->grid.lanes_log2;
-    assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)p->schedule.geometry.workers);
+    const geometry_t *g = strcmp(l->kernel, "merge_deferred") == 0
+                              ? &DETAIL_OF(const fcl_fold_detail, &p->schedule)->last_geometry
+                              : &p->schedule.geometry;
+    assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)g->workers);
     if (staged) {
         assert_true((uint64_t)l->batches * l->grid.rounds >= stage->box_count);
         assert_in_range(stage->pieces, 1, l->group_size * p->schedule.recipe.stage.loads);
@@ -253,7 +257,7 @@ static trial_t large_shape(uint64_t *state, foldcl_dtype dtype, foldcl_op op)
 }
 
 /* Direct loads would use a small part of every line that they touch. */
-static void a_gpu_stages_every_large_shape_of_many_tiny_runs(void **state)
+static void a_gpu_stages_or_defers_every_large_shape_of_many_tiny_runs(void **state)
 {
     (void)state;
     static const foldcl_dtype dtypes[] = {FOLDCL_U8, FOLDCL_F16, FOLDCL_F32, FOLDCL_F64};
@@ -266,8 +270,9 @@ static void a_gpu_stages_every_large_shape_of_many_tiny_runs(void **state)
         if (p->problem.reduced_rank == 1 || (run->stride == 1 ? run : kept)->size > 8)
             continue;
         seen++;
-        if (!p->schedule.recipe.stage.items)
-            fail_msg("not staged: %s", trial_describe(&trial).text);
+        if (!p->schedule.recipe.stage.items &&
+            !DETAIL_OF(const fcl_fold_detail, &p->schedule)->defers)
+            fail_msg("neither staged nor deferred: %s", trial_describe(&trial).text);
     }
     assert_in_range(seen, 1000, 12000);
 }
@@ -285,10 +290,10 @@ static void the_choices_that_a_plan_reports_can_be_forced(void **state)
     }
 }
 
-static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_op op,
+static int count_programs(const fcl_traits *traits, foldcl_dtype dtype, foldcl_op op, uint64_t seed,
                           trial_t (*draw)(uint64_t *, foldcl_dtype, foldcl_op))
 {
-    uint64_t seen[1000], state = 1;
+    uint64_t seen[1000], state = seed;
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(seen); i++) {
         const pure_t *p = planned(draw(&state, dtype, op), traits, NULL);
@@ -313,10 +318,13 @@ static void a_thousand_shapes_need_at_most_a_hundred_programs(void **state)
     for (size_t i = 0; i < COUNT_OF(dtypes) * COUNT_OF(ops); i++) {
         const foldcl_dtype dtype = dtypes[i / COUNT_OF(ops)];
         const foldcl_op op = ops[i % COUNT_OF(ops)];
-        for (int large = 0; large < 2; large++) {
+        /* The count varies by about a tenth from one draw to another. */
+        for (uint64_t seed = 0; seed < 8; seed++) {
+            const bool large = seed > 1;
             const int on_gpu =
-                          count_programs(&nvidia, dtype, op, large ? large_shape : random_shape),
-                      on_cpu = count_programs(&cpu, dtype, op, large ? large_shape : random_shape);
+                count_programs(&nvidia, dtype, op, seed, large ? large_shape : random_shape);
+            const int on_cpu =
+                count_programs(&cpu, dtype, op, seed, large ? large_shape : random_shape);
             print_message("%s of %s%s: %d programs on a GPU, %d on a CPU\n", foldcl_op_name(op),
                           foldcl_dtype_name(dtype), large ? ", large" : "", on_gpu, on_cpu);
             most = (int)max64(most, max64(on_gpu, on_cpu));
@@ -338,7 +346,7 @@ int main(void)
         cmocka_unit_test(one_long_row_of_topk_fills_the_device),
         cmocka_unit_test(huge_inputs_get_wide_indices_and_short_launches),
         cmocka_unit_test(impossible_choices_are_refused_with_the_reason),
-        cmocka_unit_test(a_gpu_stages_every_large_shape_of_many_tiny_runs),
+        cmocka_unit_test(a_gpu_stages_or_defers_every_large_shape_of_many_tiny_runs),
         cmocka_unit_test(the_choices_that_a_plan_reports_can_be_forced),
         cmocka_unit_test(a_thousand_shapes_need_at_most_a_hundred_programs),
     };

@@ -1,6 +1,6 @@
 #include "families.h"
 
-#define MOST 56
+#define MOST 64
 
 typedef struct {
     family_t item[MOST + 1];
@@ -46,9 +46,6 @@ static void add_layouts(list_t *l)
     add(l, "columns", "ROWS=1 !COLUMNS=1 PACKED=0", pair(FOLDCL_I16, 70, 24, DOWN_COLUMNS), any);
     add(l, "a group cut to fit columns", "odd-group", pair(FOLDCL_F32, 900, 17, DOWN_COLUMNS),
         (foldcl_choices){.vector = 2, .splits = 2});
-    add(l, "panels", "!PANEL=1 family/fold/panels.cl", pair(FOLDCL_F32, 70, 37, DOWN_COLUMNS),
-        (foldcl_choices){.vector = 4})
-        ->on_cpu = true;
     add(l, "packed rows", "read/packed.cl", pair(FOLDCL_F16, 67, 3, ALONG_ROWS), any);
     add(l, "vectors that span rows", "COLUMNS=3 !ROWS=1", pair(FOLDCL_U8, 301, 3, DOWN_COLUMNS),
         any);
@@ -71,10 +68,33 @@ static void add_stages(list_t *l)
     add(l, "staged columns", "WALK=1 STAGE_IS_FLAT=0 merge_splits()",
         with(matrix(FOLDCL_U8, 1100, 301, DOWN_COLUMNS), {FOLDCL_MAX}), any)
         ->staged = true;
-    t = with(((trial_t){FOLDCL_F32, 3, {931, 3, 3}, .axes = 5}), {FOLDCL_SUM});
+    t = with(((trial_t){FOLDCL_F32, 3, {31, 91, 3}, .axes = 5}), {FOLDCL_SUM});
     t.map = MAP_DOT;
     t.operands[0].broadcast = 1;
     add(l, "staged axes with a broadcast input", "WALK=2 read/unstaged.cl", t, any)->staged = true;
+}
+
+static void add_jobs(list_t *l)
+{
+    add(l, "columns in streams", "STREAMS=1 family/fold/columns.cl",
+        pair(FOLDCL_F32, 301, 37, DOWN_COLUMNS), (foldcl_choices){.vector = 4})
+        ->on_cpu = true;
+    const trial_t runs = {FOLDCL_F32, 3, {5, 3, 70}, .axes = 5};
+    add(l, "panels", "PANEL_TAKES_RUNS=1 family/fold/panels.cl", with(runs, {FOLDCL_SUM}),
+        (foldcl_choices){.vector = 4})
+        ->on_cpu = true;
+    const trial_t pooling = {FOLDCL_F32, 4, {2, 5, 3, 16}, .axes = 5};
+    add(l, "a block of several runs", "SPANS_RUNS=1", with(pooling, {FOLDCL_ARGMAX}), any)->on_cpu =
+        true;
+}
+
+/* Large enough for a CPU, and for a GPU of one compute unit. */
+static void add_deferrals(list_t *l)
+{
+    const trial_t t = with(((trial_t){FOLDCL_F32, 3, {801, 7, 3}, .axes = 5}), {FOLDCL_SUM});
+    const char *path = "family/fold/deferred.cl merge_deferred()";
+    add(l, "deferred axes on a CPU", path, t, any)->on_cpu = true;
+    add(l, "deferred axes on a GPU", path, t, any)->staged = true;
 }
 
 static void add_transposes(list_t *l)
@@ -181,6 +201,8 @@ const family_t *families(void)
     add_strategies(&list);
     add_layouts(&list);
     add_stages(&list);
+    add_jobs(&list);
+    add_deferrals(&list);
     add_transposes(&list);
     add_operators(&list);
     add_topk(&list);

@@ -26,6 +26,12 @@ foldcl_context *new_gpu_context(void)
     return context;
 }
 
+int open_as_gpu(void **state)
+{
+    *state = new_gpu_context();
+    return 0;
+}
+
 int open_context(void **state)
 {
     foldcl_context *context = *state = new_context((foldcl_context_params){0});

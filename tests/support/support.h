@@ -20,6 +20,7 @@ foldcl_context *new_context(foldcl_context_params params);
 
 /* A context that plans as for a small GPU, whatever its device is. */
 foldcl_context *new_gpu_context(void);
+int open_as_gpu(void **state);
 
 foldcl_stats stats_of(foldcl_context *context);
 

@@ -47,6 +47,6 @@ __kernel void fold(PARAMETERS)
                 split_of(&grid), sink, grid, geometry);
 #if CAN_MERGE_AT_ONCE
     if (tickets && is_last_split(tickets, team_room(room, 0), &grid))
-        merge_rounds((const __global fold_t *)scratch, team_room(room, 0), team, sink, grid, geometry);
+        merge_rounds((__global fold_t *)scratch, team_room(room, 0), team, sink, grid, geometry);
 #endif
 }

@@ -1,5 +1,5 @@
 /* The kernel where each work-item does a job: `rounds` neighbouring workers, in one split.
- * panels.cl or lines.cl says how. */
+ * lines.cl or panels.cl says how. */
 /* Needs: no defines. */
 
 __kernel void fold(PARAMETERS)

@@ -1,4 +1,4 @@
-/* A job on a CPU, where a kept axis lies inside a reduced one. */
+/* A job on a CPU, where a kept axis lies inside a reduced one, but columns.cl does not apply. */
 /* Needs: PANEL, PANEL_TAKES_RUNS. */
 
 /* Some tiles of one run. */

@@ -75,7 +75,7 @@ __kernel void fold(PARAMETERS)
         SLICES_UNROLLED for (uint worker = team.item; worker < workers; worker += STAGE_ITEMS) {
             state = fold_identity();
             take_portion(&state, in, &box, worker, &team, &stage, &g);
-            fold_write(&state, &sink, box.first_worker + worker, WALK == WALK_WORDS ? g.length : UNROLL * VECTOR, &g);
+            deliver(&state, box.first_worker + worker, split, (__global fold_t *)scratch, &sink, &grid, &g);
         }
 #else
         _Pragma("nounroll") for (uint first = 0; first < workers; first += stage.teams) {

@@ -12,8 +12,8 @@ typedef struct {
     int64_t rank_stride[TARGETS]; /* between a target's segments */
 } segments_t;
 
-/* The family's local memory for each work-item: two places in each of two queues, and its part of
+/* The family's local memory for each work-item: a place in each of two queues, and its part of
  * the queues' counts. */
-#define QUEUE_BYTES 48
+#define QUEUE_BYTES 32
 
 #endif

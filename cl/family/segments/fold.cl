@@ -71,18 +71,48 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
 #else
 
 /* A group does one share of one worker, in batches of a segment for each
- * work-item. Short pieces are reduced where they are. Others are queued: for the
- * whole group, or until there is one for each team of a few lanes. */
+ * work-item. Short pieces are reduced where they are. Others are queued, for the
+ * whole group or for teams of a few lanes. The queues are emptied after each batch,
+ * while the memory beside those pieces is still in the cache. */
 #define FEW_LANES_LOG2 2
 #define SHORT_ROWS max(2 * UNROLL * ROWS + ROWS - 1, 16)
 #define MEDIUM_ROWS (2 * SHORT_ROWS << FEW_LANES_LOG2)
 
+/* A short piece of a row is mostly edges, so it is read in masked blocks, from an aligned start. */
+INLINE offset_t aligned_start(place_t input, const piece_t *piece)
+{
+    return piece->begin - ((input.of[LEAD] + piece->begin) & (VECTOR - 1));
+}
+
+/* Those blocks may reach past an end of the view. */
+INLINE bool can_take_short(place_t input, const piece_t *piece, const geometry_t *g)
+{
+    const cursor_t c = {input};
+    return !PEELS || piece->begin == piece->end || can_read_masked(&c, aligned_start(input, piece), piece->end, g);
+}
+
+IN_TEAM void take_short(fold_t *state, input_t in, place_t input, const piece_t *piece, uint lane,
+                        uint lanes_log2, const geometry_t *g)
+{
+#if PEELS
+    cursor_t c = {input, -(INDEX)piece->zero, aligned_start(input, piece) + lane * (UNROLL * ROWS), ROWS};
+    const offset_t end = piece->begin < piece->end ? piece->end : c.row;
+    _Pragma("nounroll") for (; c.row < end; c.row += UNROLL * ROWS << lanes_log2) {
+        block_t block;
+        read_masked(&block, in, &c, piece->begin, piece->end, g);
+        fold_take(state, &block);
+    }
+#else
+    take_piece(state, in, input, piece, lane, lanes_log2, g);
+#endif
+}
+
 /* The family's local memory holds the two queues' counts, which only grow, and then
- * the queues, with two places for each work-item. */
+ * the queues, with a place for each work-item. */
 INLINE __local offset_t *place_in(__local ulong2 *room, uint queue, uint number)
 {
-    const uint places = 2 * get_local_size(0);
-    return (__local offset_t *)(family_room(room) + 1) + queue * places + (number & (places - 1));
+    const uint places = get_local_size(0);
+    return (__local offset_t *)(room + 1) + queue * places + (number & (places - 1));
 }
 
 __kernel void fold_segments(SEGMENT_PARAMETERS)
@@ -97,7 +127,7 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
     const share_t share = open_share(offsets, scratch, job % workers, job / workers, &grid, s);
     const place_t input = find_input(share.worker, g, table);
     const offset_t stop = stop_of(&share, s);
-    __local uint *counts = (__local uint *)family_room(room);
+    __local uint *counts = (__local uint *)room;
     uint done_few = 0, done_all = 0;
     if (item == 0)
         counts[0] = counts[1] = 0;
@@ -107,19 +137,19 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
         const piece_t mine = piece_of(&share, batch + item, next, s, g);
         next = bounds_of(&share, batch + items + item, s);
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (mine.segment < stop && mine.end - mine.begin > SHORT_ROWS) {
-            const uint queue = mine.end - mine.begin > MEDIUM_ROWS;
+        const bool is_long = mine.end - mine.begin > MEDIUM_ROWS || !can_take_short(input, &mine, g);
+        if (mine.segment < stop && (is_long || mine.end - mine.begin > SHORT_ROWS)) {
+            const uint queue = is_long;
             *place_in(room, queue, atomic_inc(&counts[queue])) = mine.segment;
         } else if (mine.segment < stop) {
             fold_t state = fold_identity();
-            take_piece(&state, in, input, &mine, 0, 0, g);
+            take_short(&state, in, input, &mine, 0, 0, g);
             deliver(&state, &share, &mine, &sink, s, g);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
         const uint queued_few = counts[0], queued_all = counts[1];
-        const uint enough = batch + items < stop ? items >> few_log2 : 1;
-        _Pragma("nounroll") while (queued_few - done_few >= enough || done_all != queued_all) {
+        _Pragma("nounroll") while (done_few != queued_few || done_all != queued_all) {
             const bool few = done_all == queued_all;
             const uint lanes_log2 = few ? few_log2 : grid.lanes_log2;
             const team_t team = {0, item, item & ((1u << lanes_log2) - 1), 1u << lanes_log2, 1, item >> lanes_log2, items >> lanes_log2};
@@ -128,7 +158,9 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
             const offset_t segment = *place_in(room, !few, (few ? done_few : done_all) + (busy ? team.number : 0));
             const piece_t piece = piece_of(&share, segment, bounds_of(&share, segment, s), s, g);
             fold_t state = fold_identity();
-            if (busy)
+            if (busy && few && PEELS)
+                take_short(&state, in, input, &piece, team.lane, lanes_log2, g);
+            else if (busy)
                 take_piece(&state, in, input, &piece, team.lane, lanes_log2, g);
             merge_team(&state, &team, &grid, team_room(room, QUEUE_BYTES * items));
             if (busy && team.lane == 0)

@@ -37,7 +37,7 @@ __kernel void radix_count(TOPK_PARAMETERS)
 {
     const geometry_t *g = &geometry;
     __global radix_t *radix = row_radix(scratch, &grid);
-    __local uint *counts = (__local uint *)family_room(room);
+    __local uint *counts = (__local uint *)room;
     const uint lane = get_local_id(0), lanes = get_local_size(0);
     const ulong key = radix->key, key_mask = radix->key_mask;
     const ulong order = radix->order, order_mask = radix->order_mask;
@@ -81,7 +81,7 @@ __kernel void radix_choose(TOPK_PARAMETERS)
     ulong mine = 0, above = 0;
     for (uint i = 0; i < share; i++)
         mine += count_in(radix, bin - i);
-    __local ulong *totals = (__local ulong *)family_room(room);
+    __local ulong *totals = (__local ulong *)room;
     totals[lane] = mine;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint i = 0; i < lane; i++)

@@ -42,7 +42,7 @@ INLINE KEY peak_of(const block_t *b)
     return key_of(best);
 #else
     value_v best = b->x[0];
-    value_v probe = 0;
+    value_v probe = EMPTY_PROBE;
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         best = BETTER(b->x[v], best);
         probe = NAN_PROBE(probe, b->x[v]);

@@ -18,7 +18,7 @@ typedef struct {
 
 INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const lists_t *lists)
 {
-    __local entry_t *entries = (__local entry_t *)family_room(room);
+    __local entry_t *entries = (__local entry_t *)room;
     __local uint *words = (__local uint *)(entries + team->teams * lists->capacity);
     const buffer_t b = {entries + team->number * lists->capacity, words + BUFFER_SHARED_WORDS + team->number,
                         words, words + 2, lists->capacity, (uint)lists->to_width, 0, NO_ENTRY};

@@ -1,10 +1,11 @@
 /* All of a call's operators as one: EACH_SLOT unrolls the list. */
-/* Needs: COLUMNS, EACH_SLOT, READS_RECORDS, STATE_BYTES, WRITES_RECORDS, WRITES_SLICES. */
+/* Needs: COLUMNS, EACH_SLOT, READS_RECORDS, STATE_BYTES, WIDTH, WRITES_RECORDS, WRITES_SLICES. */
 
 #define SLOT_FIELD(n) state_##n slot##n;
 #define SLOT_IDENTITY(n) all.slot##n = identity_##n();
 #define SLOT_TAKE(n) take_##n(&all->slot##n, block);
 #define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
+#define SLOT_COPY_COLUMN(n) copy_column_##n(&to->slot##n, column, &from->slot##n, from_column);
 #define SLOT_WRITE(n) write_##n(all->slot##n, sink, worker, length, g);
 #define SLOT_EXPORT(n) export_##n(all->slot##n, column, record);
 #define SLOT_IMPORT(n) all.slot##n = import_##n(record);
@@ -32,6 +33,16 @@ IN_TEAM void fold_merge(fold_t *a, const fold_t *b)
 {
     EACH_SLOT(SLOT_MERGE)
 }
+
+#if WIDTH > 1
+
+/* Copies the state of one output. */
+INLINE void fold_copy_column(fold_t *to, int column, const __global fold_t *from, int from_column)
+{
+    EACH_SLOT(SLOT_COPY_COLUMN)
+}
+
+#endif
 
 #if WRITES_SLICES
 

@@ -20,10 +20,27 @@ INLINE void PER_SLOT(write)(state_t state, const sink_t *sink, number_t worker, 
 
 #endif
 
-#if (READS_RECORDS || WRITES_RECORDS) && !defined(STATE_IS_ARRAY)
-
 #undef VISIT_TOTAL
 #define VISIT_TOTAL(name) VISIT(REAL, name.sum) VISIT(REAL, name.error)
+
+#if WIDTH > 1
+
+#undef VISIT
+#define VISIT COPY_FIELD
+
+INLINE void PER_SLOT(copy_column)(state_t *to, int column, const __global state_t *from, int from_column)
+{
+#ifdef STATE_IS_ARRAY
+    to->of[column] = from->of[from_column];
+#else
+    STATE
+#endif
+}
+
+#endif
+
+#if (READS_RECORDS || WRITES_RECORDS) && !defined(STATE_IS_ARRAY)
+
 #undef VISIT
 #define VISIT EXPORT_FIELD
 

@@ -50,7 +50,7 @@
 #define ONLY_IF_0(field)
 #define ONLY_IF_1(field) field
 
-/* These have WIDTH components. VISIT declares a field, and in end.cl exports or imports it. */
+/* These have WIDTH components. VISIT declares a field, and in end.cl copies, exports or imports it. */
 #define FIELD_REAL(name) VISIT(REAL, name)
 #define FIELD_TOTAL(name) VISIT_TOTAL(name)             /* a compensated sum: two REALs */
 #define FIELD_EXPONENT(name) VISIT(SIGNED(REAL), name)  /* an integer as wide as a REAL */
@@ -77,6 +77,11 @@
 #define TERM_VALUE 0
 #define TERM_SQUARE 1
 #define TERM_MAGNITUDE 2
+
+/* In words, since a packed state is aligned no further. */
+#define COPY_FIELD(type, field)                                                   \
+    UNROLLED for (int w = 0, words = sizeof(type) / 4; w < words; w++)            \
+        ((uint *)&to->field)[column * words + w] = ((const __global uint *)&from->field)[from_column * words + w];
 
 /* A field takes one word of a record. */
 #define EXPORT_FIELD(type, field)                                                     \

@@ -42,6 +42,37 @@ INLINE uint present_bytes(const block_t *b, int v, int w)
 
 #endif
 
+#if IN_WORDS
+
+/* The larger or smaller half of a word, in the highest bits of a VALUE. Halves are as signed as the
+ * elements. */
+INLINE VALUE better_half(uint x, bool smallest)
+{
+    const VALUE high = x, low = x << 16;
+    return smallest ? min(high, low) : max(high, low);
+}
+
+/* Takes the halves of `b` into the best so far. On Hopper, which does it in one instruction, that is
+ * the better half of `a`. Elsewhere it is the upper one. */
+INLINE uint better_halves(uint a, uint b, bool smallest)
+{
+#if NVIDIA >= 9
+    if (IN_KIND == KIND_SIGNED && smallest)
+        asm("min.s16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else if (IN_KIND == KIND_SIGNED)
+        asm("max.s16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else if (smallest)
+        asm("min.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else
+        asm("max.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else
+    return smallest ? min((VALUE)a, better_half(b, smallest)) : max((VALUE)a, better_half(b, smallest));
+#endif
+}
+
+#endif
+
 /* NVIDIA multiplies and adds up the four bytes of two words in one instruction. */
 #define HAS_BYTE_DOT (IN_WORDS && IN_BYTES == 1 && COLUMNS == 1 && NVIDIA >= 7)
 #if HAS_BYTE_DOT

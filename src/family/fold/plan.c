@@ -1,5 +1,8 @@
 #include "family/fold/plan.h"
 
+#include "family/fold/deferred.h"
+#include "family/fold/detail.h"
+#include "family/fold/jobs.h"
 #include "family/fold/merge.h"
 #include "family/fold/policy.h"
 #include "family/fold/staged.h"
@@ -168,21 +171,6 @@ static share_t share_by_jobs(const fcl_planner *p, int panel, const fcl_team *te
     return (share_t){ceil_div(pieces, jobs) * least, clamp64(jobs / pieces, 1, steps)};
 }
 
-static int choose_panel(const fcl_planner *p, const fcl_fold_policy *policy, int64_t steps)
-{
-    const fcl_problem *problem = p->problem;
-    const bool along_first = p->workers_across > 1 || problem->kept_rank == 1;
-    const int64_t apart = problem->kept[along_first ? 0 : 1].stride;
-    const bool short_run = fcl_run_of(p)->size * p->element_bytes <= policy->panel.run_bytes;
-    const bool is_inside = apart > 0 && apart < problem->reduced[problem->reduced_rank - 1].stride;
-    const bool long_columns =
-        is_inside && (p->kept_is_inner || short_run) && p->workers > 1 && steps > 1;
-    if (!policy->panel.bytes || !p->recipe->reads_alone || !long_columns)
-        return 1;
-    return (int)clamp64(floor_pow2(policy->panel.bytes / p->recipe->state_bytes), 2,
-                        policy->panel.most);
-}
-
 static bool takes_first_apart(const fcl_planner *p)
 {
     const fcl_recipe *r = p->recipe;
@@ -204,13 +192,13 @@ static int choose_registers(const fcl_planner *p, const fcl_fold_policy *policy)
     return plain_half && many_runs && fits ? policy->registers.most : 0;
 }
 
-foldcl_status fcl_plan_fold(fcl_planner *p)
+static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
 {
     const fcl_fold_policy *policy = fcl_fold_policy_of(p->traits);
     fcl_recipe *r = p->recipe;
     fcl_schedule *schedule = p->schedule;
     fcl_fold_detail *detail = DETAIL_OF(fcl_fold_detail, schedule);
-    TRY(fcl_plan_access(p, (fcl_reading){.packs = true, .wide_indices = p->request->to_records}));
+    TRY(fcl_plan_access(p, reading));
     if (fcl_plan_staged_fold(p))
         return FOLDCL_OK;
     fcl_plan_state(p);
@@ -224,12 +212,7 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     const int64_t abreast = team.lanes / run_lanes;
     const int64_t steps =
         r->whole_slices ? 1 : max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
-    detail->panel = choose_panel(p, policy, steps);
-    detail->panel_takes_runs =
-        detail->panel > 1 && !p->kept_is_inner && p->run_axis == (r->pack > 0);
-    detail->in_jobs = !policy->teams && r->reads_alone;
-    /* A panel finds a tile once for all its workers, so one run is not worth a program. */
-    r->one_run &= detail->panel == 1;
+    fcl_plan_fold_walk(p, steps);
     detail->first_apart = takes_first_apart(p);
     r->registers = choose_registers(p, policy);
 
@@ -250,7 +233,23 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
         fcl_add_launch(p, "fold", &team, p->workers, share.rounds, splits, p->input_bytes);
     fold->grid.tiles_per_split = (uint64_t)(split_steps * abreast);
     fold->local_bytes = fcl_local_bytes(r, team.group_size, 0);
-    if (splits > 1)
-        fcl_add_fold_merge(p, &team, splits);
+    fcl_add_fold_merge(p, &team, splits);
     return fcl_check_steps(p, max64(split_steps * share.rounds, splits / team.lanes / 4));
+}
+
+foldcl_status fcl_plan_fold(fcl_planner *p)
+{
+    const fcl_reading reading = {
+        .packs = true, .wide_indices = p->request->to_records || p->request->length >= INT32_MAX};
+    p->recipe->index_bits = reading.wide_indices ? 64 : 32;
+    fcl_deferral deferral;
+    if (!fcl_find_deferral(p, &deferral))
+        return plan_launches(p, reading);
+    DETAIL_OF(fcl_fold_detail, p->schedule)->defers = true;
+    fcl_planner columns = *p;
+    columns.request = &deferral.request;
+    columns.problem = &deferral.problem;
+    TRY(plan_launches(&columns, (fcl_reading){.wide_indices = reading.wide_indices}));
+    fcl_finish_deferral(p, &columns, deferral.axes);
+    return FOLDCL_OK;
 }

@@ -40,6 +40,13 @@ static const fcl_fold_policy gpu = {
     .stage.least_tiles = 4,
     /* Each takes about 100 registers for a work-item. */
     .stage.groups_per_unit = 4,
+    /* Wide columns are read straight from memory. Narrow ones need a stage too, so they only beat a
+     * poor one. Smaller inputs would not repay the launch. */
+    .deferred = {.from_unit_bytes = 32 << 10,
+                 .most_run_bytes = 2048,
+                 .bytes_per_state_byte = 128,
+                 .most_places = 4096,
+                 .narrow_above_cost = 1.5},
     /* For each step that is aimed for, a lane does enough workers to read this much. */
     .rounds = {32, 8},
     /* A lane keeps four loads of states in flight. */
@@ -57,6 +64,12 @@ static const fcl_fold_policy cpu = {
     .merge.at_once_per_lane = 32,
     /* Fewer are not worth a job. */
     .merge.states_per_item = 4096,
+    /* Columns need no transposing and no work across a vector, which longer runs repay. A core
+     * merges a column's state in about the time that it reads a few hundred bytes. */
+    .deferred = {.from_bytes = 64 << 10,
+                 .most_run_bytes = 2048,
+                 .bytes_per_state_byte = 64,
+                 .most_places = 4096},
     /* A panel's states should stay in the first-level cache. A longer run is a fair stretch of
      * memory by itself. */
     .panel = {32 << 10, 256, 512},

@@ -43,6 +43,13 @@ typedef struct {
         int least_tiles;          /* in a split */
         int groups_per_unit;      /* that run at once */
     } stage;
+    struct {                             /* inner reduced axes are deferred: */
+        int from_bytes, from_unit_bytes; /* for so much input, in all and on each compute unit, */
+        int most_run_bytes;              /* if the innermost spans no more, */
+        int bytes_per_state_byte;        /* if a column is so much longer than its state, */
+        int most_places;                 /* and if they have no more places together */
+        double narrow_above_cost;        /* of the stage that narrow elements would get otherwise */
+    } deferred;
     struct {
         int bytes_per_step, most;
     } rounds;

@@ -37,6 +37,9 @@ static bool direct_columns_are_fast(const fcl_planner *p, const fcl_fold_policy 
         width >= policy->direct.column_bytes && length >= policy->direct.from_rows;
     const bool long_enough = length >= policy->direct.narrow_from_rows &&
                              (fcl_spans_rows(r) || width >= p->policy->load_bytes);
+    /* A vector that is loaded in pieces keeps up only with NVIDIA's own code around it. */
+    if (r->rows * r->columns < r->vector && !p->traits->nvidia)
+        return false;
     if (p->element_bytes >= 4)
         return wide_enough || long_enough;
     return p->element_bytes == 2 && aligned && long_enough &&
@@ -84,7 +87,6 @@ bool fcl_plan_staged_fold(fcl_planner *p)
         fcl_add_group_launch(p, "fold", &staging.team, boxes, rounds, splits, p->input_bytes);
     fold->grid.tiles_per_split = (uint64_t)share;
     fold->local_bytes = local_bytes;
-    if (splits > 1)
-        fcl_add_fold_merge(p, &staging.team, splits);
+    fcl_add_fold_merge(p, &staging.team, splits);
     return true;
 }

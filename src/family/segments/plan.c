@@ -27,11 +27,11 @@ static const policy_t gpu = {
     .teams_below = 8,
     .alone_group = 128,
     .least_team = 32,
-    /* Starting and finishing a segment costs about as much as a few vectors. */
-    .weight_vectors = 2,
+    /* Starting and finishing a segment costs about as much as several vectors. */
+    .weight_vectors = 8,
     .most_weight = 32,
-    /* A second evens out shares that are slower than they look. More leave more to merge. */
-    .waves = 2,
+    /* Several even out shares that are slower than they look. More leave more to merge. */
+    .waves = 4,
     /* Three launches pay only if a share has a few steps to do. */
     .least_steps = 4,
     .panel = 1,
@@ -140,6 +140,8 @@ foldcl_status fcl_plan_segments(fcl_planner *p)
     TRY(choose_team(p, &team));
     fcl_plan_geometry(p, team.lanes);
     r->registers = choose_registers(p);
+    /* Short pieces that are neighbours in memory are read at different times. */
+    r->loads_lines = team.lanes > 1 && r->peels;
 
     const int64_t weight = min64(policy->weight_vectors * r->rows, policy->most_weight);
     const int64_t path = request->length + weight * request->per_slice;
