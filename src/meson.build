@@ -68,6 +68,7 @@ sources = files(
   'runtime/programs.c',
   'runtime/recent.c',
   'state/format.c',
+  'state/migrate.c',
   'state/state.c',
   'host/box.c',
   'host/host.c',

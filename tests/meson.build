@@ -29,6 +29,7 @@ suites = {
   'kernels/layouts': 'kernels',
   'kernels/property': 'portable',
   'kernels/values': 'kernels',
+  'kernels/range': 'kernels',
   'kernels/families': 'portable',
   'kernels/kit': 'portable',
   'kernels/short_axes': 'portable',

@@ -8,6 +8,7 @@
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define IS_NAN(x) ((x) != (x)) /* never, for an integer */
+#define IS_FINITE(x) (fabs(x) < INFINITY)
 
 #define HALVE_1(type, op, x) return x;
 #define HALVE_2(type, op, x) return op(x.lo, x.hi);

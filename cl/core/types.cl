@@ -26,6 +26,12 @@
 #define OUTLINE INLINE
 #endif
 #define UNROLLED _Pragma("unroll")
+/* Keeps the code under a condition out of the way of the common path. */
+#if defined(__clang__) && ON_CPU
+#define RARELY(condition) __builtin_expect((condition) != 0, 0)
+#else
+#define RARELY(condition) (condition)
+#endif
 
 #if VECTOR == 1
 #define V(type) type
@@ -82,6 +88,18 @@
 #define IS_REAL_long 0
 #define IS_REAL_ulong 0
 #define IS_REAL_double 1
+
+#define BITS(type) CAT(BITS_, SIGNED(type))
+#define BITS_int 32
+#define BITS_long 64
+
+/* The parts of a real. Limits are made from bits, since literals may be narrowed to f32. S is V or W. */
+#define FRACTION(type) (BITS(type) == 64 ? 52 : 23)
+#define BIAS(type) (BITS(type) == 64 ? 1023 : 127)
+#define LEAST_NORMAL(type) BITCAST(type, (SIGNED(type))1 << FRACTION(type))
+#define FINITE_MAX(type) BITCAST(type, ((SIGNED(type))(2 * BIAS(type) + 1) << FRACTION(type)) - 1)
+#define EXPONENT(S, type, x) ((BITCAST(S(SIGNED(type)), x) >> FRACTION(type) & (2 * BIAS(type) + 1)) - BIAS(type))
+#define POWER(type, exponent) BITCAST(W(type), (CONVERT(W(SIGNED(type)), exponent) + BIAS(type)) << FRACTION(type))
 
 /* mask ? a : b by component, where the mask comes from comparing any type. */
 #define PICK_V(type, mask, a, b) (CONVERT(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))

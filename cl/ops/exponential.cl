@@ -56,7 +56,7 @@ INLINE real_w PER_SLOT(log_w)(real_w x)
 {
 #if ON_CPU
     /* x is 2^n * m with m near 1, and log(m) is 2 * atanh(s), whose series has only odd powers. */
-    const int fraction = REAL_BITS == 64 ? 52 : 23, terms = REAL_BITS == 64 ? 10 : 4;
+    const int fraction = FRACTION(REAL), terms = REAL_BITS == 64 ? 10 : 4;
     const W(UNSIGNED(REAL)) n = (BITCAST(W(UNSIGNED(REAL)), x) - BITCAST(UNSIGNED(REAL), (REAL)M_SQRT1_2_F)) >> fraction;
     const real_w m = BITCAST(W(REAL), BITCAST(W(UNSIGNED(REAL)), x) - (n << fraction));
     const real_w s = (m - 1) / (m + 1);

@@ -1,58 +1,123 @@
 /* logsumexp, as shift + log(sum of exp(x - shift)). The shift is finite, and
  * moves up to the largest element only when that is well above it: a rescale
- * rounds, and rising data would otherwise round at every block. */
-/* Needs: REAL, REAL_BITS, WHOLE_SLICES. */
+ * rounds, and rising data would otherwise round at every block.
+ *
+ * If the largest element is about 0 and the rest are far below, the result is about 0 too, and
+ * 1 + the rest's sum would lose it. So such an element is kept apart, out of the sum. */
+/* Needs: REAL, REAL_RESULT, WHOLE_SLICES. */
 
-#define RESULT REAL
-#define FINITE_MAX (REAL_BITS == 64 ? BITCAST(REAL, (SIGNED(REAL))0x7fefffffffffffffl) : FLT_MAX)
+#define RESULT REAL_RESULT
+#define TRIES_FIRST
+#define ABOUT_ZERO (REAL)0x1p-12f
+#define FAR_BELOW (REAL)-2
 
 #define STATE \
     FIELD(TOTAL, total) \
-    FIELD(REAL, shift)
+    FIELD(REAL, shift) \
+    FIELD(APART, apart)
 typedef struct { STATE } state_t;
 
 INLINE state_t PER_SLOT(rescale)(state_t s, real_w shift)
 {
     const real_w factor = PER_SLOT(add_exp_w)((real_w)-0.0f, s.shift - shift);
-    const state_t scaled = {{s.total.sum * factor, s.total.error * factor}, shift};
-    return scaled;
+    s.total.sum *= factor;
+    s.total.error *= factor;
+    s.shift = shift;
+    return s;
 }
 
 INLINE state_t identity(void)
 {
-    const state_t nothing = {{0, 0}, (real_w)-FINITE_MAX};
+    state_t nothing = {{0, 0}};
+    nothing.shift = -FINITE_MAX(REAL);
+    nothing.apart = -INFINITY;
     return nothing;
 }
 
-INLINE void take(state_t *s, const block_t *b)
+/* A vector, with -inf for the elements that take no part, or are above `most`. */
+INLINE real_v PER_SLOT(up_to)(const block_t *b, int v, real_v most)
 {
-    real_v top = -FINITE_MAX;
-    FOR_VECTORS(v, b)
-        top = REAL_MAX(reals(b, v, -INFINITY), top);
-    const real_w peak = REAL_MIN(across_max(top), (real_w)FINITE_MAX);
-    const W(SIGNED(REAL)) rises = peak - s->shift > 1;
-    if (WHOLE_SLICES)
-        s->shift = peak;
-    else if (any_output(CONVERT(W(int), rises)))
-        *s = PER_SLOT(rescale)(*s, rises ? peak : s->shift);
+    const real_v x = reals(b, v, -INFINITY);
+    return x > most ? (real_v)-INFINITY : x;
+}
 
+INLINE real_w PER_SLOT(peak_of)(const block_t *b, real_v most)
+{
+    real_v top = -FINITE_MAX(REAL);
+    FOR_VECTORS(v, b)
+        top = REAL_MAX(PER_SLOT(up_to)(b, v, most), top);
+    return REAL_MIN(across_max(top), (real_w)FINITE_MAX(REAL));
+}
+
+INLINE void PER_SLOT(rise_to)(state_t *s, real_w peak)
+{
+    *s = PER_SLOT(rescale)(*s, peak - s->shift > 1 ? peak : s->shift);
+}
+
+INLINE void PER_SLOT(add_up)(state_t *s, const block_t *b, real_v most)
+{
     const real_v shift = spread_real(s->shift);
     real_v sum = 0;
     FOR_VECTORS(v, b)
-        sum = PER_SLOT(add_exp_v)(sum, reals(b, v, -INFINITY) - shift);
+        sum = PER_SLOT(add_exp_v)(sum, PER_SLOT(up_to)(b, v, most) - shift);
     s->total = add_to(s->total, across_sum(sum));
 }
 
+INLINE bool try_take(state_t *s, const block_t *b)
+{
+    const real_w peak = PER_SLOT(peak_of)(b, INFINITY);
+    if (WHOLE_SLICES || any_output(CONVERT(W(int), peak - s->shift > 1))) {
+        if (any_output(MASK(fabs(peak) < ABOUT_ZERO)))
+            return false;
+        if (WHOLE_SLICES)
+            s->shift = peak;
+        else
+            PER_SLOT(rise_to)(s, peak);
+    }
+    PER_SLOT(add_up)(s, b, INFINITY);
+    return true;
+}
+
+/* Keeps apart each peak that is about 0, stands alone in the block and finds room. */
+INLINE void take(state_t *s, const block_t *b)
+{
+    real_v high = 0;
+    FOR_VECTORS(v, b)
+        high += reals(b, v, -INFINITY) > FAR_BELOW ? (real_v)1 : (real_v)0;
+    const real_w peak = PER_SLOT(peak_of)(b, INFINITY);
+    const W(int) moves = MASK(fabs(peak) < ABOUT_ZERO) & MASK(across_sum(high) == 1) & MASK(s->apart == -INFINITY);
+    const real_v most = spread_real(PICK_W(REAL, moves, FAR_BELOW, INFINITY));
+    s->apart = PICK_W(REAL, moves, peak, s->apart);
+    PER_SLOT(rise_to)(s, PER_SLOT(peak_of)(b, most));
+    PER_SLOT(add_up)(s, b, most);
+}
+
+/* Only one element can stay apart. A second goes back into the sum. */
 INLINE state_t merge(state_t a, state_t b)
 {
-    a = PER_SLOT(rescale)(a, b.shift - a.shift > 1 ? b.shift : a.shift);
-    a.total = add_to(a.total, PER_SLOT(rescale)(b, a.shift).total.sum);
+    const real_w second = REAL_MIN(a.apart, b.apart);
+    a.apart = REAL_MAX(a.apart, b.apart);
+    PER_SLOT(rise_to)(&a, REAL_MAX(b.shift, second));
+    a.total = add_to(a.total, PER_SLOT(add_exp_w)(PER_SLOT(rescale)(b, a.shift).total.sum, second - a.shift));
     return a;
 }
 
-INLINE real_w finish(state_t s, long length)
+INLINE W(RESULT) finish(state_t s, long length)
 {
-    return s.shift + PER_SLOT(log_w)(s.total.sum);
+    W(RESULT) lost = 0;
+    if (RARELY(any_output(MASK(s.apart != -INFINITY)))) {
+        /* The others' sum, in units of the element that is apart. The factor alone could underflow. */
+        const W(RESULT) root = exp(CONVERT(W(RESULT), s.shift - s.apart) / 2);
+        const W(RESULT) rest = CONVERT(W(RESULT), s.total.sum) * root * root;
+        const real_w all = 1 + CONVERT(W(REAL), rest);
+        const W(int) leads = MASK(s.shift < s.apart);
+        /* log(1 + rest) is log(all) and what rounding that sum lost. */
+        lost = PICK_W(RESULT, leads & MASK(all < 2), (rest - CONVERT(W(RESULT), all - 1)) / CONVERT(W(RESULT), all), 0);
+        s.total.sum = PICK_W(REAL, leads, all, PER_SLOT(add_exp_w)(s.total.sum, s.apart - s.shift));
+        s.shift = PICK_W(REAL, leads, s.apart, s.shift);
+    }
+    return CONVERT(W(RESULT), s.shift + PER_SLOT(log_w)(s.total.sum)) + lost;
 }
 
-#undef FINITE_MAX
+#undef ABOUT_ZERO
+#undef FAR_BELOW

@@ -1,34 +1,31 @@
-/* norm2. Unless their squares add up to a moderate size, elements are scaled by a power of two that
- * follows the largest, so that the squares neither overflow nor underflow. */
-/* Needs: REAL, REAL_BITS, WHOLE_SLICES. */
+/* norm2 and sumsq. Unless their squares add up to a moderate size, elements are scaled by a power of
+ * two that follows the largest, so that the squares neither overflow nor underflow. */
+/* Needs: REAL, REAL_RESULT, ROOT, WHOLE_SLICES. */
 
-#define RESULT REAL
-#define BITS SIGNED(REAL)
-#define FRACTION (REAL_BITS == 64 ? 52 : 23)
-#define BIAS (REAL_BITS == 64 ? 1023 : 127)
+#define RESULT REAL_RESULT
 
 #define STATE \
     FIELD(TOTAL, squares) \
     FIELD(EXPONENT, exponent) /* biased; both it and its negative give normal numbers */
 typedef struct { STATE } state_t;
 
-/* 2^(exponent - BIAS), or 0 below the normal range. */
-INLINE real_w PER_SLOT(power)(W(BITS) exponent)
+/* 2^(exponent - bias), or 0 below the normal range. */
+INLINE real_w PER_SLOT(power)(W(SIGNED(REAL)) exponent)
 {
-    return BITCAST(W(REAL), LARGER(exponent, (W(BITS))0) << FRACTION);
+    return BITCAST(W(REAL), LARGER(exponent, (W(SIGNED(REAL)))0) << FRACTION(REAL));
 }
 
-INLINE state_t PER_SLOT(rescale)(state_t s, W(BITS) at_least)
+INLINE state_t PER_SLOT(rescale)(state_t s, W(SIGNED(REAL)) at_least)
 {
-    const W(BITS) exponent = LARGER(s.exponent, at_least);
-    const real_w factor = PER_SLOT(power)(BIAS + 2 * (s.exponent - exponent));
+    const W(SIGNED(REAL)) exponent = LARGER(s.exponent, at_least);
+    const real_w factor = PER_SLOT(power)(BIAS(REAL) + 2 * (s.exponent - exponent));
     const state_t scaled = {{s.squares.sum * factor, s.squares.error * factor}, exponent};
     return scaled;
 }
 
 INLINE state_t identity(void)
 {
-    const state_t zero = {{0, 0}, (W(BITS))1};
+    const state_t zero = {{0, 0}, (W(SIGNED(REAL)))1};
     return zero;
 }
 
@@ -40,10 +37,10 @@ INLINE bool PER_SLOT(take_plainly)(state_t *s, const block_t *b)
     FOR_VECTORS(v, b)
         squares += reals(b, v, 0) * reals(b, v, 0);
     const real_w sum = across_sum(squares), total = s->squares.sum + sum;
-    const W(int) scaled = MASK(s->exponent != BIAS) & MASK(s->squares.sum != 0);
+    const W(int) scaled = MASK(s->exponent != BIAS(REAL)) & MASK(s->squares.sum != 0);
     if (any_output(scaled | MASK(total < (REAL)0x1p-40f) | MASK(!(total < (REAL)0x1p60f))))
         return false;
-    s->exponent = BIAS;
+    s->exponent = BIAS(REAL);
     s->squares = add_to(s->squares, sum);
     return true;
 }
@@ -55,12 +52,12 @@ INLINE void take(state_t *s, const block_t *b)
     real_v top = 0;
     FOR_VECTORS(v, b)
         top = REAL_MAX(top, fabs(reals(b, v, 0)));
-    const W(BITS) exponent = BITCAST(W(BITS), across_max(top)) >> FRACTION;
-    const state_t rescaled = PER_SLOT(rescale)(*s, SMALLER(exponent, (W(BITS))(2 * BIAS - 1)));
+    const W(SIGNED(REAL)) exponent = BITCAST(W(SIGNED(REAL)), across_max(top)) >> FRACTION(REAL);
+    const state_t rescaled = PER_SLOT(rescale)(*s, SMALLER(exponent, (W(SIGNED(REAL)))(2 * BIAS(REAL) - 1)));
     s->exponent = rescaled.exponent;
     s->squares = WHOLE_SLICES ? s->squares : rescaled.squares;
 
-    const real_v scale = spread_real(PER_SLOT(power)(2 * BIAS - s->exponent));
+    const real_v scale = spread_real(PER_SLOT(power)(2 * BIAS(REAL) - s->exponent));
     real_v squares = 0;
     FOR_VECTORS(v, b) {
         const real_v x = reals(b, v, 0) * scale;
@@ -76,11 +73,8 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
-INLINE real_w finish(state_t s, long length)
+INLINE W(RESULT) finish(state_t s, long length)
 {
-    return sqrt(s.squares.sum) * PER_SLOT(power)(s.exponent);
+    const W(RESULT) unit = CONVERT(W(RESULT), PER_SLOT(power)(s.exponent));
+    return ROOT ? CONVERT(W(RESULT), sqrt(s.squares.sum)) * unit : CONVERT(W(RESULT), s.squares.sum) * unit * unit;
 }
-
-#undef BITS
-#undef FRACTION
-#undef BIAS

@@ -1,6 +1,6 @@
-/* sum, mean, sumsq and norm1 in floating point, and norm2 of types whose
- * squares stay in range. A block is added up plainly, at most 22 additions
- * deep, and blocks are added with compensation. */
+/* sum in floating point, and mean, sumsq and the norms of types that keep them
+ * in range. A block is added up plainly, at most 22 additions deep, and blocks
+ * are added with compensation. */
 /* Needs: COUNTS, INDEX, MEAN, REAL, ROOT, TERM. */
 
 #define RESULT REAL

@@ -1,24 +1,31 @@
 /* var and std. Elements are measured from an anchor that follows the mean, so
  * nothing cancels when the mean dwarfs the spread. The mean is anchor + rest,
- * which has twice the precision of either. */
-/* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, REAL, REAL_BITS, ROOT, SKIP_NAN,
- * VALUE, WHOLE_SLICES. */
+ * which has twice the precision of either.
+ *
+ * Where squares can leave the range, the state is that of the elements times a
+ * power of two. That scale is 1 until the squares come near an end of the range. */
+/* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, REAL, REAL_BITS, REAL_RESULT,
+ * ROOT, SKIP_NAN, VALUE, WHOLE_SLICES. */
 
-#define RESULT REAL
+#define RESULT REAL_RESULT
+#define TRIES_FIRST
+#if IN_IS_REAL && !IN_SQUARES_FIT
+#define SCALES 1
+#else
+#define SCALES 0
+#endif
 
 #define STATE \
     FIELD(TOTAL, squares) /* of the deviations from the mean */ \
     FIELD(REAL, rest) \
     FIELD(VALUE, anchor) \
-    FIELD(INDEX, count)
+    FIELD(INDEX, count) \
+    FIELD_IF(SCALES, SCALE, scale)
 typedef struct { STATE } state_t;
 
 /* The squares of 64-bit integers would overflow f32, so they are
  * divided by this first. */
-#define SCALE (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
-
-#define CAN_OVERFLOW (IN_IS_REAL && !IN_SQUARES_FIT)
-#define IS_FINITE(x) (fabs(x) < HIGHEST(REAL))
+#define UNIT (REAL)(!IN_IS_REAL && IN_BYTES == 8 && REAL_BITS == 32 ? 0x1p28f : 1)
 
 /* x - y. Integers are subtracted before they are rounded. */
 #if IN_IS_REAL
@@ -28,7 +35,7 @@ typedef struct { STATE } state_t;
 #define DIFFERENCE(S, x, y) (CONVERT(S(REAL), x) - CONVERT(S(REAL), y))
 #define ANCHOR_MAX LARGER
 #else
-#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), abs_diff(x, y)) * PICK_##S(REAL, (x) < (y), -1 / SCALE, 1 / SCALE))
+#define DIFFERENCE(S, x, y) (CONVERT(S(REAL), abs_diff(x, y)) * PICK_##S(REAL, (x) < (y), -1 / UNIT, 1 / UNIT))
 #define ANCHOR_MAX LARGER
 #endif
 
@@ -36,7 +43,10 @@ DEFINE_ACROSS(PER_SLOT(across_anchor), VALUE, ANCHOR_MAX)
 
 INLINE state_t identity(void)
 {
-    const state_t zero = {{0, 0}};
+    state_t zero = {{0, 0}};
+#if SCALES
+    zero.scale = 1;
+#endif
     return zero;
 }
 
@@ -58,21 +68,32 @@ INLINE void PER_SLOT(move_mean)(state_t *s, real_w by)
     const value_w anchor = s->anchor + rest;
 #else
     const real_w limit = (REAL)0x1p62f;
-    const W(ulong) step = BITCAST(W(ulong), CONVERT(W(long), clamp(rest * SCALE, -limit, limit)));
+    const W(ulong) step = BITCAST(W(ulong), CONVERT(W(long), clamp(rest * UNIT, -limit, limit)));
     const value_w anchor = CONVERT(W(VALUE), CONVERT(W(ulong), s->anchor) + step);
 #endif
     s->rest = rest - DIFFERENCE(W, anchor, s->anchor);
     s->anchor = anchor;
 }
 
-/* The sums of a block's deviations from the anchor, and of their squares. */
-INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gross)
+/* A vector's deviations from the anchor, with 0 in the components that take no part. */
+INLINE real_v PER_SLOT(deviations)(const state_t *s, const block_t *b, int v)
 {
     const value_v anchor = spread_value(s->anchor);
+#if SCALES
+    const real_v all = mad(b->x[v], spread_real(s->scale), -anchor);
+    return SKIP_NAN || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
+#else
+    const value_v x = elements(b, v, anchor);
+    return DIFFERENCE(V, x, anchor);
+#endif
+}
+
+/* The sums of a block's deviations, and of their squares. */
+INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gross)
+{
     real_v sum = 0, squares = 0;
     FOR_VECTORS(v, b) {
-        const value_v x = elements(b, v, anchor);
-        const real_v deviation = DIFFERENCE(V, x, anchor);
+        const real_v deviation = PER_SLOT(deviations)(s, b, v);
         sum = v == 0 ? deviation : sum + deviation;
         squares += deviation * deviation;
     }
@@ -81,64 +102,35 @@ INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gros
 }
 
 /* An element of each output that takes part. */
-INLINE value_w PER_SLOT(any_element)(const block_t *b)
+INLINE value_w PER_SLOT(any_element)(const state_t *s, const block_t *b)
 {
     value_v top = LOWEST(VALUE);
     FOR_VECTORS(v, b)
         if (v == 0 || SKIP_NAN)
             top = v == 0 ? elements(b, v, LOWEST(VALUE)) : ANCHOR_MAX(elements(b, v, LOWEST(VALUE)), top);
+#if SCALES
+    return PER_SLOT(across_anchor)(top) * s->scale;
+#else
     return PER_SLOT(across_anchor)(top);
+#endif
 }
 
 /* Anchors the outputs that have no elements yet at the block's mean. It is found
  * from an element, which makes it exact for constant data. */
 INLINE void PER_SLOT(start)(state_t *s, const block_t *b, W(int) starts, W(int) count)
 {
-    state_t first = identity();
-    first.anchor = PER_SLOT(any_element)(b);
+    state_t first = *s;
+    first.rest = 0;
+    first.anchor = PER_SLOT(any_element)(s, b);
     real_w unused;
     const real_w move = PER_SLOT(deviate)(&first, b, &unused) * PER_SLOT(share)(CONVERT(W(INDEX), count));
     PER_SLOT(move_mean)(&first, IS_FINITE(move) ? move : (real_w)0);
     s->anchor = PICK_W(VALUE, starts, first.anchor, s->anchor);
 }
 
-/* Adds to the squares, and moves the mean. */
-INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w net, real_w move)
-{
-    if (CAN_OVERFLOW && any_output(CONVERT(W(int), !IS_FINITE(net)))) {
-        /* Finite elements make the result infinite, and others make it NaN.
-         * Multiplying by 0 would tell them apart, but Mesa makes that 0. */
-        real_v probe = 0;
-        FOR_VECTORS(v, b)
-            probe += IS_FINITE(reals(b, v, 0)) ? (real_v)0 : (real_v)NAN;
-        move = IS_FINITE(net) ? move : (real_w)0;
-        net = IS_FINITE(net) ? net : across_sum(probe) + HIGHEST(REAL);
-    }
-    s->squares = add_to(s->squares, net);
-    PER_SLOT(move_mean)(s, move);
-}
-
-#if WHOLE_SLICES && !SKIP_NAN
-
-/* Two plain passes over the deviations from one element. */
-INLINE void take(state_t *s, const block_t *b)
-{
-    s->count = CONVERT(W(INDEX), count_of(b));
-    s->anchor = PER_SLOT(any_element)(b);
-    real_w unused;
-    const real_w move = PER_SLOT(deviate)(s, b, &unused) * PER_SLOT(share)(s->count);
-    const value_v anchor = spread_value(s->anchor);
-    real_v squares = 0;
-    FOR_VECTORS(v, b) {
-        const real_v from_mean = DIFFERENCE(V, elements(b, v, anchor), anchor) - spread_real(move);
-        squares = PICK_V(REAL, present(b, v), squares + from_mean * from_mean, squares);
-    }
-    PER_SLOT(update)(s, b, across_sum(squares), move);
-}
-
-#else
-
-INLINE void take(state_t *s, const block_t *b)
+/* These two give what a block adds to the squares, and how far it moves the mean. Of the state they
+ * change only the anchor of an output that has no elements yet. */
+INLINE real_w PER_SLOT(measure)(state_t *s, const block_t *b, real_w *move)
 {
     const W(int) count = count_of(b);
     const W(int) starts = MASK(s->count == 0) & (count != 0);
@@ -149,41 +141,158 @@ INLINE void take(state_t *s, const block_t *b)
     real_w gross;
     const real_w from_anchor = PER_SLOT(deviate)(s, b, &gross);
     const real_w from_mean = from_anchor - CONVERT(W(REAL), count) * s->rest;
-    s->count += CONVERT(W(INDEX), count);
-    const real_w move = from_mean * PER_SLOT(share)(s->count);
-    PER_SLOT(update)(s, b, gross - s->rest * (from_anchor + from_mean) - from_mean * move, move);
+    *move = from_mean * PER_SLOT(share)(s->count + CONVERT(W(INDEX), count));
+    return gross - s->rest * (from_anchor + from_mean) - from_mean * *move;
 }
+
+/* Two plain passes over the deviations from one element. */
+INLINE real_w PER_SLOT(measure_slice)(state_t *s, const block_t *b, real_w *move)
+{
+    s->anchor = PER_SLOT(any_element)(s, b);
+    real_w unused;
+    *move = PER_SLOT(deviate)(s, b, &unused) * PER_SLOT(share)(CONVERT(W(INDEX), count_of(b)));
+    real_v squares = 0;
+    FOR_VECTORS(v, b) {
+        const real_v from_mean = PER_SLOT(deviations)(s, b, v) - spread_real(*move);
+        squares = PICK_V(REAL, present(b, v), squares + from_mean * from_mean, squares);
+    }
+    return across_sum(squares);
+}
+
+INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w squares, real_w move)
+{
+    s->count += CONVERT(W(INDEX), count_of(b));
+    s->squares = add_to(s->squares, squares);
+    PER_SLOT(move_mean)(s, move);
+}
+
+#if SCALES
+
+/* Squares between these lose nothing that counts, and leave room to divide by any count. */
+#define SMALL_SQUARES BITCAST(REAL, (SIGNED(REAL))(BIAS(REAL) / 3) << FRACTION(REAL))
+#define LARGE_SQUARES BITCAST(REAL, (SIGNED(REAL))(BIAS(REAL) * 7 / 4) << FRACTION(REAL))
+
+/* Beside an anchor that is not tiny, a deviation is either 0 or not tiny. */
+INLINE W(int) PER_SLOT(is_extreme)(real_w squares, real_w anchor)
+{
+    const real_w step = anchor * (REAL)0x1p-20f, size = squares + step * step;
+    return MASK(size < SMALL_SQUARES) | MASK(!(size < LARGE_SQUARES));
+}
+
+/* The exponent of a state's largest element, roughly. */
+INLINE W(int) PER_SLOT(reach)(const state_t *s)
+{
+    return max(PER_SLOT(exponent_of)(s->anchor), PER_SLOT(exponent_of)(s->squares.sum) / 2) - PER_SLOT(exponent_of)(s->scale);
+}
+
+INLINE void PER_SLOT(rescale)(state_t *s, real_w scale)
+{
+    const W(int) by = PER_SLOT(exponent_of)(scale) - PER_SLOT(exponent_of)(s->scale);
+    s->squares.sum = PER_SLOT(times_power)(s->squares.sum, 2 * by);
+    s->squares.error = PER_SLOT(times_power)(s->squares.error, 2 * by);
+    s->rest = PER_SLOT(times_power)(s->rest, by);
+    s->anchor = PER_SLOT(times_power)(s->anchor, by);
+    s->scale = scale;
+}
+
+INLINE real_w PER_SLOT(largest)(const block_t *b)
+{
+    real_v top = 0;
+    FOR_VECTORS(v, b)
+        top = REAL_MAX(fabs(reals(b, v, 0)), top);
+    return across_max(top);
+}
+
+/* Whether some output needs another scale for a block. No scale helps with zeros, or once it is NaN. */
+INLINE bool PER_SLOT(is_unfit)(const state_t *s, const block_t *b, real_w squares)
+{
+    const W(int) extreme = PER_SLOT(is_extreme)(s->squares.sum + squares, s->anchor);
+    if (!RARELY(any_output(extreme)))
+        return false;
+    const W(int) zeros = MASK(PER_SLOT(largest)(b) == 0) & MASK(squares == 0);
+    return any_output(extreme & !zeros & MASK(!IS_NAN(s->squares.sum)));
+}
+
+/* Gives each output a scale that suits both its state and a block. */
+INLINE void PER_SLOT(refit)(state_t *s, const block_t *b)
+{
+    const W(int) reach = max(PER_SLOT(reach)(s), PER_SLOT(exponent_of)(PER_SLOT(largest)(b)));
+    PER_SLOT(rescale)(s, PER_SLOT(scale_for)(reach));
+}
+
+/* Gives two states one scale, at which they can be merged. */
+INLINE void PER_SLOT(match)(state_t *a, state_t *b)
+{
+    const real_w apart = b->anchor - a->anchor;
+    const real_w most = a->squares.sum + b->squares.sum + apart * apart * CONVERT(W(REAL), a->count);
+    const W(int) unfit = MASK(a->scale != b->scale) | MASK(!(most < LARGE_SQUARES));
+    if (RARELY(any_output(unfit))) {
+        const W(int) reach = max(PER_SLOT(reach)(a), PER_SLOT(reach)(b));
+        PER_SLOT(rescale)(a, PICK_W(REAL, unfit, PER_SLOT(scale_for)(reach), a->scale));
+        PER_SLOT(rescale)(b, a->scale);
+    }
+}
+
+#undef SMALL_SQUARES
+#undef LARGE_SQUARES
 
 #endif
 
+INLINE bool try_take(state_t *s, const block_t *b)
+{
+    real_w move;
+    const real_w squares = WHOLE_SLICES && !SKIP_NAN ? PER_SLOT(measure_slice)(s, b, &move) : PER_SLOT(measure)(s, b, &move);
+#if SCALES
+    if (PER_SLOT(is_unfit)(s, b, squares))
+        return false;
+#endif
+    PER_SLOT(update)(s, b, squares, move);
+    return true;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+#if SCALES
+    PER_SLOT(refit)(s, b);
+#endif
+    real_w move;
+    const real_w squares = PER_SLOT(measure)(s, b, &move);
+    PER_SLOT(update)(s, b, squares, move);
+}
+
 INLINE state_t merge(state_t a, state_t b)
 {
+#if SCALES
+    PER_SLOT(match)(&a, &b);
+#endif
     a.anchor = PICK_W(VALUE, a.count == 0, b.anchor, a.anchor);
     const real_w apart = DIFFERENCE(W, b.anchor, a.anchor) + (b.rest - a.rest);
     const real_w before = CONVERT(W(REAL), a.count);
     a.count += b.count;
-    real_w move = apart * (CONVERT(W(REAL), b.count) * PER_SLOT(share)(a.count));
-    real_w between = apart * (move * before);
-    if (CAN_OVERFLOW) {
-        move = IS_FINITE(apart) ? move : (real_w)0;
-        between = IS_FINITE(apart) ? between : (real_w)HIGHEST(REAL);
-    }
-    a.squares = add_to(a.squares, b.squares.sum + between);
+    const real_w move = apart * (CONVERT(W(REAL), b.count) * PER_SLOT(share)(a.count));
+    a.squares = add_to(a.squares, b.squares.sum + apart * (move * before));
     PER_SLOT(move_mean)(&a, move);
     return a;
 }
 
-INLINE real_w finish(state_t s, long length)
+INLINE W(RESULT) finish(state_t s, long length)
 {
     const real_w divisor = CONVERT(W(REAL), s.count) - CORRECTION;
     const real_w squares = s.squares.sum < 0 ? (real_w)0 : s.squares.sum;
     const W(int) defined = CONVERT(W(int), divisor > 0) & CONVERT(W(int), s.count > 0);
     const real_w variance = PICK_W(REAL, defined, squares / divisor, NAN);
-    return ROOT ? sqrt(variance) * SCALE : variance * (SCALE * SCALE);
+    const W(RESULT) result = CONVERT(W(RESULT), ROOT ? sqrt(variance) * UNIT : variance * (UNIT * UNIT));
+#if SCALES
+    if (RARELY(any_output(MASK(s.scale != 1)))) {
+        const W(RESULT) grown = PER_SLOT(result_times_power)(result, (ROOT ? -1 : -2) * PER_SLOT(exponent_of)(s.scale));
+        /* Rounding could take the spread of the largest numbers past them. */
+        const RESULT most = ROOT && CORRECTION <= 0 ? FINITE_MAX(RESULT) : INFINITY;
+        return IS_FINITE(result) ? fmin(grown, most) : grown;
+    }
+#endif
+    return result;
 }
 
-#undef CAN_OVERFLOW
-#undef IS_FINITE
-#undef SCALE
+#undef UNIT
 #undef DIFFERENCE
 #undef ANCHOR_MAX

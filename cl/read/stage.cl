@@ -114,3 +114,17 @@ INLINE void read_portion(block_t *b, input_t in, const box_t *box, const portion
 #endif
     }
 }
+
+/* Reads one vector, from any place in a portion. */
+INLINE void read_single(block_t *b, input_t in, const box_t *box, portion_t portion, int at, int rows,
+                        const stage_t *stage, const geometry_t *g)
+{
+#if WALK == WALK_LIST
+    /* A list of offsets can only be read from the start of a block. */
+    UNROLLED for (int i = 0; i < INPUTS; i++)
+        portion.start[i] += IN_NEST(int, (uint)at, stage->vector_nest, stage->input[i].vector_step);
+    portion.index += (UNSIGNED(INDEX))at * (UNSIGNED(INDEX))stage->vector_weight;
+    at = 0;
+#endif
+    read_portion(b, in, box, &portion, at, 1, rows, 0, stage, g);
+}

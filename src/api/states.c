@@ -2,13 +2,15 @@
 #include "host/host.h"
 #include "runtime/accept.h"
 #include "state/format.h"
+#include "state/migrate.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void sign(const foldcl_state *state, fcl_signature *signature)
 {
     const fcl_traits traits = fcl_context_traits(state->context);
-    fcl_sign(&state->whole, &traits, (size_t)fcl_records_bytes(&state->whole), signature);
+    fcl_sign(&state->whole, &traits, STATE_FORMAT, signature);
 }
 
 static foldcl_status check_state(foldcl_state *state, foldcl_error *error)
@@ -187,17 +189,27 @@ static foldcl_status take_saved(foldcl_state *state, const void *bytes, size_t s
 {
     if (!state || !bytes)
         return INVALID(error, "%s is NULL", state ? "bytes" : "the state");
+    const fcl_traits traits = fcl_context_traits(state->context);
     fcl_signature signature;
-    sign(state, &signature);
+    fcl_sign(&state->whole, &traits, fcl_format_of(bytes, size), &signature);
     int64_t length = 0;
     TRY(fcl_unseal(&signature, bytes, size, &length, error));
     if (replace)
         fcl_state_is_spoilt(state);
     else
         TRY(check_room(state, length, error));
-    TRY(fcl_state_write(state, (const char *)bytes + signature.records_at, length, replace, error));
-    state->spoilt = false;
-    return FOLDCL_OK;
+    const void *records = (const char *)bytes + signature.records_at;
+    void *migrated = NULL;
+    if (signature.format < STATE_FORMAT) {
+        if (!(migrated = malloc((size_t)fcl_records_bytes(&state->whole) + 1)))
+            return NO_MEMORY(error);
+        fcl_migrate_records(&state->whole, &traits, records, migrated);
+    }
+    const foldcl_status status =
+        fcl_state_write(state, migrated ? migrated : records, length, replace, error);
+    state->spoilt &= status != FOLDCL_OK;
+    free(migrated);
+    return status;
 }
 
 foldcl_status foldcl_state_load(foldcl_state *state, const void *bytes, size_t size,

@@ -133,6 +133,7 @@ static void find_limits(query_t *q, foldcl_device_info *info, fcl_traits *traits
         .max_group = (int)floor_pow2(min64(min64((int64_t)group, (int64_t)items[0]), 1024)),
         .cpu = (info->type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU,
         .exact_divide = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+        .denormals = (single & CL_FP_DENORM) != 0,
     };
 }
 

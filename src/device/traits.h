@@ -38,6 +38,7 @@ typedef struct {
     bool fp64;
     bool exact_divide;       /* can round f32 division and sqrt correctly */
     int64_t parameter_bytes; /* of one kernel; 0 means the usual least, 1024 */
+    bool denormals;          /* keeps those of f32 */
     fcl_quirks quirks;
     fcl_aims tuned[SHAPE_CLASSES];
 } fcl_traits;

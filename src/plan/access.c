@@ -88,7 +88,7 @@ static bool prefers_one_column(const fcl_planner *p)
     const int from = p->policy->across.one_column_from;
     const bool misaligned = p->alignment < 4 || fcl_run_of(p)->stride % 4 != 0;
     const bool large_state =
-        fcl_state_bytes(p, 1) >
+        fcl_state_weight(p, 1) >
         fcl_for_width(p->policy->across.one_column_state_bytes, p->element_bytes);
     return from && fcl_run_of(p)->size >= from &&
            (large_state || (p->element_bytes == 2 && misaligned));
@@ -140,7 +140,7 @@ static int64_t vector_across(const fcl_planner *p, bool contiguous)
         vector /= 2;
     const int most = fcl_for_width(p->policy->across.most_state_bytes, p->element_bytes);
     while (most && vector > 2 && vector * p->element_bytes > 8 &&
-           fcl_state_bytes(p, (int)vector) > most)
+           fcl_state_weight(p, (int)vector) > most)
         vector /= 2;
     return vector;
 }
@@ -198,7 +198,7 @@ static int unroll_factor(const fcl_planner *p)
     const bool long_row = r->rows > 1 && fcl_run_of(p)->size >= policy->unroll.large_states_from;
     for (size_t i = 0; long_row && i < COUNT_OF(policy->unroll.large_states); i++)
         if (policy->unroll.large_states[i].factor &&
-            fcl_state_bytes(p, 1) >= policy->unroll.large_states[i].from_bytes)
+            fcl_state_weight(p, 1) >= policy->unroll.large_states[i].from_bytes)
             factor *= policy->unroll.large_states[i].factor;
 
     const bool long_runs =
@@ -213,7 +213,7 @@ static int unroll_factor(const fcl_planner *p)
                                 request->outputs > (int64_t)p->traits->compute_units *
                                                        policy->unroll.peeled_rows.slices_per_unit;
     if (policy->unroll.peeled_rows.factor && peeled_words && many_long_rows &&
-        fcl_state_bytes(p, 1) <= policy->unroll.peeled_rows.most_state_bytes)
+        fcl_state_weight(p, 1) <= policy->unroll.peeled_rows.most_state_bytes)
         factor *= policy->unroll.peeled_rows.factor;
     return factor;
 }

@@ -49,6 +49,8 @@ static void add_stores(const fcl_outline *o, int number)
         fcl_define_number(o, "FULL_SIZE", full_size);
         fcl_define_number(o, "DECODES", false);
         fcl_include(o, "write/map.cl");
+        if (dtype->kind == KIND_REAL && dtype->size < 4)
+            fcl_include(o, "write/round.cl");
         fcl_include(o, dtype->format);
         fcl_include(o, full_size ? "write/block.cl" : "write/result.cl");
     }
@@ -94,6 +96,9 @@ static void add_slot(const fcl_outline *o, int number)
     const int real_bits = fcl_real_bits(o->request, slot, o->traits);
     fcl_define_number(o, "SLOT", number);
     fcl_define(o, "REAL", real_bits == 32 ? "float" : "double");
+    /* A result that is beyond f32 may fit an f64 output. */
+    const bool stores_f64 = slot->values >= 0 && slot->dtype == FOLDCL_F64;
+    fcl_define(o, "REAL_RESULT", stores_f64 ? "double" : "REAL");
     fcl_define_number(o, "REAL_BITS", real_bits);
     fcl_define_number(o, "SKIP_NAN", slot->skip_nan);
     fcl_define_number(o, "COUNTS", fcl_slot_counts(slot));
@@ -134,6 +139,7 @@ void fcl_add_operators(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
     fcl_define_number(o, "STATE_BYTES", r->state_bytes);
+    fcl_define_number(o, "KEEPS_DENORMALS", o->traits->denormals);
     fcl_define_number(o, "FILLS_PADDING", o->traits->quirks.breaks_padding);
     fcl_define_number(o, "PACKS_STATES", o->traits->quirks.spills_padding);
     fcl_define_number(o, "STATE_IS_PADDED", r->padded);

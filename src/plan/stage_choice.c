@@ -61,7 +61,7 @@ static void try_words(search_t *search, fcl_staging s)
     const int64_t most = fcl_portion_vectors(&s), least = s.box.reduced.count / s.team.lanes;
     const bool whole = may_be_whole(search->p, &s) && most == search->p->request->length;
     const fcl_stage_policy *policy = &search->p->policy->stage;
-    const bool light = fcl_state_bytes(search->p, 1) <= policy->block.light_state_bytes;
+    const bool light = fcl_state_weight(search->p, 1) <= policy->block.light_state_bytes;
     const int64_t blocks = ceil_div(most, policy->block.in_words / (whole || light ? 1 : 2));
     s.unroll = (int)ceil_div(ceil_div(most, blocks), s.vector);
     s.whole_slices = whole && blocks == 1;

@@ -103,7 +103,7 @@ static work_t work_of(const fcl_planner *p, const fcl_staging *s)
                     (double)((rounds - 1) * subgroups + ceil_div(last_items, BANKS)),
                     (double)blocks,
                     ends_short,
-                    fcl_state_bytes(p, 1),
+                    fcl_state_weight(p, 1),
                     floor_log2(s->team.lanes)};
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 } fields_t;
 
 /* For one output, in all the slots' states. */
-static fields_t state_fields(const fcl_planner *p, int width)
+static fields_t state_fields(const fcl_planner *p, int width, bool with_guards)
 {
     const fcl_request *request = p->request;
     const int value = foldcl_dtype_size(request->element) == 8 ? 8 : 4,
@@ -31,6 +31,10 @@ static fields_t state_fields(const fcl_planner *p, int width)
         fields.count += f.reals + f.values + f.indices + f.longs + f.ints;
         fields.bytes +=
             f.reals * real + f.values * value + f.indices * index + f.longs * 8 + f.ints * 4;
+        if (f.guard && !with_guards) {
+            fields.count--;
+            fields.bytes -= f.guard == FIELD_POWER ? 8 : real;
+        }
         if (request->slot_count > 1 && slot->own_alignment > 8)
             fields.slack += 2 * slot->own_alignment + 8 * width;
     } while (++s < request->slot_count);
@@ -38,16 +42,25 @@ static fields_t state_fields(const fcl_planner *p, int width)
 }
 
 /* A vector is aligned to its size. */
+static int bytes_of(fields_t fields, int width)
+{
+    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width + fields.slack;
+}
+
 int fcl_state_bytes(const fcl_planner *p, int width)
 {
-    const fields_t fields = state_fields(p, width);
-    return (fields.bytes == 4 * fields.count ? 4 : 8) * fields.count * width + fields.slack;
+    return bytes_of(state_fields(p, width, true), width);
+}
+
+int fcl_state_weight(const fcl_planner *p, int width)
+{
+    return bytes_of(state_fields(p, width, false), width);
 }
 
 void fcl_plan_state(fcl_planner *p)
 {
     fcl_recipe *r = p->recipe;
-    const fields_t fields = state_fields(p, r->width);
-    r->state_bytes = fcl_state_bytes(p, r->width);
+    const fields_t fields = state_fields(p, r->width, true);
+    r->state_bytes = bytes_of(fields, r->width);
     r->padded = r->state_bytes != fields.bytes * r->width && !fields.slack;
 }

@@ -7,7 +7,7 @@ static bool may_choose(const fcl_planner *p)
     const fcl_quirks *quirks = &p->traits->quirks;
     return p->policy->transposed.most_bytes && p->reading.packs && !fcl_forces_any(p->request) &&
            !quirks->small_blocks && !quirks->slow_on_transposes &&
-           fcl_state_bytes(p, 1) <= p->policy->transposed.most_state_bytes;
+           fcl_state_weight(p, 1) <= p->policy->transposed.most_state_bytes;
 }
 
 static int widest(const fcl_planner *p)
@@ -93,7 +93,7 @@ bool fcl_plan_transposed(fcl_planner *p)
     const int64_t columns = problem->kept[0].size;
     const int unroll = p->policy->transposed.unroll;
     const bool light = !fcl_is_real(p->request->element) ||
-                       fcl_state_bytes(p, 1) <= p->policy->transposed.light_state_bytes;
+                       fcl_state_weight(p, 1) <= p->policy->transposed.light_state_bytes;
     const int most_bytes =
         light ? p->policy->transposed.most_light_bytes : p->policy->transposed.most_bytes;
     bool fits = may_choose(p) && row->size > 1 && row->size * p->element_bytes <= most_bytes;

@@ -33,4 +33,9 @@ static inline bool fcl_squares_fit(foldcl_dtype dtype)
                               : fcl_dtype_of(dtype)->size <= 4;
 }
 
+static inline bool fcl_is_wide_real(foldcl_dtype dtype)
+{
+    return fcl_is_real(dtype) && !fcl_squares_fit(dtype);
+}
+
 #endif

@@ -6,23 +6,26 @@
 /* state_layouts.h has a copy of each file's STATE. */
 #define FIELD(kind, name) {FIELD_##kind},
 #define FIELD_IF(condition, kind, name) {FIELD_##kind, HOST_##condition},
-#define HOST_COUNTS true
-#define HOST_NEEDS_128_BITS false /* room is always left for it */
+#define HOST_COUNTS IF_COUNTS
+#define HOST_SCALES IF_SCALES
+#define HOST_NEEDS_128_BITS ALWAYS /* room is always left for it */
 #define BODY(name, ...)                                                                            \
     {                                                                                              \
         "ops/" #name ".cl", {STATE_##name}, __VA_ARGS__                                            \
     }
 
 static const fcl_body sum = BODY(sum, "TERM MEAN ROOT");
+static const fcl_body scaled_sum = BODY(scaled_sum, "MEAN");
 static const fcl_body int_sum = BODY(int_sum, "TERM");
 static const fcl_body int_mean = BODY(int_mean, "");
-static const fcl_body prod = BODY(prod, "");
+static const fcl_body prod = BODY(prod, "", "ops/powers.cl");
+static const fcl_body int_prod = BODY(int_prod, "");
 static const fcl_body extreme = BODY(extreme, "SMALLEST MAGNITUDE", "ops/peak.cl");
 static const fcl_body arg = BODY(arg, "SMALLEST MAGNITUDE", "ops/peak.cl");
 static const fcl_body count = BODY(count, "ANY ALL");
-static const fcl_body variance = BODY(variance, "ROOT");
+static const fcl_body variance = BODY(variance, "ROOT", "ops/powers.cl");
 static const fcl_body int_variance = BODY(int_variance, "ROOT");
-static const fcl_body norm2 = BODY(norm2, "");
+static const fcl_body norm2 = BODY(norm2, "ROOT");
 static const fcl_body logsumexp = BODY(logsumexp, "", "ops/exponential.cl");
 const fcl_body fcl_exact_body = BODY(exact, "MEAN", "ops/wide.cl");
 const fcl_body fcl_own_body = {"ops/own.cl", .options = ""};
@@ -30,29 +33,49 @@ const fcl_body fcl_own_body = {"ops/own.cl", .options = ""};
 static const fcl_body ranked = {NULL, {FIELD(ULONG, value) FIELD(LONG, index)}};
 
 static const fcl_operator operators[] = {
-    [FOLDCL_SUM] = {"sum", "", &sum, &int_sum, WHEN_INTEGER, GIVES_WIDE, .takes_exact = true},
-    [FOLDCL_PROD] = {"prod", "", &prod, .gives = GIVES_WIDE},
-    [FOLDCL_MEAN] = {"mean", "MEAN=1", &sum, &int_mean, WHEN_INTEGER, GIVES_REAL, .averages = true,
+    [FOLDCL_SUM] = {"sum", "", {{&int_sum, WHEN_INTEGER}, {&sum}}, GIVES_WIDE, .takes_exact = true},
+    [FOLDCL_PROD] = {"prod", "", {{&int_prod, WHEN_INTEGER}, {&prod}}, GIVES_WIDE},
+    [FOLDCL_MEAN] = {"mean",
+                     "MEAN=1",
+                     {{&int_mean, WHEN_INTEGER}, {&scaled_sum, WHEN_WIDE_REAL}, {&sum}},
+                     GIVES_REAL,
+                     .averages = true,
                      .takes_exact = true},
-    [FOLDCL_MIN] = {"min", "SMALLEST=1", &extreme, &arg, WHEN_INDICES, .selects = true},
-    [FOLDCL_MAX] = {"max", "", &extreme, &arg, WHEN_INDICES, .selects = true},
-    [FOLDCL_MAXABS] = {"maxabs", "MAGNITUDE=1", &extreme, &arg, WHEN_INDICES, .selects = true},
-    [FOLDCL_ARGMIN] = {"argmin", "SMALLEST=1", &arg, .selects = true, .needs_indices = true},
-    [FOLDCL_ARGMAX] = {"argmax", "", &arg, .selects = true, .needs_indices = true},
-    [FOLDCL_TOPK] = {"topk", "", &ranked, .selects = true, .takes_k = true},
-    [FOLDCL_ANY] = {"any", "ANY=1", &count, .gives = GIVES_BOOL},
-    [FOLDCL_ALL] = {"all", "ALL=1", &count, .gives = GIVES_BOOL},
-    [FOLDCL_COUNT] = {"count", "", &count, .gives = GIVES_COUNT},
-    [FOLDCL_VAR] = {"var", "", &variance, &int_variance, WHEN_NARROW_INTEGER, GIVES_REAL,
+    [FOLDCL_MIN] = {"min", "SMALLEST=1", {{&arg, WHEN_INDICES}, {&extreme}}, .selects = true},
+    [FOLDCL_MAX] = {"max", "", {{&arg, WHEN_INDICES}, {&extreme}}, .selects = true},
+    [FOLDCL_MAXABS] = {"maxabs",
+                       "MAGNITUDE=1",
+                       {{&arg, WHEN_INDICES}, {&extreme}},
+                       .selects = true},
+    [FOLDCL_ARGMIN] = {"argmin", "SMALLEST=1", {{&arg}}, .selects = true, .needs_indices = true},
+    [FOLDCL_ARGMAX] = {"argmax", "", {{&arg}}, .selects = true, .needs_indices = true},
+    [FOLDCL_TOPK] = {"topk", "", {{&ranked}}, .selects = true, .takes_k = true},
+    [FOLDCL_ANY] = {"any", "ANY=1", {{&count}}, GIVES_BOOL},
+    [FOLDCL_ALL] = {"all", "ALL=1", {{&count}}, GIVES_BOOL},
+    [FOLDCL_COUNT] = {"count", "", {{&count}}, GIVES_COUNT},
+    [FOLDCL_VAR] = {"var",
+                    "",
+                    {{&int_variance, WHEN_NARROW_INTEGER}, {&variance}},
+                    GIVES_REAL,
                     .takes_correction = true},
-    [FOLDCL_STD] = {"std", "ROOT=1", &variance, &int_variance, WHEN_NARROW_INTEGER, GIVES_REAL,
+    [FOLDCL_STD] = {"std",
+                    "ROOT=1",
+                    {{&int_variance, WHEN_NARROW_INTEGER}, {&variance}},
+                    GIVES_REAL,
                     .takes_correction = true},
-    [FOLDCL_SUMSQ] = {"sumsq", "TERM=TERM_SQUARE", &sum, &int_sum, WHEN_BOTH_INTEGER, GIVES_WIDE},
-    [FOLDCL_NORM1] = {"norm1", "TERM=TERM_MAGNITUDE", &sum, &int_sum, WHEN_BOTH_INTEGER,
+    [FOLDCL_SUMSQ] = {"sumsq",
+                      "TERM=TERM_SQUARE",
+                      {{&int_sum, WHEN_BOTH_INTEGER}, {&norm2, WHEN_WIDE_REAL}, {&sum}},
+                      GIVES_WIDE},
+    [FOLDCL_NORM1] = {"norm1",
+                      "TERM=TERM_MAGNITUDE",
+                      {{&int_sum, WHEN_BOTH_INTEGER}, {&scaled_sum, WHEN_WIDE_REAL}, {&sum}},
                       GIVES_REAL},
-    [FOLDCL_NORM2] = {"norm2", "TERM=TERM_SQUARE ROOT=1", &norm2, &sum, WHEN_SQUARES_FIT,
+    [FOLDCL_NORM2] = {"norm2",
+                      "TERM=TERM_SQUARE ROOT=1",
+                      {{&sum, WHEN_SQUARES_FIT}, {&norm2}},
                       GIVES_REAL},
-    [FOLDCL_LOGSUMEXP] = {"logsumexp", "", &logsumexp, .gives = GIVES_REAL},
+    [FOLDCL_LOGSUMEXP] = {"logsumexp", "", {{&logsumexp}}, GIVES_REAL},
 };
 
 const fcl_operator *fcl_operator_of(foldcl_op op)
@@ -93,21 +116,27 @@ const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype valu
     const bool integer = !fcl_is_real(input);
     const int size = fcl_dtype_of(input)->size;
     const bool holds[] = {
-        [WHEN_NEVER] = false,
+        [OTHERWISE] = true,
         [WHEN_INTEGER] = integer,
         [WHEN_BOTH_INTEGER] = integer && !fcl_is_real(values),
         [WHEN_NARROW_INTEGER] = integer && size <= 2 && index_bits == 32,
         [WHEN_SQUARES_FIT] = fcl_squares_fit(input),
+        [WHEN_WIDE_REAL] = fcl_is_wide_real(input),
         [WHEN_INDICES] = indices,
     };
-    return holds[operators[op].when] ? operators[op].second_body : operators[op].body;
+    const fcl_case *c = operators[op].cases;
+    while (!holds[c->when])
+        c++;
+    return c->body;
 }
 
 fcl_fields fcl_count_fields(const fcl_body *body, foldcl_dtype input, bool counts)
 {
+    const bool holds[] = {
+        [ALWAYS] = true, [IF_COUNTS] = counts, [IF_SCALES] = fcl_is_wide_real(input)};
     fcl_fields fields = {0};
     for (const fcl_field *f = body->state; f < body->state + COUNT_OF(body->state); f++) {
-        switch (f->if_counts && !counts ? FIELD_NONE : f->kind) {
+        switch (holds[f->condition] ? f->kind : FIELD_NONE) {
         case FIELD_NONE:
             break;
         case FIELD_REAL:
@@ -121,8 +150,14 @@ fcl_fields fcl_count_fields(const fcl_body *body, foldcl_dtype input, bool count
         case FIELD_SCORE:
             fields.values++;
             break;
-        case FIELD_FACTOR:
-            ++*(fcl_is_real(input) ? &fields.values : &fields.longs);
+        case FIELD_SCALE:
+        case FIELD_APART:
+            fields.reals++;
+            fields.guard = f->kind;
+            break;
+        case FIELD_POWER:
+            fields.longs++;
+            fields.guard = f->kind;
             break;
         case FIELD_INDEX:
             fields.indices++;

@@ -12,17 +12,19 @@ typedef enum {
     FIELD_EXPONENT,
     FIELD_VALUE,
     FIELD_SCORE,
-    FIELD_FACTOR,
     FIELD_INDEX,
     FIELD_LONG,
     FIELD_ULONG,
+    FIELD_SCALE,
+    FIELD_POWER,
+    FIELD_APART,
     FIELD_WIDE,
     FIELD_SINGLE_LONG
 } fcl_field_kind;
 
 typedef struct {
     fcl_field_kind kind;
-    bool if_counts; /* it is there only if the slot counts its elements */
+    enum { ALWAYS, IF_COUNTS, IF_SCALES } condition;
 } fcl_field;
 
 /* A file of cl/ops. */
@@ -36,17 +38,24 @@ typedef struct {
 /* How many fields of each width a state has for one output. */
 typedef struct {
     int reals, values, indices, longs, ints;
+    fcl_field_kind guard; /* the one among them that only keeps the result in range, if any */
 } fcl_fields;
 
-/* When an operator's second body is used. */
+/* When one of an operator's bodies is used. */
 typedef enum {
-    WHEN_NEVER,
+    OTHERWISE,
     WHEN_INTEGER,        /* the input is */
     WHEN_BOTH_INTEGER,   /* the input and the output are */
     WHEN_NARROW_INTEGER, /* the input's squares add up exactly in 64 bits */
     WHEN_SQUARES_FIT,    /* no square can leave the range of f32 */
+    WHEN_WIDE_REAL,      /* the input is a real whose squares can */
     WHEN_INDICES
 } fcl_when;
+
+typedef struct {
+    const fcl_body *body;
+    fcl_when when;
+} fcl_case;
 
 /* NumPy's result type. */
 typedef enum { GIVES_INPUT, GIVES_WIDE, GIVES_REAL, GIVES_BOOL, GIVES_COUNT } fcl_gives;
@@ -54,8 +63,7 @@ typedef enum { GIVES_INPUT, GIVES_WIDE, GIVES_REAL, GIVES_BOOL, GIVES_COUNT } fc
 typedef struct {
     const char *name;
     const char *defines; /* NAME=VALUE, separated by spaces; other options are 0 */
-    const fcl_body *body, *second_body;
-    fcl_when when;
+    fcl_case cases[3];   /* the first that holds is used */
     fcl_gives gives;
     bool selects;       /* its values are elements: it has indices, and no identity */
     bool needs_indices; /* they are its main result */

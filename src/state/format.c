@@ -1,11 +1,11 @@
 #include "state/format.h"
 
 #include "plan/states.h"
+#include "state/migrate.h"
 
 #include <string.h>
 
 #define MAGIC "FOLDCLST"
-#define VERSION 1
 
 /* The header's words. */
 enum { AT_MAGIC, AT_VERSION, AT_SIZE, AT_LENGTH, AT_SIGNATURE };
@@ -52,9 +52,9 @@ static void add(fcl_signature *s, const char *meaning, int64_t value)
     s->word[s->count++] = (uint64_t)value;
 }
 
-void fcl_sign(const fcl_request *whole, const fcl_traits *traits, size_t records_bytes,
-              fcl_signature *s)
+void fcl_sign(const fcl_request *whole, const fcl_traits *traits, int format, fcl_signature *s)
 {
+    s->format = format;
     s->count = 0;
     add(s, "type of element", whole->element);
     add(s, "map or helpers", crc_of_text(whole->map, crc_of_text(whole->helpers, 0)));
@@ -64,6 +64,7 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, size_t records
     add(s, "number of outputs", whole->slot_count);
     for (int axis = 0; axis < whole->rank; axis++)
         add(s, "shape", whole->shape[axis]);
+    int64_t all_words = 0;
     for (int i = 0; i < whole->slot_count; i++) {
         const fcl_slot *slot = &whole->slots[i];
         const fcl_fields fields = fcl_slot_fields(whole, slot, 64);
@@ -73,13 +74,13 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, size_t records
         add(s, "set of options",
             indexed | slot->smallest << 1 | slot->skip_nan << 2 | slot->exact << 3);
         add(s, "precision", fields.reals ? fcl_real_bits(whole, slot, traits) : 0);
-        add(s, "size of record",
-            ((int64_t)slot->own_bytes << 32) + fcl_record_words(whole, i + 1) -
-                fcl_record_words(whole, i));
+        const int words = fcl_record_words(whole, i + 1) - fcl_record_words(whole, i) -
+                          (format == 1 && fcl_record_grew(whole, i));
+        add(s, "size of record", ((int64_t)slot->own_bytes << 32) + words);
+        all_words += words;
     }
     s->records_at = 8 * (size_t)(AT_SIGNATURE + s->count);
-    s->records_bytes = records_bytes;
-    s->size = s->records_at + records_bytes + 8;
+    s->size = s->records_at + (size_t)saturating_mul(fcl_result_count(whole), 8 * all_words) + 8;
     s->most = whole->length;
 }
 
@@ -97,12 +98,18 @@ foldcl_status fcl_check_signatures(const fcl_signature *ours, const fcl_signatur
 void fcl_seal(const fcl_signature *signature, int64_t length, unsigned char *bytes)
 {
     put(bytes, AT_MAGIC, get((const unsigned char *)MAGIC, 0));
-    put(bytes, AT_VERSION, VERSION);
+    put(bytes, AT_VERSION, (uint64_t)signature->format);
     put(bytes, AT_SIZE, signature->size);
     put(bytes, AT_LENGTH, (uint64_t)length);
     for (int i = 0; i < signature->count; i++)
         put(bytes, AT_SIGNATURE + (size_t)i, signature->word[i]);
     put(bytes, signature->size / 8 - 1, crc32(bytes, signature->size - 8, 0));
+}
+
+int fcl_format_of(const unsigned char *bytes, size_t size)
+{
+    const uint64_t format = size >= 8 * (size_t)(AT_VERSION + 1) ? get(bytes, AT_VERSION) : 0;
+    return format >= 1 && format <= STATE_FORMAT ? (int)format : STATE_FORMAT;
 }
 
 foldcl_status fcl_unseal(const fcl_signature *signature, const unsigned char *bytes, size_t size,
@@ -112,11 +119,11 @@ foldcl_status fcl_unseal(const fcl_signature *signature, const unsigned char *by
         return REFUSE(error, "the saved state is cut short, at %zu bytes", size);
     if (memcmp(bytes, MAGIC, 8) != 0)
         return REFUSE(error, "the bytes are not a saved state");
-    if (get(bytes, AT_VERSION) != VERSION)
+    if (get(bytes, AT_VERSION) != (uint64_t)signature->format)
         return REFUSE(error,
                       "the saved state is in format %" PRIu64 ", but foldcl " FCL_VERSION
-                      " reads format %d",
-                      get(bytes, AT_VERSION), VERSION);
+                      " reads formats 1 to %d",
+                      get(bytes, AT_VERSION), STATE_FORMAT);
     if (get(bytes, AT_SIZE) != size || size % 8 != 0)
         return REFUSE(error,
                       "the saved state is damaged: it should have %" PRIu64 " bytes, but has %zu",

@@ -1,5 +1,6 @@
 /* Random operators, types, views and forced plans against the reference, and the
- * same with maps, own operators, exact sums, segments, states and streaming.
+ * same with maps, own operators, exact sums, segments, states and streaming,
+ * and with data from the whole range of exponents.
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
@@ -54,6 +55,19 @@ static void features_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
+static void the_whole_range_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_range_trial);
+}
+
+static void the_whole_range_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, 1000000, random_range_trial);
+    foldcl_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -61,6 +75,8 @@ int main(void)
         cmocka_unit_test(with_gpu_plans),
         cmocka_unit_test(features_with_the_devices_own_plans),
         cmocka_unit_test(features_with_gpu_plans),
+        cmocka_unit_test(the_whole_range_with_the_devices_own_plans),
+        cmocka_unit_test(the_whole_range_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

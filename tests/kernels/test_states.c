@@ -37,8 +37,6 @@ static void every_operator_in_chunks(void **state)
         trial_t trial = trials[i % COUNT_OF(trials)];
         trial.seed = i;
         trial.data = i % 2 ? DATA_TIES : DATA_FACTORS;
-        /* Products of ties would overflow before they meet a 0. */
-        trial.shape[1] = i % 2 && !trial.outputs[0].k ? 100 : 400;
         expect(*state, trial);
     }
 }

@@ -24,7 +24,7 @@ static trial_t statistics(trial_t trial, bool skip)
     return trial;
 }
 
-/* Wide data is for exact sums: the partial sums of others overflow on it. */
+/* The later kinds are for test_range.c: a plain sum overflows on them. */
 static void expect_every_kind(foldcl_context *context, trial_t trial)
 {
     for (trial.data = DATA_RANDOM; trial.data < DATA_WIDE; trial.data++)
@@ -90,8 +90,6 @@ static void special_values_under_every_strategy(void **state)
         trial_t trial =
             statistics(matrix(FOLDCL_F32, 45, 67, i % 2 ? ALONG_ROWS : DOWN_COLUMNS), i >= 3);
         trial.choices = short_blocks[i % 3];
-        /* The squares of the largest values are beyond f32. */
-        trial.outputs[8] = (trial_output){FOLDCL_ANY, .skip_nan = i >= 3};
         expect_special_slices(*state, trial);
     }
 }

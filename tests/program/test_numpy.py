@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-LINES = (Path(__file__).parents[1] / "data/edges.tsv").read_text().splitlines()
-EDGES = list(csv.DictReader((line for line in LINES if line[0] != "#"), delimiter="\t"))
+
+def table(name):
+    lines = (Path(__file__).parents[1] / "data" / name).read_text().splitlines()
+    return list(csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"))
+
+
 SHORT_BLOCKS = ["--vector", 4, "--unroll", 2]
 
 OPERATORS = {
@@ -31,7 +35,7 @@ OPERATORS = {
 }
 
 
-@pytest.mark.parametrize("row", EDGES, ids=lambda row: row["guards"])
+@pytest.mark.parametrize("row", table("edges.tsv"), ids=lambda row: row["guards"])
 def test_edge(foldcl, row):
     data, want = (eval(row[column], dict(vars(np))) for column in ("input", "want"))
     op, *args = row["args"].split()
@@ -42,6 +46,30 @@ def test_edge(foldcl, row):
     for got, wanted in zip(foldcl.reduce(op, data, *args, indices=both), want if both else [want]):
         assert got.shape == np.shape(wanted)
         assert_allclose(got, wanted, rtol=2e-7 if op == "norm2" else 0)
+
+
+@pytest.mark.parametrize("row", table("range.tsv"), ids=lambda row: row["guards"])
+def test_range(foldcl, row):
+    data, want = (eval(row[column], dict(vars(np))) for column in ("input", "want"))
+    op, *args = row["args"].split()
+    assert_allclose(foldcl.reduce(op, data, *args)[0], want, rtol=8 * np.finfo(data.dtype).eps)
+
+
+def test_a_narrow_real_output_is_rounded_once(foldcl):
+    """Each is just beside a tie of the narrow type, and in f32 would be that tie."""
+    nudges = np.array([-1, 1, -1, 1])
+    reals = np.array([1 + 2.0**-11] * 2 + [1 + 3 * 2.0**-11] * 2) + nudges * 2.0**-40
+    reals = np.concatenate([reals, -reals, 2.0**-25 + nudges * 2.0**-60, [1e300, 1e-300, np.nan]])
+    with np.errstate(over="ignore"):
+        wanted = reals.astype("f2")
+    assert_allclose(foldcl.reduce("max", reals[:, None], "--axis", 1, "--dtype", "f16")[0], wanted)
+    for dtype, power in [("i4", 30), ("u8", 63), ("i8", 62), ("f8", 30)]:
+        ties = [(256 + step) << (power - 8) for step in (1, 1, 3, 3)]
+        sign = -1 if dtype == "i8" else 1
+        data = np.array([[sign * (tie + int(nudge))] for tie, nudge in zip(ties, nudges)], dtype)
+        bits = foldcl.reduce("max", data, "--axis", 1, "--dtype", "bf16")[0].view("u2")
+        found = (bits.astype("u4") << 16).view("f4")
+        assert list(found / 2.0 ** (power - 8)) == [sign * n for n in (256, 258, 258, 260)]
 
 
 @pytest.mark.parametrize(

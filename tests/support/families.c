@@ -172,6 +172,7 @@ static void add_code(list_t *l)
 
 static void add_parts(list_t *l)
 {
+    const foldcl_choices lean = {.vector = 2, .unroll = 2, .splits = 2};
     trial_t t = pair(FOLDCL_F32, 1, 2500, ALONG_ROWS);
     t.lengths = LENGTHS_POWER_LAW;
     t.segments = 70;
@@ -186,6 +187,11 @@ static void add_parts(list_t *l)
     add(l, "exact sums of wide data", "ops/exact.cl", t, any);
     t.data = DATA_OFFSET;
     add(l, "exact sums", "ops/exact.cl", t, any);
+    t = with(matrix(FOLDCL_F32, 9, 50, ALONG_ROWS), {FOLDCL_PROD}, {FOLDCL_MEAN}, {FOLDCL_STD});
+    t.data = DATA_SWINGS;
+    add(l, "scaled states", "ops/prod.cl ops/scaled_sum.cl ops/powers.cl", t, lean);
+    t.data = DATA_FAINT;
+    add(l, "an element kept apart", "ops/logsumexp.cl", with(t, {FOLDCL_LOGSUMEXP}), lean);
     t = pair(FOLDCL_F32, 3, 300, ALONG_ROWS);
     t.way = BY_STATES;
     add(l, "states", "family/fold/records.cl records()", t,

@@ -16,6 +16,7 @@ const char *data_kind_name(data_kind kind)
     static const char *const names[DATA_KINDS] = {
         "random", "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
         "dense",  "ascending", "descending", "constant", "offset", "cancelling", "wide",
+        "scaled", "bands",     "huge",       "swings",   "faint",
     };
     return names[kind];
 }
@@ -25,6 +26,39 @@ static double bell(uint64_t r)
 {
     const uint64_t mask = (1 << 21) - 1;
     return (double)(int64_t)((r & mask) + (r >> 21 & mask) + (r >> 42 & mask)) * 0x1p-20 - 3;
+}
+
+/* Within a few of either end of the type's normal range, or anywhere between. */
+static int any_exponent(const fill_t *f, uint64_t state)
+{
+    const int most = number_format(f->dtype).most_exponent - 2, near = random_below(&state, 8);
+    const int place = random_below(&state, 4);
+    return place == 0   ? most - near
+           : place == 1 ? near - most
+                        : random_below(&state, 2 * most) - most;
+}
+
+/* None is denormal. */
+static double extreme_at(const fill_t *f, uint64_t at, uint64_t r)
+{
+    const number_format_t format = number_format(f->dtype);
+    const double largest = ldexp(2 - ldexp(2, -format.precision), format.most_exponent);
+    const double sign = r >> 63 ? -1 : 1, size = 1 + fabs(bell(r)) / 2;
+    const uint64_t place = (r >> 8) % f->slice;
+    switch (f->kind) {
+    case DATA_SCALED:
+        return ldexp(f->seed >> 40 & 1U ? sign * size : 2 + bell(r) / 64, any_exponent(f, f->seed));
+    case DATA_BANDS:
+        return ldexp(sign * size, any_exponent(f, f->seed + at / (1 + f->slice / 3)));
+    case DATA_HUGE:
+        return (f->seed & 1U ? sign : 1) * (f->seed & 2U ? largest : largest / size);
+    case DATA_SWINGS:
+        return place >= 4 ? sign : r % 32 == 0 ? 0 : ldexp(sign * size, any_exponent(f, r));
+    default:
+        return place == 0
+                   ? (r % 2 ? 0 : ldexp(sign * size, -14 - (int)(r >> 1 & 15U)))
+                   : -(double)(f->seed % (uint64_t)(format.most_exponent + 40)) - 6 + bell(r);
+    }
 }
 
 static double real_at(const fill_t *f, uint64_t at, uint64_t r)
@@ -57,7 +91,7 @@ static double real_at(const fill_t *f, uint64_t at, uint64_t r)
     case DATA_CANCELLING:
         return bell(r) * (r >> 63 ? 1e4 : 1e-3);
     default:
-        return bell(r);
+        return f->kind > DATA_WIDE ? extreme_at(f, at, r) : bell(r);
     }
 }
 

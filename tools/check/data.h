@@ -18,7 +18,13 @@ typedef enum {
     DATA_CONSTANT,   /* 0.1, or 1 */
     DATA_OFFSET,     /* mean 10,000 and spread 1 */
     DATA_CANCELLING, /* large values of both signs among small ones */
-    DATA_WIDE,       /* reals of every finite exponent, denormals too */
+    /* The rest reach the ends of a real type's range, where a plain sum may overflow. */
+    DATA_WIDE,   /* reals of every finite exponent, denormals too */
+    DATA_SCALED, /* random or offset, times a power of two that the seed picks */
+    DATA_BANDS,  /* the same, with another power for each stretch of the data */
+    DATA_HUGE,   /* near the largest number, or that itself */
+    DATA_SWINGS, /* 1 or -1, but for a few factors in each slice of any size, or 0 */
+    DATA_FAINT,  /* about one element per slice is near 0, and the rest far below */
     DATA_KINDS
 } data_kind;
 

@@ -142,6 +142,15 @@ static uint64_t saturate(foldcl_dtype dtype, long double value)
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
+/* The neighbour with an odd last bit, if there are two. Rounding that again is as rounding once. */
+static float to_odd_float(long double value)
+{
+    const float nearest = (float)value;
+    if (nearest == value || isnan(value))
+        return nearest;
+    return float_from_bits((bits_of(nearest) - (fabsf(nearest) > fabsl(value))) | 1U);
+}
+
 void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
 {
     if (dtype == FOLDCL_F64)
@@ -149,10 +158,10 @@ void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
     else if (dtype == FOLDCL_F32)
         ((float *)data)[at] = (float)value;
     else if (dtype == FOLDCL_F16)
-        ((uint16_t *)data)[at] = to_half((float)value);
+        ((uint16_t *)data)[at] = to_half(to_odd_float(value));
     else if (dtype == FOLDCL_BF16)
         ((uint16_t *)data)[at] =
-            (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of((float)value), 16));
+            (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of(to_odd_float(value)), 16));
     else
         number_set_bits(data, dtype, at,
                         dtype == FOLDCL_BOOL ? value != 0 : saturate(dtype, value));

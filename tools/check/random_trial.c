@@ -228,3 +228,23 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
     }
     return trial;
 }
+
+trial_t random_range_trial(uint64_t seed, bool fp64, int64_t largest)
+{
+    static const foldcl_op ops[] = {FOLDCL_PROD,  FOLDCL_MEAN,  FOLDCL_VAR,   FOLDCL_STD,
+                                    FOLDCL_SUMSQ, FOLDCL_NORM1, FOLDCL_NORM2, FOLDCL_LOGSUMEXP};
+    static const foldcl_dtype reals[] = {FOLDCL_BF16, FOLDCL_F32, FOLDCL_F32, FOLDCL_F64};
+    const int real_count = (int)COUNT_OF(reals) - !fp64;
+    trial_t trial = random_feature_trial(seed, fp64, largest);
+    uint64_t family = seed / TRIALS_PER_FAMILY * 5, member = seed * 7;
+    trial.map = MAP_NONE;
+    trial.dtype = reals[random_below(&family, real_count)];
+    trial.data = (data_kind)(DATA_WIDE + random_below(&member, DATA_KINDS - DATA_WIDE));
+    for (trial_output *o = trial.outputs; o < trial.outputs + trial.output_count; o++) {
+        *o = random_output(&family, ops[random_below(&family, COUNT_OF(ops))], fp64);
+        o->dtype = o->dtype ? reals[random_below(&family, real_count)] : FOLDCL_DTYPE_NONE;
+        /* One denormal factor would be 0 on some devices. */
+        trial.data = o->op == FOLDCL_PROD && trial.data == DATA_WIDE ? DATA_SWINGS : trial.data;
+    }
+    return trial;
+}

@@ -106,13 +106,18 @@ static answer_t wrapping(const slice_t *slice, foldcl_op op)
 static answer_t product(const slice_t *slice, bool skip_nan, long double unit)
 {
     long double total = 1, roundings = 0;
+    int64_t exponent = 0;
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            total *= skip_nan && isnan(w.x[i]) ? 1 : w.x[i];
+            int step = 0;
+            total = frexpl(total * (skip_nan && isnan(w.x[i]) ? 1 : w.x[i]), &step);
+            exponent += isfinite(total) ? step : 0;
             roundings += fabsl(w.x[i]) != 1;
         }
     }
+    /* That far out, every output has 0 or an infinity. */
+    total = ldexpl(total, exponent < -1100 ? -1100 : exponent > 1100 ? 1100 : (int)exponent);
     return (answer_t){total, 2 * roundings * unit * fabsl(total)};
 }
 
@@ -168,13 +173,28 @@ static answer_t variance(const slice_t *slice, const foldcl_output *output, long
     return (answer_t){value, 1024 * unit * value};
 }
 
+/* The sum of exp(x - top) over the other elements, or NaN unless they are all below -2. */
+static long double faint_rest(const slice_t *slice, const answer_t *top)
+{
+    long double rest = 0;
+    walk_t w;
+    for (start(&w, slice); more(&w) && !isnan(rest);)
+        for (int i = 0; i < w.count; i++)
+            if (w.first + i != top->index && !isnan(w.x[i]))
+                rest += w.x[i] < -2 ? expl(w.x[i] - top->value) : NAN;
+    return rest;
+}
+
 static answer_t log_sum_exp(const slice_t *slice, bool skip_nan, long double unit)
 {
     const answer_t top = extreme(slice, FOLDCL_MAX, skip_nan);
     if (top.index < 0 || !isfinite(top.value))
         return (answer_t){top.index < 0 ? -INFINITY : top.value};
-    const long double log = logl(add_up(slice, skip_nan, TERM_EXP, top.value).sum);
-    return (answer_t){top.value + log, unit * (32 + 8 * log + 4 * fabsl(top.value))};
+    const long double rest = fabsl(top.value) < 0x1p-12L ? faint_rest(slice, &top) : NAN;
+    const long double log =
+        isnan(rest) ? logl(add_up(slice, skip_nan, TERM_EXP, top.value).sum) : log1pl(rest);
+    const long double base = isnan(rest) ? 32 : 32 * fminl(rest, 1);
+    return (answer_t){top.value + log, unit * (base + 8 * log + 4 * fabsl(top.value))};
 }
 
 static answer_t exact(const slice_t *slice, const foldcl_output *output)

@@ -5,6 +5,7 @@
 #include "trial_code.h"
 #include "trial_error.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ typedef struct {
     foldcl_output output[1];         /* with the operator that an own one stands for */
     unsigned char *values, *indices; /* copies, poisoned again as they are checked */
     int64_t slices, checked;
+    long double flushed; /* the error that a device with no denormals may add */
     atomic_bool failed;
     foldcl_error *error;
 } check_t;
@@ -112,6 +114,7 @@ static void check_range(void *user, int64_t begin, int64_t end)
                        foldcl_op_name(c->output->op));
         for (int64_t rank = 0; rank < (k ? k : 1); rank++) {
             answer_t *answer = &answers[rank];
+            answer->tolerance += answer->tolerance > 0 ? c->flushed : 0;
             if (c->output->map)
                 *answer = (answer_t){2 * answer->value, 2 * answer->tolerance, 2 * answer->bits,
                                      answer->index, answer->is_integer};
@@ -145,6 +148,16 @@ static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
 }
 
+static long double flushed_by(const trial_run *run)
+{
+    const bool wide = trial_element(&run->trial) == FOLDCL_F64;
+    cl_device_fp_config config = CL_FP_DENORM;
+    clGetDeviceInfo(foldcl_context_device(run->context),
+                    wide ? CL_DEVICE_DOUBLE_FP_CONFIG : CL_DEVICE_SINGLE_FP_CONFIG, sizeof config,
+                    &config, NULL);
+    return config & CL_FP_DENORM ? 0 : 4 * (wide ? DBL_MIN : (double)FLT_MIN);
+}
+
 static foldcl_status verify_output(const trial_run *run, const void *mapped, int number,
                                    int64_t most_slices, foldcl_error *error)
 {
@@ -152,6 +165,7 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, int
         run, mapped, {run->outputs[number]}, .slices = trial_slices(&run->trial), .error = error};
     const foldcl_output *output = c.output;
     c.output->op = run->trial.outputs[number].op;
+    c.flushed = flushed_by(run);
     most_slices = most_slices == 1 ? 2 : most_slices;
     c.checked = most_slices && most_slices < c.slices ? most_slices : c.slices;
     foldcl_status status = fetch(run, &output->values, &c.values, error);

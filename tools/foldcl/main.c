@@ -75,7 +75,7 @@ static const struct {
     {"selftest", "", "check this device against the CPU reference",
      "  --quick               only the operators, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
-     "                        code, segments, exact, parts\n"
+     "                        code, segments, exact, range, parts\n"
      "  --random N            run N random trials instead\n"
      "  --seed S              the first of their seeds; default 0\n" DEVICE_OPTION,
      run_selftest},

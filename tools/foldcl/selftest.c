@@ -176,6 +176,19 @@ static void test_exact(tally_t *t)
     }
 }
 
+static void test_range(tally_t *t)
+{
+    static const foldcl_op ops[] = {FOLDCL_PROD, FOLDCL_MEAN, FOLDCL_STD, FOLDCL_NORM2,
+                                    FOLDCL_LOGSUMEXP};
+    for (foldcl_dtype dtype = FOLDCL_F32; dtype <= FOLDCL_F64; dtype++) {
+        trial_t trial = matrix(dtype, 37, 10003, dtype == FOLDCL_F32 ? 2 : 1);
+        for (; trial.output_count < (int)COUNT_OF(ops); trial.output_count++)
+            trial.outputs[trial.output_count] = (trial_output){ops[trial.output_count]};
+        for (trial.data = DATA_SCALED; trial.data < DATA_KINDS; trial.data++)
+            attempt(t, trial, dtype == FOLDCL_F64 && !t->info.fp64);
+    }
+}
+
 static void test_parts(tally_t *t)
 {
     for (int i = 0; i < 4; i++) {
@@ -213,6 +226,7 @@ static const struct {
                 {"code", test_code},
                 {"segments", test_segments},
                 {"exact", test_exact},
+                {"range", test_range},
                 {"parts", test_parts}};
 
 static void test_sections(tally_t *t, const char *only)

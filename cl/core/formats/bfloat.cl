@@ -19,7 +19,7 @@ INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)
 
 INLINE OUT(OUT_STORAGE) CAT(encode_, TARGET)(OUT(OUT_FROM) x)
 {
-    const OUT(float) real = CONVERT(OUT(float), x);
+    const OUT(float) real = CAT(to_odd_float_, TARGET)(x);
     const OUT(uint) bits = BITCAST(OUT(uint), real);
     const OUT(uint) rounded = (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
     return CONVERT(OUT(ushort), real == real ? rounded : (OUT(uint))0x7fc0u);

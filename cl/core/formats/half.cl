@@ -44,7 +44,7 @@ INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)
 INLINE OUT(OUT_STORAGE) CAT(encode_, TARGET)(OUT(OUT_FROM) x)
 {
     OUT(ushort) bits;
-    CAT(OUT(vstore_half), _rte)(CONVERT(OUT(float), x), 0, (__private half *)&bits);
+    CAT(OUT(vstore_half), _rte)(CAT(to_odd_float_, TARGET)(x), 0, (__private half *)&bits);
     return bits;
 }
 

@@ -9,24 +9,35 @@
 #define SLICES_UNROLLED _Pragma("nounroll")
 #endif
 
+/* Takes what read_portion() reads. */
+INLINE void take_block(fold_t *state, input_t in, const box_t *box, const portion_t *portion, int first, int vectors,
+                       int rows, int unmasked, const stage_t *stage, const geometry_t *g)
+{
+    block_t block;
+    read_portion(&block, in, box, portion, first, vectors, rows, unmasked, stage, g);
+    const uint declined = fold_try(state, &block);
+    const int step = WALK == WALK_WORDS ? VECTOR : 1, end = WALK == WALK_WORDS ? rows : vectors;
+    _Pragma("nounroll") for (int at = 0; RARELY(declined) && at < end; at += step) {
+        read_single(&block, in, box, *portion, first + at, min(end - at, step), stage, g);
+        fold_take_declined(state, &block, declined);
+    }
+}
+
 IN_TEAM void take_portion(fold_t *state, input_t in, const box_t *box, uint worker, const team_t *team,
                           const stage_t *stage, const geometry_t *g)
 {
     const portion_t portion = find_portion(box, worker, team, stage);
-    block_t block;
     int first = 0;
 #if WALK == WALK_WORDS
     /* Blocks are sized so that only the last vector needs a mask, except at the end of a run. */
     _Pragma("nounroll") while (WHOLE_SLICES || first < portion.vectors) {
         const int rows = WHOLE_SLICES ? portion.vectors : WORDS_TAKEN(portion.vectors - first, UNROLL * VECTOR);
         if (WHOLE_SLICES || rows >= (UNROLL - 1) * VECTOR) {
-            read_portion(&block, in, box, &portion, first, UNROLL, rows, UNROLL - 1, stage, g);
-            fold_take(state, &block);
+            take_block(state, in, box, &portion, first, UNROLL, rows, UNROLL - 1, stage, g);
             first += rows;
         } else {
             const int few = SMALLER(UNROLL, 4), taken = min(rows, few * VECTOR);
-            read_portion(&block, in, box, &portion, first, few, taken, 0, stage, g);
-            fold_take(state, &block);
+            take_block(state, in, box, &portion, first, few, taken, 0, stage, g);
             first += taken;
         }
         if (WHOLE_SLICES)
@@ -34,12 +45,10 @@ IN_TEAM void take_portion(fold_t *state, input_t in, const box_t *box, uint work
     }
 #else
     _Pragma("nounroll") for (; first + UNROLL <= portion.vectors; first += UNROLL) {
-        read_portion(&block, in, box, &portion, first, UNROLL, 0, 0, stage, g);
-        fold_take(state, &block);
+        take_block(state, in, box, &portion, first, UNROLL, 0, 0, stage, g);
     }
     if (!WHOLE_SLICES && first < portion.vectors) {
-        read_portion(&block, in, box, &portion, first, portion.vectors - first, 0, 0, stage, g);
-        fold_take(state, &block);
+        take_block(state, in, box, &portion, first, portion.vectors - first, 0, 0, stage, g);
     }
 #endif
 }

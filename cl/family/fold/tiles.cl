@@ -1,6 +1,27 @@
 /* Takes a worker's tiles into its state, straight from global memory. */
-/* Needs: FIRST_TILE_APART, MERGE_EACH_STEP, ONE_RUN, ON_CPU, PACK, PEELS, READS_ALONE,
- * TRANSPOSES, UNROLL, VECTOR, WHOLE_SLICES. */
+/* Needs: FIRST_TILE_APART, MERGE_EACH_STEP, ONE_RUN, ON_CPU, PACK, PEELS, READS_ALONE, ROWS,
+ * SPANS_RUNS, TRANSPOSES, UNROLL, VECTOR, WHOLE_SLICES. */
+
+/* Reads and takes whole vectors. */
+INLINE void take_block(fold_t *state, input_t in, const cursor_t *c, int vectors, const geometry_t *g)
+{
+    block_t block;
+    read_block(&block, in, c, vectors, g);
+#if TRANSPOSES || SPANS_RUNS
+    fold_take(state, &block);
+#else
+    const uint declined = fold_try(state, &block);
+    _Pragma("nounroll") for (int v = 0; RARELY(declined) && v < vectors; v++) {
+        cursor_t one = *c;
+        one.row += v * c->spacing;
+        if (WHOLE_SLICES)
+            read_edge(&block, in, c, one.row, one.row, one.row + ROWS, g);
+        else
+            read_block(&block, in, &one, 1, g);
+        fold_take_declined(state, &block, declined);
+    }
+#endif
+}
 
 /* Where vectors are dear to fetch, a short block goes in parts whose sizes are constants. A full
  * one never comes here, except near the end of the view. */
@@ -10,9 +31,7 @@ INLINE void take_parts(fold_t *state, input_t in, cursor_t c, const geometry_t *
 {
     UNROLLED for (int part = UNROLL / 2; part >= 1; part /= 2) {
         if (c.vectors & part) {
-            block_t block;
-            read_block(&block, in, &c, part, g);
-            fold_take(state, &block);
+            take_block(state, in, &c, part, g);
             c.row += part;
         }
     }
@@ -27,16 +46,14 @@ INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uin
     const int whole = WHOLE_SLICES || (c.vectors > 0 && (!TAKES_PARTS || c.vectors < UNROLL) && can_read(&c, c.vectors * PACK, g)) ? c.vectors : 0;
     const int mine = c.vectors + (c.tail > 0);
     const int end = mine + (c.head > 0 && lane == 0 && tile.number + 1 == (offset_t)g->run_tiles);
-    block_t block;
-    if (whole && TAKES_PARTS) {
+    if (whole && TAKES_PARTS)
         take_parts(state, in, c, g);
-    } else if (whole) {
-        read_block(&block, in, &c, c.vectors * PACK, g);
-        fold_take(state, &block);
-    }
+    else if (whole)
+        take_block(state, in, &c, c.vectors * PACK, g);
 #if VECTOR > 1 && !WHOLE_SLICES
     _Pragma("nounroll") for (int edge = whole * PACK; edge < end * PACK; edge++) {
         const int v = edge / PACK;
+        block_t block;
         cursor_t within = c;
         FOR_PLACES(i)
             within.start.of[i] += edge % PACK;
@@ -60,9 +77,7 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t
     if (count == 0 || !can_read(&c, (offset_t)count * UNROLL, g))
         return 0;
     _Pragma("nounroll") for (number_t left = count; left > 0; left--) {
-        block_t block;
-        read_block(&block, in, &c, UNROLL, g);
-        fold_take(state, &block);
+        take_block(state, in, &c, UNROLL, g);
         c.row += STEPS * c.spacing;
     }
     return count;

@@ -3,7 +3,8 @@
 
 #define SLOT_FIELD(n) state_##n slot##n;
 #define SLOT_IDENTITY(n) all.slot##n = identity_##n();
-#define SLOT_TAKE(n) take_##n(&all->slot##n, block);
+#define SLOT_TRY(n) declined |= try_take_##n(&all->slot##n, block) ? 0 : 1u << n;
+#define SLOT_TAKE(n) if (declined & 1u << n) take_##n(&all->slot##n, block);
 #define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
 #define SLOT_COPY_COLUMN(n) copy_column_##n(&to->slot##n, column, &from->slot##n, from_column);
 #define SLOT_WRITE(n) write_##n(all->slot##n, sink, worker, length, g);
@@ -24,9 +25,26 @@ INLINE fold_t fold_identity(void)
     return all;
 }
 
-INLINE void fold_take(fold_t *all, const block_t *block)
+/* Gives a bit for each slot that declines the block. */
+INLINE uint fold_try(fold_t *all, const block_t *block)
+{
+    uint declined = 0;
+    EACH_SLOT(SLOT_TRY)
+    return declined;
+}
+
+INLINE void fold_take_declined(fold_t *all, const block_t *block, uint declined)
 {
     EACH_SLOT(SLOT_TAKE)
+}
+
+/* Both steps, for which the whole block must stay in registers. A GPU has too few to spare, so the
+ * busiest loops read a declined block again instead. */
+INLINE void fold_take(fold_t *all, const block_t *block)
+{
+    const uint declined = fold_try(all, block);
+    if (RARELY(declined))
+        fold_take_declined(all, block, declined);
 }
 
 IN_TEAM void fold_merge(fold_t *a, const fold_t *b)

@@ -3,6 +3,14 @@
 /* Needs: INDICES_TARGET, MAY_BE_EMPTY, READS_RECORDS, REAL, RECORD_AT, RECORD_WORDS, SELECTS,
  * VALUES_TARGET, WIDTH, WRITES_RECORDS, WRITES_SLICES. */
 
+#ifndef TRIES_FIRST
+INLINE bool try_take(state_t *s, const block_t *b)
+{
+    take(s, b);
+    return true;
+}
+#endif
+
 #if WRITES_SLICES
 
 INLINE void PER_SLOT(write)(state_t state, const sink_t *sink, number_t worker, long length, const geometry_t *g)
@@ -92,3 +100,4 @@ INLINE state_t PER_SLOT(import)(const __global ulong *record)
 #undef RESULT
 #undef STATE
 #undef STATE_IS_ARRAY
+#undef TRIES_FIRST

@@ -8,11 +8,15 @@
  *   state_t merge(state_t, state_t)
  *   W(RESULT) finish(state_t, long length)    and the type RESULT
  *   index_w locate(state_t)                   if it gives indices
+ *   bool try_take(state_t *, const block_t *) if it defines TRIES_FIRST
+ *
+ * try_take is a quick way for ordinary data, which may decline a block and leave the state's meaning as
+ * it was. take then gets that block, perhaps a vector at a time, even if it holds whole slices.
  *
  * STATE is the only place where the layout is written: the build copies it for the host,
  * which works out sizes from it. It is also the record in a saved state, so its order and
- * meaning are fixed. A state may instead be an array `of` with a plain struct, PER_SLOT(single),
- * for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
+ * meaning change only with that format. A state may instead be an array `of` with a plain struct,
+ * PER_SLOT(single), for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
  *
  * The names below get the slot's number, as does any wrapped in PER_SLOT. */
 /* Needs: FILLS_PADDING, INDEX, PACKS_STATES, REAL, SLOT, STATE_IS_PADDED, VALUE. */
@@ -22,6 +26,7 @@
 #define state_t PER_SLOT(state)
 #define identity PER_SLOT(identity)
 #define take PER_SLOT(take)
+#define try_take PER_SLOT(try_take)
 #define merge PER_SLOT(merge)
 #define finish PER_SLOT(finish)
 #define locate PER_SLOT(locate)
@@ -56,10 +61,13 @@
 #define FIELD_EXPONENT(name) VISIT(SIGNED(REAL), name)  /* an integer as wide as a REAL */
 #define FIELD_VALUE(name) VISIT(VALUE, name)
 #define FIELD_SCORE(name) VISIT(RESULT, name)           /* a RESULT as wide as a VALUE */
-#define FIELD_FACTOR(name) VISIT(FACTOR, name)          /* a VALUE that is real, or else a ulong */
 #define FIELD_INDEX(name) VISIT(INDEX, name)
 #define FIELD_LONG(name) VISIT(long, name)
 #define FIELD_ULONG(name) VISIT(ulong, name)
+/* These keep a result in range, and come last. Ordinary data leaves them at 1, 0 and -inf. */
+#define FIELD_SCALE(name) VISIT(REAL, name)             /* a power of two that multiplies the elements */
+#define FIELD_POWER(name) VISIT(long, name)             /* the exponent of one that multiplies the result */
+#define FIELD_APART(name) VISIT(REAL, name)             /* an element that the other fields leave out */
 /* These are for the struct of a single output. */
 #define FIELD_WIDE(name) wide_t name;
 #define FIELD_SINGLE_LONG(name) long name;

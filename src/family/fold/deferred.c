@@ -89,9 +89,9 @@ bool fcl_find_deferral(const fcl_planner *p, fcl_deferral *deferral)
     for (int axes = p->problem->reduced_rank - 1; axes >= 1; axes--) {
         places /= reduced[axes].size;
         const int64_t length = p->request->length / places, outputs = p->request->outputs * places;
-        const bool pays =
-            length * p->element_bytes >= policy->deferred.bytes_per_state_byte * state_bytes &&
-            places <= policy->deferred.most_places;
+        const bool pays = length * p->element_bytes >=
+                              policy->deferred.bytes_per_state_byte * fcl_state_weight(p, 1) &&
+                          places <= policy->deferred.most_places;
         /* Idle columns may double the states. */
         if (!pays || 2 * outputs * state_bytes > fcl_scratch_budget(p) ||
             !flatten(p, axes, &deferral->problem))

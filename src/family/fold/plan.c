@@ -126,6 +126,7 @@ static int64_t groups_wanted(const fcl_planner *p, const fcl_fold_policy *policy
 {
     /* Large states and shifted loads take registers, so fewer groups fit. */
     const fcl_recipe *r = p->recipe;
+    const int state = fcl_state_weight(p, r->width);
     const int weight =
         (r->state_bytes > policy->splits.heavy_bytes || fcl_spans_rows(r)) +
         (r->state_bytes > policy->splits.heavier_bytes || r->reader[r->lead]->overreads);
@@ -140,9 +141,8 @@ static int64_t groups_wanted(const fcl_planner *p, const fcl_fold_policy *policy
                p->traits->compute_units;
     }
     /* How many groups fit is only a guess, for an operator that needs many registers. */
-    const bool is_sure =
-        r->columns > 1 || r->state_bytes > policy->splits.heavier_bytes ||
-        r->state_bytes <= fcl_for_width(policy->splits.one_wave_bytes, p->element_bytes);
+    const bool is_sure = r->columns > 1 || state > policy->splits.heavier_bytes ||
+                         state <= fcl_for_width(policy->splits.one_wave_bytes, p->element_bytes);
     const bool fills = is_sure && r->one_run && wave / groups * groups >= wave - wave / 8;
     return fills ? wave
                  : max64(wave, (int64_t)p->traits->compute_units * policy->splits.groups_per_unit);
@@ -186,8 +186,9 @@ static int choose_registers(const fcl_planner *p, const fcl_fold_policy *policy)
     const bool plain_half =
         request->element == FOLDCL_F16 && !request->has_code && request->slot_count == 1;
     const bool many_runs = !r->one_run && r->columns == 1 && !r->peels;
-    const bool fits = r->state_bytes > policy->registers.state_above &&
-                      r->state_bytes <= policy->registers.state_up_to &&
+    const int state = fcl_state_weight(p, r->width);
+    const bool fits = state > policy->registers.state_above &&
+                      state <= policy->registers.state_up_to &&
                       r->vector * r->unroll <= policy->registers.most_block;
     return plain_half && many_runs && fits ? policy->registers.most : 0;
 }

@@ -43,7 +43,7 @@ static bool direct_columns_are_fast(const fcl_planner *p, const fcl_fold_policy 
     if (p->element_bytes >= 4)
         return wide_enough || long_enough;
     return p->element_bytes == 2 && aligned && long_enough &&
-           fcl_state_bytes(p, 1) <= policy->direct.most_state_bytes;
+           fcl_state_weight(p, 1) <= policy->direct.most_state_bytes;
 }
 
 /* Whether the access that is planned already keeps up with memory. */

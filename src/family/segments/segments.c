@@ -48,7 +48,7 @@ static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
                        fcl_reduced_count(request));
     for (int s = 0; s < request->slot_count; s++) {
         const fcl_operator *op = fcl_operator_of(request->slots[s].op);
-        if (!op->body->file)
+        if (!op->cases[0].body->file)
             return INVALID(error, "%s cannot be taken of segments", op->name);
     }
     request->per_slice = reduction->segments->shape[0] - 1;

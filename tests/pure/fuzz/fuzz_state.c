@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .slot_count = 1};
     static const fcl_traits traits;
     fcl_signature signature;
-    fcl_sign(&whole, &traits, 16, &signature);
+    fcl_sign(&whole, &traits, fcl_format_of(data, size), &signature);
     int64_t length = -1;
     if (fcl_unseal(&signature, data, size, &length, NULL) == FOLDCL_OK)
         REQUIRE(size == signature.size && length >= 0 && length <= whole.length);
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     /* Sealed again, with its own signature's words, it gets past the checksum. */
     unsigned char *bytes = (unsigned char *)as_text(data, size);
-    const fcl_signature bare = {.size = size};
+    const fcl_signature bare = {signature.format, .size = size};
     fcl_seal(&bare, (int8_t)data[24], bytes);
     if (fcl_unseal(&signature, bytes, size, &length, NULL) == FOLDCL_OK)
         REQUIRE(size == signature.size && length == data[24] && length <= whole.length &&

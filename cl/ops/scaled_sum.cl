@@ -1,0 +1,108 @@
+/* mean and norm1 of types whose sums can overflow. They add up as in sum.cl, but with every term
+ * times the state's scale. That is lowered when a sum comes near to overflowing. */
+/* Needs: COUNTS, INDEX, IN_BYTES, KEEPS_DENORMALS, MEAN, REAL, REAL_RESULT, WHOLE_SLICES. */
+
+#define RESULT REAL_RESULT
+#define TRIES_FIRST
+
+/* bf16 has so few bits that it can be scaled down a little with no loss. Then a slice of one
+ * block cannot overflow, and needs no check. */
+#define HAS_ROOM (IN_BYTES == 2 && KEEPS_DENORMALS)
+#define FIRST_SCALE (REAL)(HAS_ROOM ? 0x1p-12f : 1)
+/* No sum of up to 2^62 terms overflows at this one. */
+#define LAST_SCALE (REAL)0x1p-72f
+
+#define STATE \
+    FIELD(TOTAL, total) \
+    FIELD_IF(COUNTS, INDEX, count) \
+    FIELD(SCALE, scale)
+typedef struct { STATE } state_t;
+
+INLINE state_t identity(void)
+{
+    state_t zero = {{0, 0}};
+    zero.scale = FIRST_SCALE;
+    return zero;
+}
+
+INLINE real_w PER_SLOT(add_up)(const block_t *b, real_v scale)
+{
+    real_v sum = 0;
+    FOR_VECTORS(v, b) {
+        const real_v term = MEAN ? reals(b, v, 0) : fabs(reals(b, v, 0));
+        sum = v == 0 ? term * scale : term * scale + sum;
+    }
+    return across_sum(sum);
+}
+
+INLINE W(int) PER_SLOT(may_overflow)(real_w a, real_w b)
+{
+    return MASK(!(fabs(a) + fabs(b) < FINITE_MAX(REAL) / 2));
+}
+
+INLINE void PER_SLOT(rescale)(state_t *s, real_w scale)
+{
+    /* A quotient of powers of two. */
+    const W(SIGNED(REAL)) bits = BITCAST(W(SIGNED(REAL)), scale) - BITCAST(W(SIGNED(REAL)), s->scale);
+    const real_w factor = BITCAST(W(REAL), bits + BITCAST(SIGNED(REAL), (REAL)1));
+    s->total.sum *= factor;
+    s->total.error *= factor;
+    s->scale = scale;
+}
+
+INLINE void PER_SLOT(add)(state_t *s, const block_t *b, real_w sum)
+{
+    s->total = add_to(s->total, sum);
+#if COUNTS
+    s->count += CONVERT(W(INDEX), count_of(b));
+#endif
+}
+
+INLINE bool try_take(state_t *s, const block_t *b)
+{
+    const real_w sum = PER_SLOT(add_up)(b, FIRST_SCALE) * (s->scale * (1 / FIRST_SCALE));
+    if (!(HAS_ROOM && WHOLE_SLICES) && any_output(PER_SLOT(may_overflow)(s->total.sum, sum)))
+        return false;
+    PER_SLOT(add)(s, b, sum);
+    return true;
+}
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    const W(int) unfit = PER_SLOT(may_overflow)(s->total.sum, PER_SLOT(add_up)(b, spread_real(s->scale)));
+    PER_SLOT(rescale)(s, PICK_W(REAL, unfit, LAST_SCALE, s->scale));
+    PER_SLOT(add)(s, b, PER_SLOT(add_up)(b, spread_real(s->scale)));
+}
+
+INLINE state_t merge(state_t a, state_t b)
+{
+    const W(int) unfit = PER_SLOT(may_overflow)(a.total.sum, b.total.sum);
+    PER_SLOT(rescale)(&a, PICK_W(REAL, unfit, LAST_SCALE, REAL_MIN(a.scale, b.scale)));
+    PER_SLOT(rescale)(&b, a.scale);
+    a.total.error += b.total.error;
+    a.total = add_to(a.total, b.total.sum);
+#if COUNTS
+    a.count += b.count;
+#endif
+    return a;
+}
+
+INLINE W(RESULT) finish(state_t s, long length)
+{
+    const W(RESULT) sum = CONVERT(W(RESULT), s.total.sum);
+#if COUNTS
+    const W(RESULT) divisor = CONVERT(W(RESULT), s.count);
+#else
+    const RESULT divisor = MEAN ? (RESULT)length : 1;
+#endif
+    if (WHOLE_SLICES && !RARELY(any_output(MASK(s.scale != FIRST_SCALE))))
+        return sum / (divisor * FIRST_SCALE);
+    /* Rounding could take a mean of the largest numbers past them. */
+    const W(RESULT) result = sum / (divisor * CONVERT(W(RESULT), s.scale));
+    const RESULT most = MEAN ? FINITE_MAX(RESULT) : INFINITY;
+    return IS_FINITE(sum) && result == result ? clamp(result, -most, most) : result;
+}
+
+#undef HAS_ROOM
+#undef FIRST_SCALE
+#undef LAST_SCALE
