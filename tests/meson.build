@@ -3,7 +3,7 @@ support = static_library('support', 'support/support.c', 'support/pure.c', 'supp
   dependencies: [foldcl_static_dep, check_dep, cmocka])
 
 # These are linked through shim.c.
-shimmed = ['faults', 'small_devices', 'compilers']
+shimmed = ['faults', 'programs', 'small_devices', 'compilers']
 wraps = []
 foreach name : [
   'malloc', 'calloc', 'realloc', 'free', 'clBuildProgram', 'clCreateBuffer',
@@ -43,8 +43,11 @@ suites = {
   'kernels/topk': 'kernels',
   'kernels/states': 'kernels',
   'kernels/code': 'portable',
+  'kernels/names': 'portable',
   'kernels/segments': 'kernels',
   'host/pipeline': 'host',
+  'host/events': 'host',
+  'host/programs': 'limits',
   'host/files': 'host',
   'host/arguments': 'host',
   'host/reference': 'host',

@@ -4,7 +4,7 @@
  * ROWS, SKIP_NAN, SLOT, STATE_IS_PADDED, UNROLL, VALUE, VALUES_TARGET, VECTOR, WIDTH. */
 
 #define RESULT OWN_RESULT
-#define CALLER(name) CAT(name##_own, SLOT)
+#define CALLER(name) CAT(CAT(foldcl_own, SLOT), _##name)
 
 #define STATE_IS_ARRAY
 typedef CALLER(state_t) PER_SLOT(single);

@@ -8,7 +8,7 @@
 INLINE VALUE element_of(EACH_INPUT(ELEMENT_PARAMETER) const geometry_t *g)
 {
 #if MAPS
-    return caller_map(0 EACH_INPUT(ARGUMENT) PARAMETER_VALUES(g));
+    return foldcl_map(0 EACH_INPUT(ARGUMENT) PARAMETER_VALUES(g));
 #else
     return x0;
 #endif

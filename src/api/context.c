@@ -82,10 +82,12 @@ static foldcl_status open_services(foldcl_context *context, const foldcl_context
         if (dir && !folder)
             return NO_MEMORY(error);
     }
-    context->programs = fcl_programs_create(&driver, folder);
+    context->programs = fcl_programs_create(&driver, folder, MOST_PROGRAMS);
     context->pool = fcl_pool_create(&driver, context->traits.max_alloc);
     context->memo = fcl_memo_create();
     context->recent = fcl_recent_create();
+    if (context->traits.quirks.frees_failed_events && !(context->held = fcl_held_create()))
+        return NO_MEMORY(error);
     const bool made = context->programs && context->pool && context->memo && context->recent;
     return made ? FOLDCL_OK : NO_MEMORY(error);
 }
@@ -134,6 +136,7 @@ void foldcl_context_destroy(foldcl_context *context)
 {
     if (!context)
         return;
+    fcl_held_destroy(context->held);
     fcl_recent_destroy(context->recent);
     fcl_pool_destroy(context->pool);
     fcl_programs_destroy(context->programs);

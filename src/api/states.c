@@ -17,10 +17,7 @@ static foldcl_status check_state(foldcl_state *state, foldcl_error *error)
 {
     if (!state)
         return INVALID(error, "the state is NULL");
-    if (fcl_state_is_spoilt(state))
-        return FAIL(error, FOLDCL_ERROR_STATE,
-                    "work on this state has failed part-way: reset it, or load a saved one");
-    return FOLDCL_OK;
+    return fcl_check_unspoilt(state, error);
 }
 
 static foldcl_status check_room(const foldcl_state *state, int64_t length, foldcl_error *error)
@@ -194,9 +191,7 @@ static foldcl_status take_saved(foldcl_state *state, const void *bytes, size_t s
     fcl_sign(&state->whole, &traits, fcl_format_of(bytes, size), &signature);
     int64_t length = 0;
     TRY(fcl_unseal(&signature, bytes, size, &length, error));
-    if (replace)
-        fcl_state_is_spoilt(state);
-    else
+    if (!replace)
         TRY(check_room(state, length, error));
     const void *records = (const char *)bytes + signature.records_at;
     void *migrated = NULL;

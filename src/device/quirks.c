@@ -22,6 +22,8 @@ static const struct {
     {"Portable Computing Language", .cpu_only = true, .quirks = {.cheap_calls = true}},
     /* It also compiles every kernel once more when it is asked for a binary. */
     {"Portable Computing Language", .quirks = {.caches_programs = true}},
+    /* And it locks a failed command's event after dropping its own reference to that. */
+    {"Portable Computing Language", .quirks = {.frees_failed_events = true}},
     /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. */
     {"NVIDIA CUDA", .quirks = {.spills_padding = true}},
     /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. It also
@@ -51,6 +53,7 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->slow_on_transposes |= more->slow_on_transposes;
     all->breaks_segment_teams |= more->breaks_segment_teams;
     all->small_blocks |= more->small_blocks;
+    all->frees_failed_events |= more->frees_failed_events;
     all->most_turns = more->most_turns ? more->most_turns : all->most_turns;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     bool slow_on_transposes;   /* kernels that transpose vectors take it minutes to compile */
     bool breaks_segment_teams; /* so do teams that take segments of several inputs */
     bool small_blocks;         /* large ones take it minutes to compile */
+    bool frees_failed_events;  /* it aborts when a command fails whose event nobody holds */
     int most_turns;            /* of all a work-item's loops together, or 0 for any number */
 } fcl_quirks;
 

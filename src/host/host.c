@@ -72,6 +72,7 @@ static foldcl_status take_in(foldcl_context *context, foldcl_state *state, const
 foldcl_status fcl_host_feed(foldcl_state *state, const fcl_hosted *chunk, const int64_t *position,
                             const foldcl_stream *options, foldcl_error *error)
 {
+    TRY(fcl_state_settle(state, error));
     const int64_t before = state->length;
     const foldcl_status status = take_in(state->context, state, chunk, position, options, error);
     state->spoilt = status != FOLDCL_OK && state->length != before;
@@ -80,6 +81,7 @@ foldcl_status fcl_host_feed(foldcl_state *state, const fcl_hosted *chunk, const 
 
 foldcl_status fcl_host_finish(foldcl_state *state, const fcl_hosted *results, foldcl_error *error)
 {
+    TRY(fcl_state_settle(state, error));
     return stage_whole(state->context, state, results, USES_RESULTS, NULL, error);
 }
 

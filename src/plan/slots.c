@@ -33,7 +33,7 @@ static void add_stores(const fcl_outline *o, int number)
     const bool full_size = fcl_full_targets(o->request) > 0;
     const int targets[] = {slot->values, slot->indices};
     char map[32];
-    snprintf(map, sizeof map, "caller_map_%d", number);
+    snprintf(map, sizeof map, "foldcl_map_%d", number);
     for (int i = 0; i < 2; i++) {
         if (targets[i] < 0)
             continue;

@@ -1,6 +1,6 @@
 #include "request/options.h"
 
-#include "request/symbols.h"
+#include "request/tokens.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,6 +62,17 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
     return FOLDCL_OK;
 }
 
+static const char keywords[] =
+    "auto break case char const continue default do double else enum extern float for goto if "
+    "inline "
+    "int long register restrict return short signed sizeof static struct switch typedef union "
+    "unsigned "
+    "void volatile while bool half true false vec_step kernel global local constant private "
+    "read_only "
+    "write_only read_write __kernel __global __local __constant __private __read_only __write_only "
+    "__read_write image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t "
+    "_Bool _Complex _Imaginary";
+
 static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_request *request,
                                      foldcl_error *error)
 {
@@ -74,9 +85,12 @@ static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_requ
     for (int i = 0; i < count; i++) {
         const char *name = request->parameter_names[i] = reduction->parameters[i].name;
         const foldcl_dtype dtype = request->parameter_dtypes[i] = reduction->parameters[i].dtype;
-        if (!name || !*name || name[fcl_name_length(name)])
+        if (!name || !*name || name[fcl_name_at(name).length])
             return INVALID(error, "parameters[%d].name is \"%.64s\", which is not a name in C", i,
                            name ? name : "");
+        if (fcl_is_one_of(name, keywords))
+            return INVALID(error, "parameters[%d].name is \"%s\", which is a keyword of OpenCL C",
+                           i, name);
         bool taken = !name[1] && memchr("xyzw", *name, (size_t)request->input_count);
         for (int other = 0; other < i; other++)
             taken |= strcmp(name, request->parameter_names[other]) == 0;

@@ -25,19 +25,6 @@ static foldcl_status find_element(foldcl_context *context, fcl_request *request,
     return request->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
 }
 
-typedef struct {
-    const char *name;
-    bool found;
-} search_t;
-
-static void match_symbol(void *user, const char *name, int length, bool is_macro)
-{
-    (void)is_macro;
-    search_t *search = user;
-    search->found |=
-        strlen(search->name) == (size_t)length && strncmp(search->name, name, (size_t)length) == 0;
-}
-
 /* The compiler would speak of a missing name as it has been renamed, and far from the caller's
  * text. */
 static void name_what_is_missing(const fcl_slot *slot, int number, foldcl_error *error)
@@ -49,9 +36,7 @@ static void name_what_is_missing(const fcl_slot *slot, int number, foldcl_error 
                                   slot->values >= 0 ? "finish" : "take",
                                   slot->indexed ? "locate" : "take"};
     for (size_t i = 0; error && i < COUNT_OF(needed); i++) {
-        search_t search = {needed[i], false};
-        fcl_each_symbol(slot->own, match_symbol, &search);
-        if (search.found)
+        if (fcl_defines(slot->own, fcl_name_at(needed[i])))
             continue;
         const foldcl_error built = *error;
         fcl_report(error, built.status, "outputs[%d].own does not define %s, so %.600s", number,

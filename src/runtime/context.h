@@ -5,6 +5,7 @@
 
 #include "base/os.h"
 #include "device/traits.h"
+#include "runtime/held.h"
 #include "runtime/memo.h"
 #include "runtime/pool.h"
 #include "runtime/programs.h"
@@ -23,6 +24,7 @@ struct foldcl_context {
     fcl_pool *pool;
     fcl_programs *programs;
     fcl_memo *memo;
+    fcl_held *held; /* NULL unless the driver needs it */
     struct fcl_recent *recent;
 };
 

@@ -12,4 +12,12 @@ typedef struct {
     fcl_logger log;
 } fcl_driver;
 
+/* An event's execution status, which is negative if it failed. CL_QUEUED if that cannot be read. */
+static inline cl_int fcl_progress(cl_event event)
+{
+    cl_int progress = CL_QUEUED;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
+    return progress;
+}
+
 #endif

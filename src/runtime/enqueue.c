@@ -19,7 +19,8 @@ typedef struct {
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
     cl_uint wait_count;
-    cl_event last; /* owned */
+    cl_event last;  /* owned */
+    fcl_held *held; /* or NULL */
 } chain_t;
 
 static foldcl_status check_submit(const foldcl_context *context, const foldcl_submit *submit,
@@ -54,13 +55,14 @@ static foldcl_status check_submit(const foldcl_context *context, const foldcl_su
 }
 
 /* Makes a command that was just enqueued the one to follow. */
-static void follow(chain_t *chain, cl_event event)
+static foldcl_status follow(chain_t *chain, cl_event event, foldcl_error *error)
 {
     if (chain->last)
         clReleaseEvent(chain->last);
     chain->last = event;
     chain->wait_count = chain->out_of_order;
     chain->wait_list = chain->out_of_order ? &chain->last : NULL;
+    return chain->held ? fcl_hold(chain->held, event, error) : FOLDCL_OK;
 }
 
 static geometry_t place_inputs(const chain_t *chain)
@@ -160,13 +162,14 @@ static foldcl_status enqueue_launch(chain_t *chain, int number, bool is_last, fo
             const int64_t splits = min64(launch->splits - split, launch->most_splits);
             const size_t group[2] = {(size_t)launch->group_size, 1};
             const size_t items[2] = {(size_t)batches * group[0], (size_t)splits};
-            const bool tracked = chain->out_of_order || (is_last && chain->wants_event);
+            const bool tracked =
+                chain->out_of_order || chain->held || (is_last && chain->wants_event);
             cl_event event = NULL;
             TRY(fcl_check_cl(clEnqueueNDRangeKernel(chain->queue, kernel, 2, NULL, items, group,
                                                     chain->wait_count, chain->wait_list,
                                                     tracked ? &event : NULL),
                              "clEnqueueNDRangeKernel", error));
-            follow(chain, event);
+            TRY(follow(chain, event, error));
         }
     }
     return FOLDCL_OK;
@@ -190,26 +193,45 @@ static foldcl_status wait_also(chain_t *chain, const cl_event extra[2], cl_event
     return FOLDCL_OK;
 }
 
+/* Gives the call an event that has already ended, with no command behind it. */
+static foldcl_status end_at_once(cl_context cl, chain_t *chain, cl_int progress,
+                                 foldcl_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    chain->last = clCreateUserEvent(cl, &code);
+    TRY(fcl_check_cl(code, "clCreateUserEvent", error));
+    return fcl_check_cl(clSetUserEventStatus(chain->last, progress), "clSetUserEventStatus", error);
+}
+
 /* Stands in for the work of an empty reduction. */
 static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error *error)
 {
     if (!chain->wants_event && !chain->wait_count)
         return FOLDCL_OK;
-    if (chain->wait_count || !chain->out_of_order)
-        return fcl_check_cl(clEnqueueMarkerWithWaitList(chain->queue, chain->wait_count,
-                                                        chain->wait_list, &chain->last),
-                            "clEnqueueMarkerWithWaitList", error);
     /* With no wait list, a marker would wait for all the queue's unrelated work. */
-    cl_int code = CL_SUCCESS;
-    chain->last = clCreateUserEvent(cl, &code);
-    TRY(fcl_check_cl(code, "clCreateUserEvent", error));
-    return fcl_check_cl(clSetUserEventStatus(chain->last, CL_COMPLETE), "clSetUserEventStatus",
-                        error);
+    if (!chain->wait_count && chain->out_of_order)
+        return end_at_once(cl, chain, CL_COMPLETE, error);
+    cl_event marker = NULL;
+    TRY(fcl_check_cl(
+        clEnqueueMarkerWithWaitList(chain->queue, chain->wait_count, chain->wait_list, &marker),
+        "clEnqueueMarkerWithWaitList", error));
+    return follow(chain, marker, error);
+}
+
+static bool waits_for_failure(const chain_t *chain)
+{
+    for (cl_uint i = 0; i < chain->wait_count; i++)
+        if (fcl_progress(chain->wait_list[i]) < 0)
+            return true;
+    return false;
 }
 
 static foldcl_status enqueue_all(cl_context cl, chain_t *chain, foldcl_error *error)
 {
     const fcl_schedule *schedule = &chain->variant->schedule;
+    /* Some drivers would never end a command that is enqueued behind a failure. */
+    if (waits_for_failure(chain))
+        return end_at_once(cl, chain, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error);
     if (schedule->launch_count == 0)
         return enqueue_nothing(cl, chain, error);
     const int count = chain->tickets ? 1 : schedule->launch_count;
@@ -228,7 +250,8 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_
     submit = submit ? submit : &defaults;
     foldcl_context *context = plan->context;
     const fcl_request *request = &plan->request;
-    chain_t chain = {.request = request, .call = call, .scratch = submit->scratch};
+    chain_t chain = {
+        .request = request, .call = call, .scratch = submit->scratch, .held = context->held};
     bool aligned = true;
     size_t given = 0;
     TRY(check_submit(context, submit, &chain, error));
@@ -247,6 +270,7 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_
         chain.tickets =
             chain.variant->schedule.takes_tickets ? fcl_pool_tickets(context->pool, &loan) : NULL;
     }
+    loan.gated = submit->wait_count || call->after;
     cl_event *list = NULL;
     foldcl_status status = wait_also(&chain, (cl_event[]){loan.after, call->after}, &list, error);
     if (status == FOLDCL_OK)

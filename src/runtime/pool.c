@@ -8,7 +8,7 @@
 #define POOL_SIZE 64
 
 /* With this many buffers in flight on an out-of-order queue, calls start to
- * queue up behind each other rather than allocate more. */
+ * queue up behind each other rather than allocate more. Gated work does not count. */
 #define MOST_IN_FLIGHT 16
 
 /* Work on an in-order queue needs no event: the queue itself keeps the next user behind it. */
@@ -19,7 +19,7 @@ typedef struct fcl_pooled {
     cl_command_queue queue; /* of its last use; retained */
     cl_event last_use;      /* if that queue is out-of-order */
     uint64_t stamp;
-    bool lent;
+    bool lent, gated; /* the second as in its last loan */
 } fcl_pooled;
 
 struct fcl_pool {
@@ -74,10 +74,7 @@ static void release(fcl_pooled *entry)
 
 static bool is_pending(const fcl_pooled *entry)
 {
-    cl_int state = CL_COMPLETE;
-    return entry->last_use && (clGetEventInfo(entry->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                              sizeof state, &state, NULL) != CL_SUCCESS ||
-                               state > CL_COMPLETE);
+    return entry->last_use && fcl_progress(entry->last_use) > CL_COMPLETE;
 }
 
 /* The smallest buffer of this queue that is large enough and free, or else the
@@ -93,6 +90,8 @@ static fcl_pooled *find_reusable(fcl_pool *pool, cl_command_queue queue, size_t 
             best = !best || e->size < best->size ? e : best;
             continue;
         }
+        if (e->gated)
+            continue;
         in_flight++;
         oldest = !oldest || e->stamp < oldest->stamp ? e : oldest;
     }
@@ -217,6 +216,7 @@ void fcl_pool_return(fcl_pool *pool, fcl_loan *loan, cl_event last_use)
         } else if (last_use) {
             stale.last_use = entry->last_use;
             entry->last_use = last_use;
+            entry->gated = loan->gated;
         }
         fcl_unlock(pool->mutex);
     }

@@ -21,6 +21,7 @@ typedef struct {
     cl_mem buffer;
     cl_event after;           /* if not NULL, work on the buffer must wait for this */
     struct fcl_pooled *entry; /* NULL if the pool had no room for the buffer */
+    bool gated; /* set by the borrower: its work waits for events, so perhaps for ever */
 } fcl_loan;
 
 /* A buffer that is counted but not pooled, for the caller to release. With `host`, a read-only one

@@ -10,8 +10,11 @@ static const int alignment_of[STARTS] = {16, 1, 0};
 
 static void destroy_variant(fcl_variant *variant)
 {
-    if (variant && variant->table)
+    if (!variant)
+        return;
+    if (variant->table)
         clReleaseMemObject(variant->table);
+    fcl_release_kernels(&variant->kernels);
     free(variant);
 }
 

@@ -9,7 +9,8 @@ static foldcl_status read_answer(const foldcl_context *context, cl_program progr
                                  foldcl_error *error)
 {
     *answer = 0;
-    for (char name[] = "digit4"; name[5] >= '0'; name[5]--) {
+    char name[] = "foldcl_digit4";
+    for (char *digit = strchr(name, '4'); *digit >= '0'; --*digit) {
         cl_int code = CL_SUCCESS;
         cl_kernel kernel = clCreateKernel(program, name, &code);
         TRY(fcl_check_cl(code, "clCreateKernel", error));

@@ -14,9 +14,10 @@ typedef struct kernel {
     int max_group;
 } kernel_t;
 
-typedef struct program {
-    struct program *next;
-    char *outline; /* its identity */
+typedef struct fcl_program {
+    struct fcl_program *next; /* less recently used */
+    int holders;              /* both are guarded as the list is */
+    char *outline;            /* its identity */
     uint64_t hash;
     fcl_mutex *mutex; /* guards all below, and the kernels' arguments */
     cl_program cl;
@@ -28,10 +29,11 @@ struct fcl_programs {
     char *cache_folder;
     fcl_mutex *mutex; /* guards all below, and is never held for long */
     program_t *first;
+    int most; /* 0 once it is destroyed */
     uint64_t built, from_disk;
 };
 
-fcl_programs *fcl_programs_create(const fcl_driver *driver, char *cache_folder)
+fcl_programs *fcl_programs_create(const fcl_driver *driver, char *cache_folder, int most)
 {
     fcl_programs *programs = calloc(1, sizeof *programs);
     if (!programs || !(programs->mutex = fcl_mutex_create())) {
@@ -41,6 +43,7 @@ fcl_programs *fcl_programs_create(const fcl_driver *driver, char *cache_folder)
     }
     programs->driver = *driver;
     programs->cache_folder = cache_folder;
+    programs->most = most;
     return programs;
 }
 
@@ -59,20 +62,6 @@ static void destroy(program_t *program)
     free(program);
 }
 
-void fcl_programs_destroy(fcl_programs *programs)
-{
-    if (!programs)
-        return;
-    while (programs->first) {
-        program_t *program = programs->first;
-        programs->first = program->next;
-        destroy(program);
-    }
-    fcl_mutex_destroy(programs->mutex);
-    free(programs->cache_folder);
-    free(programs);
-}
-
 void fcl_programs_count(fcl_programs *programs, foldcl_stats *stats)
 {
     fcl_lock(programs->mutex);
@@ -81,27 +70,88 @@ void fcl_programs_count(fcl_programs *programs, foldcl_stats *stats)
     fcl_unlock(programs->mutex);
 }
 
-/* Takes over the outline. The entry may not be built yet. NULL if memory ran out. */
-static program_t *find_or_add(fcl_programs *programs, char *outline)
+/* Where the list points to the program, or its end. */
+static program_t **link_to(fcl_programs *programs, const char *outline, uint64_t hash)
+{
+    program_t **link = &programs->first;
+    while (*link && ((*link)->hash != hash || strcmp((*link)->outline, outline) != 0))
+        link = &(*link)->next;
+    return link;
+}
+
+/* Takes over the outline, and holds its entry, which may not be built yet. NULL if memory ran out.
+ */
+static program_t *hold(fcl_programs *programs, char *outline)
 {
     const uint64_t hash = fcl_hash(outline, strlen(outline), 0);
     fcl_lock(programs->mutex);
-    program_t *program = programs->first;
-    while (program && (program->hash != hash || strcmp(program->outline, outline) != 0))
-        program = program->next;
-    if (!program && (program = malloc(sizeof *program))) {
-        *program = (program_t){programs->first, outline, hash, .mutex = fcl_mutex_create()};
+    program_t **link = link_to(programs, outline, hash), *program = *link;
+    if (program) {
+        *link = program->next;
+    } else if ((program = malloc(sizeof *program))) {
+        *program = (program_t){.outline = outline, .hash = hash, .mutex = fcl_mutex_create()};
         outline = NULL;
-        if (program->mutex) {
-            programs->first = program;
-        } else {
-            destroy(program);
-            program = NULL;
-        }
+    }
+    if (program && program->mutex) {
+        program->holders++;
+        program->next = programs->first;
+        programs->first = program;
+    } else if (program) {
+        destroy(program);
+        program = NULL;
     }
     fcl_unlock(programs->mutex);
     free(outline);
     return program;
+}
+
+/* Takes an entry out of the list if it failed to build, or there are too many. NULL if none. */
+static program_t *evict(fcl_programs *programs)
+{
+    program_t **unheld = NULL, *evicted = NULL;
+    int count = 0;
+    fcl_lock(programs->mutex);
+    for (program_t **link = &programs->first; *link; link = &(*link)->next, count++)
+        if (!(*link)->holders && (!unheld || (*unheld)->cl))
+            unheld = link;
+    if (unheld && (count > programs->most || !(*unheld)->cl)) {
+        evicted = *unheld;
+        *unheld = evicted->next;
+    }
+    fcl_unlock(programs->mutex);
+    return evicted;
+}
+
+/* OpenCL keeps a released kernel until its work is done. */
+static void trim(fcl_programs *programs)
+{
+    for (program_t *evicted; (evicted = evict(programs));)
+        destroy(evicted);
+    if (programs->most || programs->first)
+        return;
+    fcl_mutex_destroy(programs->mutex);
+    free(programs->cache_folder);
+    free(programs);
+}
+
+void fcl_programs_destroy(fcl_programs *programs)
+{
+    if (!programs)
+        return;
+    programs->most = 0;
+    trim(programs);
+}
+
+void fcl_release_kernels(fcl_kernels *kernels)
+{
+    fcl_programs *programs = kernels->owner;
+    if (!kernels->program)
+        return;
+    fcl_lock(programs->mutex);
+    kernels->program->holders--;
+    fcl_unlock(programs->mutex);
+    *kernels = (fcl_kernels){0};
+    trim(programs);
 }
 
 static foldcl_status report_build(const fcl_driver *driver, cl_program cl, const char *source,
@@ -219,9 +269,12 @@ foldcl_status fcl_kernels_for(fcl_programs *programs, const fcl_request *request
 {
     fcl_text outline = {0}, source = {0};
     fcl_specialise(request, schedule, traits, false, &outline);
-    program_t *program = outline.data ? find_or_add(programs, outline.data) : NULL;
+    program_t *program = outline.data ? hold(programs, outline.data) : NULL;
+    fcl_release_kernels(kernels);
+    *kernels = (fcl_kernels){programs, program};
     if (!program)
         return NO_MEMORY(error);
+    trim(programs);
 
     foldcl_status status = FOLDCL_OK;
     fcl_lock(program->mutex);

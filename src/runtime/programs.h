@@ -1,4 +1,5 @@
-/* Builds each program once, and keeps it with its kernels. Any thread may use it. */
+/* Builds programs, and keeps those that are in use or were lately, with their kernels. Any thread
+ * may use it. */
 #ifndef FCL_PROGRAMS_H
 #define FCL_PROGRAMS_H
 
@@ -7,11 +8,16 @@
 #include "plan/schedule.h"
 #include "runtime/driver.h"
 
+/* Beyond so many, the least recently used that nobody holds are released. One takes up to 1 MiB. */
+#define MOST_PROGRAMS 128
+
 typedef struct fcl_programs fcl_programs;
 
 /* Takes over `cache_folder`, which is NULL if the disk cache is off. NULL if memory ran out. */
-fcl_programs *fcl_programs_create(const fcl_driver *driver, char *cache_folder);
-void fcl_programs_destroy(fcl_programs *programs); /* takes NULL */
+fcl_programs *fcl_programs_create(const fcl_driver *driver, char *cache_folder, int most);
+
+/* Takes NULL. What kernels still hold goes when they are released. */
+void fcl_programs_destroy(fcl_programs *programs);
 
 /* Sets the fields that are about programs. */
 void fcl_programs_count(fcl_programs *programs, foldcl_stats *stats);
@@ -20,15 +26,19 @@ void fcl_programs_count(fcl_programs *programs, foldcl_stats *stats);
 foldcl_status fcl_build(fcl_programs *programs, const char *source, const char *options,
                         cl_program *built, foldcl_error *error);
 
-/* The kernel of each launch of a schedule. All are borrowed, and last as long as the programs. */
+/* The kernel of each launch of a schedule. They hold their program until they are released. */
 typedef struct {
-    fcl_mutex *mutex; /* to be held from setting a kernel's arguments to enqueueing it */
+    fcl_programs *owner;
+    struct fcl_program *program; /* NULL if they hold none */
+    fcl_mutex *mutex;            /* to be held from setting a kernel's arguments to enqueueing it */
     cl_kernel of[MAX_LAUNCHES];
     int exceeded; /* the largest group that a kernel allows, if a launch has larger ones; or 0 */
 } fcl_kernels;
 
+/* Both release what `kernels` held before, so start it zeroed. */
 foldcl_status fcl_kernels_for(fcl_programs *programs, const fcl_request *request,
                               const fcl_schedule *schedule, const fcl_traits *traits,
                               fcl_kernels *kernels, foldcl_error *error);
+void fcl_release_kernels(fcl_kernels *kernels);
 
 #endif

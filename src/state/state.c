@@ -14,11 +14,7 @@ int64_t fcl_records_bytes(const fcl_request *whole)
 bool fcl_state_is_spoilt(foldcl_state *state)
 {
     /* Work that ended in an error would fail all that waits for it. */
-    cl_int progress = CL_QUEUED;
-    if (state->last)
-        clGetEventInfo(state->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress,
-                       NULL);
-    if (progress < 0) {
+    if (state->last && fcl_progress(state->last) < 0) {
         clReleaseEvent(state->last);
         state->last = NULL;
         state->spoilt = true;
@@ -209,15 +205,31 @@ foldcl_status fcl_state_give(foldcl_state *state, const fcl_request *request, co
     return run(state, &finish, &bound, submit, error);
 }
 
+foldcl_status fcl_check_unspoilt(foldcl_state *state, foldcl_error *error)
+{
+    if (fcl_state_is_spoilt(state))
+        return FAIL(error, FOLDCL_ERROR_STATE,
+                    "work on this state has failed part-way: reset it, or load a saved one");
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_state_settle(foldcl_state *state, foldcl_error *error)
+{
+    const cl_int code = state->last ? clWaitForEvents(1, &state->last) : CL_SUCCESS;
+    TRY(fcl_check_unspoilt(state, error));
+    return fcl_check_cl(code, "clWaitForEvents", error);
+}
+
 foldcl_status fcl_state_read(foldcl_state *state, void *records, foldcl_error *error)
 {
     const size_t bytes = (size_t)fcl_records_bytes(&state->whole);
+    TRY(fcl_state_settle(state, error));
     if (state->length == 0 || bytes == 0) {
         memset(records, 0, bytes);
         return FOLDCL_OK;
     }
     return fcl_check_cl(clEnqueueReadBuffer(state->context->queue, state->held, CL_TRUE, 0, bytes,
-                                            records, 1, &state->last, NULL),
+                                            records, 0, NULL, NULL),
                         "clEnqueueReadBuffer", error);
 }
 
@@ -226,10 +238,12 @@ foldcl_status fcl_state_write(foldcl_state *state, const void *records, int64_t 
 {
     const size_t bytes = (size_t)fcl_records_bytes(&state->whole);
     const int64_t before = state->length;
+    const foldcl_status settled = fcl_state_settle(state, error);
+    if (settled != FOLDCL_OK && !(replace && settled == FOLDCL_ERROR_STATE))
+        return settled;
     if (bytes)
         TRY(fcl_check_cl(clEnqueueWriteBuffer(state->context->queue, state->fresh, CL_TRUE, 0,
-                                              bytes, records, state->last != NULL,
-                                              state->last ? &state->last : NULL, NULL),
+                                              bytes, records, 0, NULL, NULL),
                          "clEnqueueWriteBuffer", error));
     state->length = replace ? 0 : before;
     const foldcl_status status = merge_fresh(state, length, NULL, error);

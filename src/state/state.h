@@ -24,6 +24,10 @@ foldcl_status fcl_state_open(foldcl_context *context, const fcl_request *whole,
 /* Also lets go of failed work, so that a reset or a load can start afresh. */
 bool fcl_state_is_spoilt(foldcl_state *state);
 
+/* Both refuse a spoilt state. The second first waits for its work. */
+foldcl_status fcl_check_unspoilt(foldcl_state *state, foldcl_error *error);
+foldcl_status fcl_state_settle(foldcl_state *state, foldcl_error *error);
+
 /* Empties it, for a reduction that has no more records than it was opened for. */
 foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, foldcl_error *error);
 

@@ -1,5 +1,4 @@
 /* The caller's OpenCL C: maps, parameters and own operators. */
-#include "request/symbols.h"
 #include "support.h"
 
 #include <locale.h>
@@ -137,10 +136,10 @@ static void bad_code_is_refused(void **state)
     const struct {
         foldcl_parameter parameter;
         const char *words;
-    } cases[] = {{{NULL, FOLDCL_F32}, "not a name"},
-                 {{"a, int b", FOLDCL_F32}, "not a name"},
-                 {{"x", FOLDCL_F32}, "an input or another"},
-                 {{"a", FOLDCL_F16}, "must be i32"}};
+    } cases[] = {
+        {{NULL, FOLDCL_F32}, "not a name"},         {{"a, int b", FOLDCL_F32}, "not a name"},
+        {{"local", FOLDCL_F32}, "is a keyword"},    {{"int", FOLDCL_I32}, "is a keyword"},
+        {{"x", FOLDCL_F32}, "an input or another"}, {{"a", FOLDCL_F16}, "must be i32"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         c->r.parameters = &cases[i].parameter;
         c->r.parameter_count = 1;
@@ -229,28 +228,6 @@ static void an_exact_sum_is_mapped_before_it_is_narrowed(void **state)
     assert_true(number_get(&half, FOLDCL_F16, 0) == 976.5);
 }
 
-static void collect_symbol(void *user, const char *name, int length, bool is_macro)
-{
-    char *list = user;
-    snprintf(list + strlen(list), 200 - strlen(list), "%s%.*s ", is_macro ? "#" : "", length, name);
-}
-
-static void only_names_at_file_scope_are_renamed(void **state)
-{
-    (void)state;
-    char list[200] = "";
-    fcl_each_symbol("#  define A(x) int no1(void) \\\n { no2; }\n"
-                    "/* int no3; */ // int no4;\n"
-                    "constant float b = FLT_MAX, c[2] = {M_PI_F, '}'};\n"
-                    "typedef struct d { int no5; } __attribute__((aligned(8))) e;\n"
-                    "enum { F, G = no6 };\n"
-                    "static inline float *h(float no7) { return no8(\"{\"); }\n"
-                    "A(1)\n"
-                    "/* unterminated",
-                    collect_symbol, list);
-    assert_string_equal(list, "#A b c d e F G h ");
-}
-
 static void a_comma_locale_changes_nothing(void **state)
 {
     (void)state;
@@ -285,7 +262,6 @@ int main(void)
         cmocka_unit_test(an_own_sum_gives_the_built_in_integers_under_every_strategy),
         cmocka_unit_test(code_never_sees_what_lies_beside_the_view),
         cmocka_unit_test(an_exact_sum_is_mapped_before_it_is_narrowed),
-        cmocka_unit_test(only_names_at_file_scope_are_renamed),
         cmocka_unit_test(a_comma_locale_changes_nothing),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

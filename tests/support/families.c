@@ -161,7 +161,7 @@ static void add_code(list_t *l)
     t.operands[0].broadcast = 1;
     t.operands[1] = (trial_operand){FOLDCL_F16, .broadcast = 2};
     t.operands[2] = (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
-    add(l, "maps", "INPUTS=4 read/splat.cl read/gather.cl OUT_MAP=caller_map_0", t, any);
+    add(l, "maps", "INPUTS=4 read/splat.cl read/gather.cl OUT_MAP=foldcl_map_0", t, any);
     t = with(matrix(FOLDCL_I32, 5, 203, ALONG_ROWS), {FOLDCL_SUM, .own = OWN_WITH_HELPERS},
              {FOLDCL_ARGMAX, .own = OWN_PLAIN});
     add(l, "own operators", "ops/own.cl ON_CPU=0", t, any);
