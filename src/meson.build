@@ -11,6 +11,7 @@ sources = files(
   'request/operators.c',
   'request/options.c',
   'request/overlap.c',
+  'request/repeats.c',
   'request/request.c',
   'request/symbols.c',
   'request/tokens.c',

@@ -4,10 +4,9 @@
  *
  * If the largest element is about 0 and the rest are far below, the result is about 0 too, and
  * 1 + the rest's sum would lose it. So such an element is kept apart, out of the sum. */
-/* Needs: REAL, REAL_RESULT, WHOLE_SLICES. */
+/* Needs: REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WRITES_RECORDS. */
 
 #define RESULT REAL_RESULT
-#define TRIES_FIRST
 #define ABOUT_ZERO (REAL)0x1p-12f
 #define FAR_BELOW (REAL)-2
 
@@ -63,6 +62,47 @@ INLINE void PER_SLOT(add_up)(state_t *s, const block_t *b, real_v most)
     s->total = add_to(s->total, across_sum(sum));
 }
 
+/* Only one element can stay apart. A second goes back into the sum. */
+INLINE state_t merge(state_t a, state_t b)
+{
+    const real_w second = REAL_MIN(a.apart, b.apart);
+    a.apart = REAL_MAX(a.apart, b.apart);
+    PER_SLOT(rise_to)(&a, REAL_MAX(b.shift, second));
+    a.total = add_to(a.total, PER_SLOT(add_exp_w)(PER_SLOT(rescale)(b, a.shift).total.sum, second - a.shift));
+    return a;
+}
+
+#if WHOLE_SLICES && ROWS == 1 && !WRITES_RECORDS && BITS(RESULT) == REAL_BITS
+
+/* A slice of a few elements always keeps its largest apart, which needs no branch and saves an
+ * exponential. Each term is the square of its root, scaled up, so that none is denormal. */
+INLINE void take(state_t *s, const block_t *b)
+{
+    real_v others[UNROLL];
+    s->apart = reals(b, 0, -INFINITY);
+    UNROLLED for (int v = 1; v < UNROLL; v++) {
+        const real_v x = v < b->vectors ? reals(b, v, -INFINITY) : (real_v)-INFINITY;
+        others[v] = x > s->apart ? s->apart : x;
+        s->apart = x > s->apart ? x : s->apart;
+    }
+    s->shift = REAL_MIN(REAL_MAX(s->apart, s->shift), (real_w)FINITE_MAX(REAL));
+    UNROLLED for (int v = 1; v < UNROLL; v++) {
+        const real_w root = PER_SLOT(add_exp_w)((real_w)-0.0f, others[v] * (REAL)0.5f - s->shift * (REAL)0.5f);
+        s->total.sum += root * (REAL)0x1p64f * root;
+    }
+    s->total.sum *= (REAL)0x1p-64f;
+}
+
+INLINE real_w finish(state_t s, long length)
+{
+    const real_w all = 1 + s.total.sum;
+    return s.apart + (PER_SLOT(log_w)(all) + (all < 2 ? s.total.sum - (all - 1) : (real_w)0));
+}
+
+#else
+
+#define TRIES_FIRST
+
 INLINE bool try_take(state_t *s, const block_t *b)
 {
     const real_w peak = PER_SLOT(peak_of)(b, INFINITY);
@@ -92,16 +132,6 @@ INLINE void take(state_t *s, const block_t *b)
     PER_SLOT(add_up)(s, b, most);
 }
 
-/* Only one element can stay apart. A second goes back into the sum. */
-INLINE state_t merge(state_t a, state_t b)
-{
-    const real_w second = REAL_MIN(a.apart, b.apart);
-    a.apart = REAL_MAX(a.apart, b.apart);
-    PER_SLOT(rise_to)(&a, REAL_MAX(b.shift, second));
-    a.total = add_to(a.total, PER_SLOT(add_exp_w)(PER_SLOT(rescale)(b, a.shift).total.sum, second - a.shift));
-    return a;
-}
-
 INLINE W(RESULT) finish(state_t s, long length)
 {
     W(RESULT) lost = 0;
@@ -112,12 +142,14 @@ INLINE W(RESULT) finish(state_t s, long length)
         const real_w all = 1 + CONVERT(W(REAL), rest);
         const W(int) leads = MASK(s.shift < s.apart);
         /* log(1 + rest) is log(all) and what rounding that sum lost. */
-        lost = PICK_W(RESULT, leads & MASK(all < 2), (rest - CONVERT(W(RESULT), all - 1)) / CONVERT(W(RESULT), all), 0);
+        lost = PICK_W(RESULT, leads & MASK(all < 2), rest - CONVERT(W(RESULT), all - 1), 0);
         s.total.sum = PICK_W(REAL, leads, all, PER_SLOT(add_exp_w)(s.total.sum, s.apart - s.shift));
         s.shift = PICK_W(REAL, leads, s.apart, s.shift);
     }
     return CONVERT(W(RESULT), s.shift + PER_SLOT(log_w)(s.total.sum)) + lost;
 }
+
+#endif
 
 #undef ABOUT_ZERO
 #undef FAR_BELOW

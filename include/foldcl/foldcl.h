@@ -334,8 +334,11 @@ typedef struct foldcl_stream {
     foldcl_context *const *contexts; /* further devices, which take pieces in turn */
     int context_count;
     foldcl_progress_fn progress;
-    void *progress_user;
-    uint64_t reserved[4];
+    void *progress_user; /* for both callbacks */
+    uint64_t reserved[3];
+    /* For tensors in mapped files, whose pages it may drop. It runs on the calling thread between
+     * pieces, and whenever foldcl has touched about a quarter of max_memory within one. */
+    void (*release_pages)(void *user);
 } foldcl_stream;
 
 /* All outputs come from one read of the input. Top-k must be the only one. */

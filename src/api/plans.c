@@ -1,6 +1,7 @@
 /* The public calls on plans. */
 #include "codegen/specialise.h"
 #include "plan/explain.h"
+#include "request/repeats.h"
 #include "runtime/accept.h"
 #include "runtime/enqueue.h"
 
@@ -16,6 +17,7 @@ foldcl_status foldcl_plan_create(foldcl_context *context, const foldcl_reduction
     *plan = NULL;
     fcl_request request;
     TRY(fcl_accept(context, reduction, false, &request, error));
+    fcl_drop_repeats(&request);
     foldcl_binding inputs[FOLDCL_MAX_INPUTS] = {{0}};
     for (int i = 0; i < request.input_count; i++)
         inputs[i].offset = fcl_tensor_of(reduction, &request.views[i])->offset;

@@ -1,5 +1,6 @@
 /* The public calls that take a reduction whole. */
 #include "host/host.h"
+#include "request/repeats.h"
 #include "runtime/accept.h"
 
 foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *reduction,
@@ -9,6 +10,7 @@ foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *red
     fcl_call call;
     TRY(fcl_accept(context, reduction, false, &request, error));
     TRY(fcl_bind(reduction, &request, 0, fcl_tensor_count(&request), &call, error));
+    fcl_drop_repeats(&request);
     return fcl_run(context, &request, &call, submit, error);
 }
 
@@ -18,7 +20,8 @@ foldcl_status foldcl_reduce_host(foldcl_context *context, const foldcl_reduction
     fcl_hosted hosted;
     TRY(fcl_accept(context, reduction, false, &hosted.request, error));
     TRY(fcl_find_data(&hosted, reduction, USES_ALL, error));
-    return fcl_host_reduce(context, &hosted, reduction->stream, error);
+    fcl_drop_repeats(&hosted.request);
+    return fcl_host_reduce(context, &hosted, error);
 }
 
 foldcl_status foldcl_output_dtype(foldcl_context *context, const foldcl_reduction *reduction,

@@ -112,7 +112,7 @@ foldcl_status foldcl_state_feed(foldcl_state *state, const foldcl_reduction *chu
     TRY(is_hosted(chunk, request, USES_INPUTS, submit, &hosted, error));
     if (hosted) {
         TRY(fcl_find_data(&part, chunk, USES_INPUTS, error));
-        return fcl_host_feed(state, &part, position, chunk->stream, error);
+        return fcl_host_feed(state, &part, position, error);
     }
     fcl_call call;
     TRY(fcl_bind(chunk, request, 0, request->input_count, &call, error));

@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const fcl_request *request;
-    bool feed;
-    int64_t memory, piece_bytes;
-} limits_t;
-
 static int64_t times(int64_t a, int64_t b)
 {
     return min64(saturating_mul(a, b), MAX_ELEMENTS);
@@ -26,7 +20,7 @@ static int64_t aux_bytes(const fcl_request *request, const fcl_view *view)
 }
 
 /* The device memory that a box takes. Also gives the bytes of its input. */
-static int64_t cost_of(const limits_t *l, const fcl_box *box, int64_t *input)
+static int64_t cost_of(const fcl_box_limits *l, const fcl_box *box, int64_t *input)
 {
     fcl_request piece;
     memcpy(&piece, l->request, fcl_request_size(l->request));
@@ -53,14 +47,17 @@ static int64_t cost_of(const limits_t *l, const fcl_box *box, int64_t *input)
     return PIECES_IN_FLIGHT * (*input + others) + states + 2 * scratch;
 }
 
-static bool fits(const limits_t *l, const fcl_box *box, int64_t memory)
+static bool fits(const fcl_box_limits *l, const fcl_box *box, int64_t memory)
 {
-    int64_t input = 0;
-    return cost_of(l, box, &input) <= memory && input <= l->piece_bytes;
+    int64_t input = 0, elements = 1;
+    for (int axis = 0; axis < l->request->rank; axis++)
+        elements = times(elements, box->size[axis]);
+    return cost_of(l, box, &input) <= memory && input <= l->piece_bytes &&
+           elements <= l->piece_elements;
 }
 
 /* Cuts one side to the most that fits, or to 1, and then evens out the pieces. */
-static void shrink(const limits_t *l, fcl_box *box, int side, int64_t memory)
+static void shrink(const fcl_box_limits *l, fcl_box *box, int side, int64_t memory)
 {
     const int64_t whole = box->size[side];
     if (whole <= 1 || fits(l, box, memory))
@@ -89,15 +86,15 @@ static void order_axes(const fcl_request *request, int *axes)
     }
 }
 
-foldcl_status fcl_choose_box(const fcl_request *request, bool feed, int64_t memory,
-                             int64_t piece_bytes, fcl_box *box, foldcl_error *error)
+foldcl_status fcl_choose_box(const fcl_box_limits *l, fcl_box *box, foldcl_error *error)
 {
-    const limits_t l = {request, feed, memory, piece_bytes};
+    const fcl_request *request = l->request;
+    const int64_t memory = l->memory;
     int axes[FOLDCL_MAX_RANK] = {0};
     order_axes(request, axes);
     memcpy(box->size, request->shape, sizeof request->shape);
     box->size[BOX_SERIES] = request->per_slice;
-    if (fits(&l, box, memory))
+    if (fits(l, box, memory))
         return FOLDCL_OK;
 
     /* First leave the input half of the memory, whatever results and states would take. */
@@ -105,21 +102,22 @@ foldcl_status fcl_choose_box(const fcl_request *request, bool feed, int64_t memo
         box->size[axis] =
             fcl_is_reduced(request, axis) ? min64(box->size[axis], 1) : box->size[axis];
     if (request->family->cut)
-        shrink(&l, box, BOX_SERIES, memory / 2);
-    for (int i = 0; !feed && i < request->rank; i++)
-        shrink(&l, box, axes[i], memory / 2);
+        shrink(l, box, BOX_SERIES, memory / 2);
+    for (int i = 0; !l->feed && i < request->rank; i++)
+        shrink(l, box, axes[i], memory / 2);
     for (int axis = 0; axis < request->rank; axis++)
         box->size[axis] = fcl_is_reduced(request, axis) ? request->shape[axis] : box->size[axis];
     for (int i = 0; i < request->rank; i++)
-        if (!feed || fcl_is_reduced(request, axes[i]))
-            shrink(&l, box, axes[i], memory);
+        if (!l->feed || fcl_is_reduced(request, axes[i]))
+            shrink(l, box, axes[i], memory);
 
     int64_t input = 0;
-    const int64_t cost = cost_of(&l, box, &input);
+    const int64_t cost = cost_of(l, box, &input);
     if (cost > memory)
         return UNSUPPORTED(error,
                            "%" PRId64 " bytes of device memory are too few: the smallest pieces of "
-                           "this reduction need about %" PRId64,
+                           "this reduction need about %" PRId64
+                           ", and streaming is very slow with less than 1 MiB",
                            memory, cost + cost / 8);
     return FOLDCL_OK;
 }

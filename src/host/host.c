@@ -2,25 +2,15 @@
 
 #include "host/staging.h"
 #include "host/stream.h"
-
-static foldcl_status check_options(const foldcl_stream *options, foldcl_error *error)
-{
-    TRY(CHECK_RESERVED(options, "the stream", error));
-    if (options->context_count < 0 || options->context_count >= MAX_STREAM_DEVICES)
-        return INVALID(error, "the stream's context_count is %d; the range is 0 to %d",
-                       options->context_count, MAX_STREAM_DEVICES - 1);
-    for (int i = 0; i < options->context_count; i++)
-        if (!options->contexts || !options->contexts[i])
-            return INVALID(error, "the stream's contexts[%d] is NULL", i);
-    return FOLDCL_OK;
-}
+#include "request/repeats.h"
 
 /* Half of a device's memory is left for scratch, and for others. */
-static bool must_stream(const foldcl_context *context, const fcl_request *request, fcl_uses uses,
-                        const foldcl_stream *options)
+static bool must_stream(const foldcl_context *context, const fcl_hosted *hosted, fcl_uses uses)
 {
+    const fcl_request *request = &hosted->request;
     uint64_t total = 0;
-    bool must = options->max_memory || options->context_count;
+    bool must = hosted->stream->max_memory || hosted->stream->context_count ||
+                fcl_most_in_piece(context, hosted) < MAX_ELEMENTS;
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const fcl_view *view = &request->views[t];
         const int64_t bytes = !fcl_is_used(request, t, uses)  ? 0
@@ -52,29 +42,24 @@ static foldcl_status stage_whole(foldcl_context *context, foldcl_state *state,
 }
 
 static foldcl_status take_in(foldcl_context *context, foldcl_state *state, const fcl_hosted *hosted,
-                             const int64_t *position, const foldcl_stream *options,
-                             foldcl_error *error)
+                             const int64_t *position, foldcl_error *error)
 {
-    static const foldcl_stream defaults;
-    const fcl_request *request = &hosted->request;
     const fcl_uses uses = state ? USES_INPUTS : USES_ALL;
-    options = options ? options : &defaults;
-    TRY(check_options(options, error));
-    TRY(must_stream(context, request, uses, options)
-            ? fcl_stream(context, state, hosted, position, options, error)
+    TRY(must_stream(context, hosted, uses)
+            ? fcl_stream(context, state, hosted, position, error)
             : stage_whole(context, state, hosted, uses, position, error));
-    if (options->progress)
-        options->progress(options->progress_user, request->length * request->outputs,
-                          request->length * request->outputs);
+    const int64_t total = fcl_whole_length(&hosted->request) * hosted->request.outputs;
+    if (hosted->stream->progress)
+        hosted->stream->progress(hosted->stream->progress_user, total, total);
     return FOLDCL_OK;
 }
 
 foldcl_status fcl_host_feed(foldcl_state *state, const fcl_hosted *chunk, const int64_t *position,
-                            const foldcl_stream *options, foldcl_error *error)
+                            foldcl_error *error)
 {
     TRY(fcl_state_settle(state, error));
     const int64_t before = state->length;
-    const foldcl_status status = take_in(state->context, state, chunk, position, options, error);
+    const foldcl_status status = take_in(state->context, state, chunk, position, error);
     state->spoilt = status != FOLDCL_OK && state->length != before;
     return status;
 }
@@ -86,7 +71,7 @@ foldcl_status fcl_host_finish(foldcl_state *state, const fcl_hosted *results, fo
 }
 
 foldcl_status fcl_host_reduce(foldcl_context *context, const fcl_hosted *hosted,
-                              const foldcl_stream *options, foldcl_error *error)
+                              foldcl_error *error)
 {
-    return take_in(context, NULL, hosted, NULL, options, error);
+    return take_in(context, NULL, hosted, NULL, error);
 }

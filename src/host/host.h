@@ -5,11 +5,10 @@
 #include "request/hosted.h"
 #include "state/state.h"
 
-/* `options` may be NULL. */
 foldcl_status fcl_host_reduce(foldcl_context *context, const fcl_hosted *hosted,
-                              const foldcl_stream *options, foldcl_error *error);
+                              foldcl_error *error);
 foldcl_status fcl_host_feed(foldcl_state *state, const fcl_hosted *chunk, const int64_t *position,
-                            const foldcl_stream *options, foldcl_error *error);
+                            foldcl_error *error);
 foldcl_status fcl_host_finish(foldcl_state *state, const fcl_hosted *results, foldcl_error *error);
 
 #endif

@@ -73,14 +73,14 @@ static foldcl_status copy(const fcl_stage *stage, int tensor, foldcl_error *erro
     if (!host)
         return NO_MEMORY(error);
     if (writes && !direct)
-        fcl_copy_view(&stage->request, given, data, staged, host);
+        fcl_copy_view(&stage->piece, given, data, staged, host);
     cl_mem buffer = stage->call.bindings[tensor].buffer;
     const cl_int code = writes ? clEnqueueWriteBuffer(copy_queue(stage), buffer, CL_TRUE, 0, bytes,
                                                       host, 0, NULL, NULL)
                                : clEnqueueReadBuffer(copy_queue(stage), buffer, CL_TRUE, 0, bytes,
                                                      host, 0, NULL, NULL);
     if (code == CL_SUCCESS && !writes && !direct)
-        fcl_copy_view(&stage->request, staged, host, given, data);
+        fcl_copy_view(&stage->piece, staged, host, given, data);
     if (!direct)
         free(host);
     return fcl_check_cl(code, writes ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", error);

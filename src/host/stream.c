@@ -2,6 +2,7 @@
 
 #include "host/box.h"
 #include "host/staging.h"
+#include "request/repeats.h"
 #include "runtime/accept.h"
 
 #include <stdlib.h>
@@ -9,6 +10,12 @@
 
 /* Larger pieces copy no faster, and leave more of the first and last unoverlapped. */
 #define PIECE_BYTES (INT64_C(64) << 20)
+
+/* A compute unit takes up to a second over so many elements. */
+#define UNIT_ELEMENTS (INT64_C(1) << 29)
+
+/* Under a smaller bound, starting each piece takes longer than reducing it. */
+#define SANE_BOUND (1 << 20)
 
 typedef struct {
     fcl_stage stages[PIECES_IN_FLIGHT];
@@ -20,8 +27,9 @@ typedef struct {
     const foldcl_stream *options;
     foldcl_error *error;
     fcl_box box;
-    int64_t done, total;
-    bool feeds; /* the first device's state is the caller's */
+    int64_t done, total; /* elements, */
+    int64_t repeats;     /* each of which stands for so many */
+    bool feeds;          /* the first device's state is the caller's */
     int turn, count;
     device_t devices[];
 } stream_t;
@@ -42,7 +50,10 @@ static void report(stream_t *s, const fcl_hosted *piece)
     s->turn %= s->count;
     s->done += piece->request.length * piece->request.outputs;
     if (s->options->progress && s->done < s->total)
-        s->options->progress(s->options->progress_user, s->done, s->total);
+        s->options->progress(s->options->progress_user, s->done * s->repeats,
+                             s->total * s->repeats);
+    if (s->options->release_pages)
+        s->options->release_pages(s->options->progress_user);
 }
 
 /* Makes `piece` the box at `start`, along the reduced axes or along the kept. */
@@ -169,11 +180,24 @@ static foldcl_status open_devices(stream_t *s, const fcl_request *request, int64
     return FOLDCL_OK;
 }
 
+int64_t fcl_most_in_piece(const foldcl_context *context, const fcl_hosted *hosted)
+{
+    const int64_t most = context->traits.compute_units * UNIT_ELEMENTS;
+    const bool is_long = hosted->request.length * hosted->request.outputs / 8 > most;
+    return hosted->stream->progress && is_long ? most : MAX_ELEMENTS;
+}
+
 static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position)
 {
     fcl_request *request = &whole->request;
     const uint64_t bound = s->options->max_memory;
     int64_t memory = bound && bound < MAX_ELEMENTS ? (int64_t)bound : MAX_ELEMENTS, bytes = 0;
+    const foldcl_context *context = s->devices[0].stages[0].context;
+    if (bound && bound < SANE_BOUND)
+        fcl_log(&context->log, FOLDCL_LOG_WARNING,
+                "a memory bound of %" PRIu64
+                " bytes makes streaming very slow: allow at least 1 MiB",
+                bound);
     TRY(open_devices(s, request, &memory));
     for (int i = 0; i < request->input_count; i++)
         bytes += fcl_view_bytes(request, &request->views[i]);
@@ -185,7 +209,9 @@ static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position
     /* Every device should get a few pieces. */
     const int64_t share =
         s->count > 1 ? max64(ceil_div(bytes, 2 * (int64_t)s->count), 4096) : PIECE_BYTES;
-    TRY(fcl_choose_box(request, s->feeds, memory, min64(share, PIECE_BYTES), &s->box, s->error));
+    const fcl_box_limits limits = {request, s->feeds, memory, min64(share, PIECE_BYTES),
+                                   fcl_most_in_piece(context, whole)};
+    TRY(fcl_choose_box(&limits, &s->box, s->error));
     request->scratch_limit = fcl_box_scratch(memory);
     if (s->feeds)
         TRY(prepare_states(s, &s->devices[0].state->whole));
@@ -197,14 +223,20 @@ static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position
 }
 
 foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl_hosted *hosted,
-                         const int64_t *position, const foldcl_stream *options, foldcl_error *error)
+                         const int64_t *position, foldcl_error *error)
 {
+    const foldcl_stream *options = hosted->stream;
     const int count = 1 + options->context_count;
     stream_t *s = calloc(1, sizeof *s + (size_t)count * sizeof(device_t));
     if (!s)
         return NO_MEMORY(error);
-    *s = (stream_t){options, error, .total = hosted->request.length * hosted->request.outputs,
-                    .feeds = state != NULL, .count = count};
+    *s =
+        (stream_t){options,
+                   error,
+                   .total = hosted->request.length * hosted->request.outputs,
+                   .repeats = fcl_whole_length(&hosted->request) / max64(hosted->request.length, 1),
+                   .feeds = state != NULL,
+                   .count = count};
     s->devices[0].state = state;
     for (int d = 0; d < count; d++)
         for (int i = 0; i < PIECES_IN_FLIGHT; i++)

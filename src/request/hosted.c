@@ -5,9 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Linux maps this much of a file around a page that is touched. */
+#define BYTES_PER_FAULT (64 << 10)
+
+/* For a stream that has no bound; and the least that is worth releasing. */
+#define USUAL_BOUND (256 << 20)
+#define LEAST_TOUCHED (1 << 20)
+
 static int64_t stride_bytes(const fcl_view *view, int axis)
 {
     return view->strides[axis] * fcl_dtype_of(view->dtype)->size;
+}
+
+static foldcl_status check_stream(const foldcl_stream *stream, foldcl_error *error)
+{
+    TRY(CHECK_RESERVED(stream, "the stream", error));
+    if (stream->context_count < 0 || stream->context_count >= MAX_STREAM_DEVICES)
+        return INVALID(error, "the stream's context_count is %d; the range is 0 to %d",
+                       stream->context_count, MAX_STREAM_DEVICES - 1);
+    for (int i = 0; i < stream->context_count; i++)
+        if (!stream->contexts || !stream->contexts[i])
+            return INVALID(error, "the stream's contexts[%d] is NULL", i);
+    return FOLDCL_OK;
 }
 
 foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reduction, fcl_uses uses,
@@ -15,6 +34,9 @@ foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reductio
 {
     const fcl_request *request = &hosted->request;
     fcl_place places[MAX_TENSORS] = {{0}};
+    static const foldcl_stream defaults;
+    hosted->stream = reduction->stream && uses & USES_INPUTS ? reduction->stream : &defaults;
+    TRY(check_stream(hosted->stream, error));
     fcl_read_parameters(reduction, hosted->parameters);
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const fcl_view *view = &request->views[t];
@@ -36,6 +58,16 @@ foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reductio
     TRY(fcl_check_apart(request, places, error));
     return request->aux_count ? request->views[request->input_count].aux->check(hosted, error)
                               : FOLDCL_OK;
+}
+
+void fcl_count_touched(const foldcl_stream *stream, int64_t bytes, int64_t *touched)
+{
+    const uint64_t bound = stream->max_memory ? stream->max_memory : USUAL_BOUND;
+    if (!stream->release_pages || (uint64_t)(*touched += bytes) < bound / 4 ||
+        *touched < LEAST_TOUCHED)
+        return;
+    *touched = 0;
+    stream->release_pages(stream->progress_user);
 }
 
 static void move(fcl_hosted *hosted, int first, int end, int axis, int64_t steps)
@@ -90,9 +122,11 @@ void fcl_make_packed(const fcl_request *request, fcl_view *view)
     view->high = step - 1;
 }
 
-void fcl_copy_view(const fcl_request *request, const fcl_view *from_view, const char *from,
+void fcl_copy_view(const fcl_hosted *hosted, const fcl_view *from_view, const char *from,
                    const fcl_view *to_view, char *to)
 {
+    const fcl_request *request = &hosted->request;
+    int64_t touched = 0;
     int axes[FOLDCL_MAX_RANK], outer = 0;
     const int count = order_axes(request, from_view, axes);
     /* Inner axes that are dense in both make one run. */
@@ -103,6 +137,7 @@ void fcl_copy_view(const fcl_request *request, const fcl_view *from_view, const 
         run *= fcl_view_size(request, from_view, axes[outer]);
     for (bool more = true; more;) {
         memcpy(to, from, (size_t)run);
+        const char *const last_from = from, *const last_to = to;
         more = false;
         for (int i = outer; !more && i < count; i++) {
             more = position[i] + 1 < fcl_view_size(request, from_view, axes[i]);
@@ -111,5 +146,7 @@ void fcl_copy_view(const fcl_request *request, const fcl_view *from_view, const 
             from += steps * stride_bytes(from_view, axes[i]);
             to += steps * stride_bytes(to_view, axes[i]);
         }
+        const int64_t moved = max64(llabs(from - last_from), llabs(to - last_to));
+        fcl_count_touched(hosted->stream, min64(moved, run + BYTES_PER_FAULT), &touched);
     }
 }

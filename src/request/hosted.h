@@ -4,9 +4,12 @@
 
 #include "request/request.h"
 
+#define MAX_STREAM_DEVICES 64
+
 typedef struct fcl_hosted {
     foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS];
-    char *data[MAX_TENSORS]; /* each tensor's element at its offset */
+    char *data[MAX_TENSORS];     /* each tensor's element at its offset */
+    const foldcl_stream *stream; /* the reduction's, or defaults; never NULL */
     fcl_request request;
 } fcl_hosted;
 
@@ -25,10 +28,14 @@ static inline bool fcl_is_used(const fcl_request *request, int tensor, fcl_uses 
            (uses & (tensor < fcl_first_target(request) ? USES_INPUTS : USES_RESULTS));
 }
 
-/* Fills in all but the request, and checks where the tensors lie and what any
+/* Fills in all but the request, and checks the stream, where the tensors lie and what any
  * auxiliary one holds. */
 foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reduction, fcl_uses uses,
                             foldcl_error *error);
+
+/* Adds to the bytes of the caller's memory that a loop has `touched`, and lets the caller release
+ * its pages when those are many. */
+void fcl_count_touched(const foldcl_stream *stream, int64_t bytes, int64_t *touched);
 
 /* Leaves only `size` elements along an axis, or `count` of each slice's results with all of its
  * elements. */
@@ -39,7 +46,7 @@ void fcl_narrow_series(fcl_hosted *hosted, int64_t first, int64_t count);
 void fcl_make_packed(const fcl_request *request, fcl_view *view);
 
 /* Copies a tensor's elements between two layouts, and leaves gaps alone. */
-void fcl_copy_view(const fcl_request *request, const fcl_view *from_view, const char *from,
+void fcl_copy_view(const fcl_hosted *hosted, const fcl_view *from_view, const char *from,
                    const fcl_view *to_view, char *to);
 
 #endif

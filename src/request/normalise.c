@@ -1,5 +1,7 @@
 #include "request/normalise.h"
 
+#include "request/repeats.h"
+
 #include <string.h>
 
 static void reverse(fcl_axis *axis, fcl_problem *problem)
@@ -78,7 +80,7 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
         const bool reduced = fcl_is_reduced(request, a);
         fcl_axis axis = {.size = request->shape[a], .weight = reduced ? weight : 0};
         if (reduced)
-            weight *= request->to_records ? request->whole[a] : axis.size;
+            weight *= fcl_whole_size(request, a);
         for (int t = 0; t < request->target_count; t++)
             *(reduced && !fcl_full_targets(request) ? &problem->rank_stride[t] : &axis.out[t]) +=
                 fcl_target(request, t)->strides[a];

@@ -60,11 +60,19 @@ typedef struct {
 /* NumPy's result type. */
 typedef enum { GIVES_INPUT, GIVES_WIDE, GIVES_REAL, GIVES_BOOL, GIVES_COUNT } fcl_gives;
 
+/* What it does to a result if every element comes n times. */
+typedef enum {
+    REPEATS_COUNT,
+    REPEATS_CANCEL,     /* nothing, but its state weighs more */
+    REPEATS_NEVER_COUNT /* nothing, even to its state */
+} fcl_repeats;
+
 typedef struct {
     const char *name;
     const char *defines; /* NAME=VALUE, separated by spaces; other options are 0 */
     fcl_case cases[3];   /* the first that holds is used */
     fcl_gives gives;
+    fcl_repeats repeats;
     bool selects;       /* its values are elements: it has indices, and no identity */
     bool needs_indices; /* they are its main result */
     bool averages;      /* it divides by a count, which it must keep if it skips NaN */

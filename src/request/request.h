@@ -45,7 +45,7 @@ typedef struct fcl_request {
     const fcl_family *family;
     foldcl_choices choices;
     int64_t shape[FOLDCL_MAX_RANK];
-    int64_t whole[FOLDCL_MAX_RANK]; /* to_records: the shape that indices count in */
+    int64_t whole[FOLDCL_MAX_RANK]; /* the shape that indices count in; 0 where that is `shape` */
     int64_t length;                 /* elements in each slice */
     int64_t outputs;                /* slices */
     int64_t per_slice;              /* results: 1, unless the family gives a series */

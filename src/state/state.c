@@ -1,6 +1,7 @@
 #include "state/state.h"
 
 #include "plan/plan.h"
+#include "request/repeats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -175,9 +176,11 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
         return merge_fresh(state, 0, submit, error);
     fcl_request request;
     memcpy(&request, chunk, fcl_request_size(chunk));
-    memcpy(request.whole, state->whole.shape, sizeof request.whole);
+    for (int axis = 0; axis < request.rank; axis++)
+        request.whole[axis] = fcl_whole_size(&state->whole, axis);
     request.per_slice = min64(chunk->per_slice, chunk->length);
     target_records(state, &request);
+    fcl_drop_repeats(&request);
     fcl_call bound = *call;
     bound.bindings[request.input_count] = (foldcl_binding){state->fresh, 0};
     for (int axis = 0; position && axis < request.rank; axis++)

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import subprocess
 from fractions import Fraction
 
@@ -137,9 +138,47 @@ def test_memory_stays_bounded_on_a_file_ten_times_the_bound(foldcl, way):
     assert run(320) < run(64) + 32
 
 
-def test_a_stream_shows_progress_only_on_a_terminal(foldcl):
-    command = ["reduce", "sum", foldcl.save(X), "--max-memory", "16K", *map(str, LEAN)]
-    assert foldcl.run(*command).stderr == ""
+@pytest.mark.parametrize("way", ["segments", "two orders", "gaps"])
+def test_memory_stays_bounded_where_a_piece_reaches_far(foldcl, way):
+    def run(side):
+        ones = np.ones((side, side), "i4")
+        command = ["reduce", "sum", foldcl.save(ones), "--max-memory", "16M", "-o", "out.npy"]
+        if way == "segments":
+            offsets = foldcl.save(np.arange(0, side * side + 1, 2), "offsets.npy")
+            command += ["--shape", side * side, "--segments", offsets]
+        elif way == "gaps":
+            command += ["--shape", side * side // 64, "--strides", 64]
+        else:
+            command += [foldcl.save(ones.T, "fortran.npy"), "--map", "x * y"]
+        del ones
+        peak = peak_mib(foldcl, *command)
+        assert np.load(foldcl.folder / "out.npy").sum() == side * side // (1 + 63 * (way == "gaps"))
+        return peak
+
+    # The first runs build the kernels.
+    run(1920), run(6080)
+    assert run(6080) < run(1920) + 32
+
+
+def first_progress(foldcl, *command):
+    """What a terminal shows first."""
     ours, theirs = pty.openpty()
-    subprocess.run([foldcl.path, *command], cwd=foldcl.folder, stderr=theirs, check=True)
-    assert b"streaming: " in os.read(ours, 4096)
+    with subprocess.Popen([foldcl.path, *map(str, command)], cwd=foldcl.folder, stderr=theirs,
+                          stdout=subprocess.DEVNULL) as process:
+        shown = b""
+        while b"%" not in shown and select.select([ours], [], [], 120)[0]:
+            shown += os.read(ours, 4096)
+        process.kill()
+    return shown
+
+
+def test_a_stream_shows_progress_only_on_a_terminal(foldcl):
+    command = ["reduce", "sum", foldcl.save(np.tile(X, 50)), "--max-memory", "1M", *LEAN]
+    assert foldcl.run(*command).stderr == ""
+    assert b"streaming: " in first_progress(foldcl, *command)
+
+
+def test_a_huge_broadcast_axis_is_dropped_or_shows_progress(foldcl):
+    view = [foldcl.save(X), "--shape", f"{2**40},300", "--strides", "0,1"]
+    assert np.float32(foldcl.run("reduce", "max", *view, timeout=120).stdout) == X[0].max()
+    assert b"streaming: " in first_progress(foldcl, "reduce", "sum", *view)

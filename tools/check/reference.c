@@ -193,7 +193,9 @@ static answer_t log_sum_exp(const slice_t *slice, bool skip_nan, long double uni
     const long double rest = fabsl(top.value) < 0x1p-12L ? faint_rest(slice, &top) : NAN;
     const long double log =
         isnan(rest) ? logl(add_up(slice, skip_nan, TERM_EXP, top.value).sum) : log1pl(rest);
-    const long double base = isnan(rest) ? 32 : 32 * fminl(rest, 1);
+    const long double base = isnan(rest) ? 32
+                             : rest > 0  ? fminl(32, rest * (32 + 2 * fabsl(logl(rest))))
+                                         : 0;
     return (answer_t){top.value + log, unit * (base + 8 * log + 4 * fabsl(top.value))};
 }
 

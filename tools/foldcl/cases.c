@@ -52,6 +52,14 @@ static int read_header(const char *source, int line, char **fields, int count, i
             return FAILED("%s:%d: the header has no column \"%s\"; columns are separated by tabs",
                           source, line, case_column_name(column));
     }
+    for (int i = 0; i < count; i++) {
+        bool is_used = !*fields[i];
+        for (int column = 0; column < CASE_COLUMNS; column++)
+            is_used |= places[column] == i;
+        if (!is_used)
+            caution("%s:%d: the column \"%.64s\" is unknown or repeated, and is ignored", source,
+                    line, fields[i]);
+    }
     return EXIT_OK;
 }
 

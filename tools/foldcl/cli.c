@@ -24,15 +24,30 @@ void show_progress(const char *format, ...)
     va_end(args);
 }
 
-void complain(const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void tell(const char *kind, const char *format,
+                                                       va_list args)
 {
     clear_progress();
-    fputs("foldcl: ", stderr);
+    fprintf(stderr, "foldcl: %s", kind);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    vfprintf(stderr, format, args);
+    tell("", format, args);
     va_end(args);
-    fputc('\n', stderr);
+}
+
+int flush_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return EXIT_OK;
+    complain("cannot write to standard output: %s", strerror(errno));
+    clearerr(stdout);
+    return EXIT_FAILED;
 }
 
 char *read_text(const char *path, size_t limit)
@@ -93,6 +108,15 @@ static foldcl_log_level wanted_level(void)
         return 0;
     return strcmp(value, "debug") == 0 || strcmp(value, "2") == 0 ? FOLDCL_LOG_DEBUG
                                                                   : FOLDCL_LOG_INFO;
+}
+
+void caution(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (wanted_level() >= FOLDCL_LOG_WARNING)
+        tell("warning: ", format, args);
+    va_end(args);
 }
 
 static void print_log(void *user, foldcl_log_level level, const char *message)

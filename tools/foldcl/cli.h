@@ -13,6 +13,9 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define FAILED(...) (complain(__VA_ARGS__), EXIT_FAILED)
 #define USAGE(...) (complain(__VA_ARGS__), EXIT_USAGE)
 
+/* The same for "foldcl: warning: ...", unless FOLDCL_LOG is off. */
+void caution(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Returns early on failure. Only for code that has nothing to clean up. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
@@ -27,6 +30,9 @@ void clear_progress(void);
 
 /* A whole file of at most `limit` bytes with a 0 after it, to be freed, or NULL after a message. */
 char *read_text(const char *path, size_t limit);
+
+/* Fails, with a message, unless standard output has taken all that was written to it. */
+int flush_output(void);
 
 void print_json_string(const char *text);
 

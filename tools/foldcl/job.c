@@ -25,6 +25,7 @@ static int check_view(const job_t *job, bool strided)
 
 static int open_file(job_t *job, int number, const char *path)
 {
+    job->paths[number] = path;
     TRY(npy_open(path, job->most_held, &job->inputs[number]));
     const npy_header *header = &job->inputs[number].header;
     foldcl_tensor *tensor = &job->tensors[number];
@@ -73,6 +74,14 @@ static int open_inputs(job_t *job)
         (offsets->dtype != FOLDCL_I32 && offsets->dtype != FOLDCL_I64))
         return FAILED("%s must hold n + 1 offsets on one axis, as i32 or i64", a->segments);
     return EXIT_OK;
+}
+
+static bool reads_stdin(const job_t *job)
+{
+    for (size_t i = 0; i < COUNT_OF(job->paths); i++)
+        if (job->paths[i] && strcmp(job->paths[i], "-") == 0)
+            return true;
+    return false;
 }
 
 static int broadcast(const job_t *job, numbers_t *shape)
@@ -186,6 +195,8 @@ int job_open(int argc, char **argv, bool explaining, job_t *job)
     bool fp64 = false;
     TRY(job_read_arguments(argc, argv, explaining, job));
     TRY(open_inputs(job));
+    if (reads_stdin(job))
+        npy_check_end_of_stdin();
     TRY(read_axes(job));
     TRY(open_devices(job, &fp64));
     TRY(job_read_parameters(job, fp64 ? type_of_literals(job) : FOLDCL_F32));

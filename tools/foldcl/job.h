@@ -32,6 +32,7 @@ typedef struct {
     char *own[FOLDCL_MAX_RESULTS], *helpers;
 
     /* The inputs, and then the segments' offsets. */
+    const char *paths[FOLDCL_MAX_INPUTS + 1];
     npy_file inputs[FOLDCL_MAX_INPUTS + 1];
     foldcl_tensor tensors[FOLDCL_MAX_INPUTS + 1];
     numbers_t strides[FOLDCL_MAX_INPUTS + 1];

@@ -1,5 +1,6 @@
 /* Reads the command line of `reduce` and `explain`. */
 #include "job.h"
+#include "save.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -137,8 +138,12 @@ static int check_files(const job_t *job)
         paths[i] =
             i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
         for (int j = 0; j < i; j++)
-            if (strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
-                return USAGE("two results would be written to %s", paths[i]);
+            if (save_collides(paths[i], paths[j]))
+                return USAGE("two results would be written to %s",
+                             strcmp(paths[i], "-") != 0 ? paths[i] : paths[j]);
+        if (!job->files.count && strcmp(paths[i], "-") != 0 && save_collides(paths[i], "-"))
+            return USAGE("two results would be written to %s, which is standard output too",
+                         paths[i]);
     }
     return EXIT_OK;
 }

@@ -2,7 +2,6 @@
  * are read and written the same everywhere. */
 #include "cli.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -151,7 +150,5 @@ int main(int argc, char **argv)
     /* A file over its size limit should be a write error, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
     const int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return FAILED("cannot write to standard output: %s", strerror(errno));
-    return status;
+    return flush_output() == EXIT_OK ? status : EXIT_FAILED;
 }

@@ -1,6 +1,9 @@
 #include "npy.h"
 
+#include "signals.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -109,13 +112,41 @@ static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file 
     if (regular && !file->header.swapped && start % size == 0 &&
         mapping_open(from, start + (size_t)bytes, false, &file->mapping)) {
         file->data = file->mapping.base + start;
-        return EXIT_OK;
+        file->source = from;
+        signals_name_input(&file->mapping, path);
+        return fseeko(from, (off_t)bytes, SEEK_CUR) ? report_unread(from, path, 0, bytes) : EXIT_OK;
     }
     if (bytes > most_held)
         return spool(from, path, (size_t)bytes, file);
     TRY(read_stream(from, path, (size_t)bytes, file));
     if (file->header.swapped)
         swap_bytes(file->data, (size_t)bytes, size);
+    return EXIT_OK;
+}
+
+/* It never waits, since the writer of a pipe may be waiting for the results. */
+static void check_end(FILE *from, const char *path)
+{
+    const int flags = fcntl(fileno(from), F_GETFL);
+    if (flags < 0 || fcntl(fileno(from), F_SETFL, flags | O_NONBLOCK) != 0)
+        return;
+    const bool goes_on = ungetc(getc(from), from) != EOF;
+    fcntl(fileno(from), F_SETFL, flags);
+    if (goes_on)
+        caution("%s: the bytes after the array's data are ignored", path);
+}
+
+void npy_check_end_of_stdin(void)
+{
+    check_end(stdin, "standard input");
+}
+
+int npy_check_whole(const npy_file *file, const char *path)
+{
+    struct stat status;
+    if (file->source && fstat(fileno(file->source), &status) == 0 &&
+        (uint64_t)status.st_size < file->mapping.size)
+        return FAILED("%s: the file was cut short during the run", path);
     return EXIT_OK;
 }
 
@@ -128,7 +159,10 @@ int npy_open(const char *path, uint64_t most_held, npy_file *file)
     if (!from)
         return FAILED("cannot open %s: %s", path, strerror(errno));
     const int status = read_file(from, path, most_held, file);
-    fclose(from);
+    if (status == EXIT_OK)
+        check_end(from, path);
+    if (!file->source)
+        fclose(from);
     return status;
 }
 
@@ -136,6 +170,8 @@ void npy_close(npy_file *file)
 {
     if (!file->mapping.base)
         free(file->data);
+    if (file->source)
+        fclose(file->source);
     mapping_close(&file->mapping);
     memset(file, 0, sizeof *file);
 }

@@ -28,12 +28,20 @@ typedef struct {
     npy_header header;
     void *data;        /* in the host's byte order */
     mapping_t mapping; /* that it lies in, if any */
+    FILE *source;      /* the file itself, while it is mapped */
 } npy_file;
 
 /* "-" is standard input. Data that cannot be used where it lies is copied, to a
  * temporary file if it has over `most_held` bytes. Close it even after a failure. */
 int npy_open(const char *path, uint64_t most_held, npy_file *file);
 void npy_close(npy_file *file);
+
+/* Warns if bytes follow the data that has been read from standard input. Other files are checked
+ * as they are opened. */
+void npy_check_end_of_stdin(void);
+
+/* Fails if the file has been cut short since it was opened. */
+int npy_check_whole(const npy_file *file, const char *path);
 
 /* The tensor is row-major, in host memory or in `mapping`. False leaves the cause in errno. */
 bool npy_write(FILE *to, const foldcl_tensor *tensor, const mapping_t *mapping);

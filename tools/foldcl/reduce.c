@@ -2,6 +2,8 @@
 #include "job.h"
 #include "print.h"
 #include "save.h"
+#include "signals.h"
+#include "surprises.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,17 +29,37 @@ static int allocate(const job_t *job, foldcl_tensor *tensor, mapping_t *mapping)
 }
 
 /* What has passed through the device need not stay in memory. */
-static void after_piece(void *user, int64_t done, int64_t total)
+static void release_pages(void *user)
 {
     const job_t *job = user;
     for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
         mapping_shed(&job->inputs[i].mapping);
     for (int i = 0; i < 2 * job->reduction.output_count; i++)
         mapping_shed(&job->results[i / 2][i % 2]);
+}
+
+static void report_progress(void *user, int64_t done, int64_t total)
+{
+    (void)user;
     if (done < total)
-        show_progress("streaming: %.0f%%", 100 * (double)done / (double)total);
+        show_progress("streaming: %.1f%%", 100 * (double)done / (double)total);
     else
         clear_progress();
+}
+
+static void print_results(const job_t *job)
+{
+    const int outputs = job->reduction.output_count;
+    for (int i = 0; i < outputs; i++) {
+        const foldcl_output *o = &job->outputs[i];
+        const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
+        print_tensor(both          ? "values"
+                     : outputs > 1 ? job->name[i]
+                                   : NULL,
+                     gives_indices(o->op) ? &o->indices : &o->values);
+        if (both)
+            print_tensor("indices", &o->indices);
+    }
 }
 
 static int deliver(const job_t *job)
@@ -55,37 +77,35 @@ static int deliver(const job_t *job)
             files[count++] =
                 (save_t){job->index_files.item[indexed++], &o->indices, &job->results[i][1]};
     }
-    TRY(save_all(files, count));
-    for (int i = 0; !job->files.count && i < outputs; i++) {
-        const foldcl_output *o = &job->outputs[i];
-        const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
-        print_tensor(both          ? "values"
-                     : outputs > 1 ? job->name[i]
-                                   : NULL,
-                     gives_indices(o->op) ? &o->indices : &o->values);
-        if (both)
-            print_tensor("indices", &o->indices);
-    }
-    return EXIT_OK;
+    signals_catch();
+    const int status = save_begin(files, count);
+    if (status == EXIT_OK && !job->files.count)
+        print_results(job);
+    return save_end(files, count, status);
 }
 
 static int reduce(job_t *job)
 {
+    warn_of_surprises(job);
     for (int i = 0; i < job->reduction.output_count; i++) {
         TRY(allocate(job, &job->outputs[i].values, &job->results[i][0]));
         TRY(allocate(job, &job->outputs[i].indices, &job->results[i][1]));
     }
     foldcl_error error;
-    job->stream.progress = after_piece;
+    job->stream.progress = report_progress;
+    job->stream.release_pages = release_pages;
     job->stream.progress_user = job;
-    if (foldcl_reduce_host(job->contexts[0], &job->reduction, &error))
-        return FAILED("%s", error.message);
-    return deliver(job);
+    const foldcl_status status = foldcl_reduce_host(job->contexts[0], &job->reduction, &error);
+    /* What is missing from a file's last page reads as zeros, with no bus error. */
+    for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
+        TRY(npy_check_whole(&job->inputs[i], job->paths[i]));
+    return status == FOLDCL_OK ? deliver(job) : FAILED("%s", error.message);
 }
 
 int run_reduce(int argc, char **argv)
 {
     job_t job;
+    signals_catch();
     int status = job_open(argc, argv, false, &job);
     if (status == EXIT_OK)
         status = reduce(&job);
@@ -95,6 +115,7 @@ int run_reduce(int argc, char **argv)
 
 static int explain(job_t *job)
 {
+    warn_of_surprises(job);
     /* `reduce` puts the view's lowest element at the start of a buffer. */
     foldcl_tensor *input = &job->reduction.input;
     uint64_t back = 0;

@@ -8,10 +8,20 @@ typedef struct {
     const char *path;
     const foldcl_tensor *tensor;
     const mapping_t *mapping; /* that its data may lie in */
+
+    char *target;    /* the path with symbolic links followed */
+    char *temporary; /* beside that; NULL unless it exists */
 } save_t;
 
-/* No file is replaced until all are written. Devices and pipes, and "-" for
- * standard output, are written directly. */
-int save_all(const save_t *files, int count);
+/* Whether writing to one path would lose what is written to the other. "-" is standard output. */
+bool save_collides(const char *path, const char *other);
+
+/* Writes the files beside their targets, and replaces none yet. Devices, pipes and standard output
+ * are written directly. */
+int save_begin(save_t *files, int count);
+
+/* Always follows. It puts the files in place if `status` is EXIT_OK and standard output has taken
+ * all that was written to it, and otherwise removes them. */
+int save_end(save_t *files, int count, int status);
 
 #endif

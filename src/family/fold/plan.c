@@ -12,6 +12,7 @@
 #include "plan/local.h"
 #include "plan/states.h"
 #include "plan/team.h"
+#include "request/repeats.h"
 
 static int64_t blocks_per_worker(const fcl_planner *p)
 {
@@ -240,8 +241,9 @@ static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
 
 foldcl_status fcl_plan_fold(fcl_planner *p)
 {
-    const fcl_reading reading = {
-        .packs = true, .wide_indices = p->request->to_records || p->request->length >= INT32_MAX};
+    const fcl_reading reading = {.packs = true,
+                                 .wide_indices = p->request->to_records ||
+                                                 fcl_whole_length(p->request) >= INT32_MAX};
     p->recipe->index_bits = reading.wide_indices ? 64 : 32;
     fcl_deferral deferral;
     if (!fcl_find_deferral(p, &deferral))

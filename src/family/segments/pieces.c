@@ -20,7 +20,8 @@ static int64_t offset_of(const fcl_hosted *hosted, int64_t segment)
 
 foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error)
 {
-    for (int64_t i = 0, previous = 0; i <= hosted->request.per_slice; i++) {
+    for (int64_t i = 0, previous = 0, touched = 0; i <= hosted->request.per_slice; i++) {
+        fcl_count_touched(hosted->stream, sizeof(int64_t), &touched);
         const int64_t offset = offset_of(hosted, i);
         const bool beyond = offset > hosted->request.length;
         if (beyond || offset < previous)

@@ -1,0 +1,86 @@
+#include "surprises.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_in_name(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* Whether the code before `end` names a variable, outside comments and not as a member. */
+static bool names(const char *code, const char *end, char variable)
+{
+    for (const char *at = code; at && at < end; at += at != NULL) {
+        if (strncmp(at, "//", 2) == 0)
+            at = strchr(at, '\n');
+        else if (strncmp(at, "/*", 2) == 0)
+            at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 1 : NULL;
+        else if (*at == variable && !is_in_name(at[1]) &&
+                 (at == code || (!is_in_name(at[-1]) && at[-1] != '.')))
+            return true;
+    }
+    return false;
+}
+
+/* A macro of the helpers can read a variable too. */
+static bool is_read(const foldcl_reduction *r, char variable)
+{
+    for (const char *at = r->helpers; at && (at = strstr(at, "define")); at++) {
+        const char *end = at + strcspn(at, "\n");
+        while (*end && end[-1 - (end[-1] == '\r')] == '\\')
+            end += 1 + strcspn(end + 1, "\n");
+        if (names(at, end, variable))
+            return true;
+    }
+    return names(r->map, r->map + strlen(r->map), variable);
+}
+
+static void warn_of_unread_files(const job_t *job)
+{
+    const foldcl_reduction *r = &job->reduction;
+    for (int i = 0; r->map && i <= r->map_input_count; i++)
+        if (!is_read(r, "xyzw"[i]))
+            caution("--map never uses %c, so the values in %s play no part", "xyzw"[i],
+                    job -> arguments.operands.item[i + 1]);
+}
+
+/* That of the files, or of the map's values if that is narrower. */
+static foldcl_dtype type_of_terms(const job_t *job)
+{
+    foldcl_reduction r = job->reduction;
+    foldcl_dtype widest = r.input.dtype, mapped = FOLDCL_DTYPE_NONE;
+    for (int i = 0; i < r.map_input_count; i++)
+        if (foldcl_dtype_size(r.map_inputs[i].dtype) > foldcl_dtype_size(widest))
+            widest = r.map_inputs[i].dtype;
+    r.outputs = &(foldcl_output){.op = FOLDCL_MAX};
+    r.output_count = 1;
+    if (!r.map || foldcl_output_dtype(job->contexts[0], &r, 0, &mapped, NULL) != FOLDCL_OK)
+        return widest;
+    return foldcl_dtype_size(mapped) < foldcl_dtype_size(widest) ? mapped : widest;
+}
+
+static void warn_of_narrow_sums(const job_t *job)
+{
+    for (int i = 0; job->arguments.dtype_count && i < job->reduction.output_count; i++) {
+        const foldcl_output *o = &job->outputs[i];
+        const foldcl_dtype stored = o->values.dtype;
+        const bool adds_up = o->op == FOLDCL_SUM || o->op == FOLDCL_SUMSQ ||
+                             o->op == FOLDCL_NORM1 || o->op == FOLDCL_PROD;
+        if (o->own || !adds_up || is_real(stored) || stored == FOLDCL_BOOL)
+            continue;
+        const foldcl_dtype terms = type_of_terms(job);
+        if (foldcl_dtype_size(stored) < foldcl_dtype_size(terms))
+            caution(
+                "the %s of %s is stored as %s, and may not fit: a type's name counts bits, so 8 "
+                "bytes are %c64",
+                job->name[i], foldcl_dtype_name(terms), foldcl_dtype_name(stored),
+                foldcl_dtype_name(stored)[0]);
+    }
+}
+
+void warn_of_surprises(const job_t *job)
+{
+    warn_of_unread_files(job);
+    warn_of_narrow_sums(job);
+}
