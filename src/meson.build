@@ -48,6 +48,7 @@ sources = files(
   'family/fold/merge.c',
   'family/fold/plan.c',
   'family/fold/policy.c',
+  'family/fold/registers.c',
   'family/fold/staged.c',
   'family/segments/pieces.c',
   'family/segments/plan.c',

@@ -83,7 +83,12 @@ INLINE W(int) hidden_mask(W(int) mask)
 INLINE int any_output(W(int) mask)
 {
     HIDE(W(int), mask)
+#if WIDTH >= 8 && defined(ANY_OF_8)
+    const union { W(int) all; int8 part[WIDTH / 8]; } parts = {mask};
+    return ANY_OF_8(parts.part[0] | parts.part[WIDTH / 8 - 1]);
+#else
     CAT(HALVE_, WIDTH)(int, EITHER, mask)
+#endif
 }
 
 /* 1 << j in component j. */

@@ -28,6 +28,9 @@
     }
 #define HIDE_ADDRESS(x) __asm__("" : "+r"(x))
 
+/* LLVM would take seven instructions to test a mask that is hidden. */
+#define ANY_OF_8(mask) (__builtin_ia32_movmskps256(as_float8(mask)) != 0)
+
 #else
 
 #define HIDE(type, x)

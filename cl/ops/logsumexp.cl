@@ -4,7 +4,7 @@
  *
  * If the largest element is about 0 and the rest are far below, the result is about 0 too, and
  * 1 + the rest's sum would lose it. So such an element is kept apart, out of the sum. */
-/* Needs: REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WRITES_RECORDS. */
+/* Needs: ON_CPU, REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WRITES_RECORDS. */
 
 #define RESULT REAL_RESULT
 #define ABOUT_ZERO (REAL)0x1p-12f
@@ -72,7 +72,7 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
-#if WHOLE_SLICES && ROWS == 1 && !WRITES_RECORDS && BITS(RESULT) == REAL_BITS
+#if WHOLE_SLICES && ROWS == 1 && UNROLL <= (ON_CPU ? 4 : 16) && !WRITES_RECORDS && BITS(RESULT) == REAL_BITS
 
 /* A slice of a few elements always keeps its largest apart, which needs no branch and saves an
  * exponential. Each term is the square of its root, scaled up, so that none is denormal. */

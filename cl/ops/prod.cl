@@ -73,7 +73,7 @@ INLINE void take(state_t *s, const block_t *b)
     state_t block = identity();
     block.product = PER_SLOT(across_product)(PER_SLOT(split_v)(product, &exponent));
     block.exponent = CONVERT(W(long), across_sum_int(exponent));
-    *s = merge(*s, block);
+    *s = holds_slices(b) ? block : merge(*s, block);
 }
 
 INLINE W(RESULT) finish(state_t s, long length)

@@ -3,10 +3,9 @@
 /* Needs: COUNTS, INDEX, IN_BYTES, KEEPS_DENORMALS, MEAN, REAL, REAL_RESULT, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
-#define TRIES_FIRST
 
-/* bf16 has so few bits that it can be scaled down a little with no loss. Then a slice of one
- * block cannot overflow, and needs no check. */
+/* bf16 has so few bits that it can be scaled down a little with no loss. Then no block's sum can
+ * overflow, and its elements are never needed twice. */
 #define HAS_ROOM (IN_BYTES == 2 && KEEPS_DENORMALS)
 #define FIRST_SCALE (REAL)(HAS_ROOM ? 0x1p-12f : 1)
 /* No sum of up to 2^62 terms overflows at this one. */
@@ -42,9 +41,7 @@ INLINE W(int) PER_SLOT(may_overflow)(real_w a, real_w b)
 
 INLINE void PER_SLOT(rescale)(state_t *s, real_w scale)
 {
-    /* A quotient of powers of two. */
-    const W(SIGNED(REAL)) bits = BITCAST(W(SIGNED(REAL)), scale) - BITCAST(W(SIGNED(REAL)), s->scale);
-    const real_w factor = BITCAST(W(REAL), bits + BITCAST(SIGNED(REAL), (REAL)1));
+    const real_w factor = QUOTIENT(scale, s->scale);
     s->total.sum *= factor;
     s->total.error *= factor;
     s->scale = scale;
@@ -58,10 +55,25 @@ INLINE void PER_SLOT(add)(state_t *s, const block_t *b, real_w sum)
 #endif
 }
 
+#if HAS_ROOM
+
+INLINE void take(state_t *s, const block_t *b)
+{
+    const real_w sum = PER_SLOT(add_up)(b, FIRST_SCALE);
+    const W(int) unfit = PER_SLOT(may_overflow)(s->total.sum, sum);
+    if (!WHOLE_SLICES && RARELY(any_output(unfit)))
+        PER_SLOT(rescale)(s, PICK_W(REAL, unfit, LAST_SCALE, s->scale));
+    PER_SLOT(add)(s, b, sum * (s->scale * (1 / FIRST_SCALE)));
+}
+
+#else
+
+#define TRIES_FIRST
+
 INLINE bool try_take(state_t *s, const block_t *b)
 {
-    const real_w sum = PER_SLOT(add_up)(b, FIRST_SCALE) * (s->scale * (1 / FIRST_SCALE));
-    if (!(HAS_ROOM && WHOLE_SLICES) && any_output(PER_SLOT(may_overflow)(s->total.sum, sum)))
+    const real_w sum = PER_SLOT(add_up)(b, 1) * s->scale;
+    if (any_output(PER_SLOT(may_overflow)(s->total.sum, sum)))
         return false;
     PER_SLOT(add)(s, b, sum);
     return true;
@@ -73,6 +85,8 @@ INLINE void take(state_t *s, const block_t *b)
     PER_SLOT(rescale)(s, PICK_W(REAL, unfit, LAST_SCALE, s->scale));
     PER_SLOT(add)(s, b, PER_SLOT(add_up)(b, spread_real(s->scale)));
 }
+
+#endif
 
 INLINE state_t merge(state_t a, state_t b)
 {

@@ -4,8 +4,8 @@
  *
  * Where squares can leave the range, the state is that of the elements times a
  * power of two. That scale is 1 until the squares come near an end of the range. */
-/* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, REAL, REAL_BITS, REAL_RESULT,
- * ROOT, SKIP_NAN, VALUE, WHOLE_SLICES. */
+/* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, ON_CPU, REAL, REAL_BITS,
+ * REAL_RESULT, ROOT, SKIP_NAN, VALUE, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 #define TRIES_FIRST
@@ -80,7 +80,8 @@ INLINE real_v PER_SLOT(deviations)(const state_t *s, const block_t *b, int v)
 {
     const value_v anchor = spread_value(s->anchor);
 #if SCALES
-    const real_v all = mad(b->x[v], spread_real(s->scale), -anchor);
+    /* Each form is the one that such compilers fuse. Either way the product is exact. */
+    const real_v scale = spread_real(s->scale), all = ON_CPU ? b->x[v] * scale - anchor : mad(b->x[v], scale, -anchor);
     return SKIP_NAN || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
 #else
     const value_v x = elements(b, v, anchor);
@@ -128,9 +129,9 @@ INLINE void PER_SLOT(start)(state_t *s, const block_t *b, W(int) starts, W(int) 
     s->anchor = PICK_W(VALUE, starts, first.anchor, s->anchor);
 }
 
-/* These two give what a block adds to the squares, and how far it moves the mean. Of the state they
+/* These give what a block adds to the squares, and how far it moves the mean. Of the state they
  * change only the anchor of an output that has no elements yet. */
-INLINE real_w PER_SLOT(measure)(state_t *s, const block_t *b, real_w *move)
+INLINE real_w PER_SLOT(measure_part)(state_t *s, const block_t *b, real_w *move)
 {
     const W(int) count = count_of(b);
     const W(int) starts = MASK(s->count == 0) & (count != 0);
@@ -157,6 +158,11 @@ INLINE real_w PER_SLOT(measure_slice)(state_t *s, const block_t *b, real_w *move
         squares = PICK_V(REAL, present(b, v), squares + from_mean * from_mean, squares);
     }
     return across_sum(squares);
+}
+
+INLINE real_w PER_SLOT(measure)(state_t *s, const block_t *b, real_w *move)
+{
+    return holds_slices(b) && !SKIP_NAN ? PER_SLOT(measure_slice)(s, b, move) : PER_SLOT(measure_part)(s, b, move);
 }
 
 INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w squares, real_w move)
@@ -216,8 +222,11 @@ INLINE bool PER_SLOT(is_unfit)(const state_t *s, const block_t *b, real_w square
 /* Gives each output a scale that suits both its state and a block. */
 INLINE void PER_SLOT(refit)(state_t *s, const block_t *b)
 {
-    const W(int) reach = max(PER_SLOT(reach)(s), PER_SLOT(exponent_of)(PER_SLOT(largest)(b)));
-    PER_SLOT(rescale)(s, PER_SLOT(scale_for)(reach));
+    const W(int) reach = PER_SLOT(exponent_of)(PER_SLOT(largest)(b));
+    if (holds_slices(b))
+        s->scale = PER_SLOT(scale_for)(reach);
+    else
+        PER_SLOT(rescale)(s, PER_SLOT(scale_for)(max(PER_SLOT(reach)(s), reach)));
 }
 
 /* Gives two states one scale, at which they can be merged. */
@@ -240,8 +249,14 @@ INLINE void PER_SLOT(match)(state_t *a, state_t *b)
 
 INLINE bool try_take(state_t *s, const block_t *b)
 {
+#if SCALES && ON_CPU
+    /* A CPU has no registers to spare for a scale, so here it is a constant. */
+    if (any_output(MASK(s->scale != 1)))
+        return false;
+    s->scale = 1;
+#endif
     real_w move;
-    const real_w squares = WHOLE_SLICES && !SKIP_NAN ? PER_SLOT(measure_slice)(s, b, &move) : PER_SLOT(measure)(s, b, &move);
+    const real_w squares = PER_SLOT(measure)(s, b, &move);
 #if SCALES
     if (PER_SLOT(is_unfit)(s, b, squares))
         return false;
@@ -284,7 +299,8 @@ INLINE W(RESULT) finish(state_t s, long length)
     const W(RESULT) result = CONVERT(W(RESULT), ROOT ? sqrt(variance) * UNIT : variance * (UNIT * UNIT));
 #if SCALES
     if (RARELY(any_output(MASK(s.scale != 1)))) {
-        const W(RESULT) grown = PER_SLOT(result_times_power)(result, (ROOT ? -1 : -2) * PER_SLOT(exponent_of)(s.scale));
+        const W(RESULT) unit = CONVERT(W(RESULT), QUOTIENT((real_w)1, s.scale));
+        const W(RESULT) grown = ROOT ? result * unit : result * unit * unit;
         /* Rounding could take the spread of the largest numbers past them. */
         const RESULT most = ROOT && CORRECTION <= 0 ? FINITE_MAX(RESULT) : INFINITY;
         return IS_FINITE(result) ? fmin(grown, most) : grown;

@@ -2,7 +2,7 @@
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
  * a mask, called an edge. In a stage, an edge may have several vectors. */
-/* Needs: HAS_WORDS, INDEX, PEELS, ROWS, UNROLL. */
+/* Needs: HAS_WORDS, INDEX, PEELS, ROWS, UNROLL, WHOLE_SLICES. */
 
 typedef struct {
     value_v x[UNROLL];
@@ -19,6 +19,12 @@ typedef struct {
 
 #define FOR_VECTORS(v, block) \
     UNROLLED for (int v = 0; v < UNROLL; v++) if (v == 0 || v < (block)->vectors)
+
+/* Whether the block has all of its slices' elements. A constant. */
+INLINE bool holds_slices(const block_t *b)
+{
+    return WHOLE_SLICES && b->vectors == UNROLL;
+}
 
 INLINE bool is_masked(const block_t *b, int v)
 {

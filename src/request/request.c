@@ -103,11 +103,16 @@ const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, 
 
 fcl_fields fcl_slot_fields(const fcl_request *request, const fcl_slot *slot, int index_bits)
 {
-    if (!slot->own)
-        return fcl_count_fields(fcl_slot_body(request, slot, index_bits), request->element,
-                                fcl_slot_counts(slot));
-    return slot->own_alignment > 4 ? (fcl_fields){.longs = slot->own_bytes / 8}
-                                   : (fcl_fields){.ints = slot->own_bytes / 4};
+    if (slot->own)
+        return slot->own_alignment > 4 ? (fcl_fields){.longs = slot->own_bytes / 8}
+                                       : (fcl_fields){.ints = slot->own_bytes / 4};
+    fcl_fields fields = fcl_count_fields(fcl_slot_body(request, slot, index_bits), request->element,
+                                         fcl_slot_counts(slot));
+    /* It shares the state of norm2, but only needs the exponent for results near the ends of the
+     * range. */
+    if (slot->op == FOLDCL_SUMSQ && fcl_is_wide_real(request->element))
+        fields.guard = FIELD_EXPONENT;
+    return fields;
 }
 
 int fcl_record_words(const fcl_request *request, int slot)

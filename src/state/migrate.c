@@ -6,10 +6,7 @@
 
 bool fcl_record_grew(const fcl_request *whole, int slot)
 {
-    const fcl_slot *s = &whole->slots[slot];
-    const bool scaled_squares =
-        !s->own && s->op == FOLDCL_SUMSQ && fcl_is_wide_real(whole->element);
-    return scaled_squares || fcl_slot_fields(whole, s, 64).guard != FIELD_NONE;
+    return fcl_slot_fields(whole, &whole->slots[slot], 64).guard != FIELD_NONE;
 }
 
 /* The word that says that nothing is scaled, and nothing kept apart. */
@@ -23,10 +20,10 @@ static uint64_t added_word(const fcl_request *whole, const fcl_slot *slot, const
         return bias << (real->precision - 1); /* 1.0 */
     case FIELD_APART:
         return (4 * bias + 3) << (real->precision - 1); /* -inf */
-    case FIELD_POWER:
-        return 0;
+    case FIELD_EXPONENT:
+        return bias; /* that of 1.0 */
     default:
-        return bias; /* the biased exponent of sumsq */
+        return 0;
     }
 }
 

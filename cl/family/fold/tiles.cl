@@ -1,5 +1,5 @@
 /* Takes a worker's tiles into its state, straight from global memory. */
-/* Needs: FIRST_TILE_APART, MERGE_EACH_STEP, ONE_RUN, ON_CPU, PACK, PEELS, READS_ALONE, ROWS,
+/* Needs: FIRST_TILE_APART, MERGE_EACH_STEP, ONE_RUN, ON_CPU, PACK, PEELS, READS_ALONE,
  * SPANS_RUNS, TRANSPOSES, UNROLL, VECTOR, WHOLE_SLICES. */
 
 /* Reads and takes whole vectors. */
@@ -7,17 +7,14 @@ INLINE void take_block(fold_t *state, input_t in, const cursor_t *c, int vectors
 {
     block_t block;
     read_block(&block, in, c, vectors, g);
-#if TRANSPOSES || SPANS_RUNS
+#if TRANSPOSES || SPANS_RUNS || WHOLE_SLICES
     fold_take(state, &block);
 #else
     const uint declined = fold_try(state, &block);
     _Pragma("nounroll") for (int v = 0; RARELY(declined) && v < vectors; v++) {
         cursor_t one = *c;
         one.row += v * c->spacing;
-        if (WHOLE_SLICES)
-            read_edge(&block, in, c, one.row, one.row, one.row + ROWS, g);
-        else
-            read_block(&block, in, &one, 1, g);
+        read_block(&block, in, &one, 1, g);
         fold_take_declined(state, &block, declined);
     }
 #endif

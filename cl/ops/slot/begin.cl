@@ -53,6 +53,9 @@ INLINE W(int) count_of(const block_t *b)
 #endif
 }
 
+/* a / b, for powers of two whose quotient is a normal number. */
+#define QUOTIENT(a, b) BITCAST(W(REAL), BITCAST(W(SIGNED(REAL)), a) - BITCAST(W(SIGNED(REAL)), b) + BITCAST(SIGNED(REAL), (REAL)1))
+
 /* A compensated sum. The rounding error of each addition is fed into the
  * next, so the total error does not grow with the number of terms. */
 typedef struct {

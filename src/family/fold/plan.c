@@ -5,6 +5,7 @@
 #include "family/fold/jobs.h"
 #include "family/fold/merge.h"
 #include "family/fold/policy.h"
+#include "family/fold/registers.h"
 #include "family/fold/staged.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
@@ -180,20 +181,6 @@ static bool takes_first_apart(const fcl_planner *p)
            r->merge != FOLDCL_MERGE_EACH_STEP;
 }
 
-static int choose_registers(const fcl_planner *p, const fcl_fold_policy *policy)
-{
-    const fcl_request *request = p->request;
-    const fcl_recipe *r = p->recipe;
-    const bool plain_half =
-        request->element == FOLDCL_F16 && !request->has_code && request->slot_count == 1;
-    const bool many_runs = !r->one_run && r->columns == 1 && !r->peels;
-    const int state = fcl_state_weight(p, r->width);
-    const bool fits = state > policy->registers.state_above &&
-                      state <= policy->registers.state_up_to &&
-                      r->vector * r->unroll <= policy->registers.most_block;
-    return plain_half && many_runs && fits ? policy->registers.most : 0;
-}
-
 static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
 {
     const fcl_fold_policy *policy = fcl_fold_policy_of(p->traits);
@@ -216,7 +203,7 @@ static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
         r->whole_slices ? 1 : max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
     fcl_plan_fold_walk(p, steps);
     detail->first_apart = takes_first_apart(p);
-    r->registers = choose_registers(p, policy);
+    fcl_limit_registers(p);
 
     share_t share = policy->teams ? share_by_waves(p, policy, &team, steps)
                                   : share_by_jobs(p, detail->panel, &team, steps);

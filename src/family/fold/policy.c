@@ -57,6 +57,14 @@ static const fcl_fold_policy gpu = {
     /* Told that it may use 64 registers, NVIDIA's compiler fits a fourth group on a compute unit
      * for a variance. Larger kernels would spill. */
     .registers = {64, 16, 32, 32},
+    /* Given code for declined blocks, it takes a few registers more than these kernels need, which
+     * costs them a group on each compute unit and 4 to 17% of their speed. None spills at its
+     * limit. */
+    .second_tries = {{FOLDCL_LOGSUMEXP, 2, true, 1, 16, 16, 96},
+                     {FOLDCL_VAR, 2, true, 1, 16, 16, 96},
+                     {FOLDCL_LOGSUMEXP, 2, true, 4, 9, 13, 128},
+                     {FOLDCL_LOGSUMEXP, 8, false, 1, 16, 16, 96},
+                     {FOLDCL_VAR, 8, false, 1, 16, 16, 80}},
 };
 
 static const fcl_fold_policy cpu = {

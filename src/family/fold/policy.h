@@ -6,6 +6,14 @@
 
 /* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
+    foldcl_op op; /* var stands for std too */
+    int element_bytes;
+    bool staged;
+    int vector, least_unroll, most_unroll;
+    int registers;
+} fcl_register_limit;
+
+typedef struct {
     bool teams; /* work-items share outputs; else each does jobs alone */
     struct {    /* with fewer workers for each compute unit, groups double up to this size */
         int workers_per_unit, group_size;
@@ -66,6 +74,7 @@ typedef struct {
     struct { /* for one operator on f16 in many runs */
         int most, state_above, state_up_to, most_block;
     } registers;
+    fcl_register_limit second_tries[5]; /* for one operator that may decline a block */
 } fcl_fold_policy;
 
 const fcl_fold_policy *fcl_fold_policy_of(const fcl_traits *traits);

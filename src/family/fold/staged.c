@@ -2,6 +2,7 @@
 
 #include "family/fold/merge.h"
 #include "family/fold/policy.h"
+#include "family/fold/registers.h"
 #include "plan/launch.h"
 #include "plan/stage.h"
 #include "plan/states.h"
@@ -77,6 +78,7 @@ bool fcl_plan_staged_fold(fcl_planner *p)
     const int64_t wave = (int64_t)p->traits->compute_units * policy->stage.groups_per_unit;
     const int64_t rounds = clamp64(min64(policy->stage.boxes / share, boxes / wave), 1, boxes);
     const int64_t local_bytes = fcl_plan_stage(p, &staging);
+    fcl_limit_registers(p);
 
     fcl_schedule *schedule = p->schedule;
     schedule->chosen.splits = (int)splits;
