@@ -1,20 +1,17 @@
 /* Powers of two, with which an operator keeps its state in range. Multiplying by one is exact,
  * unless the result is denormal. */
-/* Needs: REAL, REAL_RESULT. */
+/* Needs: REAL. */
 
 /* x * 2^exponent, rounded once, for any exponent. */
-#define DEFINE_TIMES_POWER(name, type)                                        \
-    INLINE W(type) name(W(type) x, W(int) exponent)                           \
-    {                                                                         \
-        const int most = BIAS(type) - 1;                                      \
-        const W(int) last = clamp(exponent, -most, most);                     \
-        const W(int) middle = clamp(exponent - last, -most, most);            \
-        const W(int) first = clamp(exponent - last - middle, -most, most);    \
+#define DEFINE_TIMES_POWER(name, type)                                           \
+    INLINE W(type) name(W(type) x, W(int) exponent)                              \
+    {                                                                            \
+        const int most = BIAS(type) - 1;                                         \
+        const W(int) last = clamp(exponent, -most, most);                        \
+        const W(int) middle = clamp(exponent - last, -most, most);               \
+        const W(int) first = clamp(exponent - last - middle, -most, most);       \
         return x * POWER(type, first) * POWER(type, middle) * POWER(type, last); \
     }
-DEFINE_TIMES_POWER(PER_SLOT(times_power), REAL)
-DEFINE_TIMES_POWER(PER_SLOT(result_times_power), REAL_RESULT)
-#undef DEFINE_TIMES_POWER
 
 /* Below that of any number at any scale. */
 #define NO_EXPONENT (-10000)

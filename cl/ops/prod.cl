@@ -15,6 +15,7 @@ typedef struct { STATE } state_t;
 #define IS_STUCK(x) (MASK((x) == 0) | MASK(!IS_FINITE(x)))
 
 DEFINE_ACROSS(PER_SLOT(across_product), REAL, TIMES)
+DEFINE_TIMES_POWER(PER_SLOT(times_power), RESULT)
 
 /* Gives x with a magnitude from 1 to 2, and adds what it took out to `exponent`. 0, infinities and
  * NaN stay as they are. */
@@ -80,7 +81,7 @@ INLINE W(RESULT) finish(state_t s, long length)
 {
     const W(RESULT) product = CONVERT(W(RESULT), s.product);
     if (RARELY(any_output(MASK(s.exponent != 0))))
-        return PER_SLOT(result_times_power)(product, CONVERT(W(int), clamp(s.exponent, -4000l, 4000l)));
+        return PER_SLOT(times_power)(product, CONVERT(W(int), clamp(s.exponent, -4000l, 4000l)));
     return product;
 }
 

@@ -109,7 +109,7 @@ INLINE W(RESULT) finish(state_t s, long length)
 #else
     const RESULT divisor = MEAN ? (RESULT)length : 1;
 #endif
-    if (WHOLE_SLICES && !RARELY(any_output(MASK(s.scale != FIRST_SCALE))))
+    if (WHOLE_SLICES && (HAS_ROOM || !RARELY(any_output(MASK(s.scale != FIRST_SCALE)))))
         return sum / (divisor * FIRST_SCALE);
     /* Rounding could take a mean of the largest numbers past them. */
     const W(RESULT) result = sum / (divisor * CONVERT(W(RESULT), s.scale));

@@ -39,6 +39,7 @@ typedef struct { STATE } state_t;
 #define ANCHOR_MAX LARGER
 #endif
 
+DEFINE_TIMES_POWER(PER_SLOT(times_power), REAL)
 DEFINE_ACROSS(PER_SLOT(across_anchor), VALUE, ANCHOR_MAX)
 
 INLINE state_t identity(void)
@@ -249,7 +250,7 @@ INLINE void PER_SLOT(match)(state_t *a, state_t *b)
 
 INLINE bool try_take(state_t *s, const block_t *b)
 {
-#if SCALES && ON_CPU
+#if SCALES && ON_CPU && !WHOLE_SLICES
     /* A CPU has no registers to spare for a scale, so here it is a constant. */
     if (any_output(MASK(s->scale != 1)))
         return false;

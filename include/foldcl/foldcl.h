@@ -336,8 +336,8 @@ typedef struct foldcl_stream {
     foldcl_progress_fn progress;
     void *progress_user; /* for both callbacks */
     uint64_t reserved[3];
-    /* For tensors in mapped files, whose pages it may drop. It runs on the calling thread between
-     * pieces, and whenever foldcl has touched about a quarter of max_memory within one. */
+    /* Lets you drop the pages of tensors that lie in read-only or shared file mappings. It runs on
+     * the calling thread, after each piece and often within one. Setting it always streams. */
     void (*release_pages)(void *user);
 } foldcl_stream;
 

@@ -239,6 +239,23 @@ static void streams_take_any_view_and_report_progress(void **state)
     expect_refusal(trial_try(*state, &t, &error), &error, FOLDCL_ERROR_UNSUPPORTED, "too few");
 }
 
+static void count_call(void *user)
+{
+    ++*(int *)user;
+}
+
+static void pages_are_released_after_a_piece_and_within_a_scattered_one(void **state)
+{
+    trial_t trial = {FOLDCL_F32, 1, {1024}, {4096}, true, .choices = lean, .way = BY_HOST};
+    for (uint64_t bound = 0; bound <= 4 << 20; bound += 4 << 20) {
+        int calls = 0;
+        trial.stream = (foldcl_stream){bound, .progress_user = &calls, .release_pages = count_call};
+        expect(*state, trial);
+        /* It spans 16 MiB, and a quarter of the bound is 1 MiB. */
+        assert_in_range(calls, bound ? 15 : 1, bound ? 17 : 1);
+    }
+}
+
 static void a_stream_shares_its_pieces_between_contexts(void **state)
 {
     foldcl_context *second = new_context((foldcl_context_params){0});
@@ -272,6 +289,7 @@ int main(void)
         cmocka_unit_test(an_empty_chunk_needs_no_memory),
         cmocka_unit_test(failed_work_spoils_a_state_until_a_load),
         cmocka_unit_test(streams_take_any_view_and_report_progress),
+        cmocka_unit_test(pages_are_released_after_a_piece_and_within_a_scattered_one),
         cmocka_unit_test(a_stream_shares_its_pieces_between_contexts),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

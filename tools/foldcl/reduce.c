@@ -40,7 +40,9 @@ static void release_pages(void *user)
 
 static void report_progress(void *user, int64_t done, int64_t total)
 {
-    (void)user;
+    const job_t *job = user;
+    if (!job->stream.release_pages)
+        release_pages(user);
     if (done < total)
         show_progress("streaming: %.1f%%", 100 * (double)done / (double)total);
     else
@@ -93,7 +95,7 @@ static int reduce(job_t *job)
     }
     foldcl_error error;
     job->stream.progress = report_progress;
-    job->stream.release_pages = release_pages;
+    job->stream.release_pages = job->stream.max_memory ? release_pages : NULL;
     job->stream.progress_user = job;
     const foldcl_status status = foldcl_reduce_host(job->contexts[0], &job->reduction, &error);
     /* What is missing from a file's last page reads as zeros, with no bus error. */
