@@ -48,6 +48,7 @@ suites = {
   'kernels/segments': 'kernels',
   'host/pipeline': 'host',
   'host/events': 'host',
+  'host/migration': 'host',
   'host/programs': 'limits',
   'host/files': 'host',
   'host/arguments': 'host',

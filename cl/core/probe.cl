@@ -9,6 +9,11 @@
 #define TYPE_NUMBER (IS(int) + 2 * IS(uint) + 3 * IS(long) + 4 * IS(ulong) + 5 * IS(float))
 #endif
 
+#define SIZED(n) __attribute__((reqd_work_group_size(1 + (ANSWER >> 4 * n) % 16, 1, 1)))
+/* In a function, a declaration cannot start with __kernel. */
+#define KERNEL(n, size) void __kernel size foldcl_digit##n(__global int *unused)
+#define EACH_DIGIT(line) line(0) line(1) line(2) line(3) line(4)
+
 #if PROBES_OPERATOR
 
 /* A source that strays from the interface fails to build here. */
@@ -41,11 +46,19 @@ __kernel void foldcl_calls_interface(__global long *numbers)
 #endif
 #define STATE_BYTES (sizeof(OWN(state_t)) < 2047 ? sizeof(OWN(state_t)) : 2047)
 #define ANSWER (TYPE_NUMBER | STATE_BYTES << 3 | __alignof__(OWN(state_t)) / 4 << 14)
+#define DEFINITION(n) KERNEL(n, SIZED(n)) {}
 
 #else
-#define IS(type) __builtin_types_compatible_p(foldcl_gives, foldcl_gives_##type)
+
+/* This is inside the function that knows the map's type. The kernels are declared here, and keep
+ * their sizes when they are defined. */
+#define IS(type) __builtin_types_compatible_p(foldcl_map_t, type)
 #define ANSWER TYPE_NUMBER
+#define DECLARATION(n) KERNEL(n, SIZED(n));
+    EACH_DIGIT(DECLARATION)
+}
+#define DEFINITION(n) KERNEL(n, ) {}
+
 #endif
 
-#define DIGIT(n) __kernel __attribute__((reqd_work_group_size(1 + (ANSWER >> 4 * n) % 16, 1, 1))) void foldcl_digit##n(__global int *unused) {}
-DIGIT(0) DIGIT(1) DIGIT(2) DIGIT(3) DIGIT(4)
+EACH_DIGIT(DEFINITION)

@@ -6,7 +6,9 @@
 INLINE OUT(float) CAT(to_odd_float_, TARGET)(OUT(OUT_FROM) x)
 {
 #if !IS_REAL(OUT_FROM)
-    const OUT(UNSIGNED(OUT_FROM)) size = abs(x), one = 1;
+    /* POCL's abs takes the least integer not to occur. */
+    const OUT(UNSIGNED(OUT_FROM)) bits = BITCAST(OUT(UNSIGNED(OUT_FROM)), x), one = 1;
+    const OUT(UNSIGNED(OUT_FROM)) size = x < (OUT_FROM)0 ? -bits : bits;
     const OUT(UNSIGNED(OUT_FROM)) last = one << (BITS(OUT_FROM) - clz(size >> 24)), lost = size & (last - 1);
     const OUT(float) odd = CONVERT(OUT(float), lost != 0 ? (size - lost) | last : size);
     return PICK_OUT(float, x < (OUT_FROM)0, -odd, odd);

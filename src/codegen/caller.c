@@ -39,9 +39,8 @@ static void begin(const fcl_request *request, const fcl_traits *traits, fcl_name
         quote(helpers, request->helpers, "helpers", -1, text);
 }
 
-static void end(const fcl_traits *traits, const fcl_names *helpers, fcl_text *text)
+static void end(const fcl_traits *traits, fcl_text *text)
 {
-    fcl_close_names(helpers, text);
     fcl_text_add(text, traits->quirks.unoptimised ? "" : END_INLINING);
     fcl_text_add(text, "#pragma OPENCL FP_CONTRACT DEFAULT\n");
 }
@@ -88,22 +87,15 @@ static void write_map(const fcl_names *helpers, fcl_text *text)
     fcl_text_add(text, "); }\n");
 }
 
-/* Only in a function's type can an expression see parameters, and yet be asked about at file scope.
- */
-static void write_map_types(const fcl_names *helpers, fcl_text *text)
+/* Only inside a function may an expression have literals of vectors and structs that are not
+ * constant. core/probe.cl ends this one. */
+static void write_map_type(const fcl_names *helpers, fcl_text *text)
 {
-    static const char *const types[] = {"int", "uint", "long", "ulong", "float", "double"};
-    fcl_text_add(text, "typedef void foldcl_gives(");
+    fcl_text_add(text, "void foldcl_probe(");
     declare_variables(helpers, text);
-    fcl_text_add(text, ", __typeof__(0 + (\n");
+    fcl_text_add(text, ") { typedef __typeof__(0 + (\n");
     quote(helpers, helpers->request->map, "map", -1, text);
-    fcl_text_add(text, ")));\n");
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        fcl_text_printf(text, "#if %s\ntypedef void foldcl_gives_%s(",
-                        i + 1 < COUNT_OF(types) ? "1" : "defined(cl_khr_fp64)", types[i]);
-        declare_variables(helpers, text);
-        fcl_text_printf(text, ", %s);\n#endif\n", types[i]);
-    }
+    fcl_text_add(text, ")) foldcl_map_t;\n");
 }
 
 static void write_output_map(const fcl_names *helpers, int slot, const fcl_traits *traits,
@@ -162,18 +154,20 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
         if (request->slots[s].own)
             write_own(&helpers, s, text);
     }
-    end(traits, &helpers, text);
+    end(traits, text);
+    fcl_close_names(&helpers, text);
 }
 
 void fcl_write_probe(const fcl_request *request, int slot, const fcl_traits *traits, fcl_text *text)
 {
     fcl_names helpers;
     begin(request, traits, &helpers, text);
-    if (slot < 0)
-        write_map_types(&helpers, text);
-    else
+    if (slot >= 0)
         write_own(&helpers, slot, text);
-    end(traits, &helpers, text);
+    end(traits, text);
+    if (slot < 0)
+        write_map_type(&helpers, text);
+    fcl_close_names(&helpers, text);
     fcl_text_printf(text, "#define PROBES_OPERATOR %d\n", slot >= 0);
     if (slot >= 0)
         fcl_text_printf(text,

@@ -13,31 +13,78 @@ static bool is_component(fcl_name name)
            strspn(name.start, "rgba") == length || fcl_is_one_of(name.start, "lo hi even odd");
 }
 
-/* The token after this one names a member. */
+/* The token after this one names a member. In `i-->b`, it does not. */
 static bool selects_member(const char *source, const char *at)
 {
-    return *at == '.' || (*at == '>' && at > source && at[-1] == '-');
+    const char *dashes = at;
+    while (*at == '>' && dashes > source && dashes[-1] == '-')
+        dashes--;
+    return *at == '.' || (at - dashes) % 2 == 1;
 }
 
-static bool mentions(const char *source, fcl_name name, bool as_member)
+/* Among fields, a name that is followed by another, or by a star or a brace, is a type. */
+static bool declares_field(const char *name)
 {
-    bool is_member = false;
+    const char *next = fcl_next_token(name);
+    return fcl_is_one_of(next, "__attribute__") || (*next && strchr(";,[:)", *next));
+}
+
+static void cross_out(void *user, fcl_name name, bool is_macro)
+{
+    (void)is_macro;
+    const char **sought = user;
+    *sought = *sought == name.start ? NULL : *sought;
+}
+
+static bool may_declare_field(const char *source, const char *name)
+{
+    if (!declares_field(name))
+        return false;
+    fcl_each_symbol(source, cross_out, &name);
+    return name != NULL; /* it is not declared at file scope */
+}
+
+/* The ways in which a text uses a name, and what else it has. */
+enum { MENTIONED = 1, SELECTED = 2, MAYBE_A_FIELD = 4, HAS_STRUCTS = 8, HAS_MACROS = 16 };
+
+static int uses_in(const char *source, fcl_name name)
+{
+    int uses = 0;
+    bool is_selected = false;
     for (const char *at = source ? fcl_skip_space(source, false) : ""; *at;
          at = fcl_next_token(at)) {
-        if ((is_member || !as_member) && fcl_same_name(fcl_name_at(at), name))
-            return true;
-        is_member = selects_member(source, at);
+        const bool is_it = fcl_same_name(fcl_name_at(at), name);
+        if (is_it)
+            uses |= MENTIONED | (is_selected ? SELECTED : 0);
+        if (is_it && !is_selected && !(uses & MAYBE_A_FIELD))
+            uses |= may_declare_field(source, at) ? MAYBE_A_FIELD : 0;
+        uses |= fcl_is_one_of(at, "struct union") ? HAS_STRUCTS : 0;
+        uses |= *at == '#' && fcl_is_one_of(fcl_next_token(at), "define") ? HAS_MACROS : 0;
+        is_selected = selects_member(source, at);
     }
-    return false;
+    return uses;
 }
 
-static bool is_used_as_member(const fcl_request *request, fcl_name name)
+static int uses_anywhere(const fcl_request *request, fcl_name name)
 {
-    bool used = mentions(request->helpers, name, true) || mentions(request->map, name, true);
-    for (int s = 0; !used && s < request->slot_count; s++)
-        used = mentions(request->slots[s].own, name, true) ||
-               mentions(request->slots[s].map, name, true);
-    return used;
+    int uses = uses_in(request->helpers, name) | uses_in(request->map, name);
+    for (int s = 0; s < request->slot_count; s++)
+        uses |= uses_in(request->slots[s].own, name) | uses_in(request->slots[s].map, name);
+    return uses;
+}
+
+/* Whether it selects a member that may be declared beyond a macro's reach. But where the caller's
+ * macros may hide which tokens are its own fields, only a macro renames all of those alike. */
+static bool needs_rewriting(const fcl_names *names, fcl_name name)
+{
+    const fcl_request *request = names->request;
+    if (!is_component(name) && !(names->outer && uses_in(request->helpers, name) & MENTIONED))
+        return false;
+    const int uses = uses_anywhere(request, name);
+    const int in_reach = names->outer ? uses_in(names->sources[1], name) : uses;
+    const bool may_hide_fields =
+        uses & HAS_MACROS && uses & HAS_STRUCTS && in_reach & MAYBE_A_FIELD;
+    return uses & SELECTED && !may_hide_fields;
 }
 
 static bool is_rewritten(const fcl_names *names, fcl_name name)
@@ -61,10 +108,7 @@ static void open_name(void *user, fcl_name name, bool is_macro)
     fcl_text_printf(text, "#pragma push_macro(\"%.*s\")\n", name.length, name.start);
     if (is_macro || is_rewritten(names, name))
         return;
-    const bool may_be_declared_elsewhere =
-        is_component(name) || (names->outer && mentions(names->request->helpers, name, false));
-    if (may_be_declared_elsewhere && names->count < MOST_REWRITTEN &&
-        is_used_as_member(names->request, name))
+    if (names->count < MOST_REWRITTEN && needs_rewriting(names, name))
         names->rewritten[names->count++] = name;
     else
         fcl_text_printf(text, "#undef %.*s\n#define %.*s %s%.*s\n", name.length, name.start,
@@ -102,13 +146,6 @@ static const char *end_of_fields(const char *at)
         at = fcl_after_brackets(fcl_next_token(at));
     at = fcl_name_at(at).length ? fcl_next_token(at) : at;
     return *at == '{' ? fcl_after_brackets(at) : NULL;
-}
-
-/* Among fields, a name that is followed by another, or by a star or a brace, is a type. */
-static bool declares_field(const char *name)
-{
-    const char *next = fcl_next_token(name);
-    return fcl_is_one_of(next, "__attribute__") || (*next && strchr(";,[:)", *next));
 }
 
 static const char *prefix_of(const fcl_names *names, fcl_name name)

@@ -9,8 +9,8 @@ static bool must_stream(const foldcl_context *context, const fcl_hosted *hosted,
 {
     const fcl_request *request = &hosted->request;
     uint64_t total = 0;
-    bool must = hosted->stream->max_memory || hosted->stream->context_count || hosted->stream->release_pages ||
-                fcl_most_in_piece(context, hosted) < MAX_ELEMENTS;
+    bool must = hosted->stream->max_memory || hosted->stream->context_count ||
+                hosted->stream->release_pages || fcl_most_in_piece(context, hosted) < MAX_ELEMENTS;
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const fcl_view *view = &request->views[t];
         const int64_t bytes = !fcl_is_used(request, t, uses)  ? 0

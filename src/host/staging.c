@@ -53,7 +53,8 @@ static foldcl_status find_buffer(fcl_stage *stage, int tensor, void *in_place, f
         stage->sizes[place] = 0;
         TRY(stage->transfer || in_place
                 ? fcl_allocate(context->pool, (size_t)bytes, in_place, &loan->buffer, error)
-                : fcl_pool_borrow(context->pool, context->queue, (size_t)bytes, loan, error));
+                : fcl_pool_borrow(context->pool, context->queue, (size_t)bytes, false, loan,
+                                  error));
         stage->sizes[place] = bytes;
     }
     stage->call.bindings[tensor] = (foldcl_binding){loan->buffer, -view->low};

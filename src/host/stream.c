@@ -187,12 +187,12 @@ int64_t fcl_most_in_piece(const foldcl_context *context, const fcl_hosted *hoste
     return hosted->stream->progress && is_long ? most : MAX_ELEMENTS;
 }
 
-static foldcl_status run(stream_t *s, fcl_hosted *whole, const int64_t *position)
+static foldcl_status run(stream_t *s, const foldcl_context *context, fcl_hosted *whole,
+                         const int64_t *position)
 {
     fcl_request *request = &whole->request;
     const uint64_t bound = s->options->max_memory;
     int64_t memory = bound && bound < MAX_ELEMENTS ? (int64_t)bound : MAX_ELEMENTS, bytes = 0;
-    const foldcl_context *context = s->devices[0].stages[0].context;
     if (bound && bound < SANE_BOUND)
         fcl_log(&context->log, FOLDCL_LOG_WARNING,
                 "a memory bound of %" PRIu64
@@ -243,7 +243,7 @@ foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl
             s->devices[d].stages[i].context = d ? options->contexts[d - 1] : context;
 
     fcl_hosted whole = *hosted;
-    const foldcl_status status = run(s, &whole, position);
+    const foldcl_status status = run(s, context, &whole, position);
     for (device_t *d = s->devices; d < s->devices + count; d++) {
         for (int i = 0; i < PIECES_IN_FLIGHT; i++)
             fcl_stage_close(&d->stages[i], status != FOLDCL_OK);

@@ -64,14 +64,11 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
 
 static const char keywords[] =
     "auto break case char const continue default do double else enum extern float for goto if "
-    "inline "
-    "int long register restrict return short signed sizeof static struct switch typedef union "
-    "unsigned "
-    "void volatile while bool half true false vec_step kernel global local constant private "
-    "read_only "
-    "write_only read_write __kernel __global __local __constant __private __read_only __write_only "
-    "__read_write image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t "
-    "_Bool _Complex _Imaginary";
+    "inline int long register restrict return short signed sizeof static struct switch typedef "
+    "union unsigned void volatile while bool half uint ulong true false vec_step kernel global "
+    "local constant private generic read_only write_only read_write __kernel __global __local "
+    "__constant __private __read_only __write_only __read_write image1d_t image1d_array_t "
+    "image1d_buffer_t image2d_t image2d_array_t image3d_t _Bool _Complex _Imaginary";
 
 static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_request *request,
                                      foldcl_error *error)

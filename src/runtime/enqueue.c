@@ -265,12 +265,12 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_
                        needed);
     fcl_loan loan = {0};
     if (needed && !submit->scratch) {
-        TRY(fcl_pool_borrow(context->pool, chain.queue, needed, &loan, error));
+        const bool gated = submit->wait_count || call->after;
+        TRY(fcl_pool_borrow(context->pool, chain.queue, needed, gated, &loan, error));
         chain.scratch = loan.buffer;
         chain.tickets =
             chain.variant->schedule.takes_tickets ? fcl_pool_tickets(context->pool, &loan) : NULL;
     }
-    loan.gated = submit->wait_count || call->after;
     cl_event *list = NULL;
     foldcl_status status = wait_also(&chain, (cl_event[]){loan.after, call->after}, &list, error);
     if (status == FOLDCL_OK)

@@ -77,9 +77,11 @@ static bool is_pending(const fcl_pooled *entry)
     return entry->last_use && fcl_progress(entry->last_use) > CL_COMPLETE;
 }
 
-/* The smallest buffer of this queue that is large enough and free, or else the
- * one longest in flight if there are many. */
-static fcl_pooled *find_reusable(fcl_pool *pool, cl_command_queue queue, size_t size, bool *pending)
+/* The smallest buffer of this queue that is large enough and free, or else the one longest in
+ * flight if there are many. Gated work never queues up so: if it failed, the buffer would look free
+ * while the work before it still ran. */
+static fcl_pooled *find_reusable(fcl_pool *pool, cl_command_queue queue, size_t size, bool gated,
+                                 bool *pending)
 {
     fcl_pooled *best = NULL, *oldest = NULL;
     int in_flight = 0;
@@ -90,7 +92,7 @@ static fcl_pooled *find_reusable(fcl_pool *pool, cl_command_queue queue, size_t 
             best = !best || e->size < best->size ? e : best;
             continue;
         }
-        if (e->gated)
+        if (gated || e->gated)
             continue;
         in_flight++;
         oldest = !oldest || e->stamp < oldest->stamp ? e : oldest;
@@ -140,13 +142,13 @@ foldcl_status fcl_upload(fcl_pool *pool, size_t size, void *data, cl_mem *buffer
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t size, fcl_loan *loan,
-                              foldcl_error *error)
+foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t size, bool gated,
+                              fcl_loan *loan, foldcl_error *error)
 {
     bool pending = false;
     fcl_pooled evicted = {0};
     fcl_lock(pool->mutex);
-    fcl_pooled *entry = find_reusable(pool, queue, size, &pending);
+    fcl_pooled *entry = find_reusable(pool, queue, size, gated, &pending);
     const bool reused = entry != NULL;
     if (!reused && (entry = find_place(pool, queue, size))) {
         evicted = *entry;
@@ -157,7 +159,7 @@ foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t siz
         entry->stamp = ++pool->clock;
     }
     *loan = (fcl_loan){reused ? entry->buffer : NULL, reused && pending ? entry->last_use : NULL,
-                       entry};
+                       entry, gated};
     fcl_unlock(pool->mutex);
     if (reused)
         return FOLDCL_OK;
@@ -174,7 +176,7 @@ foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t siz
     }
     if (status != FOLDCL_OK)
         release(&made);
-    *loan = (fcl_loan){made.buffer, NULL, status == FOLDCL_OK ? entry : NULL};
+    *loan = (fcl_loan){made.buffer, NULL, status == FOLDCL_OK ? entry : NULL, gated};
 
     fcl_lock(pool->mutex);
     made.stamp = status == FOLDCL_OK ? ++pool->clock : 0;

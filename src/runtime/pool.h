@@ -21,7 +21,7 @@ typedef struct {
     cl_mem buffer;
     cl_event after;           /* if not NULL, work on the buffer must wait for this */
     struct fcl_pooled *entry; /* NULL if the pool had no room for the buffer */
-    bool gated; /* set by the borrower: its work waits for events, so perhaps for ever */
+    bool gated;
 } fcl_loan;
 
 /* A buffer that is counted but not pooled, for the caller to release. With `host`, a read-only one
@@ -33,9 +33,10 @@ foldcl_status fcl_allocate(fcl_pool *pool, size_t size, void *host, cl_mem *buff
 foldcl_status fcl_upload(fcl_pool *pool, size_t size, void *data, cl_mem *buffer,
                          foldcl_error *error);
 
-/* Lends a buffer for work on `queue`. It never waits. */
-foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t size, fcl_loan *loan,
-                              foldcl_error *error);
+/* Lends a buffer for work on `queue`. It never waits. Work is `gated` if it waits for events, which
+ * may fail or never come. */
+foldcl_status fcl_pool_borrow(fcl_pool *pool, cl_command_queue queue, size_t size, bool gated,
+                              fcl_loan *loan, foldcl_error *error);
 
 /* TICKETS zeroed words that go with the buffer, which their user leaves zeroed,
  * or NULL if there can be none. One who may not have must drop them. */

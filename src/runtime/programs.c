@@ -127,6 +127,10 @@ static void trim(fcl_programs *programs)
 {
     for (program_t *evicted; (evicted = evict(programs));)
         destroy(evicted);
+}
+
+static void free_if_finished(fcl_programs *programs)
+{
     if (programs->most || programs->first)
         return;
     fcl_mutex_destroy(programs->mutex);
@@ -140,6 +144,7 @@ void fcl_programs_destroy(fcl_programs *programs)
         return;
     programs->most = 0;
     trim(programs);
+    free_if_finished(programs);
 }
 
 void fcl_release_kernels(fcl_kernels *kernels)
@@ -152,6 +157,7 @@ void fcl_release_kernels(fcl_kernels *kernels)
     fcl_unlock(programs->mutex);
     *kernels = (fcl_kernels){0};
     trim(programs);
+    free_if_finished(programs);
 }
 
 static foldcl_status report_build(const fcl_driver *driver, cl_program cl, const char *source,

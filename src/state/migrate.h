@@ -8,7 +8,7 @@
 /* Whether a slot's record has a last word that it lacked in format 1. */
 bool fcl_record_grew(const fcl_request *whole, int slot);
 
-/* Copies the records of every result, and adds those words. */
+/* Copies the records of every result, adds those words, and scales the others to suit. */
 void fcl_migrate_records(const fcl_request *whole, const fcl_traits *traits, const void *old,
                          void *records);
 

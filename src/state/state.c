@@ -18,7 +18,7 @@ bool fcl_state_is_spoilt(foldcl_state *state)
     if (state->last && fcl_progress(state->last) < 0) {
         clReleaseEvent(state->last);
         state->last = NULL;
-        state->spoilt = true;
+        state->spoilt = state->abandoned = true;
     }
     return state->spoilt;
 }
@@ -39,10 +39,31 @@ foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, fol
     return fcl_keep_texts(state->context->memo, &state->whole, error);
 }
 
+static void release_buffers(foldcl_state *state)
+{
+    const cl_mem buffers[] = {state->held, state->fresh, state->next};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        if (buffers[i])
+            clReleaseMemObject(buffers[i]);
+    state->held = state->fresh = state->next = NULL;
+}
+
+/* Gives it buffers that no other work can touch, unless it has such. */
+static foldcl_status claim_buffers(foldcl_state *state, foldcl_error *error)
+{
+    if (!state->abandoned)
+        return FOLDCL_OK;
+    release_buffers(state);
+    cl_mem *const buffers[] = {&state->held, &state->fresh, &state->next};
+    for (size_t i = 0; state->capacity && i < COUNT_OF(buffers); i++)
+        TRY(fcl_allocate(state->context->pool, (size_t)state->capacity, NULL, buffers[i], error));
+    state->abandoned = false;
+    return FOLDCL_OK;
+}
+
 static foldcl_status allocate(foldcl_state *state, foldcl_error *error)
 {
-    foldcl_context *context = state->context;
-    const fcl_traits traits = fcl_context_traits(context);
+    const fcl_traits traits = fcl_context_traits(state->context);
     const int64_t bytes = state->capacity = fcl_records_bytes(&state->whole);
     TRY(fcl_check_types(&state->whole, &traits, error));
     if (bytes > traits.max_alloc)
@@ -50,10 +71,8 @@ static foldcl_status allocate(foldcl_state *state, foldcl_error *error)
                            "the state needs %" PRId64
                            " bytes, but the device's largest allocation is %" PRId64,
                            bytes, traits.max_alloc);
-    cl_mem *const buffers[] = {&state->held, &state->fresh, &state->next};
-    for (size_t i = 0; bytes && i < COUNT_OF(buffers); i++)
-        TRY(fcl_allocate(context->pool, (size_t)bytes, NULL, buffers[i], error));
-    return FOLDCL_OK;
+    state->abandoned = true;
+    return claim_buffers(state, error);
 }
 
 foldcl_status fcl_state_open(foldcl_context *context, const fcl_request *whole,
@@ -77,10 +96,7 @@ void foldcl_state_destroy(foldcl_state *state)
 {
     if (!state)
         return;
-    const cl_mem buffers[] = {state->held, state->fresh, state->next};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        if (buffers[i])
-            clReleaseMemObject(buffers[i]);
+    release_buffers(state);
     if (state->last)
         clReleaseEvent(state->last);
     free(state);
@@ -172,6 +188,7 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
                              const int64_t *position, const foldcl_submit *submit,
                              foldcl_error *error)
 {
+    TRY(claim_buffers(state, error));
     if (chunk->length == 0)
         return merge_fresh(state, 0, submit, error);
     fcl_request request;
@@ -197,6 +214,7 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
 foldcl_status fcl_state_give(foldcl_state *state, const fcl_request *request, const fcl_call *call,
                              const foldcl_submit *submit, foldcl_error *error)
 {
+    TRY(claim_buffers(state, error));
     fcl_request finish;
     over_records(state, 1, &finish);
     fcl_call bound = {{{state->held}}, .held = {{state->length}}};
@@ -244,6 +262,7 @@ foldcl_status fcl_state_write(foldcl_state *state, const void *records, int64_t 
     const foldcl_status settled = fcl_state_settle(state, error);
     if (settled != FOLDCL_OK && !(replace && settled == FOLDCL_ERROR_STATE))
         return settled;
+    TRY(claim_buffers(state, error));
     if (bytes)
         TRY(fcl_check_cl(clEnqueueWriteBuffer(state->context->queue, state->fresh, CL_TRUE, 0,
                                               bytes, records, 0, NULL, NULL),

@@ -11,6 +11,7 @@ struct foldcl_state {
     /* New records go to `fresh`. They are merged with `held` into `next`, which is then held. */
     cl_mem held, fresh, next;
     int64_t capacity; /* the bytes of each */
+    bool abandoned;   /* they must be replaced: work from before a failure may yet write to them */
     cl_event last;    /* the latest work on those, or NULL */
     fcl_request whole;
 };

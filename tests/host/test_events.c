@@ -119,6 +119,67 @@ static void a_failed_feed_spoils_a_state_until_a_reset(void **state)
     }
 }
 
+static void work_from_before_a_reset_cannot_change_a_state(void **state)
+{
+    foldcl_context *context = *state;
+    cl_command_queue queue = new_queue(context, true);
+    cl_event slow = clCreateUserEvent(context->cl, NULL), late = NULL;
+    cl_event failed = clCreateUserEvent(context->cl, NULL);
+    job_t before, after;
+    open_job(context, 3, &before);
+    open_job(context, 3, &after);
+    foldcl_error *error = &after.error;
+    const foldcl_reduction *r = &after.run.reduction;
+    foldcl_state *held = NULL;
+    expect_ok(foldcl_state_create(context, r, &held, error), error);
+
+    /* Two chunks of zeros, the first of which is slow to come. */
+    assert_int_equal(clEnqueueFillBuffer(context->queue, before.run.reduction.input.buffer,
+                                         &(float){0}, 4, 0, 3 * sizeof(float[20000]), 0, NULL,
+                                         NULL),
+                     CL_SUCCESS);
+    assert_int_equal(clFinish(context->queue), CL_SUCCESS);
+    foldcl_reduction half = before.run.reduction;
+    half.input.shape = (int64_t[]){3, 10000};
+    fail_gate(failed);
+    expect_ok(foldcl_state_feed(held, &half, NULL, &(foldcl_submit){queue, &slow, 1, &late}, error),
+              error);
+    expect_ok(foldcl_state_feed(held, &half, NULL, &(foldcl_submit){queue, &failed, 1}, error),
+              error);
+
+    foldcl_state_reset(held);
+    expect_ok(foldcl_state_feed(held, r, NULL, NULL, error), error);
+    assert_int_equal(clFinish(context->queue), CL_SUCCESS);
+    assert_int_equal(clSetUserEventStatus(slow, CL_COMPLETE), CL_SUCCESS);
+    assert_int_equal(outcome_of(late), CL_COMPLETE);
+    expect_ok(foldcl_state_finish(held, r, NULL, error), error);
+    expect_ok(trial_verify(&after.run, 0, error), error);
+    foldcl_state_destroy(held);
+    close_job(&before);
+    close_job(&after);
+    clReleaseEvent(slow);
+    clReleaseEvent(failed);
+    clReleaseCommandQueue(queue);
+}
+
+static void gated_work_never_shares_a_buffer_that_is_in_use(void **state)
+{
+    foldcl_context *context = *state;
+    cl_command_queue queue = new_queue(context, true);
+    cl_event running = clCreateUserEvent(context->cl, NULL);
+    foldcl_error error;
+    for (int i = 0; i < 18; i++) {
+        const bool gated = i == 16;
+        fcl_loan loan;
+        expect_ok(fcl_pool_borrow(context->pool, queue, 4096, gated, &loan, &error), &error);
+        assert_ptr_equal(loan.after, i == 17 ? running : NULL);
+        fcl_pool_return(context->pool, &loan, running);
+    }
+    assert_int_equal(clSetUserEventStatus(running, CL_COMPLETE), CL_SUCCESS);
+    clReleaseEvent(running);
+    clReleaseCommandQueue(queue);
+}
+
 static void a_call_does_not_wait_behind_gated_ones(void **state)
 {
     foldcl_context *context = *state;
@@ -172,6 +233,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_gate_fails_the_call_and_nothing_later),
         cmocka_unit_test(a_failed_feed_spoils_a_state_until_a_reset),
+        cmocka_unit_test(work_from_before_a_reset_cannot_change_a_state),
+        cmocka_unit_test(gated_work_never_shares_a_buffer_that_is_in_use),
         cmocka_unit_test(a_call_does_not_wait_behind_gated_ones),
         cmocka_unit_test(a_gate_may_end_after_its_context),
     };

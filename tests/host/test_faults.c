@@ -201,7 +201,8 @@ static void a_hundred_thousand_calls_hold_memory_flat(void **state)
     /* malloc may round the same requests up differently. */
     assert_in_range(shim.host_bytes, 1, host + 16384);
     assert_int_equal(shim.device_bytes, device);
-    assert_int_equal(shim.objects, objects);
+    /* For some drivers, the events of the latest few commands are held. */
+    assert_in_range(shim.objects, 1, objects + (context->held ? 32 : 0));
     foldcl_context_destroy(context);
     expect_nothing_live();
 }

@@ -138,7 +138,7 @@ static void bad_code_is_refused(void **state)
         const char *words;
     } cases[] = {
         {{NULL, FOLDCL_F32}, "not a name"},         {{"a, int b", FOLDCL_F32}, "not a name"},
-        {{"local", FOLDCL_F32}, "is a keyword"},    {{"int", FOLDCL_I32}, "is a keyword"},
+        {{"local", FOLDCL_F32}, "is a keyword"},    {{"uint", FOLDCL_I32}, "is a keyword"},
         {{"x", FOLDCL_F32}, "an input or another"}, {{"a", FOLDCL_F16}, "must be i32"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         c->r.parameters = &cases[i].parameter;

@@ -46,11 +46,41 @@ static void helpers_may_be_named_like_components(void **state)
         "__constant float lo = 1.f, f = 2, s1 = 3, a = 7;\n"
         "typedef float2 xy;\n"
         "struct __attribute__((aligned(8))) range { xy xy; float lo, hi[1]; };\n"
-        "#define APPLY(function, x) function(x)\n"
         "float even(float x) { struct range a = {.xy = (xy)(lo, x), .lo = f, {s1}}, *p = &a;\n"
-        "    return APPLY(hi, p->xy.xy) * a.xy.even + p->lo + a.hi[0] * a.xy.s1; }\n",
+        "    return hi(p->xy.xy) * a.xy.even + p->lo + a.hi[0] * a.xy.s1; }\n",
         "even(x) + a", "a", .output_map = "hi(((xy)(x, lo)).yx)"};
     expect_sums(*state, code, 88, 88);
+    expect_sums(*state,
+                (code_t){"#define APPLY(function, x) function(x)\n"
+                         "float hi(float2 q) { return q.hi; }\n",
+                         "APPLY(hi, (float2)(1, x))"},
+                10, 10);
+    expect_sums(*state,
+                (code_t){"__constant int b = 1;\ntypedef struct { int b; } one;\n"
+                         "int down(int i) { one n = {0}; while (i-->b) n.b++; return n.b; }\n",
+                         "down(x)"},
+                6, 6);
+}
+
+static void macros_may_declare_and_select_fields_with_such_names(void **state)
+{
+    const code_t code = {
+        "__constant float lo = 2;\n"
+        "#define FIELDS(first) float first, other;\n#define GET(r, field) r.field\n"
+        "typedef struct { FIELDS(lo) } pair;\n"
+        "float twice(float x) { pair p = {x}; return (p.lo + GET(p, lo)) * lo; }\n",
+        "twice(x)"};
+    expect_sums(*state, code, 40, 40);
+}
+
+static void a_map_may_have_literals_of_vectors_structs_and_arrays(void **state)
+{
+    const code_t code = {"typedef struct { float a, b; } pair;\n"
+                         "float product(pair p) { return p.a * p.b; }\n",
+                         "dot((float2)(x, fabs(x)), (float2)(1, k)) + product((pair){x, 2}) + "
+                         "((float[]){0, x})[1]",
+                         "k"};
+    expect_sums(*state, code, 140, 140);
 }
 
 static void a_parameter_may_be_named_like_a_field_and_a_function(void **state)
@@ -147,6 +177,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(helpers_may_be_named_like_components),
+        cmocka_unit_test(macros_may_declare_and_select_fields_with_such_names),
+        cmocka_unit_test(a_map_may_have_literals_of_vectors_structs_and_arrays),
         cmocka_unit_test(a_parameter_may_be_named_like_a_field_and_a_function),
         cmocka_unit_test(own_operators_may_use_any_field_of_the_helpers),
         cmocka_unit_test(helpers_may_have_the_names_of_the_library_and_of_built_ins),

@@ -51,6 +51,13 @@ def test_two_names_of_one_file_are_refused(foldcl, folder, name, alias):
     assert_untouched(folder, "sub", "here", "link", *[name] * (alias == "-"))
 
 
+@pytest.mark.parametrize("name", ["", "n" * 300, "keep.npy/x.npy"], ids=["empty", "long", "under"])
+def test_a_name_that_no_file_can_have_replaces_nothing(foldcl, folder, name):
+    process = start(foldcl, *EXTREMES, "-o", "keep.npy", "-o", name)
+    assert "cannot write" in process.communicate()[1] and process.returncode == 1
+    assert_untouched(folder)
+
+
 def test_two_hard_links_each_get_their_result(foldcl, folder):
     os.link(folder / "keep.npy", folder / "twin.npy")
     foldcl.run(*EXTREMES, "-o", "keep.npy", "-o", "twin.npy")

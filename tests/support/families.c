@@ -125,7 +125,7 @@ static void add_operators(list_t *l)
         narrow);
     t.dtype = FOLDCL_I8;
     t.data = DATA_FACTORS;
-    add(l, "integers", "ops/prod.cl ops/int_variance.cl ops/int_sum.cl core/formats/bool.cl",
+    add(l, "integers", "ops/int_prod.cl ops/int_variance.cl ops/int_sum.cl core/formats/bool.cl",
         with(t, {FOLDCL_PROD}, {FOLDCL_VAR, FOLDCL_F32}, {FOLDCL_SUMSQ}, {FOLDCL_ALL}), narrow);
     t = matrix(FOLDCL_F32, 3, 3001, ALONG_ROWS);
     t.data = DATA_CONSTANT;

@@ -19,7 +19,7 @@ static const struct {
 } maps[MAP_KINDS] = {
     [MAP_NONE] = {NULL},
     [MAP_DOT] = {"(float)x * (float)y", 1},
-    [MAP_DISTANCE] = {"square((float)x - (float)y)", 1},
+    [MAP_DISTANCE] = {"square((float2)(x, y))", 1},
     [MAP_OVER] = {"(float)x > threshold"},
     [MAP_MASKED] = {"w != 0 ? (float)x * (float)y + (float)z : threshold", 3},
 };
@@ -106,7 +106,9 @@ void trial_describe_code(trial_run *run)
     const trial_t *trial = &run->trial;
     foldcl_reduction *r = &run->reduction;
     r->map = maps[trial->map].expression;
-    r->helpers = trial->map == MAP_DISTANCE ? "float square(float x) { return x * x; }" : NULL;
+    r->helpers = trial->map == MAP_DISTANCE
+                     ? "float square(float2 q) { return (q.x - q.y) * (q.x - q.y); }"
+                     : NULL;
     r->map_input_count = maps[trial->map].operands;
     r->map_inputs = run->map_inputs;
     for (int i = 0; i < r->map_input_count; i++)

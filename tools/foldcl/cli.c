@@ -119,7 +119,7 @@ void caution(const char *format, ...)
     va_end(args);
 }
 
-static void print_log(void *user, foldcl_log_level level, const char *message)
+void print_log(void *user, foldcl_log_level level, const char *message)
 {
     (void)user;
     /* The error that follows a failed build has the start of its log. */
@@ -135,7 +135,7 @@ int open_context(const char *selector, foldcl_context_params *params, foldcl_con
     foldcl_context_params defaults = {0};
     params = params ? params : &defaults;
     params->device_selector = selector;
-    params->log = print_log;
+    params->log = params->log ? params->log : print_log;
     foldcl_error error;
     if (foldcl_context_create(params, context, &error) ||
         foldcl_device_describe(foldcl_context_device(*context), info, &error))

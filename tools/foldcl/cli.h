@@ -36,7 +36,10 @@ int flush_output(void);
 
 void print_json_string(const char *text);
 
-/* Logs as FOLDCL_LOG says. `params` may be NULL. */
+/* Shows a message of the library's, if FOLDCL_LOG asks for its level. */
+void print_log(void *user, foldcl_log_level level, const char *message);
+
+/* `params` may be NULL. Its log is print_log by default. */
 int open_context(const char *selector, foldcl_context_params *params, foldcl_context **context,
                  foldcl_device_info *info);
 

@@ -1,5 +1,7 @@
 #include "job.h"
 
+#include "signals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,13 +165,22 @@ static int type_output(job_t *job, int number, bool fp64)
     return EXIT_OK;
 }
 
+static void hear_of_builds(void *user, foldcl_log_level level, const char *message)
+{
+    /* A message at this level follows each. */
+    if (level == FOLDCL_LOG_INFO)
+        signals_reclaim();
+    print_log(user, level, message);
+}
+
 static int open_devices(job_t *job, bool *fp64)
 {
     const strings_t *devices = &job->arguments.devices;
     *fp64 = true;
     for (int i = 0; i == 0 || i < devices->count; i++) {
         foldcl_device_info info;
-        TRY(open_context(devices->item[i], NULL, &job->contexts[i], &info));
+        foldcl_context_params params = {.log = hear_of_builds};
+        TRY(open_context(devices->item[i], &params, &job->contexts[i], &info));
         *fp64 &= info.fp64;
         job->stream.context_count = i;
     }

@@ -79,7 +79,7 @@ static int deliver(const job_t *job)
             files[count++] =
                 (save_t){job->index_files.item[indexed++], &o->indices, &job->results[i][1]};
     }
-    signals_catch();
+    signals_reclaim();
     const int status = save_begin(files, count);
     if (status == EXIT_OK && !job->files.count)
         print_results(job);

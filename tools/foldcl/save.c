@@ -131,6 +131,9 @@ static bool stage(save_t *file, int number)
     if (strcmp(file->path, "-") == 0)
         return npy_write(stdout, file->tensor, file->mapping);
     const bool exists = stat(file->path, &status) == 0;
+    /* Any name that the final rename would refuse must be refused now. */
+    if (!exists && (errno != ENOENT || !*file->path))
+        return false;
     if (exists && !S_ISREG(status.st_mode))
         return write_and_close(fopen(file->path, "wb"), file, false);
     if (exists && access(file->path, W_OK) != 0)

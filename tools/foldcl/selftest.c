@@ -192,10 +192,10 @@ static void test_range(tally_t *t)
 static void test_parts(tally_t *t)
 {
     for (int i = 0; i < 4; i++) {
-        trial_t trial = matrix(FOLDCL_F32, 5, 20011, 2);
+        trial_t trial = matrix(FOLDCL_F32, 5, i % 2 ? 200003 : 20011, 2);
         trial.data = DATA_TIES;
         trial.way = i % 2 ? BY_HOST : BY_STATES;
-        trial.stream.max_memory = i % 2 ? 50000 : 0;
+        trial.stream.max_memory = i % 2 ? 1 << 20 : 0;
         attempt(t, i < 2 ? mixed(trial) : topk(trial, 7), false);
     }
 }

@@ -64,20 +64,30 @@ static void on_bus_error(int number, siginfo_t *info, void *unused)
     end_by(number);
 }
 
+static const int interruptions[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+                                    SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+static bool catching, ignored[COUNT_OF(interruptions)];
+
 void signals_catch(void)
 {
-    static const int interruptions[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
-                                        SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
-    static bool looked, ignored[COUNT_OF(interruptions)];
     for (size_t i = 0; i < COUNT_OF(interruptions); i++) {
         struct sigaction action;
-        if (!looked && sigaction(interruptions[i], NULL, &action) == 0)
-            ignored[i] = action.sa_handler == SIG_IGN;
-        action = (struct sigaction){.sa_handler = ignored[i] ? SIG_IGN : on_interruption,
-                                    .sa_flags = SA_RESTART};
+        ignored[i] =
+            sigaction(interruptions[i], NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+    }
+    catching = true;
+    signals_reclaim();
+}
+
+void signals_reclaim(void)
+{
+    if (!catching)
+        return;
+    for (size_t i = 0; i < COUNT_OF(interruptions); i++) {
+        const struct sigaction action = {.sa_handler = ignored[i] ? SIG_IGN : on_interruption,
+                                         .sa_flags = SA_RESTART};
         sigaction(interruptions[i], &action, NULL);
     }
-    looked = true;
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);
 }

@@ -5,10 +5,13 @@
 
 #include "mapping.h"
 
-/* Call it before any driver is loaded, and again before files are written, since a driver's
- * compiler may set handlers of its own. A signal that the program was started to ignore stays
+/* Call it once, before any driver is loaded. A signal that the program was started to ignore stays
  * ignored. */
 void signals_catch(void);
+
+/* Sets those handlers again, if they were set. A driver's compiler may replace them with ones that
+ * work only once, so that a bus error on two threads would end the program in silence. */
+void signals_reclaim(void);
 
 /* The path must outlast the mapping. */
 void signals_name_input(const mapping_t *mapping, const char *path);
