@@ -25,7 +25,8 @@ INLINE state_t PER_SLOT(rescale)(state_t s, W(SIGNED(REAL)) at_least)
 
 INLINE state_t identity(void)
 {
-    const state_t zero = {{0, 0}, (W(SIGNED(REAL)))1};
+    state_t zero = {{0, 0}};
+    zero.exponent = 1;
     return zero;
 }
 

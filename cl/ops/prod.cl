@@ -33,8 +33,8 @@ DEFINE_SPLIT(PER_SLOT(split_w), W)
 
 INLINE state_t identity(void)
 {
-    state_t one = {(real_w)1};
-    one.exponent = 0;
+    state_t one = {0};
+    one.product = 1;
     return one;
 }
 

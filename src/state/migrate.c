@@ -2,6 +2,7 @@
 
 #include "plan/states.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ static void scale_word(record_t r, int word, int exponent)
 static int exponent_to_one(record_t r, double magnitude)
 {
     const int most = r.real->most_exponent - 1;
-    return magnitude > 0 && isfinite(magnitude) ? (int)clamp64(-ilogb(magnitude), -most, most) : 0;
+    return magnitude > 0 && magnitude <= DBL_MAX ? (int)clamp64(-ilogb(magnitude), -most, most) : 0;
 }
 
 /* A merge takes a sum of squares to be near to its unit, and no squares to have the least unit. */

@@ -246,7 +246,9 @@ static void count_call(void *user)
 
 static void pages_are_released_after_a_piece_and_within_a_scattered_one(void **state)
 {
-    trial_t trial = {FOLDCL_F32, 1, {1024}, {4096}, true, .choices = lean, .way = BY_HOST};
+    trial_t trial =
+        with(((trial_t){FOLDCL_F32, 1, {1024}, {4096}, true, .choices = lean, .way = BY_HOST}),
+             {FOLDCL_SUM});
     for (uint64_t bound = 0; bound <= 4 << 20; bound += 4 << 20) {
         int calls = 0;
         trial.stream = (foldcl_stream){bound, .progress_user = &calls, .release_pages = count_call};
