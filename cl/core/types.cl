@@ -4,8 +4,8 @@
  *   COLUMNS == 1        the vector lies along the reduced axis;
  *   COLUMNS == VECTOR   it lies across outputs;
  *   between             it covers several short rows, and may have idle components. */
-/* Needs: CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, ON_CPU, PACK, PLACES, RAGGED, STAGED,
- * UNOPTIMISED, UNROLL, USES_FP64, VALUE, VECTOR, WIDTH. */
+/* Needs: BREAKS_SIGNS, CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, ON_CPU, PACK, PLACES,
+ * RAGGED, STAGED, UNOPTIMISED, UNROLL, USES_FP64, VALUE, VECTOR, WIDTH. */
 
 #if USES_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -102,8 +102,13 @@
 #define POWER(type, exponent) BITCAST(W(type), (CONVERT(W(SIGNED(type)), exponent) + BIAS(type)) << FRACTION(type))
 
 /* mask ? a : b by component, where the mask comes from comparing any type. */
-#define PICK_V(type, mask, a, b) (CONVERT(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))
-#define PICK_W(type, mask, a, b) (CONVERT(W(SIGNED(type)), mask) ? (W(type))(a) : (W(type))(b))
+#if BREAKS_SIGNS
+#define CONDITION(type, mask) (CONVERT(type, mask) != 0)
+#else
+#define CONDITION(type, mask) CONVERT(type, mask)
+#endif
+#define PICK_V(type, mask, a, b) (CONDITION(V(SIGNED(type)), mask) ? (V(type))(a) : (V(type))(b))
+#define PICK_W(type, mask, a, b) (CONDITION(W(SIGNED(type)), mask) ? (W(type))(a) : (W(type))(b))
 
 /* Load and store a vector of `count` components at any address of one. POCL's vloadn and vstoren
  * work in small pieces, which are not always put together again. */

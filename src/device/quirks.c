@@ -32,8 +32,9 @@ static const struct {
      .quirks = {.breaks_networks = true, .slow_on_transposes = true}},
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     {"Oclgrind", .quirks = {.unoptimised = true}},
-    /* Rusticl 22 can lose a store to a struct with padding that is also copied whole. */
-    {"rusticl", .driver_start = "22.", .quirks = {.breaks_padding = true}},
+    /* Rusticl 22 can lose a store to a struct with padding that is also copied whole. It also
+     * finds `(long)i < 0` false for every int. */
+    {"rusticl", .driver_start = "22.", .quirks = {.breaks_padding = true, .breaks_signs = true}},
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -48,6 +49,7 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->caches_programs |= more->caches_programs;
     all->unoptimised |= more->unoptimised;
     all->breaks_padding |= more->breaks_padding;
+    all->breaks_signs |= more->breaks_signs;
     all->spills_padding |= more->spills_padding;
     all->breaks_networks |= more->breaks_networks;
     all->slow_on_transposes |= more->slow_on_transposes;

@@ -10,6 +10,7 @@ typedef struct {
     bool caches_programs;      /* on disk, so that a second cache does not pay */
     bool unoptimised;          /* its compiler must neither optimise nor inline */
     bool breaks_padding;       /* it miscompiles structs that have some */
+    bool breaks_signs;         /* it takes no int that is widened to a long to be negative */
     bool spills_padding;       /* it keeps structs that have some in memory, not in registers */
     bool breaks_networks;      /* a sorting network crashes its compiler */
     bool slow_on_transposes;   /* kernels that transpose vectors take it minutes to compile */

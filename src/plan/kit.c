@@ -121,6 +121,7 @@ void fcl_add_core(const fcl_outline *o)
     /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
     fcl_define_number(o, "CALLS_ARE_CHEAP",
                       o->traits->quirks.cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
+    fcl_define_number(o, "BREAKS_SIGNS", o->traits->quirks.breaks_signs);
     fcl_define_number(o, "UNOPTIMISED", o->traits->quirks.unoptimised);
     fcl_define_number(o, "NVIDIA", o->traits->nvidia);
     fcl_define_number(o, "USES_FP64", uses_fp64(o));

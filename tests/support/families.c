@@ -127,6 +127,9 @@ static void add_operators(list_t *l)
     t.data = DATA_FACTORS;
     add(l, "integers", "ops/int_prod.cl ops/int_variance.cl ops/int_sum.cl core/formats/bool.cl",
         with(t, {FOLDCL_PROD}, {FOLDCL_VAR, FOLDCL_F32}, {FOLDCL_SUMSQ}, {FOLDCL_ALL}), narrow);
+    t = matrix(FOLDCL_I64, 3, 7, ALONG_ROWS);
+    add(l, "64-bit integers with a masked tail", "ops/int_sum.cl ops/int_mean.cl VECTOR=2",
+        with(t, {FOLDCL_SUM}, {FOLDCL_MEAN, FOLDCL_F32}, {FOLDCL_ARGMAX}), narrow);
     t = matrix(FOLDCL_F32, 3, 3001, ALONG_ROWS);
     t.data = DATA_CONSTANT;
     add(l, "compensated sums", "ops/sum.cl VECTOR=1 UNROLL=1 !merge_splits()", t,
