@@ -50,6 +50,14 @@ static void a_million_tiny_segments_and_a_huge_one(void **state)
     foldcl_context_destroy(as_gpu);
 }
 
+static void groups_of_one_take_every_column(void **state)
+{
+    trial_t t = ragged(matrix(FOLDCL_I32, 40, 21, DOWN_COLUMNS), LENGTHS_ONE_HUGE, 3);
+    t.choices = (foldcl_choices){FOLDCL_STRATEGY_WORK_GROUP, .vector = 1, .group_size = 1};
+    for (t.choices.splits = 1; t.choices.splits <= 3; t.choices.splits += 2)
+        expect(*state, t);
+}
+
 static void no_segments_and_no_elements(void **state)
 {
     expect(*state, ragged(matrix(FOLDCL_F32, 3, 50, ALONG_ROWS), LENGTHS_UNIFORM, 0));
@@ -131,6 +139,7 @@ int main(void)
         cmocka_unit_test(every_operator_with_empty_segments),
         cmocka_unit_test(short_segments_leave_out_their_neighbours),
         cmocka_unit_test(a_million_tiny_segments_and_a_huge_one),
+        cmocka_unit_test(groups_of_one_take_every_column),
         cmocka_unit_test(no_segments_and_no_elements),
         cmocka_unit_test(bad_offsets_stay_inside_the_buffers),
         cmocka_unit_test(the_host_call_names_the_first_bad_offset),

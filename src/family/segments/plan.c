@@ -145,8 +145,8 @@ foldcl_status fcl_plan_segments(fcl_planner *p)
 
     const int64_t weight = min64(policy->weight_vectors * r->rows, policy->most_weight);
     const int64_t path = request->length + weight * request->per_slice;
-    const int64_t panel =
-        team.lanes == 1 && p->kept_is_inner ? min64(p->workers, policy->panel) : 1;
+    const bool is_alone = r->strategy == FOLDCL_STRATEGY_WORK_ITEM;
+    const int64_t panel = is_alone && p->kept_is_inner ? min64(p->workers, policy->panel) : 1;
     const int64_t panels = ceil_div(p->workers, panel);
     const int64_t shares = min64(choose_shares(p, &team, path, panels), INT32_MAX);
     p->schedule->chosen.splits = (int)shares;
