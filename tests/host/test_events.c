@@ -180,10 +180,33 @@ static void gated_work_never_shares_a_buffer_that_is_in_use(void **state)
     clReleaseCommandQueue(queue);
 }
 
+/* Whether the driver runs a command while an unrelated one waits for a user event. */
+static bool passes_gates(foldcl_context *context, cl_command_queue queue)
+{
+    cl_event gate = clCreateUserEvent(context->cl, NULL), filled = NULL;
+    cl_mem buffer = clCreateBuffer(context->cl, CL_MEM_READ_WRITE, 8, NULL, NULL);
+    const int zero = 0;
+    assert_int_equal(clEnqueueFillBuffer(queue, buffer, &zero, 4, 0, 4, 1, &gate, NULL),
+                     CL_SUCCESS);
+    assert_int_equal(clEnqueueFillBuffer(queue, buffer, &zero, 4, 4, 4, 0, NULL, &filled),
+                     CL_SUCCESS);
+    assert_int_equal(clFlush(queue), CL_SUCCESS);
+    const bool passed = outcome_of(filled) == CL_COMPLETE;
+    assert_int_equal(clSetUserEventStatus(gate, CL_COMPLETE), CL_SUCCESS);
+    assert_int_equal(clFinish(queue), CL_SUCCESS);
+    clReleaseMemObject(buffer);
+    clReleaseEvent(gate);
+    return passed;
+}
+
 static void a_call_does_not_wait_behind_gated_ones(void **state)
 {
     foldcl_context *context = *state;
     cl_command_queue queue = new_queue(context, true);
+    if (!passes_gates(context, queue)) {
+        clReleaseCommandQueue(queue);
+        skip_because("the driver holds back all of a queue behind a user event");
+    }
     cl_event gate = clCreateUserEvent(context->cl, NULL);
     job_t gated, unrelated;
     open_job(context, 3, &gated);
