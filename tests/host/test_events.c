@@ -1,45 +1,16 @@
 /* Work behind events that fail, or that stay pending. */
-#include "support.h"
+#include "jobs.h"
 
 #include <time.h>
 #include <unistd.h>
 
-/* A sum that takes scratch and two launches. */
-typedef struct {
-    trial_input input;
-    trial_run run;
-    foldcl_error error;
-} job_t;
-
-static void open_job(foldcl_context *context, int64_t rows, job_t *job)
+/* It takes scratch and two launches. */
+static void open_sum(foldcl_context *context, int64_t rows, job_t *job)
 {
     trial_t trial = matrix(FOLDCL_F32, rows, 20000, ALONG_ROWS);
     trial.choices.splits = 5;
     trial.way = BY_CALL;
-    expect_ok(trial_input_open(context, &trial, trial_span(&trial), &job->input, &job->error),
-              &job->error);
-    expect_ok(trial_open(context, &trial, &job->input, &job->run, &job->error), &job->error);
-}
-
-static void submit(job_t *job, foldcl_submit how)
-{
-    expect_ok(trial_execute(&job->run, &how, &job->error), &job->error);
-}
-
-static void close_job(job_t *job)
-{
-    trial_close(&job->run);
-    trial_input_close(&job->input);
-}
-
-static cl_command_queue new_queue(foldcl_context *context, bool out_of_order)
-{
-    cl_command_queue queue =
-        clCreateCommandQueue(context->cl, context->device,
-                             out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, NULL);
-    if (!queue)
-        skip_because("the device has no out-of-order queues");
-    return queue;
+    open_job(context, trial, job);
 }
 
 /* Waits for it to end, and releases it. */
@@ -65,7 +36,7 @@ static void a_failed_gate_fails_the_call_and_nothing_later(void **state)
         cl_command_queue queue = new_queue(context, i & 4);
         cl_event gate = clCreateUserEvent(context->cl, NULL), done = NULL;
         job_t job;
-        open_job(context, is_empty ? 0 : 3, &job);
+        open_sum(context, is_empty ? 0 : 3, &job);
         if (fails_first)
             fail_gate(gate);
         submit(&job, (foldcl_submit){queue, &gate, 1, &done});
@@ -91,7 +62,7 @@ static void a_failed_feed_spoils_a_state_until_a_reset(void **state)
     for (int fails_first = 0; fails_first < 2; fails_first++) {
         cl_event gate = clCreateUserEvent(context->cl, NULL), done = NULL;
         job_t job;
-        open_job(context, 3, &job);
+        open_sum(context, 3, &job);
         const foldcl_reduction *r = &job.run.reduction;
         foldcl_error *error = &job.error;
         foldcl_state *held = NULL;
@@ -126,8 +97,8 @@ static void work_from_before_a_reset_cannot_change_a_state(void **state)
     cl_event slow = clCreateUserEvent(context->cl, NULL), late = NULL;
     cl_event failed = clCreateUserEvent(context->cl, NULL);
     job_t before, after;
-    open_job(context, 3, &before);
-    open_job(context, 3, &after);
+    open_sum(context, 3, &before);
+    open_sum(context, 3, &after);
     foldcl_error *error = &after.error;
     const foldcl_reduction *r = &after.run.reduction;
     foldcl_state *held = NULL;
@@ -209,8 +180,8 @@ static void a_call_does_not_wait_behind_gated_ones(void **state)
     }
     cl_event gate = clCreateUserEvent(context->cl, NULL);
     job_t gated, unrelated;
-    open_job(context, 3, &gated);
-    open_job(context, 3, &unrelated);
+    open_sum(context, 3, &gated);
+    open_sum(context, 3, &unrelated);
     for (int round = 0; round < 6; round++) {
         cl_event done = NULL;
         for (int i = 0; i < 16; i++)
@@ -236,7 +207,7 @@ static void a_gate_may_end_after_its_context(void **state)
         cl_command_queue queue = new_queue(outer, false);
         cl_event gate = clCreateUserEvent(outer->cl, NULL), done = NULL;
         job_t job;
-        open_job(context, 3, &job);
+        open_sum(context, 3, &job);
         submit(&job, (foldcl_submit){queue, &gate, 1, &done});
         assert_int_equal(clFlush(queue), CL_SUCCESS);
         foldcl_context_destroy(context);

@@ -1,14 +1,8 @@
 /* foldcl inside someone else's OpenCL program. */
-#include "support.h"
+#include "jobs.h"
 
 #include <pthread.h>
 #include <time.h>
-
-typedef struct {
-    trial_input input;
-    trial_run run;
-    foldcl_error error;
-} job_t;
 
 /* It is split, so it needs scratch and two launches. */
 static trial_t split_sum(uint64_t seed, trial_way way)
@@ -20,34 +14,10 @@ static trial_t split_sum(uint64_t seed, trial_way way)
     return trial;
 }
 
-static void open_job(foldcl_context *context, trial_t trial, job_t *job)
-{
-    expect_ok(trial_input_open(context, &trial, trial_span(&trial) + 16, &job->input, &job->error),
-              &job->error);
-    expect_ok(trial_open(context, &trial, &job->input, &job->run, &job->error), &job->error);
-}
-
-static void submit(job_t *job, foldcl_submit how)
-{
-    expect_ok(trial_execute(&job->run, &how, &job->error), &job->error);
-}
-
 static void verify_and_close(job_t *job)
 {
     expect_ok(trial_verify(&job->run, 0, &job->error), &job->error);
-    trial_close(&job->run);
-    trial_input_close(&job->input);
-}
-
-static cl_command_queue new_queue(foldcl_context *context, bool out_of_order)
-{
-    cl_command_queue queue =
-        clCreateCommandQueue(context->cl, context->device,
-                             out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, NULL);
-    if (!queue && out_of_order)
-        skip_because("the device has no out-of-order queues");
-    assert_non_null(queue);
-    return queue;
+    close_job(job);
 }
 
 static void a_repeated_call_builds_and_allocates_nothing(void **state)

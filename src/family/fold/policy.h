@@ -4,7 +4,6 @@
 
 #include "device/policy.h"
 
-/* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
     foldcl_op op; /* var stands for std too */
     int element_bytes;
@@ -13,6 +12,7 @@ typedef struct {
     int registers;
 } fcl_register_limit;
 
+/* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
     bool teams; /* work-items share outputs; else each does jobs alone */
     struct {    /* with fewer workers for each compute unit, groups double up to this size */
