@@ -8,7 +8,10 @@
 #ifndef FOLDCL_LOCAL_H
 #define FOLDCL_LOCAL_H
 
-#define LOCAL_BYTES(items, family_bytes, state_bytes) ((family_bytes) + (items) * (state_bytes))
+/* A state's words lie together, so one address finds them all. States lie an odd number of words
+ * apart, so that neighbouring work-items use different banks. */
+#define PLACE_WORDS(state_words) ((state_words) | 1)
+#define TEAM_BYTES(items, state_bytes) ((items)*4 * PLACE_WORDS((state_bytes) / 4))
 
 #ifdef __OPENCL_C_VERSION__
 

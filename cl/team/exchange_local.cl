@@ -6,8 +6,8 @@ INLINE uint subgroup_width(const grid_t *grid) { return grid->subgroup_width; }
 
 INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
-    publish(state, item_number(), get_local_size(0), room);
+    publish(state, item_number(), room);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_published(other, item_number() ^ distance, get_local_size(0), room);
+    read_published(other, item_number() ^ distance, room);
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -24,9 +24,9 @@ INLINE uint subgroup_width(const grid_t *grid)
 INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
 #if SHUFFLE == SHUFFLE_NONE
-    publish(state, item_number(), get_local_size(0), room);
+    publish(state, item_number(), room);
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-    read_published(other, item_number() ^ distance, get_local_size(0), room);
+    read_published(other, item_number() ^ distance, room);
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
 #else
     words_t x = {*state};

@@ -20,7 +20,7 @@ INLINE void merge_team(fold_t *state, const team_t *team, const grid_t *grid, __
     /* A loop that runs at most once, since POCL has miscompiled barriers under an if. */
     for (bool pending = apart < span; pending; pending = false) {
         if ((team->item & (apart - 1)) < team->across)
-            publish(state, team->item, get_local_size(0), room);
+            publish(state, team->item, room);
         barrier(CLK_LOCAL_MEM_FENCE);
         _Pragma("nounroll") for (uint distance = apart; distance < (team->lane ? 0 : span); distance += apart)
             merge_published(state, team->item + distance, room);

@@ -25,32 +25,31 @@ typedef union {
     UNROLLED for (int w = 64; w < STATE_WORDS; w++) s
 #endif
 
-/* States lie in local memory word by word, which avoids bank conflicts. */
-IN_TEAM void publish(const fold_t *state, uint item, uint items, __local uint *room)
+IN_TEAM void publish(const fold_t *state, uint item, __local uint *room)
 {
     const words_t x = {*state};
-    EACH_WORD(room[w * items + item] = x.word[w]);
+    EACH_WORD(room[item * PLACE_WORDS(STATE_WORDS) + w] = x.word[w]);
 }
 
-IN_TEAM void read_published(fold_t *other, uint item, uint items, const __local uint *room)
+IN_TEAM void read_published(fold_t *other, uint item, const __local uint *room)
 {
     words_t x;
-    EACH_WORD(x.word[w] = room[w * items + item]);
+    EACH_WORD(x.word[w] = room[item * PLACE_WORDS(STATE_WORDS) + w]);
     *other = x.state;
 }
 
 INLINE void merge_published(fold_t *state, uint item, const __local uint *room)
 {
     fold_t other;
-    read_published(&other, item, get_local_size(0), room);
+    read_published(&other, item, room);
     fold_merge(state, &other);
 }
 
 INLINE void tell_by_publishing(fold_t *state, const team_t *team, __local uint *room)
 {
     if (team->lane == 0)
-        publish(state, team->item, get_local_size(0), room);
+        publish(state, team->item, room);
     barrier(CLK_LOCAL_MEM_FENCE);
-    read_published(state, team->item - team->lane * team->across, get_local_size(0), room);
+    read_published(state, team->item - team->lane * team->across, room);
     barrier(CLK_LOCAL_MEM_FENCE);
 }

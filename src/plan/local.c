@@ -17,5 +17,6 @@ bool fcl_uses_local(const fcl_recipe *recipe)
 
 int64_t fcl_local_bytes(const fcl_recipe *recipe, int64_t group_size, int64_t family_bytes)
 {
-    return LOCAL_BYTES(group_size, family_bytes, fcl_uses_local(recipe) ? recipe->state_bytes : 0);
+    return family_bytes +
+           (fcl_uses_local(recipe) ? TEAM_BYTES(group_size, recipe->state_bytes) : 0);
 }

@@ -1,5 +1,6 @@
 #include "plan/stage.h"
 
+#include "core/local.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
 #include "plan/local.h"
@@ -64,7 +65,8 @@ bool fcl_find_staging(const fcl_planner *p, fcl_staging *staging)
     if (!can_stage(p))
         return false;
     const int items = (int)min64(p->policy->stage.items, p->traits->max_group);
-    int64_t room = fcl_local_budget(p->traits) - items * (int64_t)fcl_state_bytes(p, 1) - 16;
+    int64_t room =
+        fcl_local_budget(p->traits) - TEAM_BYTES((int64_t)items, fcl_state_bytes(p, 1)) - 16;
     int64_t bytes = 0;
     for (int i = 0; i < p->request->input_count; i++) {
         room -= 4 * MOST_LISTED + SPARE_BYTES + 32;
