@@ -42,7 +42,7 @@ INLINE bool PER_SLOT(take_plainly)(state_t *s, const block_t *b)
     if (any_output(scaled | MASK(total < (REAL)0x1p-40f) | MASK(!(total < (REAL)0x1p60f))))
         return false;
     s->exponent = BIAS(REAL);
-    s->squares = add_to(s->squares, sum);
+    s->squares = add_to_finite(s->squares, sum);
     return true;
 }
 

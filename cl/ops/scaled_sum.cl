@@ -47,9 +47,9 @@ INLINE void PER_SLOT(rescale)(state_t *s, real_w scale)
     s->scale = scale;
 }
 
-INLINE void PER_SLOT(add)(state_t *s, const block_t *b, real_w sum)
+INLINE void PER_SLOT(update)(state_t *s, const block_t *b, total_t total)
 {
-    s->total = add_to(s->total, sum);
+    s->total = total;
 #if COUNTS
     s->count += CONVERT(W(INDEX), count_of(b));
 #endif
@@ -63,7 +63,7 @@ INLINE void take(state_t *s, const block_t *b)
     const W(int) unfit = PER_SLOT(may_overflow)(s->total.sum, sum);
     if (!WHOLE_SLICES && RARELY(any_output(unfit)))
         PER_SLOT(rescale)(s, PICK_W(REAL, unfit, LAST_SCALE, s->scale));
-    PER_SLOT(add)(s, b, sum * (s->scale * (1 / FIRST_SCALE)));
+    PER_SLOT(update)(s, b, add_to(s->total, sum * (s->scale * (1 / FIRST_SCALE))));
 }
 
 #else
@@ -75,7 +75,7 @@ INLINE bool try_take(state_t *s, const block_t *b)
     const real_w sum = PER_SLOT(add_up)(b, 1) * s->scale;
     if (any_output(PER_SLOT(may_overflow)(s->total.sum, sum)))
         return false;
-    PER_SLOT(add)(s, b, sum);
+    PER_SLOT(update)(s, b, add_to_finite(s->total, sum));
     return true;
 }
 
@@ -83,7 +83,7 @@ INLINE void take(state_t *s, const block_t *b)
 {
     const W(int) unfit = PER_SLOT(may_overflow)(s->total.sum, PER_SLOT(add_up)(b, spread_real(s->scale)));
     PER_SLOT(rescale)(s, PICK_W(REAL, unfit, LAST_SCALE, s->scale));
-    PER_SLOT(add)(s, b, PER_SLOT(add_up)(b, spread_real(s->scale)));
+    PER_SLOT(update)(s, b, add_to(s->total, PER_SLOT(add_up)(b, spread_real(s->scale))));
 }
 
 #endif
@@ -93,8 +93,7 @@ INLINE state_t merge(state_t a, state_t b)
     const W(int) unfit = PER_SLOT(may_overflow)(a.total.sum, b.total.sum);
     PER_SLOT(rescale)(&a, PICK_W(REAL, unfit, LAST_SCALE, REAL_MIN(a.scale, b.scale)));
     PER_SLOT(rescale)(&b, a.scale);
-    a.total.error += b.total.error;
-    a.total = add_to(a.total, b.total.sum);
+    a.total = add_totals(a.total, b.total);
 #if COUNTS
     a.count += b.count;
 #endif
@@ -109,7 +108,7 @@ INLINE W(RESULT) finish(state_t s, long length)
 #else
     const RESULT divisor = MEAN ? (RESULT)length : 1;
 #endif
-    if (WHOLE_SLICES && (HAS_ROOM || !RARELY(any_output(MASK(s.scale != FIRST_SCALE)))))
+    if ((WHOLE_SLICES && HAS_ROOM) || !RARELY(any_output(MASK(s.scale != FIRST_SCALE))))
         return sum / (divisor * FIRST_SCALE);
     /* Rounding could take a mean of the largest numbers past them. */
     const W(RESULT) result = sum / (divisor * CONVERT(W(RESULT), s.scale));

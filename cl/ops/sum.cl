@@ -35,8 +35,7 @@ INLINE void take(state_t *s, const block_t *b)
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    a.total.error += b.total.error;
-    a.total = add_to(a.total, b.total.sum);
+    a.total = add_totals(a.total, b.total);
 #if COUNTS
     a.count += b.count;
 #endif

@@ -3,7 +3,8 @@
  * which has twice the precision of either.
  *
  * Where squares can leave the range, the state is that of the elements times a
- * power of two. That scale is 1 until the squares come near an end of the range. */
+ * power of two. That scale is 1 until the squares come near an end of the range. So their sum is
+ * never infinite: an infinite element makes it NaN. */
 /* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, ON_CPU, REAL, REAL_BITS,
  * REAL_RESULT, ROOT, SKIP_NAN, VALUE, WHOLE_SLICES. */
 
@@ -90,17 +91,20 @@ INLINE real_v PER_SLOT(deviations)(const state_t *s, const block_t *b, int v)
 #endif
 }
 
+/* A CPU would spend most of a long block waiting for each addition, so there two sums take turns. */
+#define CHAINS (ON_CPU && UNROLL >= 8 ? 2 : 1)
+
 /* The sums of a block's deviations, and of their squares. */
 INLINE real_w PER_SLOT(deviate)(const state_t *s, const block_t *b, real_w *gross)
 {
-    real_v sum = 0, squares = 0;
+    real_v sum[CHAINS] = {0}, squares[CHAINS] = {0};
     FOR_VECTORS(v, b) {
         const real_v deviation = PER_SLOT(deviations)(s, b, v);
-        sum = v == 0 ? deviation : sum + deviation;
-        squares += deviation * deviation;
+        sum[v % CHAINS] = v < CHAINS ? deviation : sum[v % CHAINS] + deviation;
+        squares[v % CHAINS] += deviation * deviation;
     }
-    *gross = across_sum(squares);
-    return across_sum(sum);
+    *gross = across_sum(CHAINS > 1 ? squares[0] + squares[CHAINS - 1] : squares[0]);
+    return across_sum(CHAINS > 1 ? sum[0] + sum[CHAINS - 1] : sum[0]);
 }
 
 /* An element of each output that takes part. */
@@ -169,7 +173,7 @@ INLINE real_w PER_SLOT(measure)(state_t *s, const block_t *b, real_w *move)
 INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w squares, real_w move)
 {
     s->count += CONVERT(W(INDEX), count_of(b));
-    s->squares = add_to(s->squares, squares);
+    s->squares = add_to_finite(s->squares, squares);
     PER_SLOT(move_mean)(s, move);
 }
 
@@ -311,5 +315,6 @@ INLINE W(RESULT) finish(state_t s, long length)
 }
 
 #undef UNIT
+#undef CHAINS
 #undef DIFFERENCE
 #undef ANCHOR_MAX

@@ -62,13 +62,25 @@ typedef struct {
     real_w sum, error;
 } total_t;
 
-INLINE total_t add_to(total_t total, real_w term)
+/* For a sum that is never infinite. That would make the error NaN, and then the next sum. */
+INLINE total_t add_to_finite(total_t total, real_w term)
 {
     const real_w addend = term + total.error;
     const real_w sum = total.sum + addend;
     const real_w taken = sum - total.sum;
-    const real_w error = (total.sum - (sum - taken)) + (addend - taken);
-    /* An infinite sum makes the error NaN, which must not reach the result. */
-    const total_t next = {sum, error == error ? error : (real_w)0};
+    const total_t next = {sum, (total.sum - (sum - taken)) + (addend - taken)};
     return next;
+}
+
+INLINE total_t add_to(total_t total, real_w term)
+{
+    total = add_to_finite(total, term);
+    total.error = total.error == total.error ? total.error : (real_w)0;
+    return total;
+}
+
+INLINE total_t add_totals(total_t a, total_t b)
+{
+    a.error += b.error;
+    return add_to(a, b.sum);
 }

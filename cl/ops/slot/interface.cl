@@ -42,7 +42,9 @@
 #define across_sum PER_SLOT(across_sum)
 #define across_max PER_SLOT(across_max)
 #define spread_real PER_SLOT(spread_real)
+#define add_to_finite PER_SLOT(add_to_finite)
 #define add_to PER_SLOT(add_to)
+#define add_totals PER_SLOT(add_totals)
 
 /* Some compilers keep a struct with padding in memory, not in registers. */
 #if PACKS_STATES && STATE_IS_PADDED
