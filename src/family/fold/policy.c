@@ -57,14 +57,14 @@ static const fcl_fold_policy gpu = {
     /* Told that it may use 64 registers, NVIDIA's compiler fits a fourth group on a compute unit
      * for a variance. Larger kernels would spill. */
     .registers = {64, 16, 32, 32},
-    /* Given code for declined blocks, it takes a few registers more than these kernels need, which
-     * costs them a group on each compute unit and 4 to 17% of their speed. None spills at its
-     * limit. */
-    .second_tries = {{FOLDCL_LOGSUMEXP, 2, true, 1, 16, 16, 96},
-                     {FOLDCL_VAR, 2, true, 1, 16, 16, 96},
-                     {FOLDCL_LOGSUMEXP, 2, true, 4, 9, 13, 128},
-                     {FOLDCL_LOGSUMEXP, 8, false, 1, 16, 16, 96},
-                     {FOLDCL_VAR, 8, false, 1, 16, 16, 80}},
+    /* With a block of 16 single elements, these operators leave that compiler just short of fitting
+     * one more group on a compute unit. Told the limit, it does, with no spills and up to 14% more
+     * speed. */
+    .single_elements = {16,
+                        {{FOLDCL_LOGSUMEXP, 2, true, 96},
+                         {FOLDCL_VAR, 2, true, 96},
+                         {FOLDCL_LOGSUMEXP, 8, false, 96},
+                         {FOLDCL_VAR, 8, false, 80}}},
 };
 
 static const fcl_fold_policy cpu = {

@@ -8,7 +8,6 @@ typedef struct {
     foldcl_op op; /* var stands for std too */
     int element_bytes;
     bool staged;
-    int vector, least_unroll, most_unroll;
     int registers;
 } fcl_register_limit;
 
@@ -74,7 +73,10 @@ typedef struct {
     struct { /* for one operator on f16 in many runs */
         int most, state_above, state_up_to, most_block;
     } registers;
-    fcl_register_limit second_tries[5]; /* for one operator that may decline a block */
+    struct { /* for one operator that may decline a block, where it reads no vectors */
+        int unroll;
+        fcl_register_limit limits[4];
+    } single_elements;
 } fcl_fold_policy;
 
 const fcl_fold_policy *fcl_fold_policy_of(const fcl_traits *traits);

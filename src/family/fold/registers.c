@@ -14,22 +14,21 @@ static int for_many_runs(const fcl_planner *p, const fcl_fold_policy *policy)
     return p->request->element == FOLDCL_F16 && many_runs && fits ? policy->registers.most : 0;
 }
 
-static int for_second_tries(const fcl_planner *p, const fcl_fold_policy *policy)
+static int for_single_elements(const fcl_planner *p, const fcl_fold_policy *policy)
 {
     const fcl_request *request = p->request;
     const fcl_recipe *r = p->recipe;
     const fcl_slot *slot = request->slots;
     const bool is_plain = !slot->skip_nan && r->index_bits == 32 && r->offset_bits == 32;
-    if (!is_plain || r->whole_slices || r->width > 1 || !fcl_is_real(request->element) ||
+    const bool in_singles = r->vector == 1 && r->unroll == policy->single_elements.unroll &&
+                            r->width == 1 && !r->whole_slices;
+    if (!is_plain || !in_singles || !fcl_is_real(request->element) ||
         !fcl_slot_fields(request, slot, r->index_bits).guard)
         return 0;
-    for (size_t i = 0; i < COUNT_OF(policy->second_tries); i++) {
-        const fcl_register_limit *limit = &policy->second_tries[i];
-        const bool same_kind = limit->op == (slot->op == FOLDCL_STD ? FOLDCL_VAR : slot->op) &&
-                               limit->element_bytes == p->element_bytes &&
-                               limit->staged == (r->stage.items > 0);
-        if (same_kind && limit->vector == r->vector && r->unroll >= limit->least_unroll &&
-            r->unroll <= limit->most_unroll)
+    for (size_t i = 0; i < COUNT_OF(policy->single_elements.limits); i++) {
+        const fcl_register_limit *limit = &policy->single_elements.limits[i];
+        if (limit->op == (slot->op == FOLDCL_STD ? FOLDCL_VAR : slot->op) &&
+            limit->element_bytes == p->element_bytes && limit->staged == (r->stage.items > 0))
             return limit->registers;
     }
     return 0;
@@ -39,5 +38,5 @@ void fcl_limit_registers(const fcl_planner *p)
 {
     const fcl_fold_policy *policy = fcl_fold_policy_of(p->traits);
     if (!p->request->has_code && p->request->slot_count == 1)
-        p->recipe->registers = (int)max64(for_many_runs(p, policy), for_second_tries(p, policy));
+        p->recipe->registers = (int)max64(for_many_runs(p, policy), for_single_elements(p, policy));
 }
