@@ -4,7 +4,8 @@
  *
  * If the largest element is about 0 and the rest are far below, the result is about 0 too, and
  * 1 + the rest's sum would lose it. So such an element is kept apart, out of the sum. */
-/* Needs: ON_CPU, REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WRITES_RECORDS. */
+/* Needs: ON_CPU, REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WIDTH,
+ * WRITES_RECORDS. */
 
 #define RESULT REAL_RESULT
 #define ABOUT_ZERO (REAL)0x1p-12f
@@ -33,33 +34,9 @@ INLINE state_t identity(void)
     return nothing;
 }
 
-/* A vector, with -inf for the elements that take no part, or are above `most`. */
-INLINE real_v PER_SLOT(up_to)(const block_t *b, int v, real_v most)
-{
-    const real_v x = reals(b, v, -INFINITY);
-    return x > most ? (real_v)-INFINITY : x;
-}
-
-INLINE real_w PER_SLOT(peak_of)(const block_t *b, real_v most)
-{
-    real_v top = -FINITE_MAX(REAL);
-    FOR_VECTORS(v, b)
-        top = REAL_MAX(PER_SLOT(up_to)(b, v, most), top);
-    return REAL_MIN(across_max(top), (real_w)FINITE_MAX(REAL));
-}
-
 INLINE void PER_SLOT(rise_to)(state_t *s, real_w peak)
 {
     *s = PER_SLOT(rescale)(*s, peak - s->shift > 1 ? peak : s->shift);
-}
-
-INLINE void PER_SLOT(add_up)(state_t *s, const block_t *b, real_v most)
-{
-    const real_v shift = spread_real(s->shift);
-    real_v sum = 0;
-    FOR_VECTORS(v, b)
-        sum = PER_SLOT(add_exp_v)(sum, PER_SLOT(up_to)(b, v, most) - shift);
-    s->total = add_to(s->total, across_sum(sum));
 }
 
 /* Only one element can stay apart. A second goes back into the sum. */
@@ -103,33 +80,69 @@ INLINE real_w finish(state_t s, long length)
 
 #define TRIES_FIRST
 
+/* The largest element, or else the nearest finite number. */
+INLINE real_w PER_SLOT(peak_of)(const block_t *b)
+{
+    real_v top = -FINITE_MAX(REAL);
+#if COMPARES_WORDS
+    if (!is_masked(b, 0))
+        top = largest_unmasked(b);
+#endif
+    FOR_VECTORS(v, b)
+        if (!COMPARES_WORDS || is_masked(b, v))
+            top = REAL_MAX(reals(b, v, -INFINITY), top);
+    const real_w peak = across_max(top);
+    return REAL_MIN(COMPARES_WORDS ? REAL_MAX(peak, (real_w)-FINITE_MAX(REAL)) : peak, (real_w)FINITE_MAX(REAL));
+}
+
+/* A vector, with -inf for the elements that take no part, or are above `most`. */
+INLINE real_v PER_SLOT(up_to)(const block_t *b, int v, real_v most)
+{
+    const real_v x = reals(b, v, -INFINITY);
+    return x > most ? (real_v)-INFINITY : x;
+}
+
+INLINE real_w PER_SLOT(add_up)(const block_t *b, real_v most, real_w shift)
+{
+    const real_v shifts = spread_real(shift);
+    real_v sum = 0;
+    FOR_VECTORS(v, b)
+        sum = PER_SLOT(add_exp_v)(sum, PER_SLOT(up_to)(b, v, most) - shifts);
+    return across_sum(sum);
+}
+
+/* To save a branch, a GPU takes one output's declined block of f32 through the same steps. An
+ * infinite shift then makes its terms 0. */
 INLINE bool try_take(state_t *s, const block_t *b)
 {
-    const real_w peak = PER_SLOT(peak_of)(b, INFINITY);
-    if (WHOLE_SLICES || any_output(CONVERT(W(int), peak - s->shift > 1))) {
-        if (any_output(MASK(fabs(peak) < ABOUT_ZERO)))
-            return false;
-        if (WHOLE_SLICES)
-            s->shift = peak;
-        else
-            PER_SLOT(rise_to)(s, peak);
-    }
-    PER_SLOT(add_up)(s, b, INFINITY);
-    return true;
+    const real_w peak = PER_SLOT(peak_of)(b);
+    const bool rises = WHOLE_SLICES || any_output(CONVERT(W(int), peak - s->shift > 1));
+    const bool declines = rises && any_output(MASK(fabs(peak) < ABOUT_ZERO));
+    if (declines && (ON_CPU || WIDTH > 1 || REAL_BITS == 64))
+        return false;
+    const real_w to = declines ? s->shift : peak;
+    if (WHOLE_SLICES)
+        s->shift = to;
+    else if (rises)
+        PER_SLOT(rise_to)(s, to);
+    s->total = add_to(s->total, PER_SLOT(add_up)(b, INFINITY, declines ? (real_w)INFINITY : s->shift));
+    return !declines;
 }
 
 /* Keeps apart each peak that is about 0, stands alone in the block and finds room. */
 INLINE void take(state_t *s, const block_t *b)
 {
-    real_v high = 0;
-    FOR_VECTORS(v, b)
+    real_v high = 0, others = -FINITE_MAX(REAL);
+    FOR_VECTORS(v, b) {
         high += reals(b, v, -INFINITY) > FAR_BELOW ? (real_v)1 : (real_v)0;
-    const real_w peak = PER_SLOT(peak_of)(b, INFINITY);
+        others = REAL_MAX(PER_SLOT(up_to)(b, v, FAR_BELOW), others);
+    }
+    const real_w peak = PER_SLOT(peak_of)(b);
     const W(int) moves = MASK(fabs(peak) < ABOUT_ZERO) & MASK(across_sum(high) == 1) & MASK(s->apart == -INFINITY);
-    const real_v most = spread_real(PICK_W(REAL, moves, FAR_BELOW, INFINITY));
     s->apart = PICK_W(REAL, moves, peak, s->apart);
-    PER_SLOT(rise_to)(s, PER_SLOT(peak_of)(b, most));
-    PER_SLOT(add_up)(s, b, most);
+    PER_SLOT(rise_to)(s, PICK_W(REAL, moves, across_max(others), peak));
+    const real_v most = spread_real(PICK_W(REAL, moves, FAR_BELOW, INFINITY));
+    s->total = add_to(s->total, PER_SLOT(add_up)(b, most, s->shift));
 }
 
 INLINE W(RESULT) finish(state_t s, long length)

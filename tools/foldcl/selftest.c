@@ -176,6 +176,23 @@ static void test_exact(tally_t *t)
     }
 }
 
+/* A GPU may compare 2-byte reals in pairs, and has a way to read each of these shapes. */
+static void test_narrow_range(tally_t *t, foldcl_dtype dtype)
+{
+    static const data_kind kinds[] = {DATA_SPECIAL, DATA_GAPS, DATA_HUGE, DATA_FAINT};
+    trial_t trials[] = {matrix(dtype, 12000, 197, 2), matrix(dtype, 600, 520, 2),
+                        matrix(dtype, 300, 256, 1)};
+    trials[dtype == FOLDCL_F16].outputs[0].skip_nan = true;
+    for (size_t i = 0; i < COUNT_OF(trials) * COUNT_OF(kinds); i++) {
+        trial_t trial = trials[i / COUNT_OF(kinds)];
+        trial.outputs[0].op = FOLDCL_LOGSUMEXP;
+        trial.outputs[0].dtype = FOLDCL_F32;
+        trial.output_count = 1;
+        trial.data = kinds[i % COUNT_OF(kinds)];
+        attempt(t, trial, false);
+    }
+}
+
 static void test_range(tally_t *t)
 {
     static const foldcl_op ops[] = {FOLDCL_PROD, FOLDCL_MEAN, FOLDCL_STD, FOLDCL_NORM2,
@@ -187,6 +204,8 @@ static void test_range(tally_t *t)
         for (trial.data = DATA_SCALED; trial.data < DATA_KINDS; trial.data++)
             attempt(t, trial, dtype == FOLDCL_F64 && !t->info.fp64);
     }
+    test_narrow_range(t, FOLDCL_F16);
+    test_narrow_range(t, FOLDCL_BF16);
 }
 
 static void test_parts(tally_t *t)

@@ -1,5 +1,6 @@
 /* The format of bf16: the upper half of an f32. */
-/* Needs: DECODES, FETCHES_WORDS, OUT_FROM, OUT_STORAGE, SRC_STORAGE, SRC_VALUE, TARGET, VECTOR. */
+/* Needs: DECODES, FETCHES_WORDS, NVIDIA, OUT_FROM, OUT_STORAGE, SRC_STORAGE, SRC_VALUE, TARGET,
+ * VECTOR. */
 
 #if DECODES
 
@@ -7,6 +8,15 @@ INLINE SRC_VALUE FROM(decode_one)(SRC_STORAGE x)
 {
     return as_float((uint)x << 16);
 }
+
+#if NVIDIA >= 8
+#define COMPARES_PARTS
+INLINE uint FROM(larger_parts)(uint a, uint b)
+{
+    asm("max.bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+#endif
 
 #if VECTOR > 1 && !FETCHES_WORDS
 INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)

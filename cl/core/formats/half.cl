@@ -32,6 +32,15 @@ INLINE SRC_VALUE FROM(decode_part)(uint word, int part)
 #endif
 }
 
+#if NVIDIA >= 8
+#define COMPARES_PARTS
+INLINE uint FROM(larger_parts)(uint a, uint b)
+{
+    asm("max.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+#endif
+
 #if VECTOR > 1 && !FETCHES_WORDS
 INLINE V(SRC_VALUE) FROM(decode_all)(V(SRC_STORAGE) x)
 {

@@ -1,10 +1,10 @@
-/* Works on narrow integers as they were loaded, several to a word. On a GPU, cutting each byte out
+/* Works on narrow elements as they were loaded, several to a word. On a GPU, cutting each byte out
  * of its word would take longer than reading it. */
 /* Needs: COLUMNS, HAS_WORDS, IN_BYTES, IN_KIND, NVIDIA, ON_CPU, VALUE, VECTOR. */
 
 #define IN_WORDS (HAS_WORDS && (IN_KIND == KIND_SIGNED || IN_KIND == KIND_UNSIGNED))
 
-#if IN_WORDS
+#if HAS_WORDS
 
 #define WORD_ELEMENTS (4 / IN_BYTES)
 #define BLOCK_WORDS (VECTOR / WORD_ELEMENTS)
@@ -15,6 +15,10 @@ INLINE uint word_of(const block_t *b, int v, int w)
     const union { raw_0 all; uint word[BLOCK_WORDS]; } x = {b->words[v]};
     return x.word[w];
 }
+
+#endif
+
+#if IN_WORDS
 
 /* Each element in the highest bits of a VALUE, with any bits below it. They compare as the
  * elements do, except for ties. */
@@ -71,6 +75,26 @@ INLINE uint better_halves(uint a, uint b, bool smallest)
 #endif
 }
 
+#endif
+
+/* A format of reals may be able to compare both halves of two words in one instruction. */
+#if HAS_WORDS && defined(COMPARES_PARTS)
+#define COMPARES_WORDS 1
+
+/* Of each component, in the vectors that have no mask. There must be one. NaN loses, as in fmax. */
+INLINE value_v largest_unmasked(const block_t *b)
+{
+    union { raw_0 all; uint word[BLOCK_WORDS]; } top = {b->words[0]};
+    FOR_VECTORS(v, b) {
+        UNROLLED for (int w = 0; w < BLOCK_WORDS; w++)
+            if (v > 0 && !is_masked(b, v))
+                top.word[w] = larger_parts_0(top.word[w], word_of(b, v, w));
+    }
+    return decode_0(top.all);
+}
+
+#else
+#define COMPARES_WORDS 0
 #endif
 
 /* NVIDIA multiplies and adds up the four bytes of two words in one instruction. */
