@@ -53,7 +53,8 @@ class PyTorch(Peer):
             return calls, 1
         count = max(len(calls), 4)
         graph = self.torch.cuda.CUDAGraph()
-        with self.torch.cuda.graph(graph):
+        # Other peers have threads that use the device, which must not spoil the capture.
+        with self.torch.cuda.graph(graph, capture_error_mode="thread_local"):
             for i in range(count):
                 calls[i % len(calls)]()
         return [graph.replay], count

@@ -118,7 +118,12 @@ def main() -> int:
         times: dict[str, float] = {}
         result["peers"] = times
         for peer in (p for p in peers if (p.name, case.name) not in too_slow):
-            seconds = time_peer(peer, case, min([math.inf, *times.values()]), "--quick" in options)
+            rival = min([math.inf, *times.values()])
+            try:
+                seconds = time_peer(peer, case, rival, "--quick" in options)
+            except RuntimeError as error:
+                print(f"{peer.name} failed on {case.name}, so it is out: {error}", file=sys.stderr)
+                continue
             times.update({peer.name: seconds} if seconds else {})
         ratios = (f"{name} {t / result['seconds']:.2f}" for name, t in times.items())
         print(case.name, *ratios, file=sys.stderr)
