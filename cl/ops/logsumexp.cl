@@ -51,8 +51,18 @@ INLINE state_t merge(state_t a, state_t b)
 
 #if WHOLE_SLICES && ROWS == 1 && UNROLL <= (ON_CPU ? 4 : 16) && !WRITES_RECORDS && BITS(RESULT) == REAL_BITS
 
-/* A slice of a few elements always keeps its largest apart, which needs no branch and saves an
- * exponential. Each term is the square of its root, scaled up, so that none is denormal. */
+/* The others' sum, for a result that may be denormal. Each term is the square of its root, scaled up. */
+INLINE real_w PER_SLOT(add_up_faint)(const real_v others[UNROLL], real_w shift)
+{
+    real_w sum = 0;
+    UNROLLED for (int v = 1; v < UNROLL; v++) {
+        const real_w root = PER_SLOT(add_exp_w)((real_w)-0.0f, (others[v] - shift) * (REAL)0.5f);
+        sum += root * (REAL)0x1p64f * root;
+    }
+    return sum * (REAL)0x1p-64f;
+}
+
+/* A slice of a few elements always keeps its largest apart, which saves an exponential. */
 INLINE void take(state_t *s, const block_t *b)
 {
     real_v others[UNROLL];
@@ -63,11 +73,11 @@ INLINE void take(state_t *s, const block_t *b)
         s->apart = x > s->apart ? x : s->apart;
     }
     s->shift = REAL_MIN(REAL_MAX(s->apart, s->shift), (real_w)FINITE_MAX(REAL));
-    UNROLLED for (int v = 1; v < UNROLL; v++) {
-        const real_w root = PER_SLOT(add_exp_w)((real_w)-0.0f, others[v] * (REAL)0.5f - s->shift * (REAL)0.5f);
-        s->total.sum += root * (REAL)0x1p64f * root;
-    }
-    s->total.sum *= (REAL)0x1p-64f;
+    s->total.sum = -0.0f;
+    UNROLLED for (int v = 1; v < UNROLL; v++)
+        s->total.sum = PER_SLOT(add_exp_w)(s->total.sum, others[v] - s->shift);
+    if (RARELY(any_output(MASK(fabs(s->apart) + s->total.sum < LEAST_NORMAL(REAL) * (REAL)0x1p32f))))
+        s->total.sum = PER_SLOT(add_up_faint)(others, s->shift);
 }
 
 INLINE real_w finish(state_t s, long length)
