@@ -17,27 +17,27 @@ static const format_t formats[] = {
 
 /* Pairs of any exponents that cancel, around a few terms whose sum is at, or a
  * denormal away from, a halfway point. The first rows are at the ends of the range. */
-static void fill_row(const format_t *f, int row, uint64_t *seed, long double *x)
+static void fill_row(const format_t *f, int row, uint64_t *seed, double *x)
 {
     const int least = 2 - f->most - f->precision;
     const int exponent = row < 8    ? f->most
                          : row < 16 ? 2 - f->most + row % 2
                                     : 2 - f->most + random_below(seed, 2 * f->most - 1);
-    const long double ulp = ldexpl(1, exponent - f->precision + 1);
-    x[0] = row < 8 ? ldexpl(2, exponent) - ulp : ldexpl(1, exponent) + ulp * random_below(seed, 4);
+    const double ulp = ldexp(1, exponent - f->precision + 1);
+    x[0] = row < 8 ? ldexp(2, exponent) - ulp : ldexp(1, exponent) + ulp * random_below(seed, 4);
     x[1] = ulp / 2;
-    x[2] = ldexpl(random_below(seed, 3) - 1, least);
+    x[2] = ldexp(random_below(seed, 3) - 1, least);
     x[3] = row == 16 ? -x[0] : 0;
     for (int i = 4; i < LENGTH; i += 2) {
         const int spread = row % 3 ? 2 * f->most + f->precision - 2 : 6;
         const int place =
             row % 3 ? least + random_below(seed, spread) : exponent - random_below(seed, spread);
-        x[i] = number_round(f->dtype, ldexpl(1 + random_below(seed, 1000) / 1024.0L, place));
+        x[i] = number_round(f->dtype, ldexp(1 + random_below(seed, 1000) / 1024.0, place));
         x[i + 1] = -x[i];
     }
     for (int i = 0; i < LENGTH; i++) {
         const int other = i + random_below(seed, LENGTH - i);
-        const long double moved = x[other];
+        const double moved = x[other];
         x[other] = x[i];
         x[i] = row % 2 ? -moved : moved;
     }
@@ -47,7 +47,7 @@ static trial_t hard_rows(const format_t *f, uint64_t seed)
 {
     static uint64_t elements[ROWS * LENGTH];
     for (int row = 0; row < ROWS; row++) {
-        long double x[LENGTH];
+        double x[LENGTH];
         fill_row(f, row, &seed, x);
         for (int i = 0; i < LENGTH; i++)
             number_set(elements, f->dtype, row * LENGTH + i, x[i]);
@@ -120,7 +120,7 @@ static void into_other_types_and_without_nan(void **state)
                  {FOLDCL_MEAN, FOLDCL_F32, .skip_nan = true, .exact = true});
     expect(context, trial);
     static double elements[ROWS * LENGTH];
-    const long double terms[] = {2048, 1, 0x1p-40L};
+    const double terms[] = {2048, 1, 0x1p-40};
     for (int i = 0; i < 3; i++)
         number_set(elements, trial.dtype, i, terms[i]);
     trial.elements = elements;

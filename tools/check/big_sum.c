@@ -35,7 +35,7 @@ static bool bit_of(const big_sum *sum, int place)
     return sum->digit[place / 16] >> place % 16 & 1;
 }
 
-long double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
+double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
 {
     const int precision = number_format(dtype).precision, most = number_format(dtype).most_exponent;
     big_sum size = sum;
@@ -63,6 +63,6 @@ long double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
     for (int place = last - 2; !more && place >= 0; place--)
         more = bit_of(&size, place);
     kept += bit_of(&size, last - 1) && (more || kept % 2);
-    const long double value = ldexpl((long double)kept, last - BIG_POINT);
-    return (value >= ldexpl(1, most + 1) ? INFINITY : value) * (negative ? -1 : 1);
+    const double value = ldexp((double)kept, last - BIG_POINT);
+    return (value >= ldexp(1, most + 1) ? INFINITY : value) * (negative ? -1 : 1);
 }

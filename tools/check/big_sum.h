@@ -17,6 +17,6 @@ typedef struct {
 void big_add(big_sum *sum, double term);
 
 /* sum / divisor, rounded once to nearest even in a real type. */
-long double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype);
+double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype);
 
 #endif

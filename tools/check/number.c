@@ -70,8 +70,24 @@ static uint16_t to_half(float x)
     return (uint16_t)(half | (bits_of(x) >> 16 & 0x8000U));
 }
 
+number_t number_of_bits(uint64_t bits, bool has_sign)
+{
+    const double upper = 0x1p32 * (has_sign ? (double)(int32_t)(bits >> 32) : (double)(bits >> 32));
+    const double lower = (uint32_t)bits, high = upper + lower;
+    return (number_t){high, (upper - high) + lower};
+}
+
+uint64_t number_bits(number_t whole)
+{
+    /* The largest integers round to a power of two that their type cannot hold. */
+    const uint64_t high = fabs(whole.high) < 0x1p63 ? (uint64_t)(int64_t)whole.high
+                          : whole.high < 0x1p64     ? 2 * (uint64_t)(int64_t)(whole.high / 2)
+                                                    : 0;
+    return high + (uint64_t)(int64_t)whole.low;
+}
+
 void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t stride, int count,
-                 long double *values)
+                 number_t *values)
 {
 #define READ(type, expression)                                                                     \
     for (int i = 0; i < count; i++) {                                                              \
@@ -81,40 +97,45 @@ void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t strid
     break
     switch (dtype) {
     case FOLDCL_BOOL:
-        READ(uint8_t, x != 0);
+        READ(uint8_t, (number_t){x != 0});
     case FOLDCL_I8:
-        READ(int8_t, x);
+        READ(int8_t, (number_t){x});
     case FOLDCL_I16:
-        READ(int16_t, x);
+        READ(int16_t, (number_t){x});
     case FOLDCL_I32:
-        READ(int32_t, x);
+        READ(int32_t, (number_t){x});
     case FOLDCL_I64:
-        READ(int64_t, (long double)x);
+        READ(int64_t, number_of_bits((uint64_t)x, true));
     case FOLDCL_U8:
-        READ(uint8_t, x);
+        READ(uint8_t, (number_t){x});
     case FOLDCL_U16:
-        READ(uint16_t, x);
+        READ(uint16_t, (number_t){x});
     case FOLDCL_U32:
-        READ(uint32_t, x);
+        READ(uint32_t, (number_t){x});
     case FOLDCL_U64:
-        READ(uint64_t, (long double)x);
+        READ(uint64_t, number_of_bits(x, false));
     case FOLDCL_F16:
-        READ(uint16_t, from_half(x));
+        READ(uint16_t, (number_t){from_half(x)});
     case FOLDCL_BF16:
-        READ(uint16_t, float_from_bits((uint32_t)x << 16));
+        READ(uint16_t, (number_t){float_from_bits((uint32_t)x << 16)});
     case FOLDCL_F32:
-        READ(float, x);
+        READ(float, (number_t){x});
     default:
-        READ(double, x);
+        READ(double, (number_t){x});
     }
 #undef READ
 }
 
-long double number_get(const void *data, foldcl_dtype dtype, int64_t at)
+number_t number_get_exactly(const void *data, foldcl_dtype dtype, int64_t at)
 {
-    long double value = 0;
+    number_t value = {0};
     number_read(data, dtype, at, 0, 1, &value);
     return value;
+}
+
+double number_get(const void *data, foldcl_dtype dtype, int64_t at)
+{
+    return number_get_exactly(data, dtype, at).high;
 }
 
 void number_set_bits(void *data, foldcl_dtype dtype, int64_t at, uint64_t bits)
@@ -130,31 +151,31 @@ void number_set_bits(void *data, foldcl_dtype dtype, int64_t at, uint64_t bits)
         ((uint64_t *)data)[at] = bits;
 }
 
-static uint64_t saturate(foldcl_dtype dtype, long double value)
+static uint64_t saturate(foldcl_dtype dtype, double value)
 {
     const uint64_t most = UINT64_MAX >> (64 - 8 * foldcl_dtype_size(dtype) + is_signed(dtype));
     if (isnan(value) || (value < 0 && !is_signed(dtype)))
         return 0;
-    if (value >= (long double)most)
+    if (value >= (double)most)
         return most;
-    if (value < -(long double)most - 1)
+    if (value <= -(double)most - 1)
         return ~most;
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
 /* The neighbour with an odd last bit, if there are two. Rounding that again is as rounding once. */
-static float to_odd_float(long double value)
+static float to_odd_float(double value)
 {
     const float nearest = (float)value;
     if (nearest == value || isnan(value))
         return nearest;
-    return float_from_bits((bits_of(nearest) - (fabsf(nearest) > fabsl(value))) | 1U);
+    return float_from_bits((bits_of(nearest) - (fabsf(nearest) > fabs(value))) | 1U);
 }
 
-void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
+void number_set(void *data, foldcl_dtype dtype, int64_t at, double value)
 {
     if (dtype == FOLDCL_F64)
-        ((double *)data)[at] = (double)value;
+        ((double *)data)[at] = value;
     else if (dtype == FOLDCL_F32)
         ((float *)data)[at] = (float)value;
     else if (dtype == FOLDCL_F16)
@@ -167,17 +188,39 @@ void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value)
                         dtype == FOLDCL_BOOL ? value != 0 : saturate(dtype, value));
 }
 
-long double number_round(foldcl_dtype dtype, long double value)
+/* As to_odd_float, one step up. */
+static double to_odd_double(number_t value)
 {
-    if (dtype == FOLDCL_F32)
-        return (float)value;
-    if (dtype == FOLDCL_F64)
-        return (double)value;
-    union {
-        uint16_t u16;
-        uint32_t u32;
-        uint64_t u64;
-    } cell = {0};
-    number_set(&cell, dtype, 0, value);
-    return number_get(&cell, dtype, 0);
+    uint64_t bits;
+    memcpy(&bits, &value.high, sizeof bits);
+    return value.low == 0 || bits % 2 ? value.high
+                                      : nextafter(value.high, copysign(INFINITY, value.low));
+}
+
+/* Room for an element of any type. */
+typedef union {
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    float f32;
+    double f64;
+} cell_t;
+
+number_t number_converted(foldcl_dtype dtype, number_t value)
+{
+    cell_t cell = {.u64 = 0};
+    number_set(&cell, dtype, 0, dtype == FOLDCL_F64 ? value.high : to_odd_double(value));
+    return number_get_exactly(&cell, dtype, 0);
+}
+
+number_t number_wrapped(foldcl_dtype dtype, uint64_t bits)
+{
+    cell_t cell = {.u64 = 0};
+    number_set_bits(&cell, dtype, 0, bits);
+    return number_get_exactly(&cell, dtype, 0);
+}
+
+double number_round(foldcl_dtype dtype, double value)
+{
+    return number_converted(dtype, (number_t){value}).high;
 }

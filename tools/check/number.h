@@ -1,4 +1,5 @@
-/* Elements of any type as long double, and seeded random numbers. */
+/* Elements of any type as doubles, and seeded random numbers. Nothing here uses long double, which
+ * is no wider than double on Apple Silicon or with MSVC. */
 #ifndef CHECK_NUMBER_H
 #define CHECK_NUMBER_H
 
@@ -6,6 +7,15 @@
 
 #ifndef COUNT_OF
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+
+/* Has the compiler check a function's format and arguments. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTS(at, first) __attribute__((format(gnu_printf, at, first)))
+#elif defined(__GNUC__)
+#define PRINTS(at, first) __attribute__((format(printf, at, first)))
+#else
+#define PRINTS(at, first)
 #endif
 
 bool is_real(foldcl_dtype dtype);
@@ -20,20 +30,38 @@ number_format_t number_format(foldcl_dtype dtype);
 /* Whether the functions below can read and write the type. */
 bool number_knows(foldcl_dtype dtype);
 
+/* The sum of two doubles, which holds any element exactly. `low` is 0 unless a 64-bit integer needs
+ * it, for what `high` has rounded off. */
+typedef struct {
+    double high, low;
+} number_t;
+
+number_t number_of_bits(uint64_t bits, bool has_sign);
+uint64_t number_bits(number_t whole); /* in two's complement */
+
+/* False if either is NaN. */
+static inline bool number_less(number_t a, number_t b)
+{
+    return a.high < b.high || (a.high == b.high && a.low < b.low);
+}
+
 /* Reads `count` elements, `stride` apart, from element `at`. */
 void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t stride, int count,
-                 long double *values);
-long double number_get(const void *data, foldcl_dtype dtype, int64_t at);
+                 number_t *values);
+number_t number_get_exactly(const void *data, foldcl_dtype dtype, int64_t at);
+double number_get(const void *data, foldcl_dtype dtype, int64_t at);
 
 /* Rounds to nearest into reals. Into integers it truncates and saturates, and
  * NaN becomes 0. */
-void number_set(void *data, foldcl_dtype dtype, int64_t at, long double value);
+void number_set(void *data, foldcl_dtype dtype, int64_t at, double value);
 
 /* Wraps into an integer type; a bool becomes whether any bit is set. */
 void number_set_bits(void *data, foldcl_dtype dtype, int64_t at, uint64_t bits);
 
-/* What number_set would store. */
-long double number_round(foldcl_dtype dtype, long double value);
+/* What number_set and number_set_bits would store. */
+number_t number_converted(foldcl_dtype dtype, number_t value);
+number_t number_wrapped(foldcl_dtype dtype, uint64_t bits);
+double number_round(foldcl_dtype dtype, double value);
 
 /* SplitMix64. */
 static inline uint64_t random_next(uint64_t *state)

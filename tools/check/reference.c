@@ -12,7 +12,7 @@ typedef struct {
     const slice_t *slice;
     int64_t first; /* the logical index of x[0] */
     int count;
-    long double x[CHUNK];
+    number_t x[CHUNK];
 } walk_t;
 
 static void start(walk_t *w, const slice_t *slice)
@@ -37,57 +37,78 @@ static bool more(walk_t *w)
     return true;
 }
 
-/* x87 arithmetic on NaN is slow enough to matter, hence the early exits below. */
+static number_t magnitude(number_t x)
+{
+    return (number_t){fabs(x.high), x.high < 0 ? -x.low : x.low};
+}
+
 typedef struct {
-    long double sum, size; /* of the terms, and of their magnitudes */
+    double sum, error;
+    double size; /* the sum of the terms' magnitudes */
     int64_t count;
 } total_t;
 
-typedef enum { TERM_VALUE, TERM_SQUARE, TERM_MAGNITUDE, TERM_EXP } term_t;
-
-static total_t add_up(const slice_t *slice, bool skip_nan, term_t term, long double centre)
+static void add(total_t *total, double term)
 {
-    total_t total = {0};
-    walk_t w;
-    for (start(&w, slice); more(&w) && !isnan(total.sum);) {
-        long double sum = 0, size = 0;
-        for (int i = 0; i < w.count; i++) {
-            if (skip_nan && isnan(w.x[i]))
-                continue;
-            const long double x = w.x[i] - centre;
-            const long double y = term == TERM_SQUARE      ? x * x
-                                  : term == TERM_MAGNITUDE ? fabsl(x)
-                                  : term == TERM_EXP       ? exp((double)x)
-                                                           : x;
-            sum += y;
-            size += fabsl(y);
-            total.count++;
-        }
-        total.sum += sum;
-        total.size += size;
-    }
+    const double sum = total->sum + term, taken = sum - total->sum;
+    total->error += (total->sum - (sum - taken)) + (term - taken);
+    total->sum = sum;
+    total->size += fabs(term);
+    total->count++;
+}
+
+/* After an infinite term, the error is NaN. */
+static total_t settled(total_t total)
+{
+    total.sum += isfinite(total.sum) ? total.error : 0;
     return total;
 }
 
-static uint64_t bits_of(long double x)
+/* The exponent of the unit in which no sum or square of the slice leaves the range of a double. */
+static int scale_of(const slice_t *slice)
 {
-    /* Through double where that is exact, since it is much faster. */
-    if (fabsl(x) < 0x1p53L)
-        return (uint64_t)(int64_t)(double)x;
-    return x < 0 ? (uint64_t)(int64_t)x : (uint64_t)x;
+    double largest = 0x1p-1022;
+    if (slice->dtype != FOLDCL_F64)
+        return 0;
+    walk_t w;
+    for (start(&w, slice); more(&w);)
+        for (int i = 0; i < w.count; i++)
+            if (isfinite(w.x[i].high) && fabs(w.x[i].high) > largest)
+                largest = fabs(w.x[i].high);
+    return largest < 0x1p1022 ? ilogb(largest) : 1022;
+}
+
+typedef enum { TERM_VALUE, TERM_SQUARE, TERM_MAGNITUDE, TERM_EXP } term_t;
+
+/* The terms are made from element / 2^scale - centre. */
+static total_t add_up(const slice_t *slice, bool skip_nan, term_t term, int scale, number_t centre)
+{
+    const double factor = ldexp(1, -scale);
+    total_t total = {0};
+    walk_t w;
+    for (start(&w, slice); more(&w) && !isnan(total.sum);) {
+        for (int i = 0; i < w.count; i++) {
+            if (skip_nan && isnan(w.x[i].high))
+                continue;
+            const double x = (w.x[i].high * factor - centre.high) + w.x[i].low - centre.low;
+            add(&total, term == TERM_SQUARE      ? x * x
+                        : term == TERM_MAGNITUDE ? fabs(x)
+                        : term == TERM_EXP       ? exp(x)
+                                                 : x);
+        }
+    }
+    return settled(total);
 }
 
 static answer_t integer(uint64_t bits, bool has_sign)
 {
-    const long double value = has_sign ? (long double)(int64_t)bits : (long double)bits;
-    return (answer_t){.value = value, .bits = bits, .is_integer = true};
+    return (answer_t){number_of_bits(bits, has_sign), .bits = bits, .is_integer = true};
 }
 
-static answer_t element(const slice_t *slice, long double x, int64_t index)
+static answer_t element(const slice_t *slice, number_t x, int64_t index)
 {
     const bool whole = !is_real(slice->dtype);
-    return (answer_t){
-        .value = x, .bits = whole ? bits_of(x) : 0, .index = index, .is_integer = whole};
+    return (answer_t){x, .bits = whole ? number_bits(x) : 0, .index = index, .is_integer = whole};
 }
 
 static answer_t wrapping(const slice_t *slice, foldcl_op op)
@@ -96,29 +117,48 @@ static answer_t wrapping(const slice_t *slice, foldcl_op op)
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            const uint64_t x = bits_of(op == FOLDCL_NORM1 ? fabsl(w.x[i]) : w.x[i]);
+            const uint64_t x = number_bits(op == FOLDCL_NORM1 ? magnitude(w.x[i]) : w.x[i]);
             total = op == FOLDCL_PROD ? total * x : total + (op == FOLDCL_SUMSQ ? x * x : x);
         }
     }
     return integer(total, is_signed(slice->dtype) && op != FOLDCL_NORM1);
 }
 
-static answer_t product(const slice_t *slice, bool skip_nan, long double unit)
+static answer_t product(const slice_t *slice, bool skip_nan, double unit)
 {
-    long double total = 1, roundings = 0;
+    double total = 1, error = 0, roundings = 0;
     int64_t exponent = 0;
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            int step = 0;
-            total = frexpl(total * (skip_nan && isnan(w.x[i]) ? 1 : w.x[i]), &step);
-            exponent += isfinite(total) ? step : 0;
-            roundings += fabsl(w.x[i]) != 1;
+            int own = 0, step = 0;
+            const double x = frexp(skip_nan && isnan(w.x[i].high) ? 1 : w.x[i].high, &own);
+            const double rounded = total * x, lost = fma(total, x, -rounded);
+            total = frexp(rounded, &step);
+            error = isfinite(total) ? ldexp(error * x + lost, -step) : 0;
+            exponent += isfinite(total) ? own + step : 0;
+            roundings += fabs(w.x[i].high) != 1;
         }
     }
     /* That far out, every output has 0 or an infinity. */
-    total = ldexpl(total, exponent < -1100 ? -1100 : exponent > 1100 ? 1100 : (int)exponent);
-    return (answer_t){total, 2 * roundings * unit * fabsl(total)};
+    exponent = exponent < -1100 ? -1100 : exponent > 1100 ? 1100 : exponent;
+    return (answer_t){{total + error}, 2 * roundings * unit * fabs(total), (int)exponent};
+}
+
+/* sum, sumsq, norm1, mean and norm2. */
+static answer_t summing(const slice_t *slice, const foldcl_output *output, double unit)
+{
+    const foldcl_op op = output->op;
+    const term_t term = op == FOLDCL_SUMSQ || op == FOLDCL_NORM2 ? TERM_SQUARE
+                        : op == FOLDCL_NORM1                     ? TERM_MAGNITUDE
+                                                                 : TERM_VALUE;
+    const int scale = scale_of(slice);
+    const total_t t = add_up(slice, output->skip_nan, term, scale, (number_t){0});
+    if (op == FOLDCL_NORM2)
+        return (answer_t){{sqrt(t.sum)}, 32 * unit * sqrt(t.sum), scale};
+    const double divisor = op == FOLDCL_MEAN ? (double)t.count : 1;
+    return (answer_t){
+        {t.sum / divisor}, 32 * unit * t.size / divisor, term == TERM_SQUARE ? 2 * scale : scale};
 }
 
 static answer_t counting(const slice_t *slice, const foldcl_output *output)
@@ -127,8 +167,8 @@ static answer_t counting(const slice_t *slice, const foldcl_output *output)
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            zeros += w.x[i] == 0;
-            others += w.x[i] != 0 && !(output->skip_nan && isnan(w.x[i]));
+            zeros += w.x[i].high == 0;
+            others += w.x[i].high != 0 && !(output->skip_nan && isnan(w.x[i].high));
         }
     }
     return integer(output->op == FOLDCL_COUNT ? others
@@ -140,63 +180,74 @@ static answer_t counting(const slice_t *slice, const foldcl_output *output)
 static answer_t extreme(const slice_t *slice, foldcl_op op, bool skip_nan)
 {
     const bool smallest = op == FOLDCL_MIN || op == FOLDCL_ARGMIN;
-    long double best = NAN;
+    number_t best = {NAN};
     int64_t index = -1;
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            const long double x = op == FOLDCL_MAXABS ? fabsl(w.x[i]) : w.x[i];
-            if (isnan(x) && !skip_nan)
+            const number_t x = op == FOLDCL_MAXABS ? magnitude(w.x[i]) : w.x[i];
+            if (isnan(x.high) && !skip_nan)
                 return element(slice, x, w.first + i);
-            if (!isnan(x) && (index < 0 || (smallest ? x < best : x > best))) {
+            if (!isnan(x.high) &&
+                (index < 0 || (smallest ? number_less(x, best) : number_less(best, x)))) {
                 best = x;
                 index = w.first + i;
             }
         }
     }
     /* Only a segment of integers can be empty. */
-    return element(slice, index < 0 && !is_real(slice->dtype) ? 0 : best, index);
+    return element(slice, index < 0 && !is_real(slice->dtype) ? (number_t){0} : best, index);
 }
 
-static answer_t variance(const slice_t *slice, const foldcl_output *output, long double unit)
+static answer_t variance(const slice_t *slice, const foldcl_output *output, double unit)
 {
-    const total_t values = add_up(slice, output->skip_nan, TERM_VALUE, 0);
-    const long double n = (long double)values.count, divisor = n - output->correction;
+    const int scale = scale_of(slice);
+    const total_t values = add_up(slice, output->skip_nan, TERM_VALUE, scale, (number_t){0});
+    const double n = (double)values.count, divisor = n - output->correction;
     if (values.count == 0 || divisor <= 0 || !isfinite(values.sum))
-        return (answer_t){NAN};
-    /* The second sum takes out what rounding the mean left in. */
-    const long double mean = values.sum / n;
-    const long double excess = add_up(slice, output->skip_nan, TERM_VALUE, mean).sum;
-    const long double squares = add_up(slice, output->skip_nan, TERM_SQUARE, mean).sum;
-    long double value = fmaxl(squares - excess * excess / n, 0) / divisor;
-    value = output->op == FOLDCL_STD ? sqrtl(value) : value;
-    return (answer_t){value, 1024 * unit * value};
+        return (answer_t){{NAN}};
+    /* The second sum finds what rounding the mean left out. */
+    number_t mean = {values.sum / n};
+    mean.low = add_up(slice, output->skip_nan, TERM_VALUE, scale, mean).sum / n;
+    const double var = add_up(slice, output->skip_nan, TERM_SQUARE, scale, mean).sum / divisor;
+    const double value = output->op == FOLDCL_STD ? sqrt(var) : var;
+    return (answer_t){{value}, 1024 * unit * value, output->op == FOLDCL_STD ? scale : 2 * scale};
 }
+
+/* Faint terms may be denormal, so they are counted in units of this power of two. */
+#define FAINT (-128)
 
 /* The sum of exp(x - top) over the other elements, or NaN unless they are all below -2. */
-static long double faint_rest(const slice_t *slice, const answer_t *top)
+static double faint_rest(const slice_t *slice, const answer_t *top)
 {
-    long double rest = 0;
+    total_t rest = {0};
     walk_t w;
-    for (start(&w, slice); more(&w) && !isnan(rest);)
-        for (int i = 0; i < w.count; i++)
-            if (w.first + i != top->index && !isnan(w.x[i]))
-                rest += w.x[i] < -2 ? expl(w.x[i] - top->value) : NAN;
-    return rest;
+    for (start(&w, slice); more(&w) && !isnan(rest.sum);) {
+        for (int i = 0; i < w.count; i++) {
+            const double x = w.x[i].high, root = ldexp(exp(x / 2), -FAINT / 2);
+            if (w.first + i != top->index && !isnan(x))
+                add(&rest, x < -2 ? root * root : NAN);
+        }
+    }
+    return settled(rest).sum * exp(-top->value.high);
 }
 
-static answer_t log_sum_exp(const slice_t *slice, bool skip_nan, long double unit)
+static answer_t log_sum_exp(const slice_t *slice, bool skip_nan, double unit)
 {
     const answer_t top = extreme(slice, FOLDCL_MAX, skip_nan);
-    if (top.index < 0 || !isfinite(top.value))
-        return (answer_t){top.index < 0 ? -INFINITY : top.value};
-    const long double rest = fabsl(top.value) < 0x1p-12L ? faint_rest(slice, &top) : NAN;
-    const long double log =
-        isnan(rest) ? logl(add_up(slice, skip_nan, TERM_EXP, top.value).sum) : log1pl(rest);
-    const long double base = isnan(rest) ? 32
-                             : rest > 0  ? fminl(32, rest * (32 + 2 * fabsl(logl(rest))))
-                                         : 0;
-    return (answer_t){top.value + log, unit * (base + 8 * log + 4 * fabsl(top.value))};
+    const double peak = top.value.high;
+    if (top.index < 0 || !isfinite(peak))
+        return (answer_t){{top.index < 0 ? -INFINITY : peak}};
+    const double rest = fabs(peak) < 0x1p-12 ? faint_rest(slice, &top) : NAN;
+    if (isnan(rest)) {
+        const double rise = log(add_up(slice, skip_nan, TERM_EXP, 0, top.value).sum);
+        return (answer_t){{peak + rise}, unit * (32 + 8 * rise) + 4 * unit * fabs(peak)};
+    }
+    const double rise = rest < 1 ? rest : ldexp(log1p(ldexp(rest, FAINT)), -FAINT);
+    const double depth = rest > 0 ? fabs(log(rest) + FAINT * log(2)) : 0;
+    const double base = fmin(ldexp(32, -FAINT), rest * (32 + 2 * depth));
+    const double scaled = ldexp(peak, -FAINT);
+    return (answer_t){{scaled + rise}, unit * (base + 8 * rise + 4 * fabs(scaled)), FAINT};
 }
 
 static answer_t exact(const slice_t *slice, const foldcl_output *output)
@@ -207,7 +258,7 @@ static answer_t exact(const slice_t *slice, const foldcl_output *output)
     walk_t w;
     for (start(&w, slice); more(&w);) {
         for (int i = 0; i < w.count; i++) {
-            const double x = (double)w.x[i];
+            const double x = w.x[i].high;
             if (isfinite(x))
                 big_add(&sum, x);
             else if (!isnan(x) || !output->skip_nan)
@@ -216,9 +267,9 @@ static answer_t exact(const slice_t *slice, const foldcl_output *output)
         }
     }
     const int64_t divisor = output->op == FOLDCL_MEAN ? count : 1;
-    return (answer_t){special != 0 ? special
-                      : divisor    ? big_round(sum, divisor, output->values.dtype)
-                                   : NAN};
+    return (answer_t){{special != 0 ? special
+                       : divisor    ? big_round(sum, divisor, output->values.dtype)
+                                    : NAN}};
 }
 
 bool reference_selects(foldcl_op op)
@@ -232,8 +283,7 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
     const foldcl_op op = output->op;
     const bool whole = !is_real(slice->dtype), skip = output->skip_nan;
     const bool in_f64 = (whole ? output->values.dtype : slice->dtype) == FOLDCL_F64;
-    const long double unit = in_f64 ? 0x1p-53L : 0x1p-24L;
-    total_t t;
+    const double unit = in_f64 ? 0x1p-53 : 0x1p-24;
     if (output->exact && !whole)
         return exact(slice, output);
     switch (op) {
@@ -244,18 +294,10 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
     case FOLDCL_NORM1:
         if (whole && (op == FOLDCL_SUM || !is_real(output->values.dtype)))
             return wrapping(slice, op);
-        t = add_up(slice, skip,
-                   op == FOLDCL_SUM     ? TERM_VALUE
-                   : op == FOLDCL_SUMSQ ? TERM_SQUARE
-                                        : TERM_MAGNITUDE,
-                   0);
-        return (answer_t){t.sum, 32 * unit * t.size};
+        return summing(slice, output, unit);
     case FOLDCL_MEAN:
-        t = add_up(slice, skip, TERM_VALUE, 0);
-        return (answer_t){t.sum / (long double)t.count, 32 * unit * t.size / (long double)t.count};
     case FOLDCL_NORM2:
-        t = add_up(slice, skip, TERM_SQUARE, 0);
-        return (answer_t){sqrtl(t.sum), 32 * unit * sqrtl(t.sum)};
+        return summing(slice, output, unit);
     case FOLDCL_ANY:
     case FOLDCL_ALL:
     case FOLDCL_COUNT:
@@ -277,11 +319,11 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
 }
 
 /* NaN is the highest. */
-static int compare_values(long double a, long double b)
+static int compare_values(number_t a, number_t b)
 {
-    if (isnan(a) || isnan(b))
-        return (isnan(a) != 0) - (isnan(b) != 0);
-    return (a > b) - (a < b);
+    if (isnan(a.high) || isnan(b.high))
+        return (isnan(a.high) != 0) - (isnan(b.high) != 0);
+    return number_less(b, a) - number_less(a, b);
 }
 
 static int compare_ranks(const answer_t *a, const answer_t *b, int sign)
@@ -324,23 +366,26 @@ void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t 
     qsort(answers, held, sizeof *answers, order);
 }
 
-bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, long double got)
+/* The lowest acceptable result for a `side` of -1, and the highest for 1. */
+static number_t bound(const answer_t *answer, int side)
+{
+    const bool has_slack = isfinite(answer->value.high) && answer->tolerance > 0;
+    if (!has_slack)
+        return (number_t){ldexp(answer->value.high, answer->exponent),
+                          ldexp(answer->value.low, answer->exponent)};
+    const double edge = answer->value.high + side * answer->tolerance;
+    return (number_t){ldexp(edge, answer->exponent) + side * answer->flushed};
+}
+
+bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, number_t got)
 {
     if (answer->unknown)
         return false;
-    if (answer->is_integer && !is_real(dtype)) {
-        union {
-            uint16_t u16;
-            uint32_t u32;
-            uint64_t u64;
-        } cell = {0};
-        number_set_bits(&cell, dtype, 0, answer->bits);
-        return got == number_get(&cell, dtype, 0);
-    }
-    const long double slack = isfinite(answer->value) ? answer->tolerance : 0;
-    const long double low = number_round(dtype, answer->value - slack);
-    if (dtype == FOLDCL_BOOL && fabsl(answer->value) <= slack && slack > 0)
+    if (answer->is_integer && !is_real(dtype))
+        return compare_values(got, number_wrapped(dtype, answer->bits)) == 0;
+    const number_t least = bound(answer, -1), most = bound(answer, 1);
+    if (dtype == FOLDCL_BOOL && answer->tolerance > 0 && least.high <= 0 && most.high >= 0)
         return true;
-    return isnan(low) ? isnan(got)
-                      : low <= got && got <= number_round(dtype, answer->value + slack);
+    return compare_values(number_converted(dtype, least), got) <= 0 &&
+           compare_values(got, number_converted(dtype, most)) <= 0;
 }

@@ -1,4 +1,5 @@
-/* The plain reference: one slice at a time, in logical order, in long double. */
+/* The plain reference: one slice at a time, in logical order. Its sums are compensated, and those
+ * of f64 are scaled into range, so its own error is a few roundings of a double. */
 #ifndef CHECK_REFERENCE_H
 #define CHECK_REFERENCE_H
 
@@ -14,9 +15,11 @@ typedef struct {
 } slice_t;
 
 typedef struct {
-    long double value;
-    long double tolerance; /* before rounding to the output's type */
-    uint64_t bits;         /* of an integer result, which wraps into its output */
+    number_t value;
+    double tolerance; /* before rounding to the output's type */
+    int exponent;     /* both of those count units of this power of two */
+    double flushed;   /* a further tolerance, for a device with no denormals */
+    uint64_t bits;    /* of an integer result, which wraps into its output */
     int64_t index;
     bool is_integer;
     bool unknown; /* the reference lacks the operator, and accepts no result */
@@ -32,6 +35,6 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output);
 void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t *answers);
 
 /* Whether an element of the given type is an acceptable result. */
-bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, long double got);
+bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, number_t got);
 
 #endif

@@ -168,7 +168,9 @@ static void map_range(void *user, int64_t begin, int64_t end)
                     rest = number;
             for (int axis = trial->rank - 1; axis > 0; rest /= trial->shape[axis--])
                 at += rest % trial->shape[axis] * strides[axis];
-            v[i] = (float)number_get(input->host, input->dtype, at + rest * strides[0]);
+            const number_t x =
+                number_get_exactly(input->host, input->dtype, at + rest * strides[0]);
+            v[i] = (float)number_converted(FOLDCL_F32, x).high;
         }
         number_set(m->values, trial_element(trial), number, evaluate(trial->map, v));
     }

@@ -76,7 +76,7 @@ const char *trial_lengths_name(trial_lengths lengths)
     return names[lengths];
 }
 
-static void append(trial_text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+static void append(trial_text *t, const char *format, ...) PRINTS(2, 3);
 static void append(trial_text *t, const char *format, ...)
 {
     const size_t used = strlen(t->text);

@@ -7,7 +7,9 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ typedef struct {
     foldcl_output output[1];         /* with the operator that an own one stands for */
     unsigned char *values, *indices; /* copies, poisoned again as they are checked */
     int64_t slices, checked;
-    long double flushed; /* the error that a device with no denormals may add */
+    double flushed; /* the error that a device with no denormals may add */
     atomic_bool failed;
     foldcl_error *error;
 } check_t;
@@ -27,31 +29,52 @@ static bool first_to_fail(check_t *c)
     return !atomic_exchange(&c->failed, true);
 }
 
-static long double take_result(unsigned char *data, foldcl_dtype dtype, int64_t at)
+static number_t take_result(unsigned char *data, foldcl_dtype dtype, int64_t at)
 {
     /* A bool result must be exactly 0 or 1. */
-    const long double value = number_get(data, dtype == FOLDCL_BOOL ? FOLDCL_U8 : dtype, at);
+    const number_t value = number_get_exactly(data, dtype == FOLDCL_BOOL ? FOLDCL_U8 : dtype, at);
     const size_t size = foldcl_dtype_size(dtype);
     memset(data + (size_t)at * size, POISON, size);
     return value;
+}
+
+typedef struct {
+    char text[32];
+} digits_t;
+
+/* Every digit of a whole number, which a double may not have. */
+static digits_t digits_of(number_t x)
+{
+    digits_t digits;
+    if (x.low == 0)
+        snprintf(digits.text, sizeof digits.text, "%.17g", x.high);
+    else
+        snprintf(digits.text, sizeof digits.text, "%s%" PRIu64, x.high < 0 ? "-" : "",
+                 x.high < 0 ? 0 - number_bits(x) : number_bits(x));
+    return digits;
 }
 
 static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int64_t rank,
                          int64_t at)
 {
     const foldcl_tensor *values = &c->output->values, *indices = &c->output->indices;
-    const long double value =
-        c->values ? take_result(c->values, values->dtype, values->offset + at) : 0;
-    const long double index =
-        c->indices ? take_result(c->indices, indices->dtype, indices->offset + at) : 0;
-    if (((c->values && !reference_accepts(answer, values->dtype, value)) ||
-         (c->indices && index != (long double)answer->index)) &&
-        first_to_fail(c))
-        trial_fail(c->error, TRIAL_MISMATCH,
-                   "%s of slice %" PRId64 ", rank %" PRId64 ", is %.17Lg at index %.0Lf; the "
-                   "reference has %.17Lg (within %.3Lg) at index %" PRId64,
-                   foldcl_op_name(c->output->op), slice, rank, value, index, answer->value,
-                   answer->tolerance, answer->index);
+    const number_t none = {0};
+    const number_t value =
+        c->values ? take_result(c->values, values->dtype, values->offset + at) : none;
+    const int64_t index = (int64_t)number_bits(
+        c->indices ? take_result(c->indices, indices->dtype, indices->offset + at) : none);
+    const bool right = (!c->values || reference_accepts(answer, values->dtype, value)) &&
+                       (!c->indices || index == answer->index);
+    if (right || !first_to_fail(c))
+        return;
+    const number_t wanted = {ldexp(answer->value.high, answer->exponent),
+                             answer->exponent ? 0 : answer->value.low};
+    trial_fail(c->error, TRIAL_MISMATCH,
+               "%s of slice %" PRId64 ", rank %" PRId64 ", is %s at index %" PRId64
+               "; the reference has %s (within %.3g) at index %" PRId64,
+               foldcl_op_name(c->output->op), slice, rank, digits_of(value).text, index,
+               digits_of(wanted).text, ldexp(answer->tolerance, answer->exponent) + answer->flushed,
+               answer->index);
 }
 
 /* Slices are numbered as their results lie, row-major. Also gives where that is,
@@ -114,10 +137,10 @@ static void check_range(void *user, int64_t begin, int64_t end)
                        foldcl_op_name(c->output->op));
         for (int64_t rank = 0; rank < (k ? k : 1); rank++) {
             answer_t *answer = &answers[rank];
-            answer->tolerance += answer->tolerance > 0 ? c->flushed : 0;
-            if (c->output->map)
-                *answer = (answer_t){2 * answer->value, 2 * answer->tolerance, 2 * answer->bits,
-                                     answer->index, answer->is_integer};
+            const int doubled = c->output->map != NULL;
+            answer->flushed = answer->tolerance > 0 ? ldexp(c->flushed, doubled) : 0;
+            answer->exponent += doubled;
+            answer->bits <<= doubled;
             check_answer(c, answer, number, rank, at + rank * rank_stride);
         }
     }
@@ -148,7 +171,7 @@ static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
 }
 
-static long double flushed_by(const trial_run *run)
+static double flushed_by(const trial_run *run)
 {
     const bool wide = trial_element(&run->trial) == FOLDCL_F64;
     cl_device_fp_config config = CL_FP_DENORM;
