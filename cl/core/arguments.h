@@ -12,6 +12,7 @@ typedef int int32_t;
 typedef uint uint32_t;
 typedef ushort uint16_t;
 #else
+#include <stddef.h>
 #include <stdint.h>
 /* The host has room for the most, and passes only those in use. */
 #define PLACES 6
@@ -57,7 +58,8 @@ typedef struct {
     uint16_t kept_rank, reduced_rank;
     uint32_t tile_axis;      /* the reduced axis that counts tiles in a run */
     uint32_t run_lanes_log2; /* work-items that share a tile */
-    uint32_t in_order;       /* a work-item meets logical indices in order */
+    uint16_t in_order;       /* a work-item meets logical indices in order */
+    uint16_t loose_targets;  /* 1 if the buffer of one is not aligned for vectors */
     source_t source[PLACES];
 #if PARAMETER_COUNT
     uint64_t parameter[PARAMETER_COUNT];
@@ -80,6 +82,12 @@ typedef struct {
     int64_t offset;
     int64_t stride[INLINE_AXES];
 } target_t;
+
+#ifndef __OPENCL_C_VERSION__
+/* What core/parameters.cl takes for one input and one result: six pointers, and these structs. */
+#define LEAST_PARAMETER_BYTES                                                                      \
+    (6 * sizeof(int64_t) + offsetof(geometry_t, source[1]) + sizeof(grid_t) + sizeof(target_t))
+#endif
 
 /* The records of two states. A slice has `per_slice`, which lie `apart` records apart. */
 typedef struct {

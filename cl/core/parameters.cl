@@ -1,5 +1,8 @@
 /* The parameters that every kernel starts with, so that one host routine sets them.
- * A family's come after. */
+ * A family's come after.
+ *
+ * Read input only through a copy of `geometry`, or in a function that takes it by value. Readers
+ * loop over its sources, and llvmpipe 22 crashes on a parameter that is read at a computed offset. */
 /* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, STAGED. */
 
 #define INPUT_PARAMETER(n) const __global uchar *buffer##n,

@@ -5,7 +5,7 @@
  *   COLUMNS == VECTOR   it lies across outputs;
  *   between             it covers several short rows, and may have idle components. */
 /* Needs: BREAKS_SIGNS, CALLS_ARE_CHEAP, INDEX, INPUTS, IN_KIND, OFFSET, ON_CPU, PACK, PLACES,
- * RAGGED, STAGED, UNOPTIMISED, UNROLL, USES_FP64, VALUE, VECTOR, WIDTH. */
+ * RAGGED, ROLLS_CALLS, STAGED, UNOPTIMISED, UNROLL, USES_FP64, VALUE, VECTOR, WIDTH. */
 
 #if USES_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -26,6 +26,13 @@
 #define OUTLINE INLINE
 #endif
 #define UNROLLED _Pragma("unroll")
+/* The bound of a loop that calls the caller's code. Unrolled, that may fill a struct, copy it and
+ * fill it again, and Mesa then drops the first stores. It cannot unroll up to an unknown bound. */
+#if ROLLS_CALLS
+#define CALLS(count) ((count) + (get_work_dim() == 0))
+#else
+#define CALLS(count) (count)
+#endif
 /* Keeps the code under a condition out of the way of the common path. */
 #if defined(__clang__) && ON_CPU
 #define RARELY(condition) __builtin_expect((condition) != 0, 0)

@@ -1,6 +1,6 @@
 /* The exact sum or mean, rounded once to the output's format. */
 /* Needs: COLUMNS, COUNTS, INDEX_BITS, IN_BYTES, MEAN, MOST_EXPONENT, PRECISION, ROWS, UNROLL,
- * VALUE, VALUES_BYTES, WIDTH. */
+ * VALUE, VALUES_BYTES, VECTOR, WIDTH. */
 
 #if VALUES_BYTES == 8
 #define RESULT double
@@ -29,10 +29,23 @@ INLINE state_t identity(void)
 INLINE void PER_SLOT(take_slowly)(wide_t *sum, const block_t *b, int column)
 {
     COMPONENTS_V(VALUE) x[UNROLL];
-    FOR_VECTORS(v, b)
-        x[v].all = elements(b, v, 0);
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        x[v].all = v == 0 || v < b->vectors ? elements(b, v, 0) : (value_v)0;
+#if LIMBS_IN_REGISTERS
+    /* Moving the elements along needs no index into them, so they too stay in registers. */
+    _Pragma("nounroll") for (int left = b->vectors; left > 0; left--) {
+        _Pragma("nounroll") for (int row = 0; row < ROWS; row++) {
+            deposit_element(sum, BITCAST(VALUE_BITS, x[0].at[column]));
+            UNROLLED for (int j = 0; j + COLUMNS < VECTOR; j++)
+                x[0].at[j] = x[0].at[j + COLUMNS];
+        }
+        UNROLLED for (int v = 0; v + 1 < UNROLL; v++)
+            x[v].all = x[v + 1].all;
+    }
+#else
     _Pragma("nounroll") for (int i = 0; i < b->vectors * ROWS; i++)
         deposit_element(sum, BITCAST(VALUE_BITS, x[i / ROWS].at[i % ROWS * COLUMNS + column]));
+#endif
 }
 
 /* 1.5 times a power of two. */

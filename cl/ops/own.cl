@@ -19,7 +19,7 @@ typedef struct {
 INLINE state_t identity(void)
 {
     state_t s;
-    UNROLLED for (int c = 0; c < WIDTH; c++)
+    UNROLLED for (int c = 0; c < CALLS(WIDTH); c++)
         s.of[c] = CALLER(identity)();
     return s;
 }
@@ -68,7 +68,7 @@ INLINE void take(state_t *s, const block_t *b)
         FOR_VECTORS(v, b) {
             const COMPONENTS_V(VALUE) x = {b->x[v]};
             const COMPONENTS_V(int) counts = {counted(b, v)};
-            UNROLLED for (int j = c; j < ROWS * COLUMNS; j += COLUMNS)
+            UNROLLED for (int j = c; j < CALLS(ROWS * COLUMNS); j += COLUMNS)
                 PER_SLOT(take_component)(&single, x.at[j], counts.at[j], v, j, b);
         }
         s->of[c] = single;
@@ -79,7 +79,7 @@ INLINE void take(state_t *s, const block_t *b)
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    UNROLLED for (int c = 0; c < COLUMNS; c++)
+    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
         a.of[c] = CALLER(merge)(a.of[c], b.of[c]);
     return a;
 }
@@ -88,7 +88,7 @@ INLINE state_t merge(state_t a, state_t b)
 INLINE W(RESULT) finish(state_t s, long length)
 {
     COMPONENTS_W(RESULT) result = {0};
-    UNROLLED for (int c = 0; c < COLUMNS; c++)
+    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
         result.at[c] = CALLER(finish)(s.of[c], length);
     return result.all;
 }
@@ -98,7 +98,7 @@ INLINE W(RESULT) finish(state_t s, long length)
 INLINE W(long) locate(state_t s)
 {
     COMPONENTS_W(long) index = {0};
-    UNROLLED for (int c = 0; c < COLUMNS; c++)
+    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
         index.at[c] = CALLER(locate)(s.of[c]);
     return index.all;
 }

@@ -1,6 +1,6 @@
 /* Where the vectors of one input lie, and the read that is safe anywhere. */
-/* Needs: COLUMNS, GATHERS, GROUPED, INPUT, IS_DENSE, MAY_REVERSE, ON_CPU, PACK, PACKED, ROWS,
- * SPANS_RUNS, SRC_STORAGE, TRANSPOSES, VECTOR. */
+/* Needs: COLUMNS, FETCHES_WORDS, GATHERS, GROUPED, INPUT, IS_DENSE, MAY_REVERSE, ON_CPU, PACK,
+ * PACKED, ROWS, SPANS_RUNS, SRC_BYTES, SRC_STORAGE, TRANSPOSES, VECTOR. */
 
 #undef SELDOM
 
@@ -31,15 +31,28 @@ INLINE bool FROM(components_fit)(offset_t low, offset_t high, const source_t *s)
            high + LARGER(down, 0) + LARGER(across, 0) + within <= (offset_t)s->last;
 }
 
+INLINE SRC_STORAGE FROM(element_clamped)(const __global SRC_STORAGE *in, offset_t at, int j, const source_t *s)
+{
+    const offset_t offset = LARGER(at + FROM(component_at)(j, s), (offset_t)s->first);
+    return in[SMALLER(offset, (offset_t)s->last)];
+}
+
 /* Reads a vector component by component, and never outside the view. */
 INLINE RAW FROM(fetch_clamped)(const __global SRC_STORAGE *in, offset_t at, const source_t *s)
 {
-    COMPONENTS_V(SRC_STORAGE) x;
-    SELDOM for (int j = 0; j < VECTOR; j++) {
-        const offset_t offset = LARGER(at + FROM(component_at)(j, s), (offset_t)s->first);
-        x.at[j] = in[SMALLER(offset, (offset_t)s->last)];
+#if FETCHES_WORDS
+    /* Intel's compiler keeps words in memory if parts of them are assigned. */
+    union { RAW all; uint word[VECTOR_WORDS]; } x = {0};
+    UNROLLED for (int j = 0; j < VECTOR; j++) {
+        const uint part = (uint)FROM(element_clamped)(in, at, j, s) & ((1u << 8 * SRC_BYTES) - 1);
+        x.word[j * SRC_BYTES / 4] |= part << j * SRC_BYTES % 4 * 8;
     }
-    return BITCAST(RAW, x.all);
+#else
+    COMPONENTS_V(SRC_STORAGE) x;
+    SELDOM for (int j = 0; j < VECTOR; j++)
+        x.at[j] = FROM(element_clamped)(in, at, j, s);
+#endif
+    return x.all;
 }
 
 /* From one row of a run to the next. */

@@ -25,7 +25,7 @@ INLINE value_v vector_of(EACH_INPUT(VECTOR_PARAMETER) const block_t *b, int v, c
     EACH_INPUT(OPEN_VECTOR)
     const COMPONENTS_V(int) in_run = {present(b, v)};
     COMPONENTS_V(VALUE) to = {0};
-    UNROLLED for (int j = 0; j < ROWS * COLUMNS; j++)
+    UNROLLED for (int j = 0; j < CALLS(ROWS * COLUMNS); j++)
         if (in_run.at[j] && j % COLUMNS < b->columns)
             to.at[j] = element_of(EACH_INPUT(COMPONENT) g);
     return to.all;

@@ -10,8 +10,11 @@ INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
     x.part[0] = aligned[0];
     x.part[1] = aligned[1];
     UNROLLED for (int by = VECTOR_WORDS / 2; by >= 1; by /= 2)
-        UNROLLED for (int w = 0; w < VECTOR_WORDS + by; w++)
-            x.word[w] = skip & (4 * by) ? x.word[w + by] : x.word[w];
+        UNROLLED for (int w = 0; w < VECTOR_WORDS + by; w++) {
+            /* With both read first, a compiler cannot choose between their addresses instead. */
+            const uint further = x.word[w + by], nearer = x.word[w];
+            x.word[w] = skip & (4 * by) ? further : nearer;
+        }
     UNROLLED for (int w = 0; w < VECTOR_WORDS; w++) {
 #if NVIDIA
         asm("shf.r.wrap.b32 %0, %0, %1, %2;" : "+r"(x.word[w]) : "r"(x.word[w + 1]), "r"(skip * 8));

@@ -25,7 +25,7 @@ INLINE OUT(OUT_FROM) CAT(map_, TARGET)(OUT(OUT_GIVEN) x, OUT(int) exists, const 
 #ifdef OUT_MAP
     COMPONENTS_OUT(OUT_FROM) mapped = {CONVERT(OUT(OUT_FROM), x)};
     const COMPONENTS_OUT(int) wanted = {exists};
-    UNROLLED for (int c = 0; c < OUT_COUNT; c++)
+    UNROLLED for (int c = 0; c < CALLS(OUT_COUNT); c++)
         if (wanted.at[c])
             mapped.at[c] = OUT_MAP(0, mapped.at[c] PARAMETER_VALUES(g));
     return mapped.all;

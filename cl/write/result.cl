@@ -17,7 +17,7 @@ INLINE void CAT(store_, TARGET)(W(OUT_GIVEN) x, const sink_t *sink, number_t wor
         STORE_LOOSE(W(OUT_STORAGE), WIDTH, result.all, out);
         return;
 #else
-        if ((size_t)out % sizeof result.all == 0) {
+        if (!g->loose_targets && ((spot.offset + shift) & (WIDTH - 1)) == 0) {
             *(__global W(OUT_STORAGE) *)out = result.all;
             return;
         }

@@ -178,7 +178,7 @@ FOLDCL_API foldcl_status foldcl_device_list(cl_device_id *devices, size_t capaci
 
 /* `selector` is an index into the list, "gpu", "cpu", or part of a device's or
  * platform's name in any case. NULL means $FOLDCL_DEVICE if it is set, else
- * the GPU with most compute units, else the first device. */
+ * the largest discrete GPU, else the largest GPU, else the first device. */
 FOLDCL_API foldcl_status foldcl_device_find(const char *selector, cl_device_id *device,
                                             foldcl_error *error);
 
@@ -195,7 +195,8 @@ typedef enum foldcl_switch { FOLDCL_AUTO = 0, FOLDCL_ON, FOLDCL_OFF } foldcl_swi
 typedef enum foldcl_log_level {
     FOLDCL_LOG_WARNING = 1, /* an ignored file, a failed build's whole log */
     FOLDCL_LOG_INFO,        /* new plans, builds, hits in the disk cache */
-    FOLDCL_LOG_DEBUG        /* reuse of plans and programs, allocations */
+    FOLDCL_LOG_DEBUG,       /* reuse of plans and programs, allocations */
+    FOLDCL_LOG_SOURCE       /* OpenCL C that is about to be built; only with log_sources */
 } foldcl_log_level;
 
 /* Runs on the calling thread, so perhaps on several at once. It must not call
@@ -212,7 +213,9 @@ typedef struct foldcl_context_params {
     const char *tuning_file; /* NULL: $FOLDCL_TUNING_FILE, or the user's for this device */
     foldcl_switch cache;     /* programs on disk; auto: $FOLDCL_CACHE, or where it pays */
     foldcl_switch tuning;    /* load the tuning file; auto: $FOLDCL_TUNING, or on */
-    uint64_t reserved[8];
+    uint64_t reserved[7];
+    bool log_sources; /* `log` also gets messages of FOLDCL_LOG_SOURCE */
+    uint8_t reserved_bytes[7];
 } foldcl_context_params;
 
 /* `params` may be NULL. */

@@ -37,7 +37,7 @@ static foldcl_status open_device(foldcl_context *context, const foldcl_context_p
                             : foldcl_device_find(params->device_selector, &device, error));
     TRY(fcl_device_query(device, &context->info, &context->traits, error));
     TRY(choose_path(context, error));
-    TRY(fcl_check_device(device, &context->info, error));
+    TRY(fcl_check_device(device, &context->info, &context->traits, error));
     TRY(fcl_check_cl(clRetainDevice(device), "clRetainDevice", error));
     context->device = device;
 
@@ -113,10 +113,13 @@ foldcl_status foldcl_context_create(const foldcl_context_params *params, foldcl_
         return INVALID(error, "the pointer that should receive the context is NULL");
     *context = NULL;
     TRY(CHECK_RESERVED(params, "the context's parameters", error));
+    uint64_t rest = 0;
+    memcpy(&rest, params->reserved_bytes, sizeof params->reserved_bytes);
+    TRY(fcl_check_reserved(&rest, 1, "the context's parameters", error));
     foldcl_context *made = calloc(1, sizeof *made);
     if (!made)
         return NO_MEMORY(error);
-    made->log = (fcl_logger){params->log, params->log_user};
+    made->log = (fcl_logger){params->log, params->log_user, params->log_sources};
     made->mutex = fcl_mutex_create();
     foldcl_status status = made->mutex ? open_device(made, params, error) : NO_MEMORY(error);
     if (status == FOLDCL_OK)

@@ -66,7 +66,7 @@ foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bind
 static const fcl_schedule *typical_schedule(const foldcl_plan *plan)
 {
     /* Older compilers take no pointer to const in atomic_load. */
-    return &atomic_load(&((foldcl_plan *)plan)->variants[plan->typical])->schedule;
+    return &atomic_load(&((foldcl_plan *)plan)->variants[0][plan->typical])->schedule;
 }
 
 void foldcl_plan_describe(const foldcl_plan *plan, foldcl_plan_info *info)

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-#if defined(__MINGW32__)
+#if defined(__MINGW32__) && !defined(__clang__)
 #define FCL_PRINTF(at, first) __attribute__((format(gnu_printf, at, first)))
 #elif defined(__GNUC__)
 #define FCL_PRINTF(at, first) __attribute__((format(printf, at, first)))

@@ -7,6 +7,7 @@
 typedef struct {
     foldcl_log_fn write; /* or NULL */
     void *user;
+    bool wants_sources;
 } fcl_logger;
 
 /* Any thread may call it, with no lock held. */

@@ -32,6 +32,10 @@ bool fcl_write_file(const char *path, const void *head, size_t head_size, const 
 /* Marks a file as just used. */
 void fcl_touch(const char *path);
 
+/* Visits the regular files whose names start with `prefix`. A later change has a larger `time`. */
+typedef void (*fcl_file_fn)(void *user, const char *path, int64_t bytes, int64_t time);
+void fcl_list_files(const char *folder, const char *prefix, fcl_file_fn visit, void *user);
+
 /* Deletes the least recently used files whose names start with `prefix` until
  * they take at most `limit` bytes. */
 void fcl_trim_folder(const char *folder, const char *prefix, int64_t limit);

@@ -53,6 +53,8 @@ void fcl_specialise(const fcl_request *request, const fcl_schedule *schedule,
 {
     fcl_text outline = {0};
     fcl_text_add(text, traits->quirks.unoptimised ? UNPADDED : "");
+    /* Programs are told apart by their outlines, so this build option has to show there. */
+    fcl_text_add(text, traits->huge_buffers ? "/* For buffers of over 4 GB. */\n" : "");
     if (request->has_code)
         fcl_write_caller(request, traits, text);
     request->family->write_outline(
@@ -82,10 +84,11 @@ fcl_options fcl_build_options(const fcl_request *request, const fcl_recipe *reci
         snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%d", recipe->registers);
     fcl_options options;
     /* Without -w, some drivers print a count of warnings to standard error. */
-    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s%s%s%s", version / 100,
+    snprintf(options.text, sizeof options.text, "-w -cl-std=CL%d.%d%s%s%s%s%s", version / 100,
              version / 10 % 10,
              traits->exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
              request->narrow_literals ? " -cl-single-precision-constant" : "",
-             traits->quirks.unoptimised ? " -cl-opt-disable" : "", registers);
+             traits->quirks.unoptimised ? " -cl-opt-disable" : "", registers,
+             traits->huge_buffers ? " -cl-intel-greater-than-4GB-buffer-required" : "");
     return options;
 }

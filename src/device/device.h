@@ -6,7 +6,7 @@
 
 /* Refuses a device that lacks what every kernel relies on. */
 foldcl_status fcl_check_device(cl_device_id device, const foldcl_device_info *info,
-                               foldcl_error *error);
+                               const fcl_traits *traits, foldcl_error *error);
 
 foldcl_status fcl_device_query(cl_device_id device, foldcl_device_info *info, fcl_traits *traits,
                                foldcl_error *error);

@@ -62,10 +62,17 @@ static bool contains(const char *text, const char *part)
     return false;
 }
 
-/* How well a device suits a selector; 0 is not at all. */
-static int suitability(const foldcl_device_info *info, const char *selector)
+/* Any discrete GPU ranks above one that shares the host's memory, and then the larger is better. */
+static int64_t rank_of_gpu(const fcl_traits *traits)
 {
-    const int gpu = info->type & CL_DEVICE_TYPE_GPU ? 2 + info->compute_units : 0;
+    return (traits->shares_host_memory ? 2 : INT64_C(1) << 32) + traits->compute_units;
+}
+
+/* How well a device suits a selector; 0 is not at all. */
+static int64_t suitability(const foldcl_device_info *info, const fcl_traits *traits,
+                           const char *selector)
+{
+    const int64_t gpu = info->type & CL_DEVICE_TYPE_GPU ? rank_of_gpu(traits) : 0;
     if (!selector)
         return gpu ? gpu : 1;
     if (strlen(selector) == 3 && contains(selector, "gpu"))
@@ -98,15 +105,16 @@ foldcl_status foldcl_device_find(const char *selector, cl_device_id *device, fol
         *device = devices[index];
         return FOLDCL_OK;
     }
-    int best = 0;
+    int64_t best = 0;
     foldcl_status failure = FOLDCL_OK;
     foldcl_error why;
     for (size_t i = 0; i < count; i++) {
         foldcl_device_info info;
-        const foldcl_status status = foldcl_device_describe(devices[i], &info, &why);
-        int score = status == FOLDCL_OK ? 2 * suitability(&info, selector) : 0;
+        fcl_traits traits;
+        const foldcl_status status = fcl_device_query(devices[i], &info, &traits, &why);
+        int64_t score = status == FOLDCL_OK ? 2 * suitability(&info, &traits, selector) : 0;
         /* One that cannot be used is chosen last, and then says why. */
-        if (score && fcl_check_device(devices[i], &info, NULL) == FOLDCL_ERROR_UNSUPPORTED)
+        if (score && fcl_check_device(devices[i], &info, &traits, NULL) == FOLDCL_ERROR_UNSUPPORTED)
             score = 1;
         failure = status == FOLDCL_OK ? failure : status;
         if (score > best) {

@@ -5,19 +5,16 @@
 /* A driver gets the quirks of every row that it matches. A text left out matches any.
  * docs/architecture.md has the cases that show the faults. */
 static const struct {
-    const char *platform;
-    const char *name_start, *driver_start;
-    bool cpu_only;
+    const char *platform_start;
+    const char *name_start, *driver_start, *vendor_start;
+    bool cpu_only, gpu_only;
     fcl_quirks quirks;
 } table[] = {
     /* llvmpipe runs work-items in the components of vectors, much as a GPU runs them. Its compiler
-     * is slow on large blocks, and crashes on one kernel of segments. It also leaves loops, without
-     * a word, once they have made so many turns. */
+     * is slow on large blocks. It also leaves loops, without a word, once they have made so many
+     * turns. */
     {.name_start = "llvmpipe",
-     .quirks = {.acts_as_gpu = true,
-                .breaks_segment_teams = true,
-                .small_blocks = true,
-                .most_turns = 65535}},
+     .quirks = {.acts_as_gpu = true, .small_blocks = true, .most_turns = 65535}},
     /* POCL compiles a kernel's body several times, but a function only once. */
     {"Portable Computing Language", .cpu_only = true, .quirks = {.cheap_calls = true}},
     /* It also compiles every kernel once more when it is asked for a binary. */
@@ -30,11 +27,22 @@ static const struct {
      * widens every vector by the work-items of a subgroup, and then runs out of registers. */
     {"Intel(R) OpenCL", .cpu_only = true,
      .quirks = {.breaks_networks = true, .slow_on_transposes = true}},
+    /* Intel's driver for GPUs addresses buffers with 32 bits, unless it is told not to. */
+    {"Intel(R) OpenCL", .gpu_only = true,
+     .quirks = {.counts_execution_units = true, .usual_buffer_bytes = 0xffffe000}},
+    {"Apple", .vendor_start = "Intel", .gpu_only = true,
+     .quirks = {.counts_execution_units = true}},
+    /* Intel's GPUs divide 4 KiB of registers among 8 work-items or more, under any driver. */
+    {.vendor_start = "Intel", .gpu_only = true, .quirks = {.few_registers = true}},
     /* Oclgrind 21.10 mishandles several instructions that only an optimiser makes. */
     {"Oclgrind", .quirks = {.unoptimised = true}},
-    /* Rusticl 22 can lose a store to a struct with padding that is also copied whole. It also
-     * finds `(long)i < 0` false for every int. */
-    {"rusticl", .driver_start = "22.", .quirks = {.breaks_padding = true, .breaks_signs = true}},
+    /* Mesa's drivers share a compiler, whose search for dead stores does not see that a memcpy
+     * reads. A struct with padding is always copied so, and in Mesa 25 any struct is at first. On
+     * radeonsi it also hangs on a nested struct that is loaded whole. */
+    {"rusticl",
+     .quirks = {.breaks_padding = true, .drops_copied_stores = true, .breaks_state_loads = true}},
+    /* Rusticl 22 finds `(long)i < 0` false for every int. */
+    {"rusticl", .driver_start = "22.", .quirks = {.breaks_signs = true}},
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -53,9 +61,13 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->spills_padding |= more->spills_padding;
     all->breaks_networks |= more->breaks_networks;
     all->slow_on_transposes |= more->slow_on_transposes;
-    all->breaks_segment_teams |= more->breaks_segment_teams;
     all->small_blocks |= more->small_blocks;
     all->frees_failed_events |= more->frees_failed_events;
+    all->breaks_state_loads |= more->breaks_state_loads;
+    all->drops_copied_stores |= more->drops_copied_stores;
+    all->few_registers |= more->few_registers;
+    all->counts_execution_units |= more->counts_execution_units;
+    all->usual_buffer_bytes |= more->usual_buffer_bytes;
     all->most_turns = more->most_turns ? more->most_turns : all->most_turns;
 }
 
@@ -63,11 +75,12 @@ fcl_quirks fcl_quirks_of(const foldcl_device_info *info, bool cpu)
 {
     fcl_quirks quirks = {0};
     for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const bool same_platform =
-            !table[i].platform || strcmp(info->platform, table[i].platform) == 0;
-        const bool same_device =
-            starts_with(info->name, table[i].name_start) && (cpu || !table[i].cpu_only);
-        if (same_platform && same_device && starts_with(info->driver, table[i].driver_start))
+        const bool same_driver = starts_with(info->platform, table[i].platform_start) &&
+                                 starts_with(info->driver, table[i].driver_start);
+        const bool same_device = starts_with(info->name, table[i].name_start) &&
+                                 starts_with(info->vendor, table[i].vendor_start) &&
+                                 (cpu ? !table[i].gpu_only : !table[i].cpu_only);
+        if (same_driver && same_device)
             add(&quirks, &table[i].quirks);
     }
     return quirks;

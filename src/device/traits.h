@@ -27,8 +27,8 @@ typedef enum { SHUFFLE_NONE, SHUFFLE_KHR, SHUFFLE_INTEL } fcl_shuffle;
 
 typedef struct {
     int64_t local_bytes, max_alloc;
-    int compute_units;
-    int max_group; /* a power of two */
+    int compute_units; /* like those of NVIDIA, whatever the driver counts */
+    int max_group;     /* a power of two */
     int subgroup_width;
     foldcl_exchange exchange; /* the best body */
     fcl_shuffle shuffle;
@@ -39,6 +39,8 @@ typedef struct {
     bool exact_divide;       /* can round f32 division and sqrt correctly */
     int64_t parameter_bytes; /* of one kernel; 0 means the usual least, 1024 */
     bool denormals;          /* keeps those of f32 */
+    bool shares_host_memory;
+    bool huge_buffers; /* one of the call's is larger than quirks.usual_buffer_bytes */
     fcl_quirks quirks;
     fcl_aims tuned[SHAPE_CLASSES];
 } fcl_traits;

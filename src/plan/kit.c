@@ -1,5 +1,6 @@
 #include "plan/kit.h"
 
+#include "plan/launch.h"
 #include "plan/states.h"
 
 static bool uses_fp64(const fcl_outline *o)
@@ -122,6 +123,7 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "CALLS_ARE_CHEAP",
                       o->traits->quirks.cheap_calls && r->exchange != FOLDCL_EXCHANGE_SUBGROUPS);
     fcl_define_number(o, "BREAKS_SIGNS", o->traits->quirks.breaks_signs);
+    fcl_define_number(o, "ROLLS_CALLS", fcl_rolls_calls(o->request, o->traits));
     fcl_define_number(o, "UNOPTIMISED", o->traits->quirks.unoptimised);
     fcl_define_number(o, "NVIDIA", o->traits->nvidia);
     fcl_define_number(o, "USES_FP64", uses_fp64(o));
@@ -183,6 +185,7 @@ void fcl_add_merging(const fcl_outline *o)
     const fcl_recipe *r = &o->schedule->recipe;
     fcl_define_number(o, "NATIVE_SUBGROUPS", r->exchange == FOLDCL_EXCHANGE_SUBGROUPS);
     fcl_define_number(o, "SHUFFLE", (int)o->traits->shuffle);
+    fcl_define_number(o, "BREAKS_STATE_LOADS", o->traits->quirks.breaks_state_loads);
     fcl_include(o, "team/publish.cl");
     fcl_include(o, exchanges[r->exchange]);
     fcl_include(o, r->strategy == FOLDCL_STRATEGY_WORK_ITEM ? "team/merge_alone.cl"

@@ -21,10 +21,18 @@ int64_t fcl_scratch_budget(const fcl_planner *p)
     return min64(min64(span, p->input_bytes) / 100 + (4 << 20), min64(limit, p->traits->max_alloc));
 }
 
+bool fcl_rolls_calls(const fcl_request *request, const fcl_traits *traits)
+{
+    bool may_have_structs = request->helpers != NULL;
+    for (int s = 0; s < request->slot_count; s++)
+        may_have_structs |= request->slots[s].own != NULL;
+    return may_have_structs && traits->quirks.drops_copied_stores;
+}
+
 /* The turns of loops that one step can take. Some operators loop over a block's elements. */
 static int64_t turns_per_step(const fcl_planner *p)
 {
-    int64_t each = p->element_turns;
+    int64_t each = p->element_turns + (p->request->map && fcl_rolls_calls(p->request, p->traits));
     for (int s = 0; s < p->request->slot_count; s++)
         each += p->request->slots[s].exact || p->request->slots[s].own;
     return 4 + each * p->recipe->unroll * p->recipe->vector;

@@ -20,6 +20,9 @@ size_t fcl_parameter_budget(const fcl_traits *traits);
 /* The scratch that splitting may take. */
 int64_t fcl_scratch_budget(const fcl_planner *p);
 
+/* Whether loops that call the caller's code stay loops. See CALLS in cl/core/types.cl. */
+bool fcl_rolls_calls(const fcl_request *request, const fcl_traits *traits);
+
 /* The fewest splits of `steps` with which no work-item runs for long. */
 int64_t fcl_least_splits(const fcl_planner *p, int64_t steps);
 

@@ -24,9 +24,10 @@ static foldcl_status check_parameters(const fcl_planner *p)
     const size_t bytes = fcl_parameter_bytes(p->request);
     if (bytes > fcl_parameter_budget(p->traits))
         return UNSUPPORTED(p->error,
-                           "%d results with these inputs need %zu bytes of kernel parameters, "
-                           "which is too many for the device: ask for fewer in one pass",
-                           p->request->target_count, bytes);
+                           "the reduction needs %zu bytes of kernel parameters, but the device "
+                           "takes at most %zu%s",
+                           bytes, fcl_parameter_budget(p->traits),
+                           p->request->slot_count > 1 ? ": ask for fewer results in one pass" : "");
     return FOLDCL_OK;
 }
 

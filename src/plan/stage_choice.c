@@ -18,6 +18,12 @@ static int64_t capacity_of(const search_t *search)
     return (int64_t)search->items * search->p->policy->stage.loads * fcl_piece_elements(search->p);
 }
 
+/* The most elements in a block that is read in words, or that holds a whole slice. */
+static int longest_block(const fcl_planner *p)
+{
+    return p->policy->stage.block.in_words / (p->traits->quirks.few_registers ? 2 : 1);
+}
+
 static bool has_indices(const fcl_planner *p)
 {
     return p->problem->reduced[0].weight != 0;
@@ -62,7 +68,8 @@ static void try_words(search_t *search, fcl_staging s)
     const bool whole = may_be_whole(search->p, &s) && most == search->p->request->length;
     const fcl_stage_policy *policy = &search->p->policy->stage;
     const bool light = fcl_state_weight(search->p, 1) <= policy->block.light_state_bytes;
-    const int64_t blocks = ceil_div(most, policy->block.in_words / (whole || light ? 1 : 2));
+    const int64_t blocks =
+        ceil_div(most, whole || light ? longest_block(search->p) : policy->block.in_words / 2);
     s.unroll = (int)ceil_div(ceil_div(most, blocks), s.vector);
     s.whole_slices = whole && blocks == 1;
     const int64_t block = (int64_t)s.unroll * s.vector, before = max64(blocks - 2, 0) * block;
@@ -89,7 +96,7 @@ static void try_blocks(search_t *search, fcl_staging s)
                                     : policy->block.whole_vectors;
     const bool small_slice = vectors <= most || (s.vector == 1 && (vectors == 12 || vectors == 16));
     s.whole_slices = may_be_whole(p, &s) && reduced->count == length && small_slice &&
-                     length <= policy->block.in_words;
+                     length <= longest_block(p);
     if (s.whole_slices) {
         s.unroll = (int)vectors;
         consider(search, &s);

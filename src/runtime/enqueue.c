@@ -1,6 +1,5 @@
 #include "runtime/enqueue.h"
 
-#include "runtime/placement.h"
 #include "runtime/recent.h"
 
 #include <stdlib.h>
@@ -14,7 +13,9 @@ typedef struct {
     const fcl_request *request;
     const fcl_variant *variant;
     const fcl_call *call;
+    fcl_placement placement;
     cl_mem scratch, tickets;
+    bool has_ptx;
     cl_command_queue queue;
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
@@ -88,6 +89,7 @@ static geometry_t place_inputs(const chain_t *chain)
 /* Sets a kernel's arguments in turn, and remembers the first failure. */
 typedef struct {
     cl_kernel kernel;
+    cl_mem stand_in; /* for a buffer that the call does without, and never touches */
     cl_uint next;
     cl_int code;
 } setter_t;
@@ -100,7 +102,7 @@ static void set(setter_t *s, const void *value, size_t size)
 
 static void set_buffer(setter_t *s, cl_mem buffer)
 {
-    set(s, &buffer, sizeof(cl_mem));
+    set(s, buffer ? &buffer : &s->stand_in, sizeof(cl_mem));
 }
 
 static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, int number)
@@ -115,19 +117,22 @@ static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, int number)
     _Alignas(int64_t) unsigned char argument[MAX_ARGUMENT_BYTES];
     if (family->bind)
         family->bind(&(fcl_binder){request, schedule, chain->call, number, &geometry, argument});
+    geometry.loose_targets = chain->placement.loose_targets;
     target_t targets[FOLDCL_MAX_RESULTS];
     for (int t = 0; t < request->target_count; t++) {
         targets[t] = schedule->targets[t];
         targets[t].offset += results[t].offset;
     }
 
-    setter_t s = {kernel};
+    /* clvk refuses NULL. Kernels with PTX need it, to tell them that they have no tickets. */
+    setter_t s = {kernel, chain->has_ptx ? NULL : results[0].buffer};
     for (int i = 0; i < request->input_count; i++)
         set_buffer(&s, request->views[i].empty ? NULL : bindings[i].buffer);
     set_buffer(&s, chain->scratch);
     set_buffer(&s, chain->tickets);
     set_buffer(&s, chain->variant->table);
-    set(&s, NULL, (size_t)max64(launch->local_bytes, 16));
+    /* clvk wants whole elements of the parameter's type. */
+    set(&s, NULL, (size_t)ceil_div(max64(launch->local_bytes, 1), 16) * 16);
     set(&s, &geometry, fcl_geometry_size(request));
     set(&s, &launch->grid, sizeof launch->grid);
     set(&s, targets, (size_t)request->target_count * sizeof *targets);
@@ -252,14 +257,14 @@ foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_
     const fcl_request *request = &plan->request;
     chain_t chain = {
         .request = request, .call = call, .scratch = submit->scratch, .held = context->held};
-    bool aligned = true;
-    size_t given = 0;
+    chain.has_ptx = plan->traits.nvidia;
     TRY(check_submit(context, submit, &chain, error));
-    TRY(fcl_check_buffers(context->cl, request, call->bindings, submit->scratch, &aligned, &given,
+    TRY(fcl_check_buffers(context->cl, request, call->bindings, submit->scratch, &chain.placement,
                           error));
-    TRY(fcl_plan_variant(plan, call->bindings, aligned, &chain.variant, error));
+    TRY(fcl_plan_variant(plan, call->bindings, &chain.placement, &chain.variant, error));
 
     const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
+    const size_t given = chain.placement.scratch_size;
     if (submit->scratch && given < needed)
         return INVALID(error, "the scratch buffer has %zu bytes, but %zu are needed", given,
                        needed);

@@ -72,9 +72,14 @@ static foldcl_status place_tensor(cl_context cl, const fcl_view *view, bool writ
     return FOLDCL_OK;
 }
 
+static void note_size(fcl_placement *placement, size_t size)
+{
+    placement->largest = size > placement->largest ? size : placement->largest;
+}
+
 static foldcl_status check_scratch(cl_context cl, const fcl_request *request,
-                                   const fcl_place *places, cl_mem scratch, size_t *size,
-                                   foldcl_error *error)
+                                   const fcl_place *places, cl_mem scratch,
+                                   fcl_placement *placement, foldcl_error *error)
 {
     buffer_t buffer;
     bool foreign = false;
@@ -92,16 +97,17 @@ static foldcl_status check_scratch(cl_context cl, const fcl_request *request,
                       buffer.start.origin + buffer.size))
             return INVALID(error, "the scratch buffer overlaps %s",
                            fcl_label_of(&request->views[t]).text);
-    *size = buffer.size;
+    placement->scratch_size = buffer.size;
+    note_size(placement, buffer.size);
     return FOLDCL_OK;
 }
 
 foldcl_status fcl_check_buffers(cl_context cl, const fcl_request *request,
-                                const foldcl_binding *bindings, cl_mem scratch, bool *aligned,
-                                size_t *scratch_size, foldcl_error *error)
+                                const foldcl_binding *bindings, cl_mem scratch,
+                                fcl_placement *placement, foldcl_error *error)
 {
     fcl_place places[MAX_TENSORS];
-    *aligned = true;
+    *placement = (fcl_placement){0};
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const bool written = t >= fcl_first_target(request);
         buffer_t buffer;
@@ -109,9 +115,11 @@ foldcl_status fcl_check_buffers(cl_context cl, const fcl_request *request,
         if (request->views[t].empty)
             continue;
         TRY(place_tensor(cl, &request->views[t], written, bindings[t], &buffer, &places[t], error));
-        if (t < request->input_count)
-            *aligned &= buffer.start.origin % WIDEST_BYTES == 0;
+        const bool loose = buffer.start.origin % WIDEST_BYTES != 0;
+        placement->loose_inputs |= loose && t < request->input_count;
+        placement->loose_targets |= loose && written;
+        note_size(placement, buffer.size);
     }
     TRY(fcl_check_apart(request, places, error));
-    return scratch ? check_scratch(cl, request, places, scratch, scratch_size, error) : FOLDCL_OK;
+    return scratch ? check_scratch(cl, request, places, scratch, placement, error) : FOLDCL_OK;
 }

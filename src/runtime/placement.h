@@ -4,10 +4,15 @@
 
 #include "request/request.h"
 
-/* Bindings are numbered as the request's tensors. Also tells whether the inputs' buffers start
- * where wide loads can. `scratch` is the caller's, or NULL. */
+/* What the check learns of the buffers. */
+typedef struct {
+    bool loose_inputs, loose_targets; /* the buffer of one starts where a wide vector cannot */
+    size_t largest, scratch_size;     /* in bytes */
+} fcl_placement;
+
+/* Bindings are numbered as the request's tensors. `scratch` is the caller's, or NULL. */
 foldcl_status fcl_check_buffers(cl_context cl, const fcl_request *request,
-                                const foldcl_binding *bindings, cl_mem scratch, bool *aligned,
-                                size_t *scratch_size, foldcl_error *error);
+                                const foldcl_binding *bindings, cl_mem scratch,
+                                fcl_placement *placement, foldcl_error *error);
 
 #endif

@@ -20,11 +20,13 @@ static void destroy_variant(fcl_variant *variant)
 
 /* A built kernel may allow smaller groups than its device: then plan again. */
 static foldcl_status fill_variant(const foldcl_plan *plan, const fcl_problem *problem,
-                                  fcl_start start, fcl_variant *variant, foldcl_error *error)
+                                  fcl_start start, bool huge, fcl_variant *variant,
+                                  foldcl_error *error)
 {
     foldcl_context *context = plan->context;
     fcl_schedule *schedule = &variant->schedule;
     fcl_traits traits = plan->traits;
+    traits.huge_buffers = huge;
     do {
         TRY(fcl_plan(&plan->request, problem, &traits, alignment_of[start], schedule, error));
         if (schedule->launch_count == 0)
@@ -50,10 +52,9 @@ static bool needs_alignment(const foldcl_plan *plan)
     return any;
 }
 
-static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs,
-                          bool buffers_aligned)
+static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs, bool loose_buffers)
 {
-    if (!buffers_aligned && needs_alignment(plan))
+    if (loose_buffers && needs_alignment(plan))
         return START_ANY_ADDRESS;
     for (int i = 0; i < plan->request.input_count; i++)
         if (plan->alignment[i] &&
@@ -63,11 +64,14 @@ static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs,
 }
 
 foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
-                               bool buffers_aligned, const fcl_variant **variant,
+                               const fcl_placement *placement, const fcl_variant **variant,
                                foldcl_error *error)
 {
-    const fcl_start start = start_at(plan, inputs, buffers_aligned);
-    if ((*variant = atomic_load(&plan->variants[start])))
+    const fcl_start start = start_at(plan, inputs, placement->loose_inputs);
+    const uint32_t usual = plan->traits.quirks.usual_buffer_bytes;
+    const bool huge = usual && placement->largest > usual;
+    _Atomic(fcl_variant *) *kept = &plan->variants[huge][start];
+    if ((*variant = atomic_load(kept)))
         return FOLDCL_OK;
 
     fcl_problem *problem = malloc(sizeof *problem);
@@ -75,12 +79,12 @@ foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
     if (problem)
         fcl_normalise(&plan->request, problem);
     const foldcl_status status =
-        problem && made ? fill_variant(plan, problem, start, made, error) : NO_MEMORY(error);
+        problem && made ? fill_variant(plan, problem, start, huge, made, error) : NO_MEMORY(error);
     /* Another thread may have got there first. */
-    if (status != FOLDCL_OK || !atomic_compare_exchange_strong(&plan->variants[start], &none, made))
+    if (status != FOLDCL_OK || !atomic_compare_exchange_strong(kept, &none, made))
         destroy_variant(made);
     free(problem);
-    *variant = atomic_load(&plan->variants[start]);
+    *variant = atomic_load(kept);
     return status;
 }
 
@@ -124,12 +128,12 @@ foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
     const fcl_variant *variant = NULL;
     foldcl_status status = survey(plan, error);
     if (status == FOLDCL_OK)
-        status = fcl_plan_variant(plan, inputs, true, &variant, error);
+        status = fcl_plan_variant(plan, inputs, &(fcl_placement){0}, &variant, error);
     if (status != FOLDCL_OK) {
         fcl_release(plan);
         return status;
     }
-    plan->typical = start_at(plan, inputs, true);
+    plan->typical = start_at(plan, inputs, false);
     plan->scratch_size =
         (size_t)max64((int64_t)plan->scratch_size, variant->schedule.scratch_bytes);
     *created = plan;
@@ -140,7 +144,7 @@ void fcl_release(foldcl_plan *plan)
 {
     if (!plan || atomic_fetch_sub(&plan->references, 1) > 1)
         return;
-    for (int start = 0; start < STARTS; start++)
-        destroy_variant(atomic_load(&plan->variants[start]));
+    for (int i = 0; i < 2 * STARTS; i++)
+        destroy_variant(atomic_load(&plan->variants[i / STARTS][i % STARTS]));
     free(plan);
 }

@@ -3,6 +3,7 @@
 #define FCL_PREPARED_H
 
 #include "runtime/context.h"
+#include "runtime/placement.h"
 
 #include <stdatomic.h>
 
@@ -25,13 +26,13 @@ struct foldcl_plan {
     foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS]; /* for bindings that give none */
     size_t scratch_size;                             /* for any start */
     fcl_start typical; /* built when the plan is made; the others on first use */
-    _Atomic(fcl_variant *) variants[STARTS];
+    _Atomic(fcl_variant *) variants[2][STARTS]; /* the second row is for huge buffers */
     fcl_request request;
 };
 
 /* The variant for inputs at the offsets of `inputs`, built if need be. */
 foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
-                               bool buffers_aligned, const fcl_variant **variant,
+                               const fcl_placement *placement, const fcl_variant **variant,
                                foldcl_error *error);
 
 /* Makes a plan with one reference, and builds the variant for those inputs. */

@@ -203,6 +203,8 @@ foldcl_status fcl_build(fcl_programs *programs, const char *source, const char *
 {
     const fcl_driver *driver = &programs->driver;
     const char *folder = programs->cache_folder;
+    if (driver->log.wants_sources)
+        fcl_log(&driver->log, FOLDCL_LOG_SOURCE, "/* Build options: %s */\n%s", options, source);
     const int64_t start = fcl_milliseconds();
     const fcl_cache_key key = fcl_cache_key_of(driver->info, source, options);
     *built = folder ? fcl_disk_cache_load(driver, folder, key, options) : NULL;

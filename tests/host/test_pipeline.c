@@ -108,6 +108,41 @@ static void sub_buffers_and_host_pointers(void **state)
     foldcl_context_destroy(contexts[1]);
 }
 
+/* A GPU's plan stores whole vectors, where their addresses allow it. */
+static void results_go_to_host_memory_that_is_aligned_only_for_them(void **state)
+{
+    (void)state;
+    enum { ROWS = 9, COLUMNS = 64 };
+    foldcl_context *context = new_gpu_context();
+    static float x[ROWS][COLUMNS], sums[COLUMNS];
+    static _Alignas(128) float room[COLUMNS + 4];
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        x[i / COLUMNS][i % COLUMNS] = (float)(i % COLUMNS);
+    cl_mem input = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof x, x, NULL);
+    for (int skipped = 0; skipped < 4; skipped++) {
+        memset(room, 0, sizeof room);
+        cl_mem out =
+            clCreateBuffer(context->cl, CL_MEM_USE_HOST_PTR, sizeof sums, room + skipped, NULL);
+        const foldcl_output output = {.values = {out, NULL, FOLDCL_F32, 1, (int64_t[]){COLUMNS}}};
+        const foldcl_reduction r = {{input, NULL, FOLDCL_F32, 2, (int64_t[]){ROWS, COLUMNS}},
+                                    (int[]){0},
+                                    1,
+                                    1,
+                                    &output,
+                                    {.vector = 4, .output_vectors = FOLDCL_ON}};
+        foldcl_error error;
+        expect_ok(foldcl_reduce(context, &r, NULL, &error), &error);
+        assert_int_equal(
+            clEnqueueReadBuffer(context->queue, out, CL_TRUE, 0, sizeof sums, sums, 0, NULL, NULL),
+            0);
+        for (int column = 0; column < COLUMNS; column++)
+            assert_true(sums[column] == (float)(ROWS * column));
+        clReleaseMemObject(out);
+    }
+    clReleaseMemObject(input);
+    foldcl_context_destroy(context);
+}
+
 static void calls_return_before_a_user_event_is_set(void **state)
 {
     enum { JOBS = 40 };
@@ -290,6 +325,7 @@ int main(void)
         cmocka_unit_test(the_same_call_gives_the_same_bits),
         cmocka_unit_test(a_plan_takes_other_buffers_and_offsets),
         cmocka_unit_test(sub_buffers_and_host_pointers),
+        cmocka_unit_test(results_go_to_host_memory_that_is_aligned_only_for_them),
         cmocka_unit_test(calls_return_before_a_user_event_is_set),
         cmocka_unit_test(an_empty_reduction_gives_an_event_of_its_own),
         cmocka_unit_test(the_callers_scratch_replaces_the_pool),

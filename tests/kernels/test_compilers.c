@@ -13,20 +13,36 @@ static const char *target;
 static int nvidia;
 static bool compiled[COUNT_OF(kernel_sources)];
 
+/* clspv, which compiles for Vulkan, forbids these casts. */
+static void check_casts(const char *path, const char *source)
+{
+    size_t size = 0;
+    char *code = fcl_read_file(path, 1 << 28, false, &size);
+    assert_non_null(code);
+    if (strstr(source, "#define ON_CPU 0") &&
+        (strstr(code, "ptrtoint") || strstr(code, "inttoptr")))
+        fail_msg("a GPU's kernel casts between a pointer and an integer");
+    free(code);
+}
+
 static void compile(const char *source)
 {
+    const path_t folder = make_folder(), output = path_in(&folder, "output");
     /* Two warnings are off: of loops that these low levels of optimisation do not unroll, and of
      * defines in plain conditions, which is how kernels are meant to use them. */
-    char command[512];
-    snprintf(command, sizeof command,
-             "clang -x cl -Wundef -Werror -Wno-pass-failed -Wno-constant-logical-operand -o "
-             "/dev/null %s -",
-             target);
+    char command[1024];
+    snprintf(
+        command, sizeof command,
+        "clang -x cl -Wundef -Werror -Wno-pass-failed -Wno-constant-logical-operand -o %s %s -",
+        output.text, target);
     FILE *to = popen(command, "w");
     assert_non_null(to);
     fputs(source, to);
     if (pclose(to) != 0)
         fail_msg("%s failed", command);
+    if (strstr(target, "-emit-llvm"))
+        check_casts(output.text, source);
+    remove_folder(&folder);
     for (size_t i = 0; i < COUNT_OF(kernel_sources); i++) {
         snprintf(command, sizeof command, "#line 1 \"%s\"", kernel_sources[i].name);
         compiled[i] |= strstr(source, command) != NULL;
@@ -146,7 +162,7 @@ static void for_32_bit_spir_without_fp64(void **state)
     const fcl_traits mobile = {16 << 10, 1 << 28, 2, 128, 16, FOLDCL_EXCHANGE_LOCAL};
     compile_families(
         *state, &mobile,
-        "-cl-std=CL1.2 -O0 -c -target spir -emit-llvm -cl-no-stdinc -include opencl-c.h "
+        "-cl-std=CL1.2 -O0 -S -target spir -emit-llvm -cl-no-stdinc -include opencl-c.h "
         "-Xclang -cl-ext=-cl_khr_fp64,-cl_khr_fp16");
 }
 
@@ -154,7 +170,7 @@ static void for_64_bit_spir(void **state)
 {
     const fcl_traits shuffling = {64 << 10,    INT32_MAX,   96, 512, 16, FOLDCL_EXCHANGE_SUBGROUPS,
                                   SHUFFLE_KHR, .fp64 = true};
-    compile_families(*state, &shuffling, "-cl-std=CL3.0 -O0 -c -target spir64 -emit-llvm");
+    compile_families(*state, &shuffling, "-cl-std=CL3.0 -O0 -S -target spir64 -emit-llvm");
 }
 
 /* The probe is no family's, and only the family in test_kit.c stores blocks. */

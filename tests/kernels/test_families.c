@@ -2,13 +2,22 @@
  * runs on each OpenCL implementation.
  * With a number, it runs only that family; --count prints how many there are.
  * With --light, it runs those with teams and small states, and with --merges only those that force
- * a merge: Intel's runtime takes minutes to compile the rest for subgroups of 64. */
+ * a merge: Intel's runtime takes minutes to compile the rest for subgroups of 64.
+ * FOLDCL_TEST_NO_HARDWARE=1 is for a GPU's driver that runs nothing. A GPU's kernels are then built
+ * and enqueued, within a time limit, and their results are not looked at. */
 #include "base/text.h"
 #include "families.h"
+#include "jobs.h"
+#include "runtime/prepared.h"
 
 #include <stdio.h>
+#include <unistd.h>
+
+/* For one family. A compiler that works takes a few. */
+#define MOST_SECONDS 120
 
 static foldcl_context *as_gpu, *as_cpu;
+static bool no_hardware;
 
 /* A line for each launch of the trial under way, and the source of its kernel. */
 static fcl_text launched;
@@ -29,20 +38,38 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
     assert_int_equal(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL),
                      0);
     assert_int_equal(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL), 0);
+    char options[256];
+    assert_int_equal(clGetProgramBuildInfo(program, as_gpu->device, CL_PROGRAM_BUILD_OPTIONS,
+                                           sizeof options, options, NULL),
+                     0);
+    fcl_text_add(&launched, strstr(options, "greater-than-4GB") ? "\n@huge\n" : "");
     fcl_text_printf(&launched, "\n@%s()\n%s\n%s", name,
                     is_pow2((int64_t)group[0]) ? "" : "@odd-group", source);
     return __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits,
                                          wait_list, event);
 }
 
-/* With one input, the table is a kernel's fourth parameter. */
+/* With one input, the table is a kernel's fourth parameter. No other buffer there is read-only. */
 cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint number, size_t size, const void *value)
 {
+    cl_mem_flags flags = 0;
     if (number == 3 && size == sizeof(cl_mem) && value && *(const cl_mem *)value)
+        clGetMemObjectInfo(*(const cl_mem *)value, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    /* clvk would refuse either. Only kernels with PTX may get NULL. */
+    assert_true(value || size % 16 == 0);
+    assert_true(!value || size != sizeof(cl_mem) || *(const cl_mem *)value ||
+                as_gpu->traits.nvidia);
+    if (flags & CL_MEM_READ_ONLY)
         fcl_text_add(&launched, "\n@table\n");
     return __real_clSetKernelArg(kernel, number, size, value);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+static void forget_launches(void)
+{
+    free(launched.data);
+    launched = (fcl_text){0};
+}
 
 static bool is_true(const char *word)
 {
@@ -72,15 +99,28 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
     return NULL;
 }
 
+static void enqueue_only(foldcl_context *context, const trial_t *trial)
+{
+    static job_t job;
+    alarm(MOST_SECONDS);
+    open_job(context, *trial, &job);
+    submit(&job, (foldcl_submit){0});
+    assert_int_equal(clFinish(context->queue), CL_SUCCESS);
+    close_job(&job);
+    alarm(0);
+}
+
 static void run_family(void **state)
 {
     const family_t *family = *state;
     foldcl_context *context = family->on_cpu ? as_cpu : as_gpu;
-    free(launched.data);
-    launched = (fcl_text){0};
+    forget_launches();
     const int units = context->traits.compute_units;
     context->traits.compute_units = family->staged ? 1 : units;
-    expect(context, family->trial);
+    if (no_hardware)
+        enqueue_only(context, &family->trial);
+    else
+        expect(context, family->trial);
     context->traits.compute_units = units;
     char word[64];
     int used = 0;
@@ -119,10 +159,51 @@ static void subgroups_have_the_width_that_was_asked_for(void **state)
     clReleaseProgram(program);
 }
 
+/* With no hardware to run a kernel, the compiler has to say. */
+static void plans_have_the_width_that_kernels_are_compiled_for(void **state)
+{
+    (void)state;
+    static job_t job;
+    open_job(as_gpu, matrix(FOLDCL_F32, 500, 500, ALONG_ROWS), &job);
+    const foldcl_plan *plan = job.run.plan;
+    size_t width = 0;
+    clGetKernelWorkGroupInfo(plan->variants[0][plan->typical]->kernels.of[0], as_gpu->device,
+                             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof width, &width,
+                             NULL);
+    assert_int_equal(width, setting("FOLDCL_TEST_SUBGROUPS", 0));
+    assert_int_equal(width, as_gpu->info.subgroup_width);
+    close_job(&job);
+}
+
+/* From the extension cl_intel_unified_shared_memory. */
+#define MEM_ALLOW_UNRESTRICTED_SIZE_INTEL (1U << 23)
+
+static void only_a_buffer_of_over_4_gb_gets_intels_option(void **state)
+{
+    (void)state;
+    static job_t job;
+    open_job(as_gpu, matrix(FOLDCL_F32, 500, 500, ALONG_ROWS), &job);
+    forget_launches();
+    submit(&job, (foldcl_submit){0});
+    assert_false(is_true("huge"));
+    const foldcl_binding far = {clCreateBuffer(as_gpu->cl, MEM_ALLOW_UNRESTRICTED_SIZE_INTEL,
+                                               (size_t)4100 << 20, NULL, NULL),
+                                INT64_C(1) << 30};
+    assert_non_null(far.buffer);
+    expect_ok(foldcl_plan_enqueue(job.run.plan, &(foldcl_bindings){far, job.run.bindings}, NULL,
+                                  &job.error),
+              &job.error);
+    assert_true(is_true("huge"));
+    clReleaseMemObject(far.buffer);
+    close_job(&job);
+}
+
 static bool is_wanted(const family_t *family, long number, const char *argument)
 {
     const trial_t *trial = &family->trial;
     const bool teams = !family->on_cpu && trial->choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
+    if (no_hardware && family->on_cpu)
+        return false;
     if (strcmp(argument, "--merges") == 0)
         return trial->choices.merge != FOLDCL_MERGE_AUTO;
     if (strcmp(argument, "--light") == 0)
@@ -140,13 +221,20 @@ int main(int argc, char **argv)
         return printf("%d\n", (int)(end - first)) < 0;
     /* A program from the disk cache would have no source to look at. */
     setenv("FOLDCL_CACHE", "off", 1);
+    no_hardware = setting("FOLDCL_TEST_NO_HARDWARE", 0);
     as_gpu = new_gpu_context();
     as_cpu = new_context((foldcl_context_params){0});
     as_cpu->traits.cpu = true;
     print_message("device: %s (%s)\n", as_gpu->info.name, as_gpu->info.platform);
     struct CMUnitTest tests[64];
     size_t count = 0;
-    if (setting("FOLDCL_TEST_SUBGROUPS", 0) > 1) {
+    if (no_hardware && as_gpu->traits.quirks.usual_buffer_bytes) {
+        tests[count++] =
+            (struct CMUnitTest)cmocka_unit_test(only_a_buffer_of_over_4_gb_gets_intels_option);
+    } else if (no_hardware) {
+        tests[count++] =
+            (struct CMUnitTest)cmocka_unit_test(plans_have_the_width_that_kernels_are_compiled_for);
+    } else if (setting("FOLDCL_TEST_SUBGROUPS", 0) > 1) {
         /* Groups then hold two subgroups, even of the widest. */
         as_gpu->traits.max_group = 128;
         as_gpu->traits.subgroup_width = as_gpu->info.subgroup_width;

@@ -10,6 +10,7 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
         const char *platform, *name, *driver;
         bool cpu;
         fcl_quirks quirks;
+        const char *vendor;
     } cases[] = {
         {"NVIDIA CUDA", "NVIDIA H200", "580.178.04", false, {.spills_padding = true}},
         {"Portable Computing Language",
@@ -26,17 +27,33 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
          "Xeon",
          "2024",
          true,
-         {.breaks_networks = true, .slow_on_transposes = true}},
-        {"Intel(R) OpenCL", "Iris", "22.43"},
+         {.breaks_networks = true, .slow_on_transposes = true},
+         "Intel(R) Corporation"},
+        {"Intel(R) OpenCL HD Graphics",
+         "Iris",
+         "22.43",
+         false,
+         {.few_registers = true, .counts_execution_units = true, .usual_buffer_bytes = 4294959104},
+         "Intel(R) Corporation"},
+        {"Apple", "Apple M2", "1.2 1.0", .vendor = "Apple"},
         {"Oclgrind", "Oclgrind Simulator", "21.10", false, {.unoptimised = true}},
-        {"rusticl", "AMD Radeon", "22.3.6", false, {.breaks_padding = true, .breaks_signs = true}},
+        {"rusticl",
+         "AMD Radeon",
+         "22.3.6",
+         false,
+         {.breaks_padding = true,
+          .breaks_signs = true,
+          .drops_copied_stores = true,
+          .breaks_state_loads = true}},
         {"rusticl",
          "llvmpipe (LLVM 19)",
          "25.0.7",
          true,
          {.acts_as_gpu = true,
-          .breaks_segment_teams = true,
+          .breaks_padding = true,
           .small_blocks = true,
+          .drops_copied_stores = true,
+          .breaks_state_loads = true,
           .most_turns = 65535}},
         {"rusticl",
          "llvmpipe (LLVM 15)",
@@ -45,8 +62,9 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
          {.acts_as_gpu = true,
           .breaks_padding = true,
           .breaks_signs = true,
-          .breaks_segment_teams = true,
           .small_blocks = true,
+          .drops_copied_stores = true,
+          .breaks_state_loads = true,
           .most_turns = 65535}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -54,6 +72,7 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
         snprintf(info.platform, sizeof info.platform, "%s", cases[i].platform);
         snprintf(info.name, sizeof info.name, "%s", cases[i].name);
         snprintf(info.driver, sizeof info.driver, "%s", cases[i].driver);
+        snprintf(info.vendor, sizeof info.vendor, "%s", cases[i].vendor ? cases[i].vendor : "");
         const fcl_quirks quirks = fcl_quirks_of(&info, cases[i].cpu);
         assert_memory_equal(&quirks, &cases[i].quirks, sizeof quirks);
     }

@@ -165,9 +165,22 @@ static void add_code(list_t *l)
     t.operands[1] = (trial_operand){FOLDCL_F16, .broadcast = 2};
     t.operands[2] = (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
     add(l, "maps", "INPUTS=4 read/splat.cl read/gather.cl OUT_MAP=foldcl_map_0", t, any);
+    /* Rusticl 22 crashes on these two, unless their kernels copy the geometry. */
+    t = with(matrix(FOLDCL_F32, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100});
+    t.map = MAP_DOT;
+    add(l, "radix select of two inputs", "INPUTS=2 radix_count()", t, items);
+    t = with(t, {FOLDCL_SUM});
+    t.lengths = LENGTHS_POWER_LAW;
+    t.segments = 70;
+    add(l, "segments of two inputs", "INPUTS=2 !STRATEGY=1 fold_segments()", t,
+        (foldcl_choices){.vector = 1, .splits = 1});
     t = with(matrix(FOLDCL_I32, 5, 203, ALONG_ROWS), {FOLDCL_SUM, .own = OWN_WITH_HELPERS},
              {FOLDCL_ARGMAX, .own = OWN_PLAIN});
     add(l, "own operators", "ops/own.cl ON_CPU=0", t, any);
+    /* Mesa 25 gets this wrong if it unrolls the loops over columns. */
+    const trial_t columns = matrix(FOLDCL_F32, 9, 24, DOWN_COLUMNS);
+    add(l, "own operators side by side", "ops/own.cl COLUMNS=2",
+        with(columns, {FOLDCL_ARGMAX, .own = OWN_PLAIN}), (foldcl_choices){.vector = 2});
     add(l, "own operators in components", "ops/own.cl ON_CPU=1 ROWS=4 read/loose.cl", t,
         (foldcl_choices){.vector = 4, .unroll = 2})
         ->on_cpu = true;

@@ -11,7 +11,8 @@ IN_TEAM void take_place(fold_t *state, const __global fold_t *states, number_t n
 {
     const spot_t spot = find_worker(number, g->source[0].kept_stride[0], g->source[0].kept_stride[1], AXIS_WORDS, g, table);
 #if COLUMNS == 1
-    const fold_t part = states[spot.offset];
+    fold_t part;
+    load_state(&part, &states[spot.offset]);
 #else
     const int columns = min(g->columns - spot.coordinate * COLUMNS, (long)COLUMNS);
     fold_t part = fold_identity();

@@ -117,7 +117,7 @@ INLINE __local offset_t *place_in(__local ulong2 *room, uint queue, uint number)
 
 __kernel void fold_segments(SEGMENT_PARAMETERS)
 {
-    const geometry_t *g = &geometry;
+    const geometry_t copy = geometry, *g = &copy; /* see core/parameters.cl */
     const segments_t *s = &segments;
     const sink_t sink = SINK;
     const input_t in = INPUTS_OF_KERNEL;

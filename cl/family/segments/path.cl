@@ -139,7 +139,8 @@ AROUND_TEAM void finish_heads(const __global SEGMENT_OFFSET *offsets, __global u
                     2 * g.workers);
         merge_team(&state, &team, &grid, room);
         if (busy && team.lane == 0) {
-            const fold_t head = *left_by(&share, number, true, &s, &g);
+            fold_t head;
+            load_state(&head, left_by(&share, number, true, &s, &g));
             fold_merge(&state, &head);
             write_segment(&state, &share, &piece, &sink, &s, &g);
         }

@@ -68,7 +68,7 @@ INLINE void take_vectors(light_t best[LIST], const block_t *b)
 {
     UNROLLED for (int first = 0; first < UNROLL * VECTOR; first += LIST) {
         if (first >= b->vectors * VECTOR)
-            return;
+            continue;
         light_t list[LIST];
         UNROLLED for (int i = 0; i < LIST; i++) {
             const int v = (first + i) / VECTOR, j = (first + i) % VECTOR;

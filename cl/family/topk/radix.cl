@@ -35,7 +35,7 @@ __kernel void radix_start(TOPK_PARAMETERS)
 
 __kernel void radix_count(TOPK_PARAMETERS)
 {
-    const geometry_t *g = &geometry;
+    const geometry_t copy = geometry, *g = &copy; /* see core/parameters.cl */
     __global radix_t *radix = row_radix(scratch, &grid);
     __local uint *counts = (__local uint *)room;
     const uint lane = get_local_id(0), lanes = get_local_size(0);
@@ -101,7 +101,7 @@ __kernel void radix_choose(TOPK_PARAMETERS)
 
 __kernel void radix_gather(TOPK_PARAMETERS)
 {
-    const geometry_t *g = &geometry;
+    const geometry_t copy = geometry, *g = &copy; /* see core/parameters.cl */
     __global radix_t *radix = row_radix(scratch, &grid);
     const ulong row = grid.first_batch + get_group_id(0);
     __global entry_t *list = (__global entry_t *)scratch + lists.to + row * lists.k;

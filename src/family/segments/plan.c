@@ -68,13 +68,9 @@ static foldcl_status choose_team(fcl_planner *p, fcl_team *team)
     foldcl_choices *f = &p->forced;
     if (f->merge == FOLDCL_MERGE_EACH_STEP)
         return UNSUPPORTED(p->error, "segments cannot be merged after each step");
-    const bool no_teams = p->traits->quirks.breaks_segment_teams && p->request->input_count > 1;
-    if (no_teams && (f->strategy > FOLDCL_STRATEGY_WORK_ITEM || f->merge || f->lanes > 1))
-        return UNSUPPORTED(
-            p->error, "llvmpipe's compiler crashes on teams that take segments of several inputs");
     const policy_t *policy = policy_of(p);
     const int64_t columns = p->kept_is_inner ? p->workers_across : 1;
-    const bool alone = no_teams || columns >= policy->teams_below;
+    const bool alone = columns >= policy->teams_below;
     const int64_t size = max64(p->traits->subgroup_width, policy->least_team);
     *team = alone ? (fcl_team){policy->alone_group, 1, 1} : (fcl_team){size, size, 1};
     p->schedule->why_strategy = alone ? "a work-item takes its segments in turn"

@@ -265,11 +265,13 @@ static foldcl_status plan_reading(const topk_t *t)
 {
     static const fcl_shape_kind kind = SHAPE_TOPK;
     const fcl_recipe *r = t->p->recipe;
-    TRY(fcl_plan_access(t->p, (fcl_reading){.one_output = true,
-                                            .keeps_heads = true,
-                                            .fills_blocks = true,
-                                            .most_block = t->policy->most_block,
-                                            .kind = &kind}));
+    TRY(fcl_plan_access(t->p,
+                        (fcl_reading){.one_output = true,
+                                      .keeps_heads = true,
+                                      .fills_blocks = true,
+                                      .most_block = t->policy->most_block /
+                                                    (t->p->traits->quirks.few_registers ? 2 : 1),
+                                      .kind = &kind}));
     /* A block's elements are marked in one word. */
     if (r->unroll * r->vector > 64)
         return UNSUPPORTED(t->p->error, "topk needs unroll times vector to be at most 64, not %d",

@@ -43,8 +43,7 @@ INLINE void visit_all(fold_t *state, input_t in, number_t worker, uint lane, boo
 
 __kernel void of_the_kit(PARAMETERS)
 {
-    /* llvmpipe's compiler crashes if it is given the address of the parameter itself. */
-    const geometry_t g = geometry;
+    const geometry_t g = geometry; /* see core/parameters.cl */
     const sink_t sink = SINK;
     const team_t team = join_team(item_number(), &grid);
     const number_t worker = worker_of(&team, 0);
