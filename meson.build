@@ -15,6 +15,11 @@ add_project_arguments(
   '-D_FILE_OFFSET_BITS=64',
   cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wvla',
     '-Wmissing-prototypes', '-Wno-missing-field-initializers'),
+  # MinGW's isnan and isfinite set this off for every double.
+  windows ? cc.get_supported_arguments('-Wno-float-conversion') : [],
+  cc.get_id() == 'msvc' ? ['/experimental:c11atomics', '-D_CRT_SECURE_NO_WARNINGS'] : [],
+  # Apple has deprecated all of OpenCL, and hides its own additions to POSIX from strict programs.
+  host_machine.system() == 'darwin' ? ['-DCL_SILENCE_DEPRECATION', '-D_DARWIN_C_SOURCE'] : [],
   language: 'c')
 
 public_include = include_directories('include')
@@ -32,7 +37,7 @@ endif
 
 want_tests = get_option('tests').disable_auto_if(meson.is_subproject() or windows)
 cmocka = dependency('cmocka', required: want_tests)
-if cmocka.found() or (get_option('program') and not windows)
+if cmocka.found() or get_option('program')
   subdir('tools')
 endif
 if cmocka.found()

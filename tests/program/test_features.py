@@ -75,6 +75,18 @@ def test_segments(foldcl, bound):
         assert_array_equal(places[i], part.argmax(0) if begin < end else -1)
 
 
+@pytest.mark.parametrize("dtype, text, value", [
+    ("i64", "-9223372036854775808", -2**63), ("i64", "9007199254740993.0", 2**53 + 1),
+    ("i64", "-1.000000000000000001e18", -10**18 - 1), ("i64", "1200e-2", 12), ("i64", "-0", 0),
+    ("i64", "0x1p4", 16), ("u64", "18446744073709551615", 2**64 - 1), ("u64", "1e19", 10**19),
+    ("u64", "0xfffffffffffffffe", 2**64 - 2), ("u64", "0x2000000000000.1p4", 2**53 + 1),
+])
+def test_a_whole_parameter_keeps_every_digit(foldcl, dtype, text, value):
+    options = ["--map", "n", "--param", f"n:{dtype}={text}", "--vector", 1]
+    run = foldcl.run("reduce", "max", foldcl.save(np.zeros(1, "i4")), *options)
+    assert run.stdout == f"{value}\n"
+
+
 @pytest.mark.parametrize(
     "args, status, words",
     [
@@ -83,6 +95,12 @@ def test_segments(foldcl, bound):
         ("sum --map x*y", 1, "map:1:3"),
         ("sum --map x --param a", 2, "NAME=VALUE"),
         ("sum --map x --param a:i32=1.5", 2, "type i32"),
+        ("sum --map x --param a=9223372036854775808", 2, "type i64"),
+        ("sum --map x --param a:i64=9007199254740992.5", 2, "type i64"),
+        ("sum --map x --param a:u64=18446744073709551616", 2, "type u64"),
+        ("sum --map x --param a:u64=1e99999999999", 2, "type u64"),
+        ("sum --map x --param a:i64=0x1.00000000000001p0", 2, "type i64"),
+        ("sum --map x --param a:u32=-1", 2, "type u32"),
         ("sum --segments offsets.npy", 2, "--axis"),
         ("sum --segments offsets.npy --axis 1", 1, "position 2"),
         ("sum --segments in.npy --axis 1", 1, "i32 or i64"),

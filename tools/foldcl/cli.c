@@ -1,21 +1,22 @@
 #include "cli.h"
 
+#include "system.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void clear_progress(void)
 {
-    if (isatty(STDERR_FILENO))
+    if (system_has_terminal())
         fputs("\r\033[K", stderr);
 }
 
 void show_progress(const char *format, ...)
 {
-    if (!isatty(STDERR_FILENO))
+    if (!system_has_terminal())
         return;
     clear_progress();
     va_list args;
@@ -24,8 +25,7 @@ void show_progress(const char *format, ...)
     va_end(args);
 }
 
-__attribute__((format(printf, 2, 0))) static void tell(const char *kind, const char *format,
-                                                       va_list args)
+PRINTS(2, 0) static void tell(const char *kind, const char *format, va_list args)
 {
     clear_progress();
     fprintf(stderr, "foldcl: %s", kind);

@@ -5,16 +5,17 @@
 #include "number.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE };
 
 /* These print "foldcl: ..." to standard error, and evaluate to the exit status. */
-void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void complain(const char *format, ...) PRINTS(1, 2);
 #define FAILED(...) (complain(__VA_ARGS__), EXIT_FAILED)
 #define USAGE(...) (complain(__VA_ARGS__), EXIT_USAGE)
 
 /* The same for "foldcl: warning: ...", unless FOLDCL_LOG is off. */
-void caution(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void caution(const char *format, ...) PRINTS(1, 2);
 
 /* Returns early on failure. Only for code that has nothing to clean up. */
 #define TRY(call)                                                                                  \
@@ -25,7 +26,7 @@ void caution(const char *format, ...) __attribute__((format(printf, 1, 2)));
     } while (0)
 
 /* Overwrites one line of standard error if it is a terminal. */
-void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void show_progress(const char *format, ...) PRINTS(1, 2);
 void clear_progress(void);
 
 /* A whole file of at most `limit` bytes with a 0 after it, to be freed, or NULL after a message. */
@@ -35,6 +36,9 @@ char *read_text(const char *path, size_t limit);
 int flush_output(void);
 
 void print_json_string(const char *text);
+
+/* The lines that `foldcl devices` has under a device's name. */
+void print_device(FILE *to, const foldcl_device_info *d);
 
 /* Shows a message of the library's, if FOLDCL_LOG asks for its level. */
 void print_log(void *user, foldcl_log_level level, const char *message);

@@ -10,20 +10,21 @@ static const char *type_name(cl_device_type type)
     return type & CL_DEVICE_TYPE_GPU ? "gpu" : type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
 }
 
-static void print_text(size_t index, const foldcl_device_info *d, bool is_default)
+void print_device(FILE *to, const foldcl_device_info *d)
 {
     static const char *const exchanges[] = {"", "local memory", "inline PTX", "native subgroups"};
-    printf("%s%zu: %s%s\n", index ? "\n" : "", index, d->name, is_default ? " (default)" : "");
-    printf("   type           %s, by %s\n", type_name(d->type), d->vendor);
-    printf("   platform       %s\n", d->platform);
-    printf("   version        %s, driver %s\n", d->version, d->driver);
-    printf("   compute units  %d, groups of up to %d\n", d->compute_units, d->max_group_size);
-    printf("   memory         %" PRIu64 " MiB, up to %" PRIu64 " MiB a buffer, %" PRIu64
-           " KiB local\n",
-           d->global_bytes >> 20, d->max_alloc_bytes >> 20, d->local_bytes >> 10);
-    printf("   f64            %s\n", d->fp64 ? "yes" : "no");
-    printf("   f16, bf16      yes (%s cl_khr_fp16)\n", d->fp16 ? "has" : "without");
-    printf("   lane exchange  %s, subgroups of %d\n", exchanges[d->exchange], d->subgroup_width);
+    fprintf(to, "   type           %s, by %s\n", type_name(d->type), d->vendor);
+    fprintf(to, "   platform       %s\n", d->platform);
+    fprintf(to, "   version        %s, driver %s\n", d->version, d->driver);
+    fprintf(to, "   compute units  %d, groups of up to %d\n", d->compute_units, d->max_group_size);
+    fprintf(to,
+            "   memory         %" PRIu64 " MiB, up to %" PRIu64 " MiB a buffer, %" PRIu64
+            " KiB local\n",
+            d->global_bytes >> 20, d->max_alloc_bytes >> 20, d->local_bytes >> 10);
+    fprintf(to, "   f64            %s\n", d->fp64 ? "yes" : "no");
+    fprintf(to, "   f16, bf16      yes (%s cl_khr_fp16)\n", d->fp16 ? "has" : "without");
+    fprintf(to, "   lane exchange  %s, subgroups of %d\n", exchanges[d->exchange],
+            d->subgroup_width);
 }
 
 static void print_json(size_t index, const foldcl_device_info *d, bool is_default)
@@ -74,7 +75,9 @@ int run_devices(int argc, char **argv)
             fputs(listed++ ? ",\n" : "\n", stdout);
             print_json(i, &info, devices[i] == chosen);
         } else {
-            print_text(i, &info, devices[i] == chosen);
+            printf("%s%zu: %s%s\n", i ? "\n" : "", i, info.name,
+                   devices[i] == chosen ? " (default)" : "");
+            print_device(stdout, &info);
         }
     }
     fputs(json ? "\n]\n" : "", stdout);

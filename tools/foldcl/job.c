@@ -7,19 +7,19 @@
 
 #define OFFSETS FOLDCL_MAX_INPUTS
 
-/* In long double, which is exact wherever the view comes near to fitting. */
+/* In double, which is exact wherever the view comes near to fitting. */
 static int check_view(const job_t *job, bool strided)
 {
-    long double low = (long double)job->offset, high = low, count = 1;
+    double low = (double)job->offset, high = low, count = 1;
     for (int axis = job->view_shape.count - 1; axis >= 0; axis--) {
-        const long double size = (long double)job->view_shape.item[axis];
-        const long double stride = strided ? (long double)job->strides[0].item[axis] : count;
+        const double size = (double)job->view_shape.item[axis];
+        const double stride = strided ? (double)job->strides[0].item[axis] : count;
         *(stride < 0 ? &low : &high) += (size - 1) * stride;
         count *= size;
     }
-    if (count > 0 && (low < 0 || high >= (long double)job->inputs[0].header.count))
+    if (count > 0 && (low < 0 || high >= (double)job->inputs[0].header.count))
         return FAILED(
-            "the view is out of bounds: its shape, strides and offset reach element %.0Lf, "
+            "the view is out of bounds: its shape, strides and offset reach element %.0f, "
             "but the file has %" PRId64 " elements",
             low < 0 ? low : high, job->inputs[0].header.count);
     return EXIT_OK;

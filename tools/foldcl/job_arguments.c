@@ -1,12 +1,13 @@
 /* Reads the command line of `reduce` and `explain`. */
 #include "job.h"
-#include "save.h"
+#include "parameter.h"
+#include "place.h"
+#include "system.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define LARGEST_SOURCE (1 << 20)
 
@@ -138,41 +139,13 @@ static int check_files(const job_t *job)
         paths[i] =
             i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
         for (int j = 0; j < i; j++)
-            if (save_collides(paths[i], paths[j]))
+            if (place_collides(paths[i], paths[j]))
                 return USAGE("two results would be written to %s",
                              strcmp(paths[i], "-") != 0 ? paths[i] : paths[j]);
-        if (!job->files.count && strcmp(paths[i], "-") != 0 && save_collides(paths[i], "-"))
+        if (!job->files.count && strcmp(paths[i], "-") != 0 && place_collides(paths[i], "-"))
             return USAGE("two results would be written to %s, which is standard output too",
                          paths[i]);
     }
-    return EXIT_OK;
-}
-
-/* NAME[:TYPE]=VALUE. With no type, a whole number is i32 if it fits, and any other is `real`. */
-static int read_parameter(const char *text, foldcl_dtype real, char *name, size_t capacity,
-                          foldcl_parameter *parameter)
-{
-    const char *value = strchr(text, '=');
-    if (!value || (size_t)(value - text) >= capacity)
-        return USAGE("--param: \"%s\" is not NAME=VALUE or NAME:TYPE=VALUE", text);
-    snprintf(name, capacity, "%.*s", (int)(value++ - text), text);
-    char *type = strchr(name, ':'), *end = NULL;
-    int one = 0;
-    if (type) {
-        *type = 0;
-        TRY(parse_dtypes("--param", type + 1, &parameter->dtype, 1, &one));
-    }
-    const long double number = strtold(value, &end);
-    const bool whole = !value[strspn(value, "+-0123456789")];
-    if (!type)
-        parameter->dtype = !whole ? real : fabsl(number) <= INT32_MAX ? FOLDCL_I32 : FOLDCL_I64;
-    parameter->name = name;
-    number_set(&parameter->value, parameter->dtype, 0, number);
-    if (end == value || *end ||
-        (!is_real(parameter->dtype) &&
-         number_get(&parameter->value, parameter->dtype, 0) != number))
-        return USAGE("--param: \"%s\" is not a value of type %s", value,
-                     foldcl_dtype_name(parameter->dtype));
     return EXIT_OK;
 }
 
@@ -233,8 +206,7 @@ static int read_view(const given_t *given, job_t *job)
 
 static int read_memory(const char *text, job_t *job)
 {
-    const long pages = sysconf(_SC_PHYS_PAGES);
-    job->most_held = pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) / 4 : UINT64_MAX;
+    job->most_held = system_memory() / 4;
     if (text)
         TRY(parse_bytes("--max-memory", text, &job->stream.max_memory));
     if (text && job->stream.max_memory / 4 < job->most_held)

@@ -1,8 +1,8 @@
 /* The foldcl program: picks the command. It never calls setlocale, so numbers
  * are read and written the same everywhere. */
 #include "cli.h"
+#include "system.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -76,7 +76,10 @@ static const struct {
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
      "                        code, segments, exact, range, parts\n"
      "  --random N            run N random trials instead\n"
-     "  --seed S              the first of their seeds; default 0\n" DEVICE_OPTION,
+     "  --seed S              the first of their seeds; default 0\n"
+     "  --report FILE         write the device's description, and each failing trial with its\n"
+     "                        kernels; if the driver hangs or crashes, that trial "
+     "too\n" DEVICE_OPTION,
      run_selftest},
 };
 
@@ -147,8 +150,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* A file over its size limit should be a write error, which is cleaned up. */
-    signal(SIGXFSZ, SIG_IGN);
+    system_start();
     const int status = dispatch(argc, argv);
     return flush_output() == EXIT_OK ? status : EXIT_FAILED;
 }

@@ -16,7 +16,12 @@ typedef struct {
 bool mapping_open(FILE *file, size_t size, bool writable, mapping_t *mapping);
 bool mapping_open_temporary(size_t size, mapping_t *mapping);
 
-/* A new file in $TMPDIR or /tmp that has no name, or NULL. */
+/* A new file in TEMPORARY_FOLDER that is gone once it is closed and no longer mapped, or NULL. */
+#ifdef _WIN32
+#define TEMPORARY_FOLDER "%TEMP%"
+#else
+#define TEMPORARY_FOLDER "$TMPDIR or /tmp"
+#endif
 FILE *open_temporary(void);
 
 /* Gives back its memory. The contents come from the file again when they are used. */

@@ -1,30 +1,39 @@
+program_include = include_directories('.', '..')
+system_folder = windows ? 'windows' : 'posix'
+
+# What it takes to read benchmark cases, which some tests do too.
+case_sources = [program_files, files('cases.c', 'cli.c', 'options.c', system_folder / 'system.c')]
+
 # Linked statically, so that it runs from any prefix.
-program = executable('foldcl', program_files,
+program = executable('foldcl', case_sources,
   files(
     'bench.c',
-    'cases.c',
-    'cli.c',
     'devices.c',
     'job.c',
     'job_arguments.c',
     'limit.c',
     'main.c',
-    'mapping.c',
     'measure.c',
     'npy.c',
     'npy_header.c',
-    'options.c',
+    'parameter.c',
     'print.c',
     'reduce.c',
+    'report.c',
     'save.c',
     'selftest.c',
-    'signals.c',
+    'selftest_sections.c',
     'surprises.c',
     'timing.c',
     'tune.c',
+    system_folder / 'mapping.c',
+    system_folder / 'place.c',
+    system_folder / 'signals.c',
   ),
-  # For madvise and _SC_PHYS_PAGES.
-  c_args: ['-D_DEFAULT_SOURCE', '-D_DARWIN_C_SOURCE'],
-  include_directories: '..',
+  windows ? import('windows').compile_resources('windows/foldcl.rc',
+    depend_files: 'windows/foldcl.manifest', include_directories: 'windows') : [],
+  # For madvise.
+  c_args: '-D_DEFAULT_SOURCE',
+  include_directories: program_include,
   dependencies: [foldcl_static_dep, check_dep],
   install: get_option('program'))

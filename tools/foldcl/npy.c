@@ -1,12 +1,11 @@
 #include "npy.h"
 
 #include "signals.h"
+#include "system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define STEP_BYTES (256 << 10)
 
@@ -86,7 +85,7 @@ static int spool(FILE *from, const char *path, size_t bytes, npy_file *file)
 {
     FILE *to = open_temporary();
     if (!to)
-        return FAILED("cannot make a temporary file for %s in $TMPDIR or /tmp: %s", path,
+        return FAILED("cannot make a temporary file for %s in %s: %s", path, TEMPORARY_FOLDER,
                       strerror(errno));
     int status = copy_data(from, path, bytes, &file->header, to);
     if (status == EXIT_OK && !mapping_open(to, bytes, false, &file->mapping))
@@ -102,11 +101,10 @@ static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file 
     TRY(read_header(from, path, &file->header, &start));
     const size_t size = foldcl_dtype_size(file->header.dtype);
     const uint64_t bytes = (uint64_t)file->header.count * size;
-    struct stat status;
-    const bool regular =
-        from != stdin && fstat(fileno(from), &status) == 0 && S_ISREG(status.st_mode);
-    if (regular && (uint64_t)status.st_size - start < bytes)
-        return report_short(path, (uint64_t)status.st_size - start, bytes);
+    uint64_t length = 0;
+    const bool regular = from != stdin && file_size(from, &length);
+    if (regular && length - start < bytes)
+        return report_short(path, length - start, bytes);
     if (bytes > SIZE_MAX / 2)
         return FAILED("%s: too large for this machine's addresses", path);
     if (regular && !file->header.swapped && start % size == 0 &&
@@ -114,7 +112,7 @@ static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file 
         file->data = file->mapping.base + start;
         file->source = from;
         signals_name_input(&file->mapping, path);
-        return fseeko(from, (off_t)bytes, SEEK_CUR) ? report_unread(from, path, 0, bytes) : EXIT_OK;
+        return file_seek(from, start + bytes) ? EXIT_OK : report_unread(from, path, 0, bytes);
     }
     if (bytes > most_held)
         return spool(from, path, (size_t)bytes, file);
@@ -127,12 +125,7 @@ static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file 
 /* It never waits, since the writer of a pipe may be waiting for the results. */
 static void check_end(FILE *from, const char *path)
 {
-    const int flags = fcntl(fileno(from), F_GETFL);
-    if (flags < 0 || fcntl(fileno(from), F_SETFL, flags | O_NONBLOCK) != 0)
-        return;
-    const bool goes_on = ungetc(getc(from), from) != EOF;
-    fcntl(fileno(from), F_SETFL, flags);
-    if (goes_on)
+    if (file_has_more(from))
         caution("%s: the bytes after the array's data are ignored", path);
 }
 
@@ -143,9 +136,8 @@ void npy_check_end_of_stdin(void)
 
 int npy_check_whole(const npy_file *file, const char *path)
 {
-    struct stat status;
-    if (file->source && fstat(fileno(file->source), &status) == 0 &&
-        (uint64_t)status.st_size < file->mapping.size)
+    uint64_t length = 0;
+    if (file->source && file_size(file->source, &length) && length < file->mapping.size)
         return FAILED("%s: the file was cut short during the run", path);
     return EXIT_OK;
 }

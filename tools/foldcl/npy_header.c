@@ -4,8 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-static bool fault(npy_header *header, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+static bool fault(npy_header *header, const char *format, ...) PRINTS(2, 3);
 static bool fault(npy_header *header, const char *format, ...)
 {
     va_list args;

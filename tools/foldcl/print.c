@@ -36,9 +36,9 @@ static word_t format_real(foldcl_dtype dtype, double x)
 
 static word_t format_element(const foldcl_tensor *t, int64_t at)
 {
-    const long double x = number_get(t->data, t->dtype, at);
+    const double x = number_get(t->data, t->dtype, at);
     if (is_real(t->dtype))
-        return format_real(t->dtype, (double)x);
+        return format_real(t->dtype, x);
     word_t w;
     if (t->dtype == FOLDCL_BOOL)
         snprintf(w.text, sizeof w.text, "%s", x != 0 ? "true" : "false");
@@ -47,7 +47,7 @@ static word_t format_element(const foldcl_tensor *t, int64_t at)
     else if (t->dtype == FOLDCL_U64)
         snprintf(w.text, sizeof w.text, "%" PRIu64, ((const uint64_t *)t->data)[at]);
     else
-        snprintf(w.text, sizeof w.text, "%.0Lf", x);
+        snprintf(w.text, sizeof w.text, "%.0f", x);
     return w;
 }
 

@@ -11,19 +11,18 @@
 
 static int allocate(const job_t *job, foldcl_tensor *tensor, mapping_t *mapping)
 {
-    long double bytes = (long double)foldcl_dtype_size(tensor->dtype);
+    double bytes = (double)foldcl_dtype_size(tensor->dtype);
     for (int axis = 0; axis < tensor->rank; axis++)
-        bytes *= (long double)tensor->shape[axis];
+        bytes *= (double)tensor->shape[axis];
     if (!tensor->dtype)
         return EXIT_OK;
-    if (bytes < (long double)(SIZE_MAX / 2) && bytes > (long double)job->most_held) {
+    if (bytes < (double)(SIZE_MAX / 2) && bytes > (double)job->most_held) {
         if (!mapping_open_temporary((size_t)bytes, mapping))
-            return FAILED("no memory or temporary file for a result of %.0Lf bytes: %s", bytes,
+            return FAILED("no memory or temporary file for a result of %.0f bytes: %s", bytes,
                           strerror(errno));
         tensor->data = mapping->base;
-    } else if (bytes >= (long double)(SIZE_MAX / 2) ||
-               !(tensor->data = malloc((size_t)bytes + 1))) {
-        return FAILED("no memory for a result of %.0Lf bytes", bytes);
+    } else if (bytes >= (double)(SIZE_MAX / 2) || !(tensor->data = malloc((size_t)bytes + 1))) {
+        return FAILED("no memory for a result of %.0f bytes", bytes);
     }
     return EXIT_OK;
 }
@@ -101,6 +100,9 @@ static int reduce(job_t *job)
     /* What is missing from a file's last page reads as zeros, with no bus error. */
     for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
         TRY(npy_check_whole(&job->inputs[i], job->paths[i]));
+    /* On Windows, a result cannot replace a file that is still mapped. */
+    for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
+        npy_close(&job->inputs[i]);
     return status == FOLDCL_OK ? deliver(job) : FAILED("%s", error.message);
 }
 

@@ -2,151 +2,25 @@
 
 #include "npy.h"
 #include "signals.h"
+#include "system.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define MOST_LINKS 40
-
-/* `name` in the folder of `path`, to be freed, or NULL. */
-static char *beside(const char *path, const char *name)
+static bool stage(save_t *file, int number)
 {
-    const char *slash = strrchr(path, '/');
-    const int folder = slash && *name != '/' ? (int)(slash + 1 - path) : 0;
-    const size_t size = (size_t)folder + strlen(name) + 1;
-    char *joined = malloc(size);
-    if (joined)
-        snprintf(joined, size, "%.*s%s", folder, path, name);
-    return joined;
-}
-
-/* Where the file is, or would be made: a link is followed even if it leads to nothing yet. To be
- * freed, or NULL with the cause in errno. */
-static char *find_target(const char *path)
-{
-    if (access(path, F_OK) == 0)
-        return realpath(path, NULL);
-    char *target = strdup(path), link[PATH_MAX];
-    for (int links = 0; target; links++) {
-        const ssize_t length = readlink(target, link, sizeof link - 1);
-        if (length < 0)
-            break;
-        link[length] = 0;
-        char *next = links < MOST_LINKS ? beside(target, link) : NULL;
-        free(target);
-        target = next;
-        errno = links < MOST_LINKS ? ENOMEM : ELOOP;
-    }
-    return target;
-}
-
-static bool look_at(const char *path, struct stat *status)
-{
-    return path &&
-           (strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, status) : stat(path, status)) == 0;
-}
-
-static bool is_same_file(const char *path, const char *other, struct stat *status)
-{
-    struct stat second;
-    return look_at(path, status) && look_at(other, &second) && status->st_dev == second.st_dev &&
-           status->st_ino == second.st_ino;
-}
-
-/* Whether both lead to one name in one folder. */
-static bool is_same_place(const char *path, const char *other)
-{
-    char *targets[] = {find_target(path), find_target(other)}, *folders[2] = {NULL};
-    const char *names[2] = {"", ""};
-    for (int i = 0; i < 2 && targets[i]; i++) {
-        folders[i] = beside(targets[i], ".");
-        names[i] = strrchr(targets[i], '/') ? strrchr(targets[i], '/') + 1 : targets[i];
-    }
-    struct stat status;
-    const bool same =
-        strcmp(names[0], names[1]) == 0 && is_same_file(folders[0], folders[1], &status);
-    for (int i = 0; i < 2; i++) {
-        free(targets[i]);
-        free(folders[i]);
-    }
-    return same;
-}
-
-bool save_collides(const char *path, const char *other)
-{
-    if (strcmp(path, other) == 0)
-        return strcmp(path, "/dev/null") != 0;
-    struct stat status;
-    const bool same = is_same_file(path, other, &status);
-    if (strcmp(path, "-") == 0 || strcmp(other, "-") == 0)
-        return same && S_ISREG(status.st_mode);
-    /* A device or a pipe takes both. Each of two hard links gets a new file of its own. */
-    return same ? S_ISREG(status.st_mode) && (status.st_nlink == 1 || is_same_place(path, other))
-                : is_same_place(path, other);
-}
-
-static bool write_and_close(FILE *to, const save_t *file, bool sync)
-{
+    if (strcmp(file->path, "-") == 0)
+        return npy_write(stdout, file->tensor, file->mapping);
+    FILE *to = place_open(file->path, number, &file->place);
     if (!to)
         return false;
     const bool written = npy_write(to, file->tensor, file->mapping) && fflush(to) == 0 &&
-                         (!sync || fsync(fileno(to)) == 0);
+                         (!file->place.temporary || file_sync(to));
     const int cause = errno;
     const bool closed = fclose(to) == 0;
     errno = written ? errno : cause;
     return written && closed;
-}
-
-static mode_t new_file_mode(void)
-{
-    const mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-/* Gives its descriptor, or -1. */
-static int make_temporary(save_t *file, int number)
-{
-    char *name =
-        (file->target = find_target(file->path)) ? beside(file->target, ".foldcl-XXXXXX") : NULL;
-    if (!name)
-        return -1;
-    signals_defer();
-    const int descriptor = mkstemp(name);
-    file->temporary = descriptor < 0 ? NULL : name;
-    signals_set_temporary(number, file->temporary);
-    signals_resume();
-    if (descriptor < 0)
-        free(name);
-    return descriptor;
-}
-
-static bool stage(save_t *file, int number)
-{
-    struct stat status;
-    if (strcmp(file->path, "-") == 0)
-        return npy_write(stdout, file->tensor, file->mapping);
-    const bool exists = stat(file->path, &status) == 0;
-    /* Any name that the final rename would refuse must be refused now. */
-    if (!exists && (errno != ENOENT || !*file->path))
-        return false;
-    if (exists && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(file->path, "wb"), file, false);
-    if (exists && access(file->path, W_OK) != 0)
-        return false;
-    const int descriptor = make_temporary(file, number);
-    if (descriptor < 0)
-        return false;
-    /* Some file systems have no modes to set. */
-    fchmod(descriptor, exists ? status.st_mode & 0777 : new_file_mode());
-    FILE *to = fdopen(descriptor, "wb");
-    if (!to)
-        close(descriptor);
-    return write_and_close(to, file, true);
 }
 
 int save_begin(save_t *files, int count)
@@ -162,13 +36,14 @@ int save_end(save_t *files, int count, int status)
     status = status == EXIT_OK ? flush_output() : status;
     signals_defer();
     for (int i = 0; i < count; i++) {
-        if (files[i].temporary && status == EXIT_OK && rename(files[i].temporary, files[i].target))
+        place_t *place = &files[i].place;
+        if (place->temporary && status == EXIT_OK && !place_replace(place))
             status = FAILED("cannot write %s: %s", files[i].path, strerror(errno));
-        if (files[i].temporary && status != EXIT_OK)
-            remove(files[i].temporary);
+        if (place->temporary && status != EXIT_OK)
+            remove(place->temporary);
         signals_set_temporary(i, NULL);
-        free(files[i].temporary);
-        free(files[i].target);
+        free(place->temporary);
+        free(place->target);
     }
     signals_resume();
     return status;

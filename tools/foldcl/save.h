@@ -3,18 +3,14 @@
 #define SAVE_H
 
 #include "mapping.h"
+#include "place.h"
 
 typedef struct {
     const char *path;
     const foldcl_tensor *tensor;
     const mapping_t *mapping; /* that its data may lie in */
-
-    char *target;    /* the path with symbolic links followed */
-    char *temporary; /* beside that; NULL unless it exists */
+    place_t place;
 } save_t;
-
-/* Whether writing to one path would lose what is written to the other. "-" is standard output. */
-bool save_collides(const char *path, const char *other);
 
 /* Writes the files beside their targets, and replaces none yet. Devices, pipes and standard output
  * are written directly. */

@@ -1,26 +1,20 @@
 #include "timing.h"
 
+#include "system.h"
+
 #include <stdlib.h>
-#include <time.h>
 
 #define MOST_BATCHES 11
-
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
-}
 
 static foldcl_status time_batch(cl_command_queue queue, call_fn call, void *user, int calls,
                                 double *seconds, foldcl_error *error)
 {
     foldcl_status status = FOLDCL_OK;
-    const double start = now();
+    const double start = system_seconds();
     for (int i = 0; status == FOLDCL_OK && i < calls; i++)
         status = call(user, error);
     const cl_int code = clFinish(queue);
-    *seconds = (now() - start) / calls;
+    *seconds = (system_seconds() - start) / calls;
     return status ? status : trial_check_cl(code, "clFinish", error);
 }
 

@@ -1,8 +1,11 @@
 install_headers('../../include/foldcl/foldcl.h', '../../include/foldcl/dlpack.h', subdir: 'foldcl')
 
+# OpenCL has no .pc file to name if CMake found it, or if it is Apple's framework.
+opencl_has_pc = opencl.type_name() == 'pkgconfig'
 import('pkgconfig').generate(libraries.get_shared_lib(),
   description: 'Reductions of N-d tensors on any OpenCL device',
-  requires: opencl)
+  requires: opencl_has_pc ? opencl : [],
+  libraries: opencl_has_pc ? [] : opencl)
 
 # Written by hand, since Meson's cmake module needs CMake itself to be installed.
 cmake_dir = get_option('libdir') / 'cmake' / 'foldcl'
@@ -10,7 +13,10 @@ to_prefix = '../..'
 foreach part : get_option('libdir').split('/')
   to_prefix = to_prefix / '..'
 endforeach
-shared_name = windows ? 'libfoldcl.dll.a' : import('fs').name(libraries.get_shared_lib().full_path())
+shared_name = import('fs').name(libraries.get_shared_lib().full_path())
+if windows
+  shared_name = cc.get_argument_syntax() == 'msvc' ? 'foldcl.lib' : 'libfoldcl.dll.a'
+endif
 foreach name : ['foldcl-config.cmake', 'foldcl-config-version.cmake']
   configure_file(input: name + '.in', output: name, format: 'cmake@', install_dir: cmake_dir,
     configuration: {

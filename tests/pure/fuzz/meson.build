@@ -5,13 +5,12 @@ readers = {
   'tuning': [],
   'cache': [],
   'state': [],
-  'cases': [program_files, files('../../../tools/foldcl/cases.c', '../../../tools/foldcl/cli.c',
-    '../../../tools/foldcl/options.c')],
+  'cases': case_sources,
 }
 foreach name, needed : readers
   target = executable('fuzz_' + name, 'fuzz_' + name + '.c', needed,
     get_option('fuzz') ? [] : 'replay.c',
-    include_directories: [private_include, '../../../tools', '../../../tools/foldcl'],
+    include_directories: [private_include, program_include],
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     dependencies: [foldcl_static_dep, check_dep])
   test('fuzz_' + name, target, args: meson.current_source_dir() / 'seeds' / name, suite: 'pure')

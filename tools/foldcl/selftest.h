@@ -1,0 +1,28 @@
+/* What selftest.c, which runs trials, shares with selftest_sections.c, which lists them. */
+#ifndef SELFTEST_H
+#define SELFTEST_H
+
+#include "random_trial.h"
+#include "report.h"
+
+typedef struct {
+    foldcl_context *context;
+    foldcl_device_info info;
+    report_t report;
+    char section[32], replay[48]; /* of the trials under way; the options that run them */
+    int in_section;               /* trials so far */
+    int passed, failed, skipped;
+} selftest_t;
+
+/* False if it fails. A device may lack a type, or the room for a forced plan. It must do the rest.
+ */
+bool selftest_try(selftest_t *t, trial_t trial, bool may_skip);
+
+/* `only` is a list of sections, or NULL for all. */
+int selftest_check_sections(const char *only);
+void selftest_sections(selftest_t *t, const char *only);
+
+/* Each operator once. */
+void selftest_quickly(selftest_t *t);
+
+#endif
