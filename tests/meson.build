@@ -57,9 +57,11 @@ suites = {
   'pure/plan': 'pure',
   'pure/normalise': 'pure',
   'pure/quirks': 'pure',
+  'pure/devices': 'pure',
   'kernels/huge': 'huge',
 }
-add_test_setup('usual', exclude_suites: 'huge', is_default: true)
+# Those that are left out run only when they are named.
+add_test_setup('usual', exclude_suites: ['huge', 'compilers', 'install', 'systems'], is_default: true)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'host/dlpack': 'host'}
 endif
@@ -80,8 +82,16 @@ foreach path, suite : suites
     suite: suite, priority: priority, timeout: 1800)
 endforeach
 
+# For tools/registers.py.
+executable('case_kernels', 'drivers/case_kernels.c', case_sources,
+  include_directories: [private_include, program_include],
+  dependencies: [foldcl_static_dep, check_dep])
+
 mishap = shared_module('mishap', 'program/mishap.c', override_options: 'b_sanitize=none')
-built = {'FOLDCL': program, 'MISHAP_LIBRARY': mishap}
+bad_driver = shared_module('bad_driver', 'program/bad_driver.c',
+  include_directories: public_include, dependencies: [opencl, dependency('dl')],
+  override_options: 'b_sanitize=none')
+built = {'FOLDCL': program, 'MISHAP_LIBRARY': mishap, 'BAD_DRIVER': bad_driver}
 built += {
   'SHARED_LIBRARY': libraries.get_shared_lib(),
   'STATE_FILE': executable('state_file', 'install/state_file.c', dependencies: foldcl_dep),
@@ -111,9 +121,11 @@ foreach path, suite : {
   'program/mishaps': 'program',
   'program/outputs': 'program',
   'program/surprises': 'program',
+  'program/selftest': 'program',
   'program/mpi': 'mpi',
   'install/install': 'install',
   'install/released': 'install',
+  'install/systems': 'systems',
 }
   folder = path.split('/')[0]
   name = path.split('/')[1]

@@ -71,6 +71,14 @@ def test_pkg_config(prefix, tmp_path, static):
     assert run(tmp_path / "first") == "6 15\n"
 
 
+def test_opencl_that_cmake_finds_gets_into_the_pkg_config_file(clone, tmp_path):
+    need("cmake")
+    env = {**os.environ, "PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
+    run("meson", "setup", tmp_path, clone, "-Dtests=disabled", "-Dmpi=disabled", env=env)
+    flags = run("pkg-config", "--libs", tmp_path / "meson-private/foldcl.pc", env=env)
+    assert "-lfoldcl" in flags and "OpenCL" in flags
+
+
 def test_pkg_config_for_mpi(prefix, tmp_path):
     need("mpicc")
     env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
@@ -121,31 +129,6 @@ def test_a_header_compiles_alone_and_keeps_the_opencl_version(header, language, 
     compiler = "mpicc" if header.name == "mpi.h" else "cc"
     need(compiler)
     run(compiler, "-x", language, *flags, "-", input=source)
-
-
-def test_the_library_builds_for_windows(clone, tmp_path):
-    tools = "x86_64-w64-mingw32-"
-    need(tools + "gcc")
-    # Windows' OpenCL.dll is stood in for by an import library of the same names.
-    (tmp_path / "CL").symlink_to("/usr/include/CL")
-    names = set(re.findall(r"^(cl[A-Z]\w+)\(", Path("/usr/include/CL/cl.h").read_text(), re.M))
-    (tmp_path / "OpenCL.def").write_text("LIBRARY OpenCL.dll\nEXPORTS\n" + "\n".join(names))
-    run(tools + "dlltool", "-d", "OpenCL.def", "-l", "libOpenCL.a", cwd=tmp_path)
-    (tmp_path / "OpenCL.pc").write_text(
-        f"Name: OpenCL\nDescription:\nVersion: 3\n"
-        f"Cflags: -I{tmp_path}\nLibs: -L{tmp_path} -lOpenCL\n"
-    )
-    (tmp_path / "cross.ini").write_text(
-        f"[binaries]\nc = '{tools}gcc'\nar = '{tools}ar'\npkgconfig = 'pkg-config'\n"
-        f"[properties]\npkg_config_libdir = '{tmp_path}'\n"
-        "[host_machine]\nsystem = 'windows'\n"
-        "cpu_family = 'x86_64'\ncpu = 'x86_64'\nendian = 'little'\n"
-    )
-    options = ["--cross-file=cross.ini", "--werror", "--buildtype=plain"]
-    run("meson", "setup", "build", clone, *options, cwd=tmp_path)
-    run("ninja", "-C", "build", cwd=tmp_path)
-    exports = run(tools + "objdump", "-p", tmp_path / "build/src/libfoldcl-0.dll")
-    assert "foldcl_reduce_host" in exports and "] fcl_" not in exports
 
 
 def test_the_manual_covers_every_public_name_and_variable():

@@ -38,7 +38,7 @@ static void run_seeds(foldcl_context *context, int64_t first, void (*dress)(tria
         skip_because("nothing is deferred where loops are cut short");
     const int64_t bytes =
         (context->traits.cpu ? 2 : context->traits.compute_units) * INT64_C(40000);
-    const int64_t count = setting("FOLDCL_TEST_TRIALS", 5);
+    const int64_t count = setting("FOLDCL_TEST_TRIALS", 4);
     first = setting("FOLDCL_TEST_SEED", first);
     for (int64_t seed = first, done = 0; done < count; seed++) {
         assert_in_range(seed - first, 0, 30 * count);

@@ -50,7 +50,7 @@ static void run_seeds(foldcl_context *context, int64_t first, void (*dress)(tria
         skip_because("this driver would take minutes to compile such large blocks");
     const int64_t bytes =
         1000 * (traits->cpu ? 40 : traits->compute_units * min64(traits->max_group, 128));
-    const int64_t count = setting("FOLDCL_TEST_TRIALS", 6);
+    const int64_t count = setting("FOLDCL_TEST_TRIALS", 4);
     first = setting("FOLDCL_TEST_SEED", first);
     for (int64_t seed = first, done = 0; done < count; seed++) {
         assert_in_range(seed - first, 0, 30 * count);

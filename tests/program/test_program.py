@@ -220,7 +220,3 @@ def test_tune_stores_a_file_that_later_runs_load(foldcl):
     stored.write_text(stored.read_text()[:-4])
     run = foldcl.run(*command)
     assert "cut short" in run.stderr and run.stdout == "179700\n"
-
-
-def test_selftest_counts_its_trials(foldcl):
-    assert foldcl.run("selftest", "--random", 2).stdout.endswith("2 passed, 0 failed, 0 skipped\n")
