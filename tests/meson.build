@@ -27,6 +27,7 @@ watches = ['-Wl,--wrap=clEnqueueNDRangeKernel', '-Wl,--wrap=clSetKernelArg']
 # The longest first, so that the cores finish together. `kernels` is worth
 # repeating on another version of POCL, and `portable` on every implementation.
 suites = {
+  'kernels/deferred': 'portable',
   'kernels/layouts': 'kernels',
   'kernels/property': 'portable',
   'kernels/values': 'kernels',
@@ -34,7 +35,6 @@ suites = {
   'kernels/families': 'portable',
   'kernels/kit': 'portable',
   'kernels/short_axes': 'portable',
-  'kernels/deferred': 'portable',
   'host/faults': 'limits',
   'kernels/accuracy': 'kernels',
   'kernels/compilers': 'compilers',

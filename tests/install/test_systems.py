@@ -138,7 +138,7 @@ def test_a_refused_output_loses_nothing_on_windows(wine, tmp_path, second, statu
 def test_the_cache_and_the_tuning_file_on_windows(wine, tmp_path):
     np.save(tmp_path / "in.npy", X)
     env = {"FOLDCL_CACHE_DIR": "new\\cache", "FOLDCL_TUNING_FILE": "new\\tuning"}
-    env["FOLDCL_LOG"] = "info"
+    env |= {"FOLDCL_CACHE": "on", "FOLDCL_LOG": "info"}
     wine("tune", "--quick", "--only", "packed_rows.wide", cwd=tmp_path, more_env=env)
     logs = [wine("reduce", "max", "in.npy", cwd=tmp_path, more_env=env).stderr for _ in range(2)]
     assert b"disk cache hit" not in logs[0] and b"disk cache hit" in logs[1]
