@@ -113,9 +113,7 @@ foldcl_status foldcl_context_create(const foldcl_context_params *params, foldcl_
         return INVALID(error, "the pointer that should receive the context is NULL");
     *context = NULL;
     TRY(CHECK_RESERVED(params, "the context's parameters", error));
-    uint64_t rest = 0;
-    memcpy(&rest, params->reserved_bytes, sizeof params->reserved_bytes);
-    TRY(fcl_check_reserved(&rest, 1, "the context's parameters", error));
+    TRY(CHECK_RESERVED_BYTES(params, "the context's parameters", error));
     foldcl_context *made = calloc(1, sizeof *made);
     if (!made)
         return NO_MEMORY(error);

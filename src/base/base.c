@@ -104,6 +104,15 @@ foldcl_status fcl_check_reserved(const uint64_t *words, size_t count, const char
     return extended ? check_extension(words, what, error) : FOLDCL_OK;
 }
 
+foldcl_status fcl_check_reserved_bytes(const uint8_t *bytes, size_t count, const char *what,
+                                       foldcl_error *error)
+{
+    uint64_t any = 0;
+    for (size_t i = 0; i < count; i++)
+        any |= bytes[i];
+    return fcl_check_reserved(&any, 1, what, error);
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);

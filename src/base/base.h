@@ -53,6 +53,13 @@ foldcl_status fcl_check_reserved(const uint64_t *words, size_t count, const char
 #define CHECK_RESERVED(params, what, error)                                                        \
     fcl_check_reserved((params)->reserved, COUNT_OF((params)->reserved), what, error)
 
+/* The same for the few bytes that follow a small field, which must all be zero. */
+foldcl_status fcl_check_reserved_bytes(const uint8_t *bytes, size_t count, const char *what,
+                                       foldcl_error *error);
+#define CHECK_RESERVED_BYTES(params, what, error)                                                  \
+    fcl_check_reserved_bytes((params)->reserved_bytes, sizeof((params)->reserved_bytes), what,     \
+                             error)
+
 /* Not cryptographic. Pass one hash as the seed of the next to chain them. */
 uint64_t fcl_hash(const void *data, size_t size, uint64_t seed);
 

@@ -75,7 +75,8 @@ static char *read_open_file(HANDLE file, size_t limit, size_t *size)
         free(data);
         return NULL;
     }
-    data[ *size = got] = 0;
+    *size = got;
+    data[got] = 0;
     return data;
 }
 

@@ -106,9 +106,7 @@ static foldcl_status read_operator(const foldcl_output *output, int number, fcl_
                                    foldcl_error *error)
 {
     TRY(CHECK_RESERVED(output, "an output", error));
-    uint64_t rest = 0;
-    memcpy(&rest, output->reserved_bytes, sizeof output->reserved_bytes);
-    TRY(fcl_check_reserved(&rest, 1, "an output", error));
+    TRY(CHECK_RESERVED_BYTES(output, "an output", error));
     if (!foldcl_op_name(output->op))
         return INVALID(error, "outputs[%d].op is %d, which is not an operator", number, output->op);
     const fcl_operator *op = fcl_operator_of(output->op);

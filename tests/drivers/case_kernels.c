@@ -1,8 +1,7 @@
 /* The kernels of benchmark cases, for tools/registers.py.
  *
  *   case_kernels FILE               prints the name and class of each case
- *   case_kernels FILE TARGET CASE   prints the kernels that one launches, its build options and
- * source
+ *   case_kernels FILE TARGET CASE   prints one's kernels, build options and source
  *
  * An empty FILE means the built-in cases. The target is gfx90a, gfx1100 or intel. The last is the
  * default device, which also builds the program. The exit status is a foldcl_status. */

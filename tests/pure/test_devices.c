@@ -244,6 +244,18 @@ static void too_few_bytes_of_parameters_are_named_as_the_cause(void **state)
                      LEAST_PARAMETER_BYTES);
 }
 
+static void every_reserved_byte_of_a_contexts_parameters_must_be_zero(void **state)
+{
+    for (size_t i = 0; i < sizeof(((foldcl_context_params *)NULL)->reserved_bytes); i++) {
+        foldcl_context_params params = {.device = &embedded};
+        params.reserved_bytes[i] = 1;
+        foldcl_context *context = NULL;
+        foldcl_error error;
+        expect_refusal(foldcl_context_create(&params, &context, &error), &error,
+                       FOLDCL_ERROR_INVALID, "reserved");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +263,7 @@ int main(void)
         cmocka_unit_test(the_largest_discrete_gpu_that_can_be_used_is_chosen),
         cmocka_unit_test(a_small_gpu_gets_short_enqueues),
         cmocka_unit_test(too_few_bytes_of_parameters_are_named_as_the_cause),
+        cmocka_unit_test(every_reserved_byte_of_a_contexts_parameters_must_be_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
