@@ -69,7 +69,6 @@ DEFINE_ACROSS(across_sum_int, int, ADD)
 DEFINE_ACROSS(across_sum_ulong, ulong, ADD)
 DEFINE_ACROSS(across_either, int, EITHER)
 DEFINE_ACROSS(across_least, int, SMALLER)
-DEFINE_SPREAD(spread_value, VALUE)
 
 /* A comparison's result as a mask of outputs, which can be combined with others. */
 #define MASK(comparison) hidden_mask(CONVERT(W(int), comparison))
@@ -122,18 +121,17 @@ INLINE V(int) component_rows(void)
 /* Adding up magnitudes or squares finds NaN, in one instruction for each vector: the sum is NaN
  * only if an element is. A CPU's starts at 1, since denormal sums would be slow. */
 #define EMPTY_PROBE ON_CPU
-#if IN_IS_REAL && ON_CPU
-#define NAN_PROBE(probe, x) ((x) * (x) + (probe))
-#elif IN_IS_REAL
-#define NAN_PROBE(probe, x) ((probe) + fabs(x))
+#define NAN_PROBE(probe, x) CAT(NAN_PROBE_, IS_REAL(VALUE))(probe, x)
+#define NAN_PROBE_0(probe, x) (probe)
+#if ON_CPU
+#define NAN_PROBE_1(probe, x) ((x) * (x) + (probe))
 #else
-#define NAN_PROBE(probe, x) (probe)
+#define NAN_PROBE_1(probe, x) ((probe) + fabs(x))
 #endif
-DEFINE_ACROSS(across_probe, VALUE, ADD)
 
 /* REAL_MAX or REAL_MIN, but NaN if either is, where that too is one instruction. */
 #define HAS_NAN_MAX (NVIDIA >= 8 && IN_IS_REAL && IN_BYTES <= 4)
-#if HAS_NAN_MAX
+#if NVIDIA >= 8
 INLINE float nan_best(float a, float b, bool smallest)
 {
     if (smallest)

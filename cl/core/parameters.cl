@@ -1,6 +1,9 @@
 /* The parameters that every kernel starts with, so that one host routine sets them.
  * A family's come after.
  *
+ * A launch is idle if it has no rounds, one split with no tiles, empty views, and zeros for the
+ * family's argument. A kernel must then touch no tensor. See src/runtime/warm.h.
+ *
  * Read input only through a copy of `geometry`, or in a function that takes it by value. Readers
  * loop over its sources, and llvmpipe 22 crashes on a parameter that is read at a computed offset. */
 /* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, STAGED. */

@@ -4,15 +4,16 @@
 
 /* Numbered as in src/runtime/probe.c. */
 #ifdef cl_khr_fp64
-#define TYPE_NUMBER (IS(int) + 2 * IS(uint) + 3 * IS(long) + 4 * IS(ulong) + 5 * IS(float) + 6 * IS(double))
+#define TYPE_NUMBER (IS(int) + 2 * IS(uint) + 3 * IS(long) + 4 * IS(ulong) + 5 * IS(float) + 6 * IS(double) + \
+                     7 * IS(float2) + 8 * IS(double2))
 #else
-#define TYPE_NUMBER (IS(int) + 2 * IS(uint) + 3 * IS(long) + 4 * IS(ulong) + 5 * IS(float))
+#define TYPE_NUMBER (IS(int) + 2 * IS(uint) + 3 * IS(long) + 4 * IS(ulong) + 5 * IS(float) + 7 * IS(float2))
 #endif
 
 #define SIZED(n) __attribute__((reqd_work_group_size(1 + (ANSWER >> 4 * n) % 16, 1, 1)))
 /* In a function, a declaration cannot start with __kernel. */
 #define KERNEL(n, size) void __kernel size foldcl_digit##n(__global int *unused)
-#define EACH_DIGIT(line) line(0) line(1) line(2) line(3) line(4)
+#define EACH_DIGIT(line) line(0) line(1) line(2) line(3) line(4) line(5)
 
 #if PROBES_OPERATOR
 
@@ -45,7 +46,7 @@ __kernel void foldcl_calls_interface(__global long *numbers)
 #define IS(type) __builtin_types_compatible_p(int, type)
 #endif
 #define STATE_BYTES (sizeof(OWN(state_t)) < 2047 ? sizeof(OWN(state_t)) : 2047)
-#define ANSWER (TYPE_NUMBER | STATE_BYTES << 3 | __alignof__(OWN(state_t)) / 4 << 14)
+#define ANSWER (TYPE_NUMBER | STATE_BYTES << 4 | __alignof__(OWN(state_t)) / 4 << 15)
 #define DEFINITION(n) KERNEL(n, SIZED(n)) {}
 
 #else

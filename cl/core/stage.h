@@ -7,7 +7,7 @@
 #ifndef __OPENCL_C_VERSION__
 #include "core/arguments.h"
 /* The host has room for the most, and passes only those in use. */
-#define INPUTS 4
+#define INPUTS 16
 #endif
 
 /* A nest is a few loops, one inside the next. Its turn n lies at the offset

@@ -54,12 +54,13 @@
 #define CONVERT(type, x) CAT(convert_, type)(x)
 #define BITCAST(type, x) CAT(as_, type)(x)
 
-/* The kinds of element type. IN_KIND, IN_BYTES and VALUE describe what the
- * operators take in: the input's elements, or a map's values. */
+/* The kinds of element type. IN_KIND, IN_BYTES and VALUE describe what the present
+ * operator takes in: the input's elements, or a map's values. */
 #define KIND_BOOL 0
 #define KIND_SIGNED 1
 #define KIND_UNSIGNED 2
 #define KIND_REAL 3
+#define KIND_COMPLEX 4
 #define IN_IS_REAL (IN_KIND == KIND_REAL)
 
 /* Traits of the six types that arithmetic is done in. */
@@ -133,8 +134,8 @@
 #define COMPONENTS_V(type) union { V(type) all; type at[VECTOR]; }
 #define COMPONENTS_W(type) union { W(type) all; type at[WIDTH]; }
 
-typedef V(VALUE) value_v;
-typedef W(VALUE) value_w;
+#define value_v V(VALUE)
+#define value_w W(VALUE)
 typedef W(INDEX) index_w;
 
 /* A block makes so many steps along the run. Each gives one vector, unless the reader transposes. */

@@ -1,7 +1,9 @@
 /* min, max and maxabs with indices. A block is searched for its best element
- * only if its peak can win, which is rare after the first few. */
-/* Needs: BACKWARD, COLUMNS, INDEX, IN_BYTES, MAGNITUDE, NVIDIA, ON_CPU, ROWS, SKIP_NAN,
- * SMALLEST, UNROLL, WHOLE_SLICES. */
+ * only if its peak can win, which is rare after the first few.
+ *
+ * Of equal elements, the lowest index wins. For LAST_INDEX, the state's indices are mirrored. */
+/* Needs: BACKWARD, COLUMNS, INDEX, IN_BYTES, LAST_INDEX, MAGNITUDE, MASKS, NVIDIA, ON_CPU, ROWS,
+ * SKIP_NAN, SMALLEST, UNROLL, WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \
@@ -26,28 +28,31 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
-/* A block's rows, numbered in logical order. */
+#define MIRRORED(index) (LAST_INDEX ? NO_INDEX - 1 - (index) : (index))
+
+/* A block's rows, numbered in the order in which they win ties. */
+#define FROM_THE_END (BACKWARD != LAST_INDEX)
 #define BLOCK_ROWS (UNROLL * ROWS)
 
 INLINE V(int) PER_SLOT(ordinals)(int v)
 {
     const V(int) row = v * ROWS + component_rows();
-    return BACKWARD ? BLOCK_ROWS - 1 - row : row;
+    return FROM_THE_END ? BLOCK_ROWS - 1 - row : row;
 }
 
 INLINE index_w PER_SLOT(index_of)(W(int) ordinal, const block_t *b)
 {
-    const W(uint) row = BITCAST(W(uint), BACKWARD ? BLOCK_ROWS - 1 - ordinal : ordinal);
+    const W(uint) row = BITCAST(W(uint), FROM_THE_END ? BLOCK_ROWS - 1 - ordinal : ordinal);
     const W(UNSIGNED(INDEX)) index = (UNSIGNED(INDEX))b->index +
                                      CONVERT(W(UNSIGNED(INDEX)), row / ROWS) * (UNSIGNED(INDEX))b->vector_weight +
                                      CONVERT(W(UNSIGNED(INDEX)), row % ROWS) * (UNSIGNED(INDEX))b->row_weight;
-    return BITCAST(W(INDEX), index);
+    return BITCAST(W(INDEX), MIRRORED(index));
 }
 
 /* A tie counts only if the block starts before the best so far. */
 INLINE bool PER_SLOT(can_win)(W(RESULT) peak, const state_t *s, const block_t *b)
 {
-    const W(int) is_earlier = BACKWARD ? (W(int))0 == 0 : MASK(b->index < s->index);
+    const W(int) is_earlier = FROM_THE_END ? (W(int))0 == 0 : MASK((INDEX)MIRRORED((UNSIGNED(INDEX))b->index) < s->index);
     return WHOLE_SLICES || any_output(MASK(peak == s->best) ? is_earlier : MASK(!BEATS(s->best, peak)));
 }
 
@@ -72,7 +77,7 @@ INLINE V(RESULT) PER_SLOT(raised_scores)(const block_t *b, int v)
 #if IN_WORDS && !MAGNITUDE
     return raised(b, v) & (RESULT)(~0u << SCORE_SHIFT);
 #else
-    return PER_SLOT(scores)(b->x[v]) << SCORE_SHIFT;
+    return PER_SLOT(scores)(values(b, v)) << SCORE_SHIFT;
 #endif
 }
 
@@ -111,7 +116,7 @@ INLINE void take(state_t *s, const block_t *b)
     V(RESULT) keys = WORST;
     FOR_VECTORS(v, b) {
         const V(RESULT) key = PER_SLOT(raised_scores)(b, v) | BITCAST(V(RESULT), PER_SLOT(ordinals)(v) ^ flip);
-        const V(RESULT) counted_key = present(b, v) ? key : (V(RESULT))WORST;
+        const V(RESULT) counted_key = chosen(b, v) ? key : (V(RESULT))WORST;
         if (!HAS_HALF_KEYS || is_masked(b, v))
             keys = BETTER(counted_key, keys);
     }
@@ -120,7 +125,9 @@ INLINE void take(state_t *s, const block_t *b)
     if (!is_masked(b, 0))
         key = BETTER(key, PER_SLOT(best_half_key)(b));
 #endif
-    const state_t block = {.best = key >> SCORE_SHIFT, .index = PER_SLOT(index_of)((BITCAST(W(int), key) ^ flip) & 0xffff, b)};
+    state_t block = {.best = key >> SCORE_SHIFT, .index = PER_SLOT(index_of)((BITCAST(W(int), key) ^ flip) & 0xffff, b)};
+    if (MASKS)
+        block.index = PICK_W(INDEX, key == WORST, NO_INDEX, block.index);
     PER_SLOT(take_best)(s, block);
 }
 
@@ -131,12 +138,12 @@ INLINE W(int) PER_SLOT(first_match)(const block_t *b, V(RESULT) wanted, bool equ
 {
     V(int) matches = BLOCK_ROWS;
     UNROLLED for (int i = 0; i < UNROLL; i++) {
-        const int v = BACKWARD ? i : UNROLL - 1 - i;
+        const int v = FROM_THE_END ? i : UNROLL - 1 - i;
         if (v > 0 && v >= b->vectors)
             continue;
-        const V(RESULT) x = PER_SLOT(scores)(b->x[v]);
+        const V(RESULT) x = PER_SLOT(scores)(values(b, v));
         const V(int) match = CONVERT(V(int), !nan ? x == wanted : equal ? (x == wanted) | IS_NAN(x) : IS_NAN(x));
-        matches = match & present(b, v) ? PER_SLOT(ordinals)(v) : matches;
+        matches = match & chosen(b, v) ? PER_SLOT(ordinals)(v) : matches;
     }
     return across_least(matches);
 }
@@ -155,7 +162,7 @@ INLINE void take(state_t *s, const block_t *b)
     if (has_nan && !at_once)
         first = min(first, PER_SLOT(first_match)(b, wanted, false, true));
     state_t block = {.best = peak, .index = PER_SLOT(index_of)(first, b)};
-    if (SKIP_NAN)
+    if (SKIPS)
         block.index = PICK_W(INDEX, first == BLOCK_ROWS, NO_INDEX, block.index);
     if (has_nan && !WHOLE_SLICES)
         *s = merge(*s, block);
@@ -167,8 +174,8 @@ INLINE void take(state_t *s, const block_t *b)
 
 INLINE W(RESULT) finish(state_t s, long length)
 {
-#if SKIP_NAN
-    return PICK_W(RESULT, s.index == NO_INDEX, NAN, s.best);
+#if SKIPS
+    return PICK_W(RESULT, s.index == NO_INDEX, NO_RESULT, s.best);
 #else
     return s.best;
 #endif
@@ -176,5 +183,5 @@ INLINE W(RESULT) finish(state_t s, long length)
 
 INLINE index_w locate(state_t s)
 {
-    return SKIP_NAN ? PICK_W(INDEX, s.index == NO_INDEX, -1, s.index) : s.index;
+    return SKIPS ? PICK_W(INDEX, s.index == NO_INDEX, -1, MIRRORED(s.index)) : MIRRORED(s.index);
 }

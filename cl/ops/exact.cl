@@ -1,6 +1,6 @@
 /* The exact sum or mean, rounded once to the output's format. */
-/* Needs: COLUMNS, COUNTS, INDEX_BITS, IN_BYTES, MEAN, MOST_EXPONENT, PRECISION, ROWS, UNROLL,
- * VALUE, VALUES_BYTES, VECTOR, WIDTH. */
+/* Needs: COLUMNS, COUNTS, INDEX_BITS, IN_BYTES, LEAST_EXPONENT_BELOW_0, MEAN, MOST_EXPONENT,
+ * PRECISION, ROWS, UNROLL, VALUE, VALUES_BYTES, VECTOR, WIDTH. */
 
 #if VALUES_BYTES == 8
 #define RESULT double
@@ -138,8 +138,11 @@ INLINE UNSIGNED(RESULT) PER_SLOT(finish_single)(PER_SLOT(single) s, long length)
     const lead_t lead = lead_of(s.sum);
     if (lead.high == 0)
         return 0;
-    return round_lead(MEAN ? divide(lead, length, PRECISION + 1) : lead, PRECISION, MOST_EXPONENT, VALUES_BYTES == 8) |
-           (lead.negative ? sign : 0);
+    /* An 8-bit float saturates as it is stored, so it must stay finite until then. */
+    const bool saturates = VALUES_BYTES == 1;
+    const UNSIGNED(RESULT) size = round_lead(MEAN ? divide(lead, length, PRECISION + 1) : lead, PRECISION, -LEAST_EXPONENT_BELOW_0,
+                                             MOST_EXPONENT, VALUES_BYTES == 8);
+    return (saturates && size == infinity ? infinity - 1 : size) | (lead.negative ? sign : 0);
 }
 
 INLINE W(RESULT) finish(state_t s, long length)

@@ -19,7 +19,7 @@ INLINE state_t identity(void)
 INLINE void take(state_t *s, const block_t *b)
 {
 #if IN_BYTES <= 2 && TERM == TERM_VALUE
-    s->sum += CONVERT(W(ulong), narrow_sum(b));
+    s->sum += CONVERT(W(ulong), PER_SLOT(narrow_sum)(b));
 #elif IN_BYTES * (TERM == TERM_SQUARE ? 2 : 1) <= 2
     /* A block of narrow terms cannot overflow 32 bits. */
     V(int) sum = 0;

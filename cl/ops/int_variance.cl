@@ -1,12 +1,13 @@
 /* var and std of integers so narrow that their sum and sum of squares are
  * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
-/* Needs: CORRECTION, IN_BYTES, ON_CPU, REAL, REAL_BITS, ROOT. */
+/* Needs: CORRECTION, COUNTS, IN_BYTES, ON_CPU, REAL, REAL_BITS, ROOT. */
 
 #define RESULT REAL
 
 #define STATE \
     FIELD(LONG, sum) \
-    FIELD(ULONG, squares)
+    FIELD(ULONG, squares) \
+    FIELD_IF(COUNTS, LONG, count)
 typedef struct { STATE } state_t;
 
 INLINE state_t identity(void)
@@ -17,7 +18,7 @@ INLINE state_t identity(void)
 
 INLINE void take(state_t *s, const block_t *b)
 {
-    s->sum += CONVERT(W(long), narrow_sum(b));
+    s->sum += CONVERT(W(long), PER_SLOT(narrow_sum)(b));
 #if HAS_BYTE_DOT
     s->squares += (uint)add_up_bytes(b, true);
 #elif IN_BYTES == 1
@@ -41,12 +42,18 @@ INLINE void take(state_t *s, const block_t *b)
         squares += CONVERT(V(ulong), BITCAST(V(uint), elements(b, v, 0) * elements(b, v, 0)));
     s->squares += across_sum_ulong(squares);
 #endif
+#if COUNTS
+    s->count += CONVERT(W(long), count_of(b));
+#endif
 }
 
 INLINE state_t merge(state_t a, state_t b)
 {
     a.sum += b.sum;
     a.squares += b.squares;
+#if COUNTS
+    a.count += b.count;
+#endif
     return a;
 }
 
@@ -62,20 +69,26 @@ INLINE real_w PER_SLOT(small_to_real)(W(long) x)
 
 INLINE real_w finish(state_t s, long length)
 {
-    const REAL divisor = (REAL)length - CORRECTION;
+#if COUNTS
+    const W(long) count = max(s.count, 1l);
+    const real_w size = CONVERT(W(REAL), CONVERT(W(int), s.count)), share = 1 / fmax(size, (REAL)1);
+    const real_w divisor = (size > 0) & (size - CORRECTION > 0) ? size - CORRECTION : (real_w)NAN;
+#else
+    const long count = length;
+    const REAL size = length, share = 1 / size, divisor = size - CORRECTION;
     if (length == 0 || !(divisor > 0))
         return (REAL)NAN;
+#endif
     /* The plain formula is exact for a short slice. */
     if (length <= 1024) {
-        const W(long) spread = BITCAST(W(long), s.squares) * length - s.sum * s.sum;
-        const real_w plain = PER_SLOT(small_to_real)(spread) / ((REAL)length * divisor);
+        const W(long) spread = BITCAST(W(long), s.squares) * count - s.sum * s.sum;
+        const real_w plain = PER_SLOT(small_to_real)(spread) / (size * divisor);
         return ROOT ? sqrt(plain) : plain;
     }
     /* Centre on the integer nearest the mean, exactly. What is left to
      * subtract is then at most about half of the squares. */
-    const REAL share = 1 / (REAL)length;
     const W(long) centre = CONVERT(W(long), CONVERT(W(int), rint(CONVERT(W(REAL), s.sum) * share)));
-    const W(long) excess = s.sum - centre * length;
+    const W(long) excess = s.sum - centre * count;
     const W(ulong) squares = s.squares - BITCAST(W(ulong), centre) * BITCAST(W(ulong), s.sum + excess);
     const real_w off_centre = CONVERT(W(REAL), excess);
     const real_w variance = (CONVERT(W(REAL), squares) - off_centre * off_centre * share) / divisor;

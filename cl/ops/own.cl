@@ -1,13 +1,36 @@
 /* The caller's own operator. Its functions take one element and one state, so
  * here each output has a separate state. */
-/* Needs: COLUMNS, FILLS_PADDING, INDEX, INDICES_TARGET, ON_CPU, OWN_BYTES, OWN_RESULT, RAGGED,
- * ROWS, SKIP_NAN, SLOT, STATE_IS_PADDED, UNROLL, VALUE, VALUES_TARGET, VECTOR, WIDTH. */
+/* Needs: COLUMNS, FILLS_PADDING, INDEX, INDICES_TARGET, MASKS, ON_CPU, OWN_BYTES,
+ * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE,
+ * VALUES_TARGET, VECTOR, WIDTH. */
 
 #define RESULT OWN_RESULT
 #define CALLER(name) CAT(CAT(foldcl_own, SLOT), _##name)
 
 #define STATE_IS_ARRAY
+#if MASKS
+/* Its `length` counts the elements that the mask lets in: in two words, to need no padding. */
+typedef struct {
+    CALLER(state_t) own;
+    uint count[OWN_COUNT_BYTES / 4];
+} PER_SLOT(single);
+#define CALLERS(single) (single).own
+
+INLINE long PER_SLOT(length_of)(const PER_SLOT(single) *s)
+{
+    return upsample(s->count[1], s->count[0]);
+}
+
+INLINE void PER_SLOT(lengthen)(PER_SLOT(single) *s, long by)
+{
+    const long length = PER_SLOT(length_of)(s) + by;
+    s->count[0] = (uint)length;
+    s->count[1] = (uint)(length >> 32);
+}
+#else
 typedef CALLER(state_t) PER_SLOT(single);
+#define CALLERS(single) (single)
+#endif
 
 typedef struct {
     PER_SLOT(single) of[WIDTH];
@@ -19,17 +42,34 @@ typedef struct {
 INLINE state_t identity(void)
 {
     state_t s;
-    UNROLLED for (int c = 0; c < CALLS(WIDTH); c++)
-        s.of[c] = CALLER(identity)();
+    UNROLLED for (int c = 0; c < CALLS(WIDTH); c++) {
+        CALLERS(s.of[c]) = CALLER(identity)();
+#if MASKS
+        UNROLLED for (int w = 0; w < OWN_COUNT_BYTES / 4; w++)
+            s.of[c].count[w] = 0;
+#endif
+    }
     return s;
 }
 
+INLINE void PER_SLOT(count_block)(state_t *s, const block_t *b)
+{
+#if MASKS
+    V(int) each = 0;
+    FOR_VECTORS(v, b)
+        each += PICK_V(int, chosen(b, v), 1, 0);
+    const COMPONENTS_W(int) count = {across_sum_int(each)};
+    UNROLLED for (int c = 0; c < COLUMNS; c++)
+        PER_SLOT(lengthen)(&s->of[c], count.at[c]);
+#endif
+}
+
 /* Takes in component j of vector v, if it takes part. */
-INLINE void PER_SLOT(take_component)(PER_SLOT(single) *s, VALUE x, int takes_part, int v, int j, const block_t *b)
+INLINE void PER_SLOT(take_component)(CALLER(state_t) *s, VALUE x, int takes_part, int v, int j, const block_t *b)
 {
     const INDEX index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight +
                         j / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
-    if (((!SKIP_NAN && !is_masked(b, v)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
+    if (((!SKIPS && !is_masked(b, v)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
         CALLER(take)(s, x, index);
 }
 
@@ -41,13 +81,13 @@ INLINE void take(state_t *s, const block_t *b)
 {
     COMPONENTS_V(VALUE) x[UNROLL];
     COMPONENTS_V(int) counts[UNROLL];
-    PER_SLOT(single) part[VECTOR];
+    CALLER(state_t) part[VECTOR];
     UNROLLED for (int v = 0; v < UNROLL; v++) {
-        x[v].all = b->x[v < b->vectors ? v : 0];
+        x[v].all = values(b, v < b->vectors ? v : 0);
         counts[v].all = v < b->vectors ? counted(b, v) : (V(int))0;
     }
     _Pragma("nounroll") for (int j = 0; j < ROWS * COLUMNS; j++) {
-        PER_SLOT(single) single = CALLER(identity)();
+        CALLER(state_t) single = CALLER(identity)();
         FOR_VECTORS(v, b)
             PER_SLOT(take_component)(&single, x[v].at[j], counts[v].at[j], v, j, b);
         part[j] = single;
@@ -56,7 +96,8 @@ INLINE void take(state_t *s, const block_t *b)
         UNROLLED for (int j = 0; j < rows / 2 * COLUMNS; j++)
             part[j] = CALLER(merge)(part[j], part[j + (rows - rows / 2) * COLUMNS]);
     UNROLLED for (int c = 0; c < COLUMNS; c++)
-        s->of[c] = CALLER(merge)(s->of[c], part[c]);
+        CALLERS(s->of[c]) = CALLER(merge)(CALLERS(s->of[c]), part[c]);
+    PER_SLOT(count_block)(s, b);
 }
 
 #else
@@ -64,23 +105,28 @@ INLINE void take(state_t *s, const block_t *b)
 INLINE void take(state_t *s, const block_t *b)
 {
     UNROLLED for (int c = 0; c < COLUMNS; c++) {
-        PER_SLOT(single) single = s->of[c];
+        CALLER(state_t) single = CALLERS(s->of[c]);
         FOR_VECTORS(v, b) {
-            const COMPONENTS_V(VALUE) x = {b->x[v]};
+            const COMPONENTS_V(VALUE) x = {values(b, v)};
             const COMPONENTS_V(int) counts = {counted(b, v)};
             UNROLLED for (int j = c; j < CALLS(ROWS * COLUMNS); j += COLUMNS)
                 PER_SLOT(take_component)(&single, x.at[j], counts.at[j], v, j, b);
         }
-        s->of[c] = single;
+        CALLERS(s->of[c]) = single;
     }
+    PER_SLOT(count_block)(s, b);
 }
 
 #endif
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
-        a.of[c] = CALLER(merge)(a.of[c], b.of[c]);
+    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++) {
+        CALLERS(a.of[c]) = CALLER(merge)(CALLERS(a.of[c]), CALLERS(b.of[c]));
+#if MASKS
+        PER_SLOT(lengthen)(&a.of[c], PER_SLOT(length_of)(&b.of[c]));
+#endif
+    }
     return a;
 }
 
@@ -88,8 +134,12 @@ INLINE state_t merge(state_t a, state_t b)
 INLINE W(RESULT) finish(state_t s, long length)
 {
     COMPONENTS_W(RESULT) result = {0};
-    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
-        result.at[c] = CALLER(finish)(s.of[c], length);
+    UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++) {
+#if MASKS
+        length = PER_SLOT(length_of)(&s.of[c]);
+#endif
+        result.at[c] = CALLER(finish)(CALLERS(s.of[c]), length);
+    }
     return result.all;
 }
 #endif
@@ -99,9 +149,10 @@ INLINE W(long) locate(state_t s)
 {
     COMPONENTS_W(long) index = {0};
     UNROLLED for (int c = 0; c < CALLS(COLUMNS); c++)
-        index.at[c] = CALLER(locate)(s.of[c]);
+        index.at[c] = CALLER(locate)(CALLERS(s.of[c]));
     return index.all;
 }
 #endif
 
 #undef CALLER
+#undef CALLERS

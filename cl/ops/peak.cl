@@ -41,7 +41,7 @@ INLINE V(RESULT) PER_SLOT(scores)(value_v x)
 #endif
 }
 
-/* WORST where no element takes part, which only NaN can bring about. */
+/* WORST where no element takes part, or for MAGNITUDE 0. */
 INLINE W(RESULT) PER_SLOT(peak)(const block_t *b)
 {
 #if HAS_NAN_MAX && !SKIP_NAN

@@ -6,10 +6,11 @@
  * power of two. That scale is 1 until the squares come near an end of the range. So their sum is
  * never infinite: an infinite element makes it NaN. */
 /* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, ON_CPU, REAL, REAL_BITS,
- * REAL_RESULT, ROOT, SKIP_NAN, UNROLL, VALUE, WHOLE_SLICES. */
+ * REAL_RESULT, ROOT, UNROLL, VALUE, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 #define TRIES_FIRST
+#undef SCALES
 #if IN_IS_REAL && !IN_SQUARES_FIT
 #define SCALES 1
 #else
@@ -83,8 +84,8 @@ INLINE real_v PER_SLOT(deviations)(const state_t *s, const block_t *b, int v)
     const value_v anchor = spread_value(s->anchor);
 #if SCALES
     /* Each form is the one that such compilers fuse. Either way the product is exact. */
-    const real_v scale = spread_real(s->scale), all = ON_CPU ? b->x[v] * scale - anchor : mad(b->x[v], scale, -anchor);
-    return SKIP_NAN || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
+    const real_v scale = spread_real(s->scale), all = ON_CPU ? values(b, v) * scale - anchor : mad(values(b, v), scale, -anchor);
+    return SKIPS || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
 #else
     const value_v x = elements(b, v, anchor);
     return DIFFERENCE(V, x, anchor);
@@ -112,7 +113,7 @@ INLINE value_w PER_SLOT(any_element)(const state_t *s, const block_t *b)
 {
     value_v top = LOWEST(VALUE);
     FOR_VECTORS(v, b)
-        if (v == 0 || SKIP_NAN)
+        if (v == 0 || SKIPS)
             top = v == 0 ? elements(b, v, LOWEST(VALUE)) : ANCHOR_MAX(elements(b, v, LOWEST(VALUE)), top);
 #if SCALES
     return PER_SLOT(across_anchor)(top) * s->scale;
@@ -167,7 +168,7 @@ INLINE real_w PER_SLOT(measure_slice)(state_t *s, const block_t *b, real_w *move
 
 INLINE real_w PER_SLOT(measure)(state_t *s, const block_t *b, real_w *move)
 {
-    return holds_slices(b) && !SKIP_NAN ? PER_SLOT(measure_slice)(s, b, move) : PER_SLOT(measure_part)(s, b, move);
+    return holds_slices(b) && !SKIPS ? PER_SLOT(measure_slice)(s, b, move) : PER_SLOT(measure_part)(s, b, move);
 }
 
 INLINE void PER_SLOT(update)(state_t *s, const block_t *b, real_w squares, real_w move)

@@ -1,8 +1,18 @@
 /* An integer wide enough for any sum of VALUE, counted in its least denormals,
  * and the rounding of that. All is integer arithmetic, so every device agrees.
- * Compiled once, for the slots that use exact.cl. */
+ * Compiled once for each type of VALUE that exact.cl takes. */
 /* Needs: IN_BYTES, ON_CPU, VALUE. */
-#ifndef LIMBS
+
+#define wide_t CAT(wide_, VALUE)
+#define lead_t CAT(lead_, VALUE)
+#define digits_of CAT(digits_of_, VALUE)
+#define deposit CAT(deposit_, VALUE)
+#define deposit_pair CAT(deposit_pair_, VALUE)
+#define deposit_element CAT(deposit_element_, VALUE)
+#define carry CAT(carry_, VALUE)
+#define lead_of CAT(lead_of_, VALUE)
+#define divide CAT(divide_, VALUE)
+#define round_lead CAT(round_lead_, VALUE)
 
 #define VALUE_BITS UNSIGNED(VALUE)
 #define VALUE_FRACTION (IN_BYTES == 8 ? 52 : 23)
@@ -10,15 +20,10 @@
 #define VALUE_LEAST (IN_BYTES == 8 ? -1074 : -149)
 #define LIMBS WIDE_LIMBS(IN_BYTES)
 
-/* Limb i weighs 2^(32 i). It has room for 2^31 deposits before it must carry. */
-typedef struct {
-    long limb[LIMBS];
-    ulong marks; /* these three, and above them a count of blocks since the last carry */
-} wide_t;
-#define MARK_PLUS_INFINITY 1
-#define MARK_MINUS_INFINITY 2
-#define MARK_NAN 4
-#define MARK_BLOCK 8
+#undef LIMBS_IN_REGISTERS
+#undef FOR_LIMBS
+#undef FOR_ALL_LIMBS
+#undef FOR_MANY_LIMBS
 
 /* A GPU can keep ten limbs in registers, if no index into them is computed. */
 #if !ON_CPU && LIMBS == 10
@@ -37,6 +42,23 @@ typedef struct {
 #define FOR_ALL_LIMBS UNROLLED for
 #define FOR_MANY_LIMBS _Pragma("unroll 8") for
 #endif
+
+#if IN_BYTES == 8 ? !defined(HAS_WIDE_DOUBLE) : !defined(HAS_WIDE_FLOAT)
+#if IN_BYTES == 8
+#define HAS_WIDE_DOUBLE
+#else
+#define HAS_WIDE_FLOAT
+#endif
+
+/* Limb i weighs 2^(32 i). It has room for 2^31 deposits before it must carry. */
+typedef struct {
+    long limb[LIMBS];
+    ulong marks; /* these three, and above them a count of blocks since the last carry */
+} wide_t;
+#define MARK_PLUS_INFINITY 1
+#define MARK_MINUS_INFINITY 2
+#define MARK_NAN 4
+#define MARK_BLOCK 8
 
 /* value * 2^shift in three signed digits, for a value within 2^61 of 0. */
 INLINE int4 digits_of(long value, uint shift)
@@ -161,11 +183,11 @@ INLINE lead_t divide(lead_t lead, ulong divisor, int bits)
 }
 
 /* Rounds a magnitude that is not 0 to nearest even, in a format of `precision`
- * bits and exponents up to `most`. Gives its bits as an f32, or if `wide` an f64. */
-INLINE ulong round_lead(lead_t lead, int precision, int most, bool wide)
+ * bits and exponents from `least` to `most`. Gives its bits as an f32, or if `wide` an f64. */
+INLINE ulong round_lead(lead_t lead, int precision, int least, int most, bool wide)
 {
     const int fraction = wide ? 52 : 23, bias = wide ? 1023 : 127;
-    const int last = max(lead.exponent + 128 - precision, 2 - most - precision);
+    const int last = max(lead.exponent + 128 - precision, least + 1 - precision);
     const int kept = lead.exponent + 128 - last;
     if (kept < 0)
         return 0;

@@ -2,10 +2,18 @@
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
  * a mask, called an edge. In a stage, an edge may have several vectors. */
-/* Needs: HAS_WORDS, INDEX, PEELS, ROWS, UNROLL, WHOLE_SLICES. */
+/* Needs: EACH_ARRAY, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, UNROLL, WHOLE_SLICES. */
+
+/* A channel is the values that some operators take in: the elements, or those of one map on read.
+ * Each has an array, or if it is complex two. The first channel's is x. VALUES and IMAGINARIES name
+ * those of the present operator. */
+#define DECLARE_ARRAY(type, name) V(type) name[UNROLL];
 
 typedef struct {
-    value_v x[UNROLL];
+    EACH_ARRAY(DECLARE_ARRAY)
+#if MASKS
+    V(int) chosen[UNROLL]; /* the components that are present, and that the caller's mask lets in */
+#endif
 #if HAS_WORDS
     raw_0 words[UNROLL]; /* the same narrow elements as they lie in memory, in 32-bit words */
 #endif
@@ -40,7 +48,17 @@ INLINE V(int) present(const block_t *b, int v)
     return PEELS && v == 0 ? (rows < b->to) & (rows >= b->from) : rows < b->to;
 }
 
-/* How many they are in the whole block, for each output. */
+/* Those that take part, but for skipped NaN. */
+INLINE V(int) chosen(const block_t *b, int v)
+{
+#if MASKS
+    return b->chosen[v];
+#else
+    return present(b, v);
+#endif
+}
+
+/* How many are present in the whole block, for each output. */
 INLINE int present_rows(const block_t *b)
 {
     return b->is_edge && ROWS > 1 ? b->to - (PEELS ? b->from : 0) : b->vectors * ROWS;

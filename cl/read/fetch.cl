@@ -1,6 +1,6 @@
 /* Fetches through the reader of one input, and never outside its view. */
-/* Needs: COLUMNS, GATHERS, GROUPED, IS_DENSE, MAY_REVERSE, OVERREADS, PACK, PACKED, ROWS,
- * SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
+/* Needs: COLUMNS, GATHERS, GROUPED, IS_DENSE, IS_POSITION, MAY_REVERSE, OVERREADS, PACK, PACKED,
+ * ROWS, SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
 
 INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
 {
@@ -67,5 +67,10 @@ INLINE RAW FROM(fetch_edge)(input_t in, const cursor_t *c, offset_t row, const g
 
 INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
 {
-    return FROM(decode_one)(ELEMENTS(in)[FROM(row_at)(c, row, g)]);
+    const offset_t at = FROM(row_at)(c, row, g);
+#if IS_POSITION
+    return SOURCE(g)->base + at;
+#else
+    return FROM(decode_one)(ELEMENTS(in)[at]);
+#endif
 }

@@ -3,12 +3,14 @@
 
 INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
 {
-    if (VECTOR == 1)
-        return (RAW)(ELEMENTS(in)[at]);
+#if VECTOR == 1
+    return ELEMENTS(in)[at];
+#else
     COMPONENTS_V(SRC_STORAGE) x;
     UNROLLED for (int j = 0; j < VECTOR; j++)
         x.at[j] = ELEMENTS(in)[at + FROM(component_at)(j, s)];
     return x.all;
+#endif
 }
 
 INLINE bool FROM(can_fetch)(offset_t low, offset_t high, const source_t *s)

@@ -1,36 +1,22 @@
-/* Makes the same vector of every input into one of values, through the map if there is one. */
-/* Needs: COLUMNS, EACH_INPUT, MAPS, PARAMETER_VALUES, ROWS, VALUE, VECTOR. */
+/* Fills a block's vectors from those of the inputs: first the mask, and then each channel. */
+/* Needs: EACH_ARRAY, EACH_CHANNEL, EACH_INPUT, MASKS. */
 
-#define ELEMENT_PARAMETER(i) element_##i x##i,
-#define VECTOR_PARAMETER(i) vector_##i x##i,
-#define ARGUMENT(i) , x##i
+#define PUT_CHANNEL(n) put_channel_##n(EACH_INPUT(VARIABLE) b, v, g);
 
-INLINE VALUE element_of(EACH_INPUT(ELEMENT_PARAMETER) const geometry_t *g)
+INLINE void put_vector(EACH_INPUT(VECTOR_PARAMETER) block_t *b, int v, const geometry_t *g)
 {
-#if MAPS
-    return foldcl_map(0 EACH_INPUT(ARGUMENT) PARAMETER_VALUES(g));
-#else
-    return x0;
-#endif
+    put_mask(EACH_INPUT(VARIABLE) b, v, g);
+    EACH_CHANNEL(PUT_CHANNEL)
 }
 
-/* A map is scalar code, which a CPU's compiler makes into vectors again. It is
- * kept from the components that lie beside the slices. */
-#define OPEN_VECTOR(i) const union { vector_##i all; element_##i at[VECTOR]; } components##i = {x##i};
-#define COMPONENT(i) components##i.at[j],
+#define CLEAR_ARRAY(type, name) b->name[v] = 0;
 
-INLINE value_v vector_of(EACH_INPUT(VECTOR_PARAMETER) const block_t *b, int v, const geometry_t *g)
+/* For a vector that the block does not have, where a map must not see what was read in its place. */
+INLINE void clear_vector(block_t *b, int v)
 {
-#if MAPS
-    EACH_INPUT(OPEN_VECTOR)
-    const COMPONENTS_V(int) in_run = {present(b, v)};
-    COMPONENTS_V(VALUE) to = {0};
-    UNROLLED for (int j = 0; j < CALLS(ROWS * COLUMNS); j++)
-        if (in_run.at[j] && j % COLUMNS < b->columns)
-            to.at[j] = element_of(EACH_INPUT(COMPONENT) g);
-    return to.all;
-#else
-    return x0;
+    EACH_ARRAY(CLEAR_ARRAY)
+#if MASKS
+    b->chosen[v] = 0;
 #endif
 }
 

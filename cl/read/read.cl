@@ -1,5 +1,6 @@
 /* Reads blocks straight from global memory: the same vectors of every input. */
-/* Needs: COLUMNS, EACH_INPUT, HAS_WORDS, INDEX, RAGGED, ROWS, TRANSPOSES, UNROLL, VALUE. */
+/* Needs: COLUMNS, EACH_INPUT, HAS_WORDS, IMAGINARIES, INDEX, RAGGED, ROWS, TRANSPOSES, UNROLL,
+ * VALUE. */
 
 #define CAN_READ(i) && can_read_##i(c, vectors, g)
 
@@ -41,8 +42,12 @@ INLINE void read_block(block_t *b, input_t in, const cursor_t *c, int vectors, c
 {
     EACH_INPUT(READ_VECTORS)
     label_block(b, c, c->row, vectors, g);
-    UNROLLED for (int v = 0; v < UNROLL; v++)
-        b->x[v] = TRANSPOSES && v > 0 && v >= vectors ? (value_v)0 : vector_of(EACH_INPUT(NTH_VECTOR) b, v, g);
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        if (TRANSPOSES && v > 0 && v >= vectors)
+            clear_vector(b, v);
+        else
+            put_vector(EACH_INPUT(NTH_VECTOR) b, v, g);
+    }
 #if HAS_WORDS
     UNROLLED for (int v = 0; v < UNROLL; v++)
         b->words[v] = raw0[v];
@@ -62,7 +67,7 @@ INLINE void read_edge(block_t *b, input_t in, const cursor_t *c, offset_t row, o
     b->from = LARGER(begin - row, (offset_t)0);
     b->to = SMALLER(end - row, (offset_t)ROWS);
     EACH_INPUT(READ_EDGE)
-    b->x[0] = vector_of(EACH_INPUT(EDGE) b, 0, g);
+    put_vector(EACH_INPUT(EDGE) b, 0, g);
 #if HAS_WORDS
     b->words[0] = raw0;
 #endif
@@ -87,16 +92,25 @@ INLINE void read_masked(block_t *b, input_t in, const cursor_t *c, offset_t begi
     b->from = LARGER(begin - c->row, (offset_t)0);
     b->to = to;
     UNROLLED for (int v = 0; v < UNROLL; v++) {
-        b->x[v] = vector_of(EACH_INPUT(NTH_VECTOR) b, v, g);
+        put_vector(EACH_INPUT(NTH_VECTOR) b, v, g);
 #if HAS_WORDS
         b->words[v] = raw0[v];
 #endif
     }
 }
 
-#define READ_ELEMENT(i) read_element_##i(in, c, row, g),
+#ifndef IMAGINARIES
 
-INLINE VALUE read_element(input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
+#define READ_ELEMENT(i) const element_##i x##i = read_element_##i(in, c, row, g);
+
+/* Reads one value of the first channel, unless the mask leaves it out. */
+INLINE bool read_element(VALUE *x, input_t in, const cursor_t *c, offset_t row, const geometry_t *g)
 {
-    return element_of(EACH_INPUT(READ_ELEMENT) g);
+    EACH_INPUT(READ_ELEMENT)
+    if (!is_chosen(EACH_INPUT(VARIABLE) g))
+        return false;
+    *x = element_of_0(EACH_INPUT(VARIABLE) g);
+    return true;
 }
+
+#endif

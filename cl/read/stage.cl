@@ -87,7 +87,7 @@ INLINE int find_offsets(int offsets[UNROLL], int first, input_t in, int input, c
     raw_##i raw##i[UNROLL] = {0};                                             \
     vector_##i vectors##i[UNROLL];                                            \
     const int start##i = portion->start[i] + find_offsets(offsets, first, in, i, stage); \
-    fetch_staged_##i(raw##i, in, box, start##i, offsets, b, stage);           \
+    fetch_staged_##i(raw##i, in, box, start##i, offsets, b, stage, g);        \
     UNROLLED for (int v = 0; v < UNROLL; v++)                                 \
         vectors##i[v] = decode_##i(raw##i[v]);
 
@@ -108,7 +108,10 @@ INLINE void read_portion(block_t *b, input_t in, const box_t *box, const portion
     int offsets[UNROLL];
     EACH_INPUT(READ_STAGED)
     UNROLLED for (int v = 0; v < UNROLL; v++) {
-        b->x[v] = !MAPS || v == 0 || v < vectors ? vector_of(EACH_INPUT(NTH_VECTOR) b, v, g) : (value_v)0;
+        if (!MAPS || v == 0 || v < vectors)
+            put_vector(EACH_INPUT(NTH_VECTOR) b, v, g);
+        else
+            clear_vector(b, v);
 #if HAS_WORDS
         b->words[v] = raw0[v];
 #endif

@@ -105,7 +105,7 @@ INLINE void FROM(unload_cargo)(const FROM(cargo) *cargo, input_t in, const box_t
 /* Fetches a block, whose vectors lie at the given offsets from `start`. Words may reach a few vectors
  * past the stage's last element, where there is room for that. */
 INLINE void FROM(fetch_staged)(RAW raw[UNROLL], input_t in, const box_t *box, int start, const int offsets[UNROLL],
-                               const block_t *b, const stage_t *stage)
+                               const block_t *b, const stage_t *stage, const geometry_t *g)
 {
     const __local SRC_STORAGE *elements = FROM(staged)(in, stage);
     start += FROM(skew)(box);

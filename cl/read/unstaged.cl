@@ -1,6 +1,6 @@
-/* Reads an input that is broadcast, while another is staged. It is small, so the cache holds it.
- * The functions are those of staged.cl. */
-/* Needs: INPUT, SRC_STORAGE, UNROLL, VECTOR. */
+/* Reads an input that is broadcast, while another is staged. It is small, so the cache holds it. Or
+ * it is a position, as in position.cl. The functions are those of staged.cl. */
+/* Needs: INPUT, IS_POSITION, SRC_STORAGE, UNROLL, VECTOR. */
 
 typedef struct {
     uint nothing;
@@ -21,14 +21,20 @@ INLINE void FROM(unload_cargo)(const FROM(cargo) *cargo, input_t in, const box_t
 }
 
 INLINE void FROM(fetch_staged)(RAW raw[UNROLL], input_t in, const box_t *box, int start, const int offsets[UNROLL],
-                               const block_t *b, const stage_t *stage)
+                               const block_t *b, const stage_t *stage, const geometry_t *g)
 {
-    const __global SRC_STORAGE *elements = ELEMENTS(in) + (box->origin.of[INPUT] + start);
+    const offset_t origin = box->origin.of[INPUT] + start;
     FOR_VECTORS(v, b) {
         const COMPONENTS_V(int) exists = {present(b, v)};
         COMPONENTS_V(SRC_STORAGE) x;
-        UNROLLED for (int j = 0; j < VECTOR; j++)
-            x.at[j] = elements[exists.at[j] ? offsets[v] + j * stage->input[INPUT].component_step : offsets[0]];
+        UNROLLED for (int j = 0; j < VECTOR; j++) {
+            const int at = offsets[v] + j * stage->input[INPUT].component_step;
+#if IS_POSITION
+            x.at[j] = (SRC_STORAGE)SOURCE(g)->base + origin + at;
+#else
+            x.at[j] = (ELEMENTS(in) + origin)[exists.at[j] ? at : offsets[0]];
+#endif
+        }
         raw[v] = x.all;
     }
 }

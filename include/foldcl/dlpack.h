@@ -11,7 +11,8 @@
 /* FOLDCL_DTYPE_NONE if foldcl has no such type. */
 static inline foldcl_dtype foldcl_dtype_from_dlpack(DLDataType type)
 {
-    /* 6 is kDLBool, which DLPack names only from 0.8 on. */
+    /* Older versions of DLPack have no names for these codes: 5 is kDLComplex, 6 kDLBool,
+     * 10 kDLFloat8_e4m3fn and 12 kDLFloat8_e5m2. */
     static const struct {
         int code, bits;
         foldcl_dtype dtype;
@@ -20,7 +21,8 @@ static inline foldcl_dtype foldcl_dtype_from_dlpack(DLDataType type)
         {kDLInt, 32, FOLDCL_I32},   {kDLInt, 64, FOLDCL_I64},     {kDLUInt, 8, FOLDCL_U8},
         {kDLUInt, 16, FOLDCL_U16},  {kDLUInt, 32, FOLDCL_U32},    {kDLUInt, 64, FOLDCL_U64},
         {kDLFloat, 16, FOLDCL_F16}, {kDLBfloat, 16, FOLDCL_BF16}, {kDLFloat, 32, FOLDCL_F32},
-        {kDLFloat, 64, FOLDCL_F64},
+        {kDLFloat, 64, FOLDCL_F64}, {5, 64, FOLDCL_C64},          {5, 128, FOLDCL_C128},
+        {10, 8, FOLDCL_F8E4M3},     {12, 8, FOLDCL_F8E5M2},
     };
     for (size_t i = 0; type.lanes == 1 && i < sizeof types / sizeof types[0]; i++)
         if (types[i].code == type.code && types[i].bits == type.bits)

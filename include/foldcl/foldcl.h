@@ -51,9 +51,14 @@ extern "C" {
 #define FOLDCL_MAX_RANK 32
 /* Values and indices tensors of one reduction, together. */
 #define FOLDCL_MAX_RESULTS 20
-/* Tensors that a map reads: the input, and its map_inputs. */
+/* Tensors that maps can read, which are the input and its map_inputs, */
+#define FOLDCL_INPUT_LIMIT 8
+/* and those among them that have a letter: x, y, z and w. */
 #define FOLDCL_MAX_INPUTS 4
 #define FOLDCL_MAX_PARAMETERS 8
+
+/* An axis_count that reduces no axis, so that each element is a slice. */
+#define FOLDCL_NO_AXES (-0x7fffffff)
 
 /* The version of the library in use, such as "0.1.0". */
 FOLDCL_API const char *foldcl_version(void);
@@ -119,7 +124,11 @@ typedef enum foldcl_dtype {
     FOLDCL_F16,
     FOLDCL_BF16,
     FOLDCL_F32,
-    FOLDCL_F64
+    FOLDCL_F64,
+    FOLDCL_F8E4M3, /* the `fn` kind: up to 448, with NaN but no infinity */
+    FOLDCL_F8E5M2,
+    FOLDCL_C64, /* two f32: the real part, and then the imaginary */
+    FOLDCL_C128 /* two f64 */
 } foldcl_dtype;
 
 typedef enum foldcl_op {
@@ -140,14 +149,16 @@ typedef enum foldcl_op {
     FOLDCL_SUMSQ,
     FOLDCL_NORM1,
     FOLDCL_NORM2,
-    FOLDCL_LOGSUMEXP
+    FOLDCL_LOGSUMEXP,
+    FOLDCL_SIZE /* how many elements take part */
 } foldcl_op;
 
 FOLDCL_API const char *foldcl_dtype_name(foldcl_dtype dtype); /* "f32" */
 FOLDCL_API size_t foldcl_dtype_size(foldcl_dtype dtype);      /* bytes; 0 if unknown */
 FOLDCL_API const char *foldcl_op_name(foldcl_op op);          /* "argmax" */
 
-/* The type that NumPy gives the values of `op`; f32 for bf16. */
+/* The type that NumPy gives the values of `op`; f32 for bf16 and the 8-bit floats.
+ * FOLDCL_DTYPE_NONE if `op` does not take that input. */
 FOLDCL_API foldcl_dtype foldcl_op_default_dtype(foldcl_op op, foldcl_dtype input);
 
 /* ---- Devices ---- */
@@ -267,11 +278,16 @@ typedef struct foldcl_output {
     double correction;     /* var and std divide by n - correction */
     bool smallest;         /* top-k */
     bool skip_nan;         /* all but top-k */
-    uint64_t reserved[7 - 2 * sizeof(void *) / 8];
+    uint64_t reserved[7 - 2 * sizeof(void *) / 8 - 1];
+#if UINTPTR_MAX == UINT32_MAX
+    uint32_t reserved_half;
+#endif
+    const char *of;  /* this output's map on read, in place of the reduction's */
     const char *own; /* the OpenCL C of your own operator; `op` is then left zero */
     const char *map; /* an OpenCL C expression over each value `x`, stored in its place */
     bool exact;      /* sum and mean of reals: the true value, rounded once */
-    uint8_t reserved_bytes[7];
+    bool last_index; /* of equal elements, the one with the highest index wins */
+    uint8_t reserved_bytes[6];
 } foldcl_output;
 
 typedef enum foldcl_strategy {
@@ -348,19 +364,27 @@ typedef struct foldcl_stream {
 typedef struct foldcl_reduction {
     foldcl_tensor input;
     const int *axes; /* negative ones count from the end */
-    int axis_count;  /* 0: all axes */
+    int axis_count;  /* 0: all axes; or FOLDCL_NO_AXES */
     int output_count;
     const foldcl_output *outputs;
     foldcl_choices choices;
-    uint64_t reserved[8];
+    uint64_t reserved[6];
+    uint8_t reserved_bytes[15 - sizeof(void *)];
+
+    /* For foldcl_plan_create: the shape is the longest, and each enqueue may give a shorter. */
+    bool variable_shape;
+
+    /* An expression over a map's variables. Elements for which it is false take no part. */
+    const char *where;
 
     /* An OpenCL C expression, whose values are reduced in place of the input's.
-     * It reads `input` as x and `map_inputs` as y, z and w. They are broadcast
-     * as in NumPy, and `axes` are those of the shape that results. */
+     * It reads `input` as x and `map_inputs` as y, z and w, or all of them as x0
+     * to x7. They are broadcast as in NumPy, and `axes` are those of the shape that
+     * results. i0, i1 and so on are the element's position on each axis of that. */
     const char *map;
     const foldcl_tensor *map_inputs;
     int map_input_count;
-    foldcl_dtype map_dtype; /* of those values; none: the expression's own type */
+    foldcl_dtype map_dtype; /* of the values of `map`; none: the expression's own type */
     const char *helpers;    /* OpenCL C that maps and own operators may call */
     const foldcl_parameter *parameters;
     int parameter_count;
@@ -414,7 +438,13 @@ typedef struct foldcl_output_binding {
 typedef struct foldcl_bindings {
     foldcl_binding input;
     const foldcl_output_binding *outputs; /* one for each of the plan's outputs */
-    uint64_t reserved[4];
+    uint64_t reserved[3];
+#if UINTPTR_MAX == UINT32_MAX
+    uint32_t reserved_half;
+#endif
+    /* For a plan of variable_shape: the size of each axis this time; NULL: the longest. A tensor
+     * keeps the strides that the plan was given, or if those were NULL is row-major in this. */
+    const int64_t *shape;
     const foldcl_binding *map_inputs; /* one for each of the plan's */
     const foldcl_scalar *parameters;  /* in the plan's order; NULL: those it was made with */
     foldcl_binding segments;
@@ -430,10 +460,16 @@ FOLDCL_API foldcl_status foldcl_plan_create(foldcl_context *context,
 FOLDCL_API foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bindings,
                                              const foldcl_submit *submit, foldcl_error *error);
 
+/* Some drivers, such as POCL, finish compiling a kernel only when it first runs. This runs each of
+ * the plan's with nothing to do, and waits. `queue` is the one that you will use, or NULL for the
+ * context's. It also gets the scratch that the plan will borrow. */
+FOLDCL_API foldcl_status foldcl_plan_warm(foldcl_plan *plan, cl_command_queue queue,
+                                          foldcl_error *error);
+
 /* Enqueued work still completes. Takes NULL. */
 FOLDCL_API void foldcl_plan_destroy(foldcl_plan *plan);
 
-/* Bytes that foldcl_submit.scratch needs, at any offsets. May be 0. */
+/* Bytes that foldcl_submit.scratch needs, at any offsets and for any shape. May be 0. */
 FOLDCL_API size_t foldcl_plan_scratch_size(const foldcl_plan *plan);
 
 /* ---- Reducing in parts ---- */

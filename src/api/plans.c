@@ -2,8 +2,11 @@
 #include "codegen/specialise.h"
 #include "plan/explain.h"
 #include "request/repeats.h"
+#include "request/resize.h"
 #include "runtime/accept.h"
 #include "runtime/enqueue.h"
+#include "runtime/varying.h"
+#include "runtime/warm.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,13 +20,30 @@ foldcl_status foldcl_plan_create(foldcl_context *context, const foldcl_reduction
     *plan = NULL;
     fcl_request request;
     TRY(fcl_accept(context, reduction, false, &request, error));
-    fcl_drop_repeats(&request);
-    foldcl_binding inputs[FOLDCL_MAX_INPUTS] = {{0}};
-    for (int i = 0; i < request.input_count; i++)
+    if (!reduction->variable_shape)
+        fcl_drop_repeats(&request);
+    foldcl_binding inputs[MAX_INPUTS] = {{0}};
+    for (int i = 0; i < request.given_count; i++)
         inputs[i].offset = fcl_tensor_of(reduction, &request.views[i])->offset;
     TRY(fcl_prepare(context, &request, inputs, plan, error));
     fcl_read_parameters(reduction, (*plan)->parameters);
-    return FOLDCL_OK;
+    if (!reduction->variable_shape)
+        return FOLDCL_OK;
+    foldcl_status status = fcl_let_vary(*plan, fcl_row_major_tensors(reduction, &request), error);
+    if (status == FOLDCL_OK)
+        status = fcl_stock_pool(*plan, context->queue, error);
+    if (status != FOLDCL_OK) {
+        fcl_release(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+foldcl_status foldcl_plan_warm(foldcl_plan *plan, cl_command_queue queue, foldcl_error *error)
+{
+    if (!plan)
+        return INVALID(error, "the plan is NULL");
+    return fcl_warm(plan, queue ? queue : plan->context->queue, error);
 }
 
 void foldcl_plan_destroy(foldcl_plan *plan)
@@ -46,12 +66,17 @@ foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bind
                                    : "bindings->outputs");
     TRY(CHECK_RESERVED(bindings, "bindings", error));
     const fcl_request *request = &plan->request;
-    if (request->input_count > 1 && !bindings->map_inputs)
+    if (request->given_count > 1 && !bindings->map_inputs)
         return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
-                       request->input_count - 1);
-    fcl_call call = {.after = NULL};
+                       request->given_count - 1);
+    if (bindings->shape && !plan->general)
+        return INVALID(error,
+                       "bindings->shape is set, but the plan was made without variable_shape");
+    fcl_call call = {.shape = bindings->shape};
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const fcl_view *view = &request->views[t];
+        if (view->role == ROLE_POSITION)
+            continue;
         call.bindings[t] = t == 0                      ? bindings->input
                            : view->role == ROLE_INPUT  ? bindings->map_inputs[t - 1]
                            : view->role == ROLE_AUX    ? view->aux->binding(bindings)
@@ -65,8 +90,7 @@ foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bind
 
 static const fcl_schedule *typical_schedule(const foldcl_plan *plan)
 {
-    /* Older compilers take no pointer to const in atomic_load. */
-    return &atomic_load(&((foldcl_plan *)plan)->variants[0][plan->typical])->schedule;
+    return &fcl_typical_variant(plan)->schedule;
 }
 
 void foldcl_plan_describe(const foldcl_plan *plan, foldcl_plan_info *info)

@@ -54,8 +54,9 @@ static foldcl_status accept_part(foldcl_state *state, const foldcl_reduction *re
     const char *other =
         !part->family->records                                         ? part->family->name
         : part->rank != whole->rank || part->reduced != whole->reduced ? "other axes"
-        : part->element != whole->element                              ? "another type of element"
+        : fcl_element(part) != fcl_element(whole)                      ? "another type of element"
         : part->map != whole->map || part->helpers != whole->helpers   ? "another map"
+        : part->where != whole->where                                  ? "another mask"
         : memcmp(part->parameter_names, whole->parameter_names, names) != 0 ||
                 memcmp(part->parameter_dtypes, whole->parameter_dtypes, dtypes) != 0
             ? "other parameters"
@@ -73,6 +74,9 @@ static foldcl_status accept_part(foldcl_state *state, const foldcl_reduction *re
             return INVALID(error,
                            "the kept axis %d has size %" PRId64 ", but the state's has %" PRId64,
                            axis, part->shape[axis], whole->shape[axis]);
+    /* A position is as wide as the whole axis needs. */
+    for (int i = 1; i <= part->input_count - part->given_count; i++)
+        part->views[part->input_count - i].dtype = whole->views[whole->input_count - i].dtype;
     return FOLDCL_OK;
 }
 
@@ -82,7 +86,7 @@ static foldcl_status is_hosted(const foldcl_reduction *reduction, const fcl_requ
                                foldcl_error *error)
 {
     const int first = uses == USES_INPUTS ? 0 : fcl_first_target(request);
-    const int end = uses == USES_INPUTS ? request->input_count : fcl_tensor_count(request);
+    const int end = uses == USES_INPUTS ? request->given_count : fcl_tensor_count(request);
     const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[first]);
     for (int t = first + 1; t < end && !tensor->data && !tensor->buffer; t++)
         tensor = fcl_tensor_of(reduction, &request->views[t]);
@@ -127,7 +131,8 @@ foldcl_status foldcl_state_finish(foldcl_state *state, const foldcl_reduction *r
     TRY(accept_part(state, reduction, &part.request, error));
     for (int s = 0; s < request->slot_count && request->outputs > 0; s++) {
         const fcl_operator *op = fcl_operator_of(request->slots[s].op);
-        if (op->selects && state->length < request->per_slice)
+        const bool may_be_empty = request->where && request->family->result == RESULT_ONE;
+        if (op->selects && !may_be_empty && state->length < request->per_slice)
             return INVALID(
                 error, "%s has no answer yet: the state has taken in %" PRId64 " elements a slice",
                 op->name, state->length);

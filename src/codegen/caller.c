@@ -1,7 +1,9 @@
 #include "codegen/caller.h"
 
+#include "codegen/complex.h"
 #include "codegen/names.h"
 #include "plan/slots.h"
+#include "request/variables.h"
 
 #include <stdio.h>
 
@@ -33,6 +35,7 @@ static void begin(const fcl_request *request, const fcl_traits *traits, fcl_name
     /* An inline function that is not inlined has no definition. */
     fcl_text_add(text,
                  traits->quirks.unoptimised ? "#undef inline\n#define inline\n" : BEGIN_INLINING);
+    fcl_write_complex(request, traits, text);
     *helpers = (fcl_names){request, NULL, {request->helpers}, "foldcl_helper_"};
     fcl_open_names(helpers, text);
     if (request->helpers)
@@ -49,6 +52,8 @@ static void end(const fcl_traits *traits, fcl_text *text)
 static const char *variable_type(foldcl_dtype dtype)
 {
     const fcl_dtype *type = fcl_dtype_of(dtype);
+    if (fcl_is_complex(dtype))
+        return dtype == FOLDCL_C64 ? "float2" : "double2";
     return type->size < 4 && !fcl_is_real(dtype) ? "int" : type->value;
 }
 
@@ -66,35 +71,81 @@ static void declare_parameters(const fcl_names *helpers, fcl_text *text)
                 text);
 }
 
-/* The parameters of a function that evaluates the map on read. */
-static void declare_variables(const fcl_names *helpers, fcl_text *text)
+/* Opens a function that evaluates an expression over the inputs. Those after the fourth have only
+ * their numbered names, which the caller's own names hide. */
+static void open_function(const fcl_names *helpers, fcl_text *text)
 {
-    static const char *const names[FOLDCL_MAX_INPUTS] = {"x", "y", "z", "w"};
+    static const char *const letters[FOLDCL_MAX_INPUTS] = {"x", "y", "z", "w"};
     const fcl_request *request = helpers->request;
-    fcl_text_add(text, "int foldcl_unused");
-    for (int i = 0; i < request->input_count && i < FOLDCL_MAX_INPUTS; i++)
-        declare(helpers, variable_type(request->views[i].dtype), names[i], text);
+    fcl_text_add(text, "(int foldcl_unused");
+    for (int i = 0; i < request->given_count; i++) {
+        if (i < FOLDCL_MAX_INPUTS)
+            declare(helpers, variable_type(request->views[i].dtype), letters[i], text);
+        else
+            fcl_text_printf(text, ", %s foldcl_x%d", variable_type(request->views[i].dtype), i);
+    }
+    for (int axis = 0; axis < FOLDCL_MAX_RANK; axis++)
+        if (request->positions >> axis & 1U)
+            fcl_text_printf(text, ", long i%d", axis);
     declare_parameters(helpers, text);
+    fcl_text_add(text, ") {");
+    for (int i = 0; i < request->given_count; i++) {
+        char name[16], hidden[24];
+        snprintf(name, sizeof name, "x%d", i);
+        snprintf(hidden, sizeof hidden, "foldcl_x%d", i);
+        if (!fcl_is_mentioned(request, name) || fcl_is_callers(request, name))
+            continue;
+        fcl_text_printf(text, " const %s %s = ", variable_type(request->views[i].dtype), name);
+        fcl_add_code(helpers, i < FOLDCL_MAX_INPUTS ? letters[i] : hidden, text);
+        fcl_text_add(text, ";");
+    }
 }
 
-static void write_map(const fcl_names *helpers, fcl_text *text)
+static void quote_map(const fcl_names *helpers, int slot, fcl_text *text)
 {
-    const fcl_dtype *type = fcl_dtype_of(helpers->request->element);
-    fcl_text_printf(text, "%s foldcl_map(", type->value);
-    declare_variables(helpers, text);
-    fcl_text_printf(text, ") { return (%s)(\n", type->kind == KIND_BOOL ? "bool" : type->storage);
-    quote(helpers, helpers->request->map, "map", -1, text);
-    fcl_text_add(text, "); }\n");
+    const fcl_slot *s = &helpers->request->slots[slot];
+    quote(helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
+}
+
+/* Starts a statement that returns an expression as a type. Two brackets end it. */
+static void open_return(foldcl_dtype dtype, fcl_text *text)
+{
+    const fcl_dtype *type = fcl_dtype_of(dtype);
+    if (fcl_is_complex(dtype))
+        fcl_text_printf(text, " return foldcl_to_%s((\n", type->name);
+    else
+        fcl_text_printf(text, " return ((%s)(\n", type->kind == KIND_BOOL ? "bool" : type->storage);
+}
+
+static void write_map(const fcl_names *helpers, int slot, fcl_text *text)
+{
+    const foldcl_dtype dtype = helpers->request->slots[slot].element;
+    fcl_text_printf(text, "%s foldcl_read_%d",
+                    fcl_is_complex(dtype) ? variable_type(dtype) : fcl_dtype_of(dtype)->value,
+                    slot);
+    open_function(helpers, text);
+    open_return(dtype, text);
+    quote_map(helpers, slot, text);
+    fcl_text_add(text, ")); }\n");
+}
+
+static void write_mask(const fcl_names *helpers, fcl_text *text)
+{
+    fcl_text_add(text, "int foldcl_where");
+    open_function(helpers, text);
+    open_return(FOLDCL_BOOL, text);
+    quote(helpers, helpers->request->where, "where", -1, text);
+    fcl_text_add(text, ")); }\n");
 }
 
 /* Only inside a function may an expression have literals of vectors and structs that are not
  * constant. core/probe.cl ends this one. */
-static void write_map_type(const fcl_names *helpers, fcl_text *text)
+static void write_map_type(const fcl_names *helpers, int slot, fcl_text *text)
 {
-    fcl_text_add(text, "void foldcl_probe(");
-    declare_variables(helpers, text);
-    fcl_text_add(text, ") { typedef __typeof__(0 + (\n");
-    quote(helpers, helpers->request->map, "map", -1, text);
+    fcl_text_add(text, "void foldcl_probe");
+    open_function(helpers, text);
+    fcl_text_add(text, " typedef __typeof__(0 + (\n");
+    quote_map(helpers, slot, text);
     fcl_text_add(text, ")) foldcl_map_t;\n");
 }
 
@@ -102,13 +153,14 @@ static void write_output_map(const fcl_names *helpers, int slot, const fcl_trait
                              fcl_text *text)
 {
     const fcl_request *request = helpers->request;
-    const char *type = fcl_mapped_type(request, &request->slots[slot], traits);
-    fcl_text_printf(text, "%s foldcl_map_%d(int foldcl_unused", type, slot);
-    declare(helpers, type, "x", text);
+    const fcl_mapped types = fcl_mapped_types(&request->slots[slot], traits);
+    fcl_text_printf(text, "%s foldcl_map_%d(int foldcl_unused", variable_type(types.made), slot);
+    declare(helpers, variable_type(types.given), "x", text);
     declare_parameters(helpers, text);
-    fcl_text_add(text, ") { return (\n");
+    fcl_text_add(text, ") {");
+    open_return(types.made, text);
     quote(helpers, request->slots[slot].map, "map", slot, text);
-    fcl_text_add(text, "); }\n");
+    fcl_text_add(text, ")); }\n");
 }
 
 /* The names that an own operator is given, and those that it must define. */
@@ -124,8 +176,8 @@ static void write_own(const fcl_names *helpers, int slot, fcl_text *text)
         [KIND_REAL] = {{"float", "-INFINITY", "INFINITY"}, {"double", "-INFINITY", "INFINITY"}},
     };
     const fcl_request *request = helpers->request;
-    const fcl_dtype *type = fcl_dtype_of(request->element);
-    const bool real = fcl_is_real(request->element);
+    const fcl_dtype *type = fcl_dtype_of(request->slots[slot].element);
+    const bool real = type->kind == KIND_REAL;
     const char *const *types = limits[real                        ? KIND_REAL
                                       : type->kind == KIND_SIGNED ? KIND_SIGNED
                                                                   : KIND_UNSIGNED][type->size == 8];
@@ -146,9 +198,11 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
 {
     fcl_names helpers;
     begin(request, traits, &helpers, text);
-    if (request->map)
-        write_map(&helpers, text);
+    if (request->where && fcl_maps(request))
+        write_mask(&helpers, text);
     for (int s = 0; s < request->slot_count; s++) {
+        if (request->slots[s].of && fcl_maps(request) && fcl_channel_of(request, s) == s)
+            write_map(&helpers, s, text);
         if (request->slots[s].map)
             write_output_map(&helpers, s, traits, text);
         if (request->slots[s].own)
@@ -158,18 +212,19 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
     fcl_close_names(&helpers, text);
 }
 
-void fcl_write_probe(const fcl_request *request, int slot, const fcl_traits *traits, fcl_text *text)
+void fcl_write_probe(const fcl_request *request, int slot, bool of_own, const fcl_traits *traits,
+                     fcl_text *text)
 {
     fcl_names helpers;
     begin(request, traits, &helpers, text);
-    if (slot >= 0)
+    if (of_own)
         write_own(&helpers, slot, text);
     end(traits, text);
-    if (slot < 0)
-        write_map_type(&helpers, text);
+    if (!of_own)
+        write_map_type(&helpers, slot, text);
     fcl_close_names(&helpers, text);
-    fcl_text_printf(text, "#define PROBES_OPERATOR %d\n", slot >= 0);
-    if (slot >= 0)
+    fcl_text_printf(text, "#define PROBES_OPERATOR %d\n", of_own);
+    if (of_own)
         fcl_text_printf(text,
                         "#define OWN(name) foldcl_own%d_##name\n#define GIVES_VALUES %d\n#define "
                         "GIVES_INDICES %d\n",

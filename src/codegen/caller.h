@@ -7,13 +7,12 @@
 #include "device/traits.h"
 #include "request/request.h"
 
-/* Defines caller_map, caller_map_N for output N, and NAME_ownN for each name in
- * its own operator. */
+/* Defines foldcl_where, foldcl_read_N for the map on read of channel N, foldcl_map_N for the map on
+ * write of output N, and foldcl_ownN_NAME for each name in its own operator. */
 void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_text *text);
 
-/* What cl/core/probe.cl needs before it, to tell of a slot's own operator or, for
- * slot -1, of the map. */
-void fcl_write_probe(const fcl_request *request, int slot, const fcl_traits *traits,
+/* What cl/core/probe.cl needs before it, to tell of a slot's own operator or of its map on read. */
+void fcl_write_probe(const fcl_request *request, int slot, bool of_own, const fcl_traits *traits,
                      fcl_text *text);
 
 #endif

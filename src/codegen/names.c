@@ -67,10 +67,16 @@ static int uses_in(const char *source, fcl_name name)
 
 static int uses_anywhere(const fcl_request *request, fcl_name name)
 {
-    int uses = uses_in(request->helpers, name) | uses_in(request->map, name);
+    int uses = uses_in(request->helpers, name) | uses_in(request->where, name);
     for (int s = 0; s < request->slot_count; s++)
-        uses |= uses_in(request->slots[s].own, name) | uses_in(request->slots[s].map, name);
+        uses |= uses_in(request->slots[s].own, name) | uses_in(request->slots[s].map, name) |
+                uses_in(request->slots[s].of, name);
     return uses;
+}
+
+bool fcl_is_mentioned(const fcl_request *request, const char *name)
+{
+    return uses_anywhere(request, fcl_name_at(name)) & MENTIONED;
 }
 
 /* Whether it selects a member that may be declared beyond a macro's reach. But where the caller's

@@ -27,6 +27,9 @@ typedef struct fcl_names {
 void fcl_open_names(fcl_names *names, fcl_text *text);
 void fcl_close_names(const fcl_names *names, fcl_text *text);
 
+/* Whether any of the caller's texts has the name. */
+bool fcl_is_mentioned(const fcl_request *request, const char *name);
+
 /* Adds code in which those names may be used. */
 void fcl_add_code(const fcl_names *names, const char *code, fcl_text *text);
 

@@ -66,11 +66,11 @@ void fcl_specialise(const fcl_request *request, const fcl_schedule *schedule,
     free(outline.data);
 }
 
-void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits *traits,
-                          fcl_text *text)
+void fcl_specialise_probe(const fcl_request *request, int slot, bool of_own,
+                          const fcl_traits *traits, fcl_text *text)
 {
     fcl_text_add(text, traits->quirks.unoptimised ? UNPADDED : "");
-    fcl_write_probe(request, slot, traits, text);
+    fcl_write_probe(request, slot, of_own, traits, text);
     expand(INCLUDE "core/probe.cl\"", text);
 }
 

@@ -11,8 +11,8 @@ void fcl_specialise(const fcl_request *request, const fcl_schedule *schedule,
                     const fcl_traits *traits, bool whole, fcl_text *text);
 
 /* Appends a whole program around cl/core/probe.cl. See fcl_write_probe. */
-void fcl_specialise_probe(const fcl_request *request, int slot, const fcl_traits *traits,
-                          fcl_text *text);
+void fcl_specialise_probe(const fcl_request *request, int slot, bool of_own,
+                          const fcl_traits *traits, fcl_text *text);
 
 /* For clBuildProgram. A probe has no recipe. */
 typedef struct {

@@ -14,7 +14,7 @@ static cl_command_queue copy_queue(const fcl_stage *stage)
 static int place_of(const fcl_request *request, int tensor)
 {
     const int target = tensor - fcl_first_target(request);
-    return tensor < request->input_count ? tensor : FOLDCL_MAX_INPUTS + 1 + target;
+    return tensor < request->input_count ? tensor : MAX_INPUTS + 1 + target;
 }
 
 static char *lowest_byte(const fcl_view *view, char *data)
@@ -97,6 +97,7 @@ foldcl_status fcl_stage_load(fcl_stage *stage, const fcl_hosted *piece, fcl_uses
     stage->uses = uses;
     stage->call = (fcl_call){.after = NULL};
     memcpy(stage->call.parameters, piece->parameters, sizeof piece->parameters);
+    fcl_move_positions(request, piece->start, &stage->call);
     TRY(fcl_keep_texts(stage->context->memo, request, error));
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         fcl_view *view = &request->views[t];

@@ -112,6 +112,8 @@ static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *
         cut(s, slices, true, start, &chunk);
         for (int axis = 0; axis < chunk.request.rank; axis++)
             at[axis] = start[axis] + (position ? position[axis] : 0);
+        /* The state adds that to the positions. */
+        memcpy(chunk.start, slices->start, sizeof chunk.start);
         device_t *device = next_device(s);
         fcl_stage *stage = next_stage(device);
         const foldcl_submit submit = {.event = &stage->done};

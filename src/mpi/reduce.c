@@ -6,8 +6,8 @@
 /* The whole reduction, which has shapes but no memory. */
 typedef struct {
     foldcl_reduction reduction;
-    foldcl_tensor inputs[FOLDCL_MAX_INPUTS];
-    int64_t shapes[FOLDCL_MAX_INPUTS][FOLDCL_MAX_RANK];
+    foldcl_tensor inputs[FOLDCL_INPUT_LIMIT];
+    int64_t shapes[FOLDCL_INPUT_LIMIT][FOLDCL_MAX_RANK];
     int rank, axis;
     int64_t length; /* of this rank's shard along that axis */
 } whole_t;
@@ -16,7 +16,7 @@ typedef struct {
 static foldcl_status measure(const foldcl_reduction *shard, int axis, whole_t *w,
                              foldcl_error *error)
 {
-    if (!shard || shard->map_input_count < 0 || shard->map_input_count >= FOLDCL_MAX_INPUTS ||
+    if (!shard || shard->map_input_count < 0 || shard->map_input_count >= FOLDCL_INPUT_LIMIT ||
         (shard->map_input_count && !shard->map_inputs) || (shard->axis_count > 0 && !shard->axes))
         return fmpi_fail(error, FOLDCL_ERROR_INVALID,
                          "the shard is NULL, or its map_inputs or axes do not match their counts");

@@ -16,7 +16,8 @@ static int choose_run_axis(const fcl_planner *p)
     const bool too_short = !(fcl_can_span_runs(p) && p->problem->kept[0].stride == 1) &&
                            reduced[0].size < p->policy->short_run.below &&
                            reduced[longest].size >= p->policy->short_run.factor * reduced[0].size;
-    return too_short && p->forced.layout != FOLDCL_LAYOUT_ROWS ? longest : 0;
+    return too_short && !p->request->general && p->forced.layout != FOLDCL_LAYOUT_ROWS ? longest
+                                                                                       : 0;
 }
 
 static foldcl_status choose_layout(fcl_planner *p, foldcl_layout *layout)
@@ -53,12 +54,19 @@ static bool can_pack(const fcl_planner *p, foldcl_layout layout)
     const bool alone =
         f->strategy <= FOLDCL_STRATEGY_WORK_ITEM && !f->merge && f->lanes <= 1 && f->splits <= 1;
     const bool free_block = !f->unroll && f->vector != 1 && f->output_vectors != FOLDCL_OFF;
-    return p->reading.packs && short_rows && end_to_end && alone && free_block;
+    return p->reading.packs && !p->request->general && short_rows && end_to_end && alone &&
+           free_block;
+}
+
+/* OpenCL's vectors have up to 16 components, and a complex element takes two. */
+static int most_vector(const fcl_planner *p)
+{
+    return fcl_has_complex_input(p->request) ? 8 : 16;
 }
 
 static int fitting_vector(const fcl_planner *p)
 {
-    return (int)min64(p->policy->load_bytes / p->element_bytes, 16);
+    return (int)min64(p->policy->load_bytes / p->element_bytes, most_vector(p));
 }
 
 static int widest_vector(const fcl_planner *p)
@@ -74,13 +82,14 @@ static int64_t spanning_vector(const fcl_planner *p)
     int64_t vector = widest_vector(p);
     /* Three columns, as in images, and narrow types are worth more than one load. */
     if (columns == 3 || p->element_bytes < 4)
-        vector = p->element_bytes == 8 ? 8 : 16;
+        vector = p->element_bytes >= 8 ? 8 : most_vector(p);
     vector = p->forced.vector ? p->forced.vector : p->traits->quirks.small_blocks ? 4 : vector;
     const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns;
     const bool one_run =
         !p->reading.pieces && (p->problem->reduced_rank == 1 || p->policy->across.spans_many_runs);
     const int least = p->forced.vector ? 2 : p->policy->across.spans_rows_from;
-    return fits && one_run && run->size >= least * vector / columns ? vector : 0;
+    return fits && one_run && !p->request->general && run->size >= least * vector / columns ? vector
+                                                                                            : 0;
 }
 
 static bool prefers_one_column(const fcl_planner *p)
@@ -112,7 +121,7 @@ static int vector_along(const fcl_planner *p, bool contiguous)
     const fcl_policy *policy = p->policy;
     const int64_t length = fcl_run_of(p)->size;
     const int widest = widest_vector(p);
-    if (!contiguous && (p->reading.pieces || !policy->along.gathers))
+    if (widest == 1 || (!contiguous && (p->reading.pieces || !policy->along.gathers)))
         return 1;
     if (p->reading.pieces)
         return length / p->reading.pieces < policy->along.halved_below_mean ? widest / 2 : widest;
@@ -142,7 +151,7 @@ static int64_t vector_across(const fcl_planner *p, bool contiguous)
     while (most && vector > 2 && vector * p->element_bytes > 8 &&
            fcl_state_weight(p, (int)vector) > most)
         vector /= 2;
-    return vector;
+    return p->forced.output_vectors ? max64(vector, 2) : vector;
 }
 
 static void shape_across(fcl_planner *p, bool contiguous)
@@ -160,7 +169,7 @@ static void shape_packed(fcl_planner *p)
     const bool bytes =
         p->element_bytes == 1 && fcl_result_bytes(p->request) <= p->policy->packed.result_bytes;
     const int usual = (int)min64(p->policy->packed.vector << bytes, fitting_vector(p));
-    const int vector = p->forced.vector ? p->forced.vector : usual;
+    const int vector = p->forced.vector ? p->forced.vector : (int)max64(usual, 2);
     fcl_set_vector(p->recipe, vector, vector);
     p->recipe->packed = p->recipe->whole_slices = true;
     p->recipe->unroll = (int)fcl_run_of(p)->size;
@@ -267,15 +276,17 @@ static bool kept_is_inner(const fcl_planner *p)
     return kept != 0 && (run == 0 || kept < llabs(run));
 }
 
-foldcl_status fcl_plan_access(fcl_planner *p, fcl_reading reading)
+static foldcl_status choose_access(fcl_planner *p)
 {
     fcl_recipe *r = p->recipe;
-    p->reading = reading;
-    r->fills_blocks = reading.fills_blocks;
+    r->fills_blocks = p->reading.fills_blocks;
     /* The highest index stands for "none". */
-    r->index_bits = p->request->length < INT32_MAX && !reading.wide_indices ? 32 : 64;
+    r->index_bits = p->request->length < INT32_MAX && !p->reading.wide_indices ? 32 : 64;
     if (p->forced.output_vectors == FOLDCL_ON && p->forced.vector == 1)
         return UNSUPPORTED(p->error, "output vectors need a vector width above 1");
+    if (p->forced.vector > most_vector(p))
+        return UNSUPPORTED(p->error, "a vector holds at most 8 complex elements, not %d",
+                           p->forced.vector);
     p->run_axis = choose_run_axis(p);
     p->kept_is_inner = kept_is_inner(p);
 
@@ -296,16 +307,36 @@ foldcl_status fcl_plan_access(fcl_planner *p, fcl_reading reading)
     }
     plan_blocks(p, contiguous);
 
-    const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
-    p->workers_across = ceil_div(kept->size, r->columns);
-    p->workers = p->request->outputs / kept->size * p->workers_across;
-    p->runs = run->size ? p->request->length / run->size / max64(r->pack, 1) : 1;
-    p->run_vectors = ceil_div(run->size, r->rows);
-
     foldcl_choices *chosen = &p->schedule->chosen;
     chosen->layout = layout;
     chosen->vector = r->vector;
     chosen->unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
     chosen->output_vectors = r->width > 1 ? FOLDCL_ON : FOLDCL_OFF;
+    return FOLDCL_OK;
+}
+
+static void copy_access(fcl_planner *p)
+{
+    *p->recipe = p->model->recipe;
+    p->schedule->chosen = p->model->chosen;
+    p->schedule->shape_class = p->model->shape_class;
+    p->schedule->why_layout = p->model->why_layout;
+    p->aims = fcl_aims_for(p->traits, p->schedule->shape_class);
+    p->kept_is_inner = kept_is_inner(p);
+}
+
+foldcl_status fcl_plan_access(fcl_planner *p, fcl_reading reading)
+{
+    p->reading = reading;
+    if (p->model)
+        copy_access(p);
+    else
+        TRY(choose_access(p));
+    const fcl_recipe *r = p->recipe;
+    const fcl_axis *run = fcl_run_of(p), *kept = &p->problem->kept[0];
+    p->workers_across = ceil_div(kept->size, r->columns);
+    p->workers = p->request->outputs / kept->size * p->workers_across;
+    p->runs = run->size ? p->request->length / run->size / max64(r->pack, 1) : 1;
+    p->run_vectors = ceil_div(run->size, r->rows);
     return FOLDCL_OK;
 }

@@ -25,7 +25,7 @@ fcl_summary fcl_summarise(const fcl_request *request, const fcl_schedule *schedu
              "%s%s of %s, %" PRId64 " slices of %" PRId64
              ": %s, %s, vector %d, %d lanes, groups of %d, %d splits",
              name_of(&request->slots[0]), request->slot_count > 1 ? " and more" : "",
-             foldcl_dtype_name(request->element), request->outputs, request->length,
+             foldcl_dtype_name(fcl_element(request)), request->outputs, request->length,
              layouts[c->layout], strategies[c->strategy], c->vector, c->lanes, c->group_size,
              c->splits);
     return summary;
@@ -55,8 +55,9 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
                     c->lanes);
     fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector,
                     r->reader[r->lead]->description, r->unroll);
-    for (int i = 0; request->input_count > 1 && i < request->input_count; i++)
-        fcl_text_printf(text, "input %c    %s\n", "xyzw"[i], r -> reader[i] -> description);
+    static const char *const names[] = {"x ", "y ", "z ", "w ", "x4", "x5", "x6", "x7"};
+    for (int i = 0; request->given_count > 1 && i < request->given_count; i++)
+        fcl_text_printf(text, "input %s   %s\n", names[i], r->reader[i]->description);
     if (request->family->explain) {
         request->family->explain(request, s, text);
     } else {
@@ -81,7 +82,7 @@ void fcl_explain(const fcl_request *request, const fcl_schedule *schedule, fcl_t
     for (int s = 0; s < request->slot_count; s++)
         fcl_text_printf(text, "%s%s", s ? "," : "", name_of(&request->slots[s]));
     fcl_text_printf(text, " of %s: %" PRId64 " slices of %" PRId64 " elements\n",
-                    foldcl_dtype_name(request->element), request->outputs, request->length);
+                    foldcl_dtype_name(fcl_element(request)), request->outputs, request->length);
     if (schedule->launch_count)
         explain_choices(request, schedule, text);
     else

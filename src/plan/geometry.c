@@ -16,7 +16,7 @@ axis_t fcl_make_axis(int64_t size, int64_t weight)
     return (axis_t){divisor, magic + (remainder != 0), (uint64_t)shift, weight};
 }
 
-_Static_assert(PLACES == FOLDCL_MAX_INPUTS + MAX_FULL_TARGETS, "geometry_t has a source for each");
+_Static_assert(PLACES == MAX_INPUTS + MAX_FULL_TARGETS, "geometry_t has a source for each");
 
 /* An axis's stride in an input, or after those in a target. */
 static int64_t stride_in(const fcl_planner *p, const fcl_axis *axis, int place)
@@ -129,18 +129,22 @@ static void lay_out(fcl_planner *p, tiling_t tiling)
     }
     lay_out_kept(p, &p->schedule->geometry);
     lay_out_reduced(p, tiling.first_axis, tiles_per_run);
+    /* Another shape's runs may be longer, or have more tiles. */
+    small = small && !(p->request->general && p->request->length >= most);
     /* Equal widths leave no padding in the structs that hold both. */
     small = small && !(p->traits->quirks.breaks_padding && r->index_bits == 64);
     r->offset_bits = small && p->policy->short_offsets ? 32 : 64;
-    r->ragged =
-        (p->request->has_code || fcl_full_targets(p->request)) && kept->size % r->columns != 0;
+    r->ragged = (p->request->has_code || fcl_full_targets(p->request)) &&
+                (p->request->general ? r->columns > 1 : kept->size % r->columns != 0);
 }
 
 void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes)
 {
     fcl_recipe *r = p->recipe;
     lay_out(p, (tiling_t){r->pack > 0, run_lanes, run_lanes * fcl_block_steps(r) * r->rows});
-    r->one_run = p->schedule->geometry.reduced_rank == 1;
+    /* Axes that continue each other in one shape may not in another. */
+    const uint32_t long_axes = p->request->long_axes & p->request->reduced;
+    r->one_run = p->schedule->geometry.reduced_rank == 1 && (long_axes & (long_axes - 1)) == 0;
     r->backward = fcl_run_of(p)->weight < 0;
 }
 

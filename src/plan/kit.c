@@ -3,13 +3,74 @@
 #include "plan/launch.h"
 #include "plan/states.h"
 
+#include <stdio.h>
+
 static bool uses_fp64(const fcl_outline *o)
 {
     bool uses = o->request->has_code && o->traits->fp64;
     for (const fcl_slot *slot = o->request->slots;
          slot < o->request->slots + o->request->slot_count; slot++)
-        uses |= fcl_real_bits(o->request, slot, o->traits) == 64 || slot->dtype == FOLDCL_F64;
+        uses |= fcl_real_bits(slot, o->traits) == 64 || fcl_part_of(slot->dtype) == FOLDCL_F64;
     return uses;
+}
+
+/* Its operators may see them otherwise. */
+static foldcl_dtype held_type(const fcl_slot *slot)
+{
+    return fcl_part_of(slot->element);
+}
+
+void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type)
+{
+    const fcl_dtype *dtype = fcl_dtype_of(type);
+    const int channel = fcl_channel_of(o->request, slot);
+    char real[16] = "x", imaginary[16];
+    if (channel)
+        snprintf(real, sizeof real, "x%d", channel);
+    snprintf(imaginary, sizeof imaginary, "imaginary%d", channel);
+    fcl_define(o, "VALUES", real);
+    fcl_define(o, "IMAGINARIES",
+               fcl_is_complex(o->request->slots[slot].element) ? imaginary : NULL);
+    fcl_define_number(o, "IN_KIND", (int)dtype->kind);
+    fcl_define_number(o, "IN_BYTES", dtype->size);
+    fcl_define_number(o, "IN_SQUARES_FIT", fcl_squares_fit(type));
+    fcl_define(o, "VALUE", dtype->value);
+}
+
+/* Lists the arrays of a block, as fcl_define_values names them, and the channels. */
+static void define_channels(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    fcl_text_add(o->text, "#define EACH_ARRAY(X)");
+    for (int s = 0; s < request->slot_count; s++) {
+        const char *type = fcl_dtype_of(held_type(&request->slots[s]))->value;
+        if (fcl_channel_of(request, s) != s)
+            continue;
+        fcl_text_printf(o->text, " X(%s, x%.0d)", type, s);
+        if (fcl_is_complex(request->slots[s].element))
+            fcl_text_printf(o->text, " X(%s, imaginary%d)", type, s);
+    }
+    fcl_text_add(o->text, "\n#define EACH_CHANNEL(X)");
+    for (int s = 0; s < request->slot_count; s++)
+        if (fcl_channel_of(request, s) == s)
+            fcl_text_printf(o->text, " X(%d)", s);
+    fcl_text_add(o->text, "\n");
+}
+
+/* The first channel comes last, so that its defines stay for the family. */
+static void add_maps(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    fcl_include(o, "read/mask.cl");
+    for (int s = request->slot_count - 1; s >= 0; s--) {
+        if (fcl_channel_of(request, s) != s)
+            continue;
+        fcl_define_values(o, s, held_type(&request->slots[s]));
+        fcl_define_number(o, "CHANNEL", s);
+        fcl_define_number(o, "CHANNEL_MAPS", request->slots[s].of != NULL);
+        fcl_include(o, "read/channel.cl");
+    }
+    fcl_include(o, "read/map.cl");
 }
 
 static void define_inputs(const fcl_outline *o)
@@ -22,7 +83,8 @@ static void define_inputs(const fcl_outline *o)
         fcl_text_printf(o->text, "#define INPUT_BYTES_%d %d\n", i,
                         fcl_dtype_of(request->views[i].dtype)->size);
     fcl_define_number(o, "LEAD", o->schedule->recipe.lead);
-    fcl_define_number(o, "MAPS", request->map != NULL);
+    fcl_define_number(o, "MAPS", fcl_maps(request));
+    fcl_define_number(o, "MASKS", request->where != NULL);
     fcl_define_number(o, "NARROW_LITERALS", request->narrow_literals);
     fcl_define_number(o, "PARAMETER_COUNT", request->parameter_count);
     fcl_text_add(o->text, "#define PARAMETER_VALUES(g)");
@@ -51,6 +113,9 @@ static void add_decoder(const fcl_outline *o, int input)
     fcl_define(o, "SRC_STORAGE", dtype->storage);
     fcl_define(o, "SRC_VALUE", dtype->value);
     fcl_define_number(o, "SRC_BYTES", dtype->size);
+    fcl_define_number(o, "SRC_KIND", (int)dtype->kind);
+    fcl_define_number(o, "FORMAT_BITS", dtype->precision);
+    fcl_define_number(o, "IS_POSITION", reader->counts);
     fcl_define_number(o, "IS_DENSE", reader->dense);
     fcl_define_number(o, "GATHERS", reader->gathers);
     fcl_define_number(o, "OVERREADS", reader->overreads);
@@ -73,7 +138,7 @@ static void add_reader(const fcl_outline *o, int input)
 static void add_staging(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", !o->request->map && fetches_words(o, 0));
+    fcl_define_number(o, "HAS_WORDS", !fcl_maps(o->request) && fetches_words(o, 0));
     fcl_define_number(o, "STAGE_ITEMS", r->stage.items);
     fcl_define_number(o, "LOADS", r->stage.loads);
     fcl_define_number(o, "PIECE_ELEMENTS", r->stage.piece_elements);
@@ -88,7 +153,7 @@ static void add_staging(const fcl_outline *o)
             fcl_include(o, "read/block.cl");
         fcl_include(o, r->reader[i]->file);
     }
-    fcl_include(o, "read/map.cl");
+    add_maps(o);
     fcl_include(o, "read/stage.cl");
 }
 
@@ -96,7 +161,7 @@ static void add_reading(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", !request->map && !r->packed && fetches_words(o, 0));
+    fcl_define_number(o, "HAS_WORDS", !fcl_maps(request) && !r->packed && fetches_words(o, 0));
     fcl_include(o, "read/cursor.cl");
     if (request->from_records) {
         fcl_include(o, "read/block.cl");
@@ -110,14 +175,13 @@ static void add_reading(const fcl_outline *o)
     for (int i = 0; i < request->input_count; i++)
         add_reader(o, i);
     fcl_include(o, "read/block.cl");
-    fcl_include(o, "read/map.cl");
+    add_maps(o);
     fcl_include(o, "read/read.cl");
 }
 
 void fcl_add_core(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
-    const fcl_dtype *input = fcl_dtype_of(o->request->element);
     fcl_define_number(o, "ON_CPU", o->traits->cpu);
     /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
     fcl_define_number(o, "CALLS_ARE_CHEAP",
@@ -130,10 +194,8 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "READS_RECORDS", o->request->from_records);
     fcl_define_number(o, "WRITES_RECORDS", o->request->to_records);
     define_inputs(o);
-    fcl_define_number(o, "IN_KIND", (int)input->kind);
-    fcl_define_number(o, "IN_BYTES", input->size);
-    fcl_define_number(o, "IN_SQUARES_FIT", fcl_squares_fit(o->request->element));
-    fcl_define(o, "VALUE", input->value);
+    define_channels(o);
+    fcl_define_values(o, 0, held_type(&o->request->slots[0]));
     fcl_define(o, "INDEX", r->index_bits == 32 ? "int" : "long");
     fcl_define_number(o, "INDEX_BITS", r->index_bits);
     fcl_define(o, "OFFSET", r->offset_bits == 32 ? "int" : "long");

@@ -7,6 +7,10 @@
 /* Types, geometry, teams' numbering and, unless the inputs are records, their readers. */
 void fcl_add_core(const fcl_outline *o);
 
+/* Names the arrays of a block that hold a slot's elements, and describes the type in which they are
+ * seen. After fcl_add_core, that is done for the first slot. */
+void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type);
+
 /* The merging of a team's fold_t. It comes after fcl_add_operators. */
 void fcl_add_merging(const fcl_outline *o);
 

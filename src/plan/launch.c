@@ -14,11 +14,16 @@ size_t fcl_parameter_budget(const fcl_traits *traits)
     return (size_t)(traits->parameter_bytes ? traits->parameter_bytes : 1024);
 }
 
+int64_t fcl_scratch_for(int64_t bytes, const fcl_traits *traits)
+{
+    return min64(bytes / 100 + (4 << 20), traits->max_alloc);
+}
+
 int64_t fcl_scratch_budget(const fcl_planner *p)
 {
     const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
     const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
-    return min64(min64(span, p->input_bytes) / 100 + (4 << 20), min64(limit, p->traits->max_alloc));
+    return min64(fcl_scratch_for(min64(span, p->input_bytes), p->traits), limit);
 }
 
 bool fcl_rolls_calls(const fcl_request *request, const fcl_traits *traits)
@@ -32,9 +37,13 @@ bool fcl_rolls_calls(const fcl_request *request, const fcl_traits *traits)
 /* The turns of loops that one step can take. Some operators loop over a block's elements. */
 static int64_t turns_per_step(const fcl_planner *p)
 {
-    int64_t each = p->element_turns + (p->request->map && fcl_rolls_calls(p->request, p->traits));
-    for (int s = 0; s < p->request->slot_count; s++)
-        each += p->request->slots[s].exact || p->request->slots[s].own;
+    const bool rolls = fcl_maps(p->request) && fcl_rolls_calls(p->request, p->traits);
+    int64_t each = p->element_turns + (rolls && p->request->where);
+    for (int s = 0; s < p->request->slot_count; s++) {
+        const fcl_slot *slot = &p->request->slots[s];
+        each += rolls && slot->of && fcl_channel_of(p->request, s) == s;
+        each += slot->exact || slot->own ? fcl_slot_parts(slot) : 0;
+    }
     return 4 + each * p->recipe->unroll * p->recipe->vector;
 }
 

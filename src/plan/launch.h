@@ -17,7 +17,8 @@ fcl_launch *fcl_add_group_launch(fcl_planner *p, const char *kernel, const fcl_t
 size_t fcl_parameter_bytes(const fcl_request *request);
 size_t fcl_parameter_budget(const fcl_traits *traits);
 
-/* The scratch that splitting may take. */
+/* The scratch that splitting may take: for so much input, and in a plan. */
+int64_t fcl_scratch_for(int64_t bytes, const fcl_traits *traits);
 int64_t fcl_scratch_budget(const fcl_planner *p);
 
 /* Whether loops that call the caller's code stay loops. See CALLS in cl/core/types.cl. */

@@ -13,6 +13,15 @@ foldcl_status fcl_plan(const fcl_request *request, const fcl_problem *problem,
                        const fcl_traits *traits, int alignment, fcl_schedule *schedule,
                        foldcl_error *error);
 
+/* Plans a general request for the program of `model`, which was planned for its longest shape. Only
+ * what is not compiled in is chosen anew. */
+foldcl_status fcl_plan_like(const fcl_schedule *model, const fcl_request *request,
+                            const fcl_problem *problem, const fcl_traits *traits,
+                            fcl_schedule *schedule, foldcl_error *error);
+
+/* A bound on what any shorter shape adds to a request's scratch, by splitting otherwise. */
+int64_t fcl_spare_scratch(const fcl_request *request, const fcl_traits *traits);
+
 /* Refuses the types that the device lacks. */
 foldcl_status fcl_check_types(const fcl_request *request, const fcl_traits *traits,
                               foldcl_error *error);

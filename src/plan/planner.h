@@ -23,7 +23,8 @@ typedef struct fcl_planner {
     const fcl_problem *problem;
     const fcl_traits *traits;
     const fcl_policy *policy;
-    foldcl_choices forced; /* with what they imply filled in */
+    foldcl_choices forced;     /* with what they imply filled in */
+    const fcl_schedule *model; /* whose program must serve, or NULL: see fcl_plan_like */
     fcl_schedule *schedule;
     fcl_recipe *recipe;
     foldcl_error *error;

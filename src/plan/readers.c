@@ -31,6 +31,11 @@ static bool steps_match(const fcl_planner *p, int input, int like, int step)
     return match;
 }
 
+static bool accepts_position(fcl_planner *p, const fcl_input *input)
+{
+    return input->number >= p->request->given_count;
+}
+
 static bool accepts_transposed(fcl_planner *p, const fcl_input *input)
 {
     (void)input;
@@ -111,6 +116,7 @@ static bool accepts_any(fcl_planner *p, const fcl_input *input)
 
 /* An input gets the first that accepts it. */
 static const fcl_reader_row table[] = {
+    {{"read/position.cl", "a position", .counts = true}, accepts_position},
     {{"read/transposed.cl", "a row for each component, transposed", .gathers = true},
      accepts_transposed},
     {{"read/grouped.cl", "in groups of columns", .gathers = true}, accepts_grouped},
@@ -141,7 +147,8 @@ static void choose(fcl_planner *p, fcl_input input)
     input.element_bytes = fcl_dtype_of(p->request->views[input.number].dtype)->size;
     input.dense &= p->recipe->vector > 1;
     input.broadcast &= p->recipe->vector > 1;
-    input.can_align = input.dense && p->policy->aligns && p->alignment;
+    input.can_align =
+        input.dense && input.number < p->request->given_count && p->policy->aligns && p->alignment;
     p->schedule->alignment[input.number] = input.can_align;
     const fcl_reader_row *row = table;
     while (!row->accepts(p, &input))

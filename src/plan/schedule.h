@@ -14,6 +14,7 @@ typedef struct {
     bool gathers;   /* it loads component by component */
     bool words;     /* it fetches narrow elements as 32-bit words */
     bool peels;     /* it needs runs to be cut where they are aligned */
+    bool counts;    /* it loads nothing: the input is a position */
     bool overreads; /* it loads two vectors for each, which takes registers and reaches further */
 } fcl_reader;
 
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     int vector, columns, rows, width;
     int unroll;
-    const fcl_reader *reader[FOLDCL_MAX_INPUTS];
+    const fcl_reader *reader[MAX_INPUTS];
     int lead;
     int index_bits, offset_bits;
     int state_bytes;
@@ -84,8 +85,9 @@ typedef struct {
 } fcl_launch;
 
 #define MAX_LAUNCHES 64
-#define MAX_TABLE_WORDS                                                                            \
-    ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + FOLDCL_MAX_INPUTS + FOLDCL_MAX_RESULTS))
+#define MAX_TABLE_WORDS ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + MAX_INPUTS + FOLDCL_MAX_RESULTS))
+
+#define TABLE_BYTES (MAX_TABLE_WORDS * sizeof(int64_t))
 
 /* Tickets are words of global memory that are 0 before and after a call. Only pooled scratch
  * comes with them. */
@@ -99,7 +101,7 @@ typedef struct fcl_schedule {
     int64_t table[MAX_TABLE_WORDS];
     int table_words; /* 0 if all axes are inline */
     /* The elements that each input's origin must be a multiple of; 0 if any address will do. */
-    int alignment[FOLDCL_MAX_INPUTS];
+    int alignment[MAX_INPUTS];
     int64_t scratch_bytes;
     bool takes_tickets; /* given them, the first launch does the work of all */
     foldcl_choices chosen;

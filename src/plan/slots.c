@@ -1,24 +1,32 @@
 #include "plan/slots.h"
 
+#include "plan/kit.h"
 #include "plan/states.h"
 
 #include <stdio.h>
 #include <string.h>
 
-const char *fcl_mapped_type(const fcl_request *request, const fcl_slot *slot,
-                            const fcl_traits *traits)
+static foldcl_dtype mapped_part(const fcl_slot *slot, const fcl_traits *traits)
 {
-    foldcl_dtype from =
-        slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, request->element);
-    if (!slot->own && from == FOLDCL_F64 && !fcl_is_real(request->element))
-        from = slot->op == FOLDCL_NORM1 && !fcl_is_real(slot->dtype) ? FOLDCL_U64
-               : fcl_real_bits(request, slot, traits) == 64          ? FOLDCL_F64
-                                                                     : FOLDCL_F32;
-    if (from == FOLDCL_F64 || slot->dtype == FOLDCL_F64)
-        return "double";
-    return fcl_is_real(from) || fcl_is_real(slot->dtype) ? "float"
-           : from == FOLDCL_U64                          ? "ulong"
-                                                         : "long";
+    const foldcl_dtype taken = fcl_slot_type(slot), stored = fcl_part_of(slot->dtype);
+    foldcl_dtype from = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, taken);
+    if (!slot->own && from == FOLDCL_F64 && !fcl_is_real(taken))
+        from = slot->op == FOLDCL_NORM1 && !fcl_is_real(stored) ? FOLDCL_U64
+               : fcl_real_bits(slot, traits) == 64              ? FOLDCL_F64
+                                                                : FOLDCL_F32;
+    if (from == FOLDCL_F64 || stored == FOLDCL_F64)
+        return FOLDCL_F64;
+    return fcl_is_real(from) || fcl_is_real(stored) ? FOLDCL_F32
+           : from == FOLDCL_U64                     ? FOLDCL_U64
+                                                    : FOLDCL_I64;
+}
+
+fcl_mapped fcl_mapped_types(const fcl_slot *slot, const fcl_traits *traits)
+{
+    const foldcl_dtype part = mapped_part(slot, traits);
+    const foldcl_dtype pair = part == FOLDCL_F64 ? FOLDCL_C128 : FOLDCL_C64;
+    return (fcl_mapped){fcl_gives_complex(slot) ? pair : part,
+                        fcl_is_complex(slot->dtype) ? pair : part};
 }
 
 static void define_targets(const fcl_outline *o, const fcl_slot *slot)
@@ -27,33 +35,48 @@ static void define_targets(const fcl_outline *o, const fcl_slot *slot)
     fcl_define_number(o, "INDICES_TARGET", slot->indices);
 }
 
-static void add_stores(const fcl_outline *o, int number)
+/* A complex result comes in two parts, and so does what a complex target stores. A real target
+ * gets only the part that a map has made. */
+static void add_store(const fcl_outline *o, int number, bool is_values)
 {
     const fcl_slot *slot = &o->request->slots[number];
-    const bool full_size = fcl_full_targets(o->request) > 0;
-    const int targets[] = {slot->values, slot->indices};
+    const int target = is_values ? slot->values : slot->indices;
+    const foldcl_dtype stored = fcl_target(o->request, target)->dtype;
+    const fcl_dtype *dtype = fcl_dtype_of(fcl_part_of(stored));
+    const bool full_size = fcl_full_targets(o->request) > 0, maps = is_values && slot->map;
+    const bool in_parts = is_values && (fcl_gives_complex(slot) || fcl_is_complex(stored));
     char map[32];
     snprintf(map, sizeof map, "foldcl_map_%d", number);
-    for (int i = 0; i < 2; i++) {
-        if (targets[i] < 0)
-            continue;
-        const fcl_dtype *dtype = fcl_dtype_of(fcl_target(o->request, targets[i])->dtype);
-        const bool maps = i == 0 && slot->map;
-        fcl_define_number(o, "TARGET", targets[i]);
-        fcl_define(o, "OUT_STORAGE", dtype->storage);
-        fcl_define_number(o, "OUT_KIND", (int)dtype->kind);
-        fcl_define(o, "OUT_GIVEN", !i ? "RESULT" : slot->own ? "long" : "INDEX");
-        fcl_define(o, "OUT_FROM",
-                   maps ? fcl_mapped_type(o->request, slot, o->traits) : "OUT_GIVEN");
+    fcl_define_number(o, "TARGET", target);
+    fcl_define(o, "OUT_STORAGE", dtype->storage);
+    fcl_define_number(o, "OUT_KIND", (int)dtype->kind);
+    fcl_define_number(o, "FORMAT_BITS", dtype->precision);
+    fcl_define(o, "OUT_GIVEN", is_values ? "RESULT" : slot->own ? "long" : "INDEX");
+    fcl_define(o, "OUT_FROM",
+               maps ? fcl_dtype_of(mapped_part(slot, o->traits))->value : "OUT_GIVEN");
+    fcl_define(o, "OUT_MAP", maps && !in_parts ? map : NULL);
+    fcl_define_number(o, "FULL_SIZE", full_size);
+    fcl_define_number(o, "DECODES", false);
+    fcl_include(o, "write/map.cl");
+    if (dtype->kind == KIND_REAL && dtype->size < 4)
+        fcl_include(o, "write/round.cl");
+    fcl_include(o, dtype->format);
+    if (in_parts) {
         fcl_define(o, "OUT_MAP", maps ? map : NULL);
-        fcl_define_number(o, "FULL_SIZE", full_size);
-        fcl_define_number(o, "DECODES", false);
-        fcl_include(o, "write/map.cl");
-        if (dtype->kind == KIND_REAL && dtype->size < 4)
-            fcl_include(o, "write/round.cl");
-        fcl_include(o, dtype->format);
-        fcl_include(o, full_size ? "write/block.cl" : "write/result.cl");
+        fcl_define_number(o, "GIVEN_PARTS", 1 + fcl_gives_complex(slot));
+        fcl_define_number(o, "STORED_PARTS", 1 + fcl_is_complex(stored));
     }
+    fcl_include(o, in_parts    ? "write/complex.cl"
+                   : full_size ? "write/block.cl"
+                               : "write/result.cl");
+}
+
+static void add_stores(const fcl_outline *o, int number)
+{
+    if (o->request->slots[number].values >= 0)
+        add_store(o, number, true);
+    if (o->request->slots[number].indices >= 0)
+        add_store(o, number, false);
 }
 
 void fcl_add_writers(const fcl_outline *o, int slot)
@@ -88,51 +111,98 @@ static void define_options(const fcl_outline *o, const char *options, const char
     }
 }
 
-static void add_slot(const fcl_outline *o, int number)
+/* An exact result is rounded to the type that its map takes, if it has one. */
+static void define_rounding(const fcl_outline *o, const fcl_slot *slot)
 {
-    const fcl_slot *slot = &o->request->slots[number];
+    const foldcl_dtype stored = fcl_part_of(slot->dtype);
+    const bool wide = fcl_slot_type(slot) == FOLDCL_F64 || stored == FOLDCL_F64;
+    const fcl_dtype *rounded = fcl_dtype_of(!slot->map ? stored : wide ? FOLDCL_F64 : FOLDCL_F32);
+    fcl_define_number(o, "PRECISION", rounded->precision);
+    fcl_define_number(o, "LEAST_EXPONENT_BELOW_0", -rounded->least_exponent);
+    fcl_define_number(o, "MOST_EXPONENT", rounded->most_exponent);
+    fcl_define_number(o, "VALUES_BYTES", rounded->size);
+}
+
+/* In kernels, a slot's imaginary part is one more slot, which is numbered after all the outputs. */
+static int imaginary_number(const fcl_request *request, int slot)
+{
+    int number = request->slot_count;
+    for (int s = 0; s < slot; s++)
+        number += fcl_slot_parts(&request->slots[s]) - 1;
+    return number;
+}
+
+static void define_slot(const fcl_outline *o, const fcl_slot *slot)
+{
     const fcl_operator *op = fcl_operator_of(slot->op);
-    const fcl_body *body = fcl_slot_body(o->request, slot, o->schedule->recipe.index_bits);
-    const int real_bits = fcl_real_bits(o->request, slot, o->traits);
-    fcl_define_number(o, "SLOT", number);
+    const int real_bits = fcl_real_bits(slot, o->traits);
     fcl_define(o, "REAL", real_bits == 32 ? "float" : "double");
     /* A result that is beyond f32 may fit an f64 output. */
-    const bool stores_f64 = slot->values >= 0 && slot->dtype == FOLDCL_F64;
+    const bool stores_f64 = slot->values >= 0 && fcl_part_of(slot->dtype) == FOLDCL_F64;
     fcl_define(o, "REAL_RESULT", stores_f64 ? "double" : "REAL");
     fcl_define_number(o, "REAL_BITS", real_bits);
     fcl_define_number(o, "SKIP_NAN", slot->skip_nan);
     fcl_define_number(o, "COUNTS", fcl_slot_counts(slot));
-    fcl_include(o, "ops/slot/begin.cl");
-    define_options(o, body->options, op->defines);
+    fcl_define_number(o, "SELECTS", op->selects);
+    fcl_define_number(o, "LAST_INDEX", slot->last_index);
+    fcl_define_number(o, "ON_COMPLEX", fcl_is_complex(slot->element) ? (int)op->on_complex : 0);
+    define_options(o, fcl_slot_body(slot, o->schedule->recipe.index_bits)->options, op->defines);
     if (op->takes_correction)
         define_correction(o, slot->correction);
     if (slot->own) {
         fcl_define(o, "OWN_RESULT", fcl_dtype_of(slot->own_result)->value);
         fcl_define_number(o, "OWN_BYTES", slot->own_bytes);
+        fcl_define_number(o, "OWN_COUNT_BYTES", fcl_own_count_bytes(slot));
     }
-    if (slot->exact) {
-        /* It is rounded to the type that its map takes, if it has one. */
-        const bool wide = o->request->element == FOLDCL_F64 || slot->dtype == FOLDCL_F64;
-        const fcl_dtype *rounded = fcl_dtype_of(!slot->map ? slot->dtype
-                                                : wide     ? FOLDCL_F64
-                                                           : FOLDCL_F32);
-        fcl_define_number(o, "PRECISION", rounded->precision);
-        fcl_define_number(o, "MOST_EXPONENT", rounded->most_exponent);
-        fcl_define_number(o, "VALUES_BYTES", rounded->size);
-    }
-    if (o->request->from_records || o->request->to_records) {
-        const int at = fcl_record_words(o->request, number);
-        fcl_define_number(o, "RECORD_AT", at);
-        fcl_define_number(o, "RECORD_WORDS", fcl_record_words(o->request, number + 1) - at);
-    }
-    fcl_define_number(o, "SELECTS", op->selects);
+    if (slot->exact)
+        define_rounding(o, slot);
     define_targets(o, slot);
+}
+
+/* The real part, or the only one, comes last, and writes the results of both. */
+static void add_part(const fcl_outline *o, int number, bool imaginary)
+{
+    const fcl_request *request = o->request;
+    const fcl_slot *slot = &request->slots[number];
+    const fcl_body *body = fcl_slot_body(slot, o->schedule->recipe.index_bits);
+    const int other = fcl_slot_parts(slot) > 1 ? imaginary_number(request, number) : -1;
+    fcl_define_number(o, "SLOT", imaginary ? other : number);
+    fcl_define_number(o, "IMAGINARY_SLOT", other);
+    if (request->from_records || request->to_records) {
+        fcl_define_number(o, "RECORD_AT",
+                          fcl_record_words(request, number) + imaginary * fcl_part_words(slot));
+        fcl_define_number(o, "RECORD_WORDS", fcl_part_words(slot));
+    }
+    fcl_include(o, "ops/slot/begin.cl");
     if (body->helper)
         fcl_include(o, body->helper);
     fcl_include(o, body->file);
-    add_stores(o, number);
-    fcl_define_number(o, "WRITES_SLICES", !o->request->to_records && !fcl_full_targets(o->request));
+    if (!imaginary)
+        add_stores(o, number);
+    if (!imaginary && !request->to_records && !fcl_full_targets(request))
+        fcl_include(o, "ops/slot/write.cl");
     fcl_include(o, "ops/slot/end.cl");
+}
+
+static void add_slot(const fcl_outline *o, int number)
+{
+    const fcl_slot *slot = &o->request->slots[number];
+    fcl_define_values(o, number, fcl_slot_type(slot));
+    define_slot(o, slot);
+    if (fcl_slot_parts(slot) > 1)
+        add_part(o, number, true);
+    add_part(o, number, false);
+}
+
+/* Gives each output's slot, and that of its imaginary part or else the same again. */
+static void define_outputs(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    fcl_text_add(o->text, "#define EACH_OUTPUT(X)");
+    for (int s = 0; s < request->slot_count; s++)
+        fcl_text_printf(o->text, " X(%d, %d)", s,
+                        fcl_slot_parts(&request->slots[s]) > 1 ? imaginary_number(request, s) : s);
+    fcl_text_add(o->text, "\n");
 }
 
 void fcl_add_operators(const fcl_outline *o)
@@ -144,7 +214,9 @@ void fcl_add_operators(const fcl_outline *o)
     fcl_define_number(o, "PACKS_STATES", o->traits->quirks.spills_padding);
     fcl_define_number(o, "STATE_IS_PADDED", r->padded);
     fcl_define_number(o, "MAY_BE_EMPTY", o->request->family->selects_from_empty);
-    fcl_define_list(o, "EACH_SLOT", o->request->slot_count);
+    fcl_define_number(o, "WRITES_SLICES", !o->request->to_records && !fcl_full_targets(o->request));
+    fcl_define_list(o, "EACH_SLOT", imaginary_number(o->request, o->request->slot_count));
+    define_outputs(o);
     fcl_include(o, "ops/slot/interface.cl");
     fcl_include(o, "ops/slot/words.cl");
     for (int s = 0; s < o->request->slot_count; s++)

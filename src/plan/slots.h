@@ -10,8 +10,11 @@ void fcl_add_writers(const fcl_outline *o, int slot);
 /* Every slot's operator with its writers, and all of them together as fold_t. */
 void fcl_add_operators(const fcl_outline *o);
 
-/* The type of `x`, and of the result, in the map of a slot's values. */
-const char *fcl_mapped_type(const fcl_request *request, const fcl_slot *slot,
-                            const fcl_traits *traits);
+/* The types of `x` and of the result, in the map of a slot's values. They are both f32, f64, i64 or
+ * u64, unless the operator's result or the output is complex. */
+typedef struct {
+    foldcl_dtype given, made;
+} fcl_mapped;
+fcl_mapped fcl_mapped_types(const fcl_slot *slot, const fcl_traits *traits);
 
 #endif

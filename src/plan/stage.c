@@ -10,6 +10,8 @@
 
 static const fcl_reader staged = {"read/staged.cl", "through local memory", .words = true};
 static const fcl_reader unstaged = {"read/unstaged.cl", "one element at a time", .gathers = true};
+static const fcl_reader counted = {"read/unstaged.cl", "a position", .gathers = true,
+                                   .counts = true};
 
 /* Reading in words goes on for up to four vectors and a word after the last element. */
 #define SPARE_BYTES 48
@@ -26,7 +28,7 @@ static int size_of(const fcl_planner *p, int input)
 
 static bool lies_like_lead(const fcl_planner *p, int input)
 {
-    bool same = true;
+    bool same = input < p->request->given_count;
     for (int a = 0; a < p->problem->kept_rank + p->problem->reduced_rank; a++)
         same = same && axis_at(p->problem, a)->in[input] == axis_at(p->problem, a)->stride;
     return same;
@@ -57,7 +59,8 @@ static bool can_stage(const fcl_planner *p)
         can = can && (axis_at(problem, a)->stride > 0 || axis_at(problem, a)->size == 1);
     for (int i = 0; i < request->input_count; i++)
         can = can && can_read(p, i);
-    return can;
+    /* Its vectors could have more components than complex ones can. */
+    return can && (p->element_bytes > 1 || !fcl_has_complex_input(request));
 }
 
 bool fcl_find_staging(const fcl_planner *p, fcl_staging *staging)
@@ -122,7 +125,7 @@ static void write_recipe(fcl_planner *p, const fcl_staging *s)
     };
     for (int i = 0; i < p->request->input_count; i++) {
         const bool is_staged = lies_like_lead(p, i);
-        r->reader[i] = is_staged ? &staged : &unstaged;
+        r->reader[i] = is_staged ? &staged : i < p->request->given_count ? &unstaged : &counted;
         p->schedule->alignment[i] =
             is_staged ? (int)max64(s->box.aligned_to, s->walk == WALK_WORDS ? 1 : s->vector) : 0;
     }

@@ -130,7 +130,7 @@ static double bytes_of(const fcl_planner *p, const fcl_stage_box *box, const wor
     const bool whole_lines = box->aligned_to == fcl_piece_elements(p) && stretch % 128 == 0;
     const int64_t lost = fcl_is_flat(box) ? 0 : whole_lines ? 8 : 48;
     const int64_t stretches = box->pieces / box->copy[0].size;
-    return (double)(stretches * (stretch + lost) * p->request->input_count) +
+    return (double)(stretches * (stretch + lost) * p->request->given_count) +
            (double)(fcl_result_bytes(p->request) * box->kept.count) / w->tiles;
 }
 

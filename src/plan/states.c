@@ -1,12 +1,13 @@
 #include "plan/states.h"
 
-int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits)
+int fcl_real_bits(const fcl_slot *slot, const fcl_traits *traits)
 {
-    if (fcl_is_real(request->element))
-        return request->element == FOLDCL_F64 ? 64 : 32;
+    if (fcl_is_real(fcl_slot_type(slot)))
+        return fcl_slot_type(slot) == FOLDCL_F64 ? 64 : 32;
     /* Integers get f64 unless the output is a narrower real: truncating an f32
      * into an integer could miss by one. */
-    const bool wide = slot->dtype == FOLDCL_F64 || !fcl_is_real(slot->dtype);
+    const foldcl_dtype stored = fcl_part_of(slot->dtype);
+    const bool wide = stored == FOLDCL_F64 || !fcl_is_real(stored);
     const fcl_gives gives = fcl_operator_of(slot->op)->gives;
     return wide && traits->fp64 && (gives == GIVES_REAL || gives == GIVES_WIDE) ? 64 : 32;
 }
@@ -20,20 +21,21 @@ typedef struct {
 static fields_t state_fields(const fcl_planner *p, int width, bool with_guards)
 {
     const fcl_request *request = p->request;
-    const int value = foldcl_dtype_size(request->element) == 8 ? 8 : 4,
-              index = p->recipe->index_bits / 8;
+    const int index = p->recipe->index_bits / 8;
     fields_t fields = {0};
     int s = 0;
     do {
         const fcl_slot *slot = &request->slots[s];
-        const fcl_fields f = fcl_slot_fields(request, slot, p->recipe->index_bits);
-        const int real = fcl_real_bits(request, slot, p->traits) / 8;
-        fields.count += f.reals + f.values + f.indices + f.longs + f.ints;
-        fields.bytes +=
-            f.reals * real + f.values * value + f.indices * index + f.longs * 8 + f.ints * 4;
+        const fcl_fields f = fcl_slot_fields(slot, p->recipe->index_bits);
+        const int real = fcl_real_bits(slot, p->traits) / 8;
+        const int value = foldcl_dtype_size(fcl_slot_type(slot)) == 8 ? 8 : 4;
+        const int parts = fcl_slot_parts(slot);
+        fields.count += parts * (f.reals + f.values + f.indices + f.longs + f.ints);
+        fields.bytes += parts * (f.reals * real + f.values * value + f.indices * index +
+                                 f.longs * 8 + f.ints * 4);
         if (f.guard && !with_guards) {
-            fields.count--;
-            fields.bytes -= f.guard == FIELD_POWER ? 8 : real;
+            fields.count -= parts;
+            fields.bytes -= parts * (f.guard == FIELD_POWER ? 8 : real);
         }
         if (request->slot_count > 1 && slot->own_alignment > 8)
             fields.slack += 2 * slot->own_alignment + 8 * width;

@@ -5,7 +5,7 @@
 #include "plan/planner.h"
 
 /* The bits of a slot's floating-point arithmetic. */
-int fcl_real_bits(const fcl_request *request, const fcl_slot *slot, const fcl_traits *traits);
+int fcl_real_bits(const fcl_slot *slot, const fcl_traits *traits);
 
 /* An upper bound on sizeof(fold_t), for states of `width` outputs. */
 int fcl_state_bytes(const fcl_planner *p, int width);

@@ -86,8 +86,27 @@ static void name_team(fcl_planner *p, const fcl_team *team, fcl_team_needs needs
         r->exchange = FOLDCL_EXCHANGE_LOCAL;
 }
 
+/* The group keeps its size, for which a driver may have compiled the kernel. */
+static void follow_model(fcl_planner *p, fcl_team *team, fcl_team_needs needs)
+{
+    const foldcl_choices *model = &p->model->chosen;
+    const int64_t span = model->strategy == FOLDCL_STRATEGY_WORK_ITEM ? 1
+                         : model->strategy == FOLDCL_STRATEGY_SUBGROUP
+                             ? min64(model->group_size, p->traits->subgroup_width)
+                             : model->group_size;
+    const bool is_free = needs.any_lanes && !p->forced.lanes;
+    team->group_size = model->group_size;
+    team->across = min64(team->across, max64(span / (is_free ? 1 : model->lanes), 1));
+    team->lanes = is_free ? min64(team->lanes, span / team->across) : model->lanes;
+    p->schedule->chosen.lanes = (int)team->lanes;
+}
+
 foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs needs)
 {
+    if (p->model) {
+        follow_model(p, team, needs);
+        return FOLDCL_OK;
+    }
     TRY(check_forced(p));
     const foldcl_choices *f = &p->forced;
     fcl_recipe *r = p->recipe;

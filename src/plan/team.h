@@ -8,6 +8,7 @@ typedef struct {
     int64_t item_bytes; /* of local memory for each work-item, unless they shuffle or work alone */
     bool no_exchange;   /* the family's kernels cooperate only through local memory */
     bool adjacent;      /* a team's lanes are neighbours in their group, whatever the layout */
+    bool any_lanes;     /* a program serves teams of any size that its strategy allows */
 } fcl_team_needs;
 
 /* Makes the team obey the forced choices and the device, and picks the strategy, merge and

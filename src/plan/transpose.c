@@ -6,7 +6,8 @@ static bool may_choose(const fcl_planner *p)
 {
     const fcl_quirks *quirks = &p->traits->quirks;
     return p->policy->transposed.most_bytes && p->reading.packs && !fcl_forces_any(p->request) &&
-           !quirks->small_blocks && !quirks->slow_on_transposes &&
+           !p->request->positions && !fcl_has_complex_input(p->request) && !quirks->small_blocks &&
+           !quirks->slow_on_transposes &&
            fcl_state_weight(p, 1) <= p->policy->transposed.most_state_bytes;
 }
 
@@ -92,7 +93,7 @@ bool fcl_plan_transposed(fcl_planner *p)
     const fcl_axis *row = &problem->reduced[0];
     const int64_t columns = problem->kept[0].size;
     const int unroll = p->policy->transposed.unroll;
-    const bool light = !fcl_is_real(p->request->element) ||
+    const bool light = !fcl_is_real(fcl_element(p->request)) ||
                        fcl_state_weight(p, 1) <= p->policy->transposed.light_state_bytes;
     const int most_bytes =
         light ? p->policy->transposed.most_light_bytes : p->policy->transposed.most_bytes;

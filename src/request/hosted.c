@@ -38,14 +38,15 @@ foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reductio
     hosted->stream = reduction->stream && uses & USES_INPUTS ? reduction->stream : &defaults;
     TRY(check_stream(hosted->stream, error));
     fcl_read_parameters(reduction, hosted->parameters);
+    memset(hosted->start, 0, sizeof hosted->start);
     for (int t = 0; t < fcl_tensor_count(request); t++) {
         const fcl_view *view = &request->views[t];
-        const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
         hosted->data[t] = NULL;
         /* A space of its own keeps an unused tensor clear of the others. */
         places[t].space = view;
         if (!fcl_is_used(request, t, uses))
             continue;
+        const foldcl_tensor *tensor = fcl_tensor_of(reduction, view);
         if (!tensor->data)
             return INVALID(error, "%s has no data%s", fcl_label_of(view).text,
                            tensor->buffer ? ": a buffer needs foldcl_reduce" : "");
@@ -82,6 +83,7 @@ void fcl_narrow(fcl_hosted *hosted, int axis, int64_t start, int64_t size)
 {
     fcl_request *request = &hosted->request;
     request->shape[axis] = size;
+    hosted->start[axis] += start;
     const bool inputs_only = fcl_is_reduced(request, axis) && !fcl_full_targets(request);
     move(hosted, 0, inputs_only ? request->input_count : fcl_tensor_count(request), axis, start);
 }

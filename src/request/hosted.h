@@ -8,8 +8,9 @@
 
 typedef struct fcl_hosted {
     foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS];
-    char *data[MAX_TENSORS];     /* each tensor's element at its offset */
-    const foldcl_stream *stream; /* the reduction's, or defaults; never NULL */
+    char *data[MAX_TENSORS];        /* each tensor's element at its offset */
+    int64_t start[FOLDCL_MAX_RANK]; /* of a piece, in the reduction that it was cut from */
+    const foldcl_stream *stream;    /* the reduction's, or defaults; never NULL */
     fcl_request request;
 } fcl_hosted;
 
@@ -24,7 +25,7 @@ typedef enum { USES_INPUTS = 1, USES_RESULTS, USES_ALL } fcl_uses;
 
 static inline bool fcl_is_used(const fcl_request *request, int tensor, fcl_uses uses)
 {
-    return !request->views[tensor].empty &&
+    return fcl_has_memory(&request->views[tensor]) &&
            (uses & (tensor < fcl_first_target(request) ? USES_INPUTS : USES_RESULTS));
 }
 

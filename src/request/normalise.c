@@ -10,7 +10,7 @@ static void reverse(fcl_axis *axis, fcl_problem *problem)
     axis->stride = -axis->stride;
     problem->first_index += last * axis->weight;
     axis->weight = -axis->weight;
-    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++) {
+    for (int i = 0; i < MAX_INPUTS; i++) {
         problem->first_in[i] += last * axis->in[i];
         axis->in[i] = -axis->in[i];
     }
@@ -35,7 +35,7 @@ static void insert_by_stride(fcl_axis *axes, int *count, const fcl_axis *axis)
 static bool continues(const fcl_axis *inner, const fcl_axis *outer)
 {
     bool same = outer->weight == inner->weight * inner->size;
-    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
+    for (int i = 0; i < MAX_INPUTS; i++)
         same = same && outer->in[i] == inner->in[i] * inner->size;
     for (int t = 0; t < FOLDCL_MAX_RESULTS; t++)
         same = same && outer->out[t] == inner->out[t] * inner->size;
@@ -58,8 +58,10 @@ static int merge_neighbours(fcl_axis *axes, int count)
 
 int fcl_lead_input(const fcl_request *request)
 {
+    if (request->general)
+        return request->lead;
     int lead = 0;
-    for (int i = 1; i < request->input_count; i++)
+    for (int i = 1; i < request->given_count; i++)
         if (fcl_view_bytes(request, &request->views[i]) >
             fcl_view_bytes(request, &request->views[lead]))
             lead = i;
@@ -84,7 +86,8 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
         for (int t = 0; t < request->target_count; t++)
             *(reduced && !fcl_full_targets(request) ? &problem->rank_stride[t] : &axis.out[t]) +=
                 fcl_target(request, t)->strides[a];
-        if (axis.size == 1 || (reduced && request->length == 0))
+        const bool is_trivial = axis.size == 1 && !(request->long_axes >> a & 1U);
+        if (is_trivial || (reduced && request->length == 0))
             continue;
         for (int i = 0; i < request->input_count; i++)
             axis.in[i] = request->views[i].empty ? 0 : request->views[i].strides[a];

@@ -6,9 +6,9 @@
 
 typedef struct {
     int64_t size;
-    int64_t stride; /* in the lead input; negative only if the family keeps its direction */
-    int64_t in[FOLDCL_MAX_INPUTS];   /* in each input */
-    int64_t weight;                  /* reduced: what a step adds to the logical index */
+    int64_t stride;         /* in the lead input; negative only if the family keeps its direction */
+    int64_t in[MAX_INPUTS]; /* in each input */
+    int64_t weight;         /* reduced: what a step adds to the logical index */
     int64_t out[FOLDCL_MAX_RESULTS]; /* the stride in each target that has the axis */
 } fcl_axis;
 
@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     fcl_axis kept[FOLDCL_MAX_RANK], reduced[FOLDCL_MAX_RANK];
     int kept_rank, reduced_rank;
-    int lead;                            /* the input with most bytes, which the plan is made for */
-    int64_t first_index;                 /* the logical index at coordinate 0 */
-    int64_t first_in[FOLDCL_MAX_INPUTS]; /* the offset there in each input, */
+    int lead;                     /* the input with most bytes, which the plan is made for */
+    int64_t first_index;          /* the logical index at coordinate 0 */
+    int64_t first_in[MAX_INPUTS]; /* the offset there in each input, */
     int64_t first_out[FOLDCL_MAX_RESULTS];   /* and in each target */
     int64_t rank_stride[FOLDCL_MAX_RESULTS]; /* between the results of a slice in each target */
 } fcl_problem;

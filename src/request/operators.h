@@ -67,15 +67,28 @@ typedef enum {
     REPEATS_NEVER_COUNT /* nothing, even to its state */
 } fcl_repeats;
 
+/* How it takes complex elements. Those before COMPLEX_PAIR need one state, and the rest one for
+ * each part. cl/ops/slot/interface.cl has the same numbers. */
+typedef enum {
+    COMPLEX_REFUSED,
+    COMPLEX_WHOLE,     /* its file for them sees both parts */
+    COMPLEX_MAGNITUDE, /* as their magnitudes */
+    COMPLEX_NONZERO,   /* as reals that are 0 only if both parts are */
+    COMPLEX_PAIR,      /* the parts' results make a complex one, */
+    COMPLEX_SUM,       /* or are added, */
+    COMPLEX_ROOT       /* or their squares are, under a root */
+} fcl_on_complex;
+
 typedef struct {
     const char *name;
     const char *defines; /* NAME=VALUE, separated by spaces; other options are 0 */
     fcl_case cases[3];   /* the first that holds is used */
     fcl_gives gives;
     fcl_repeats repeats;
+    fcl_on_complex on_complex;
     bool selects;       /* its values are elements: it has indices, and no identity */
     bool needs_indices; /* they are its main result */
-    bool averages;      /* it divides by a count, which it must keep if it skips NaN */
+    bool averages;      /* it divides by a count, which it must keep if elements are left out */
     bool takes_correction, takes_exact, takes_k;
 } fcl_operator;
 
@@ -86,8 +99,9 @@ const fcl_operator *fcl_operator_of(foldcl_op op);
 const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype values, bool indices,
                              int index_bits);
 
-/* The bodies of an exact sum or mean of reals, and of the caller's own operator. */
-extern const fcl_body fcl_exact_body, fcl_own_body;
+/* The bodies of an exact sum or mean of reals, of a complex product, and of the caller's own
+ * operator. */
+extern const fcl_body fcl_exact_body, fcl_complex_prod_body, fcl_own_body;
 
 fcl_fields fcl_count_fields(const fcl_body *body, foldcl_dtype input, bool counts);
 

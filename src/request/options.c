@@ -1,6 +1,7 @@
 #include "request/options.h"
 
 #include "request/tokens.h"
+#include "request/variables.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,19 +38,20 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
                                       foldcl_error *error)
 {
     const int more = reduction->map_input_count;
-    if (more < 0 || more >= FOLDCL_MAX_INPUTS)
+    if (more < 0 || more >= FOLDCL_INPUT_LIMIT)
         return INVALID(error, "map_input_count is %d; the range is 0 to %d", more,
-                       FOLDCL_MAX_INPUTS - 1);
+                       FOLDCL_INPUT_LIMIT - 1);
     if (more && !reduction->map_inputs)
         return INVALID(error, "map_input_count is %d but map_inputs is NULL", more);
-    if (!reduction->map && (more || reduction->map_dtype))
-        return INVALID(error, "%s is set, but there is no map", more ? "map_inputs" : "map_dtype");
+    if (!reduction->map && reduction->map_dtype)
+        return INVALID(error, "map_dtype is set, but there is no map");
     const foldcl_dtype dtype = reduction->map_dtype;
     if (dtype &&
         (!foldcl_dtype_name(dtype) || (fcl_is_real(dtype) && foldcl_dtype_size(dtype) < 4)))
-        return INVALID(error, "map_dtype is %d, but a map gives bool, an integer, f32 or f64",
+        return INVALID(error,
+                       "map_dtype is %d, but a map gives bool, an integer, f32, f64, c64 or c128",
                        dtype);
-    request->input_count = 1 + more;
+    request->input_count = request->given_count = 1 + more;
     for (int i = 0; i <= more; i++) {
         fcl_view *view = memset(&request->views[i], 0, sizeof *view);
         view->number = i;
@@ -58,7 +60,6 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
             return INVALID(error, "%s has dtype %d, which is not a type", fcl_label_of(view).text,
                            view->dtype);
     }
-    request->element = reduction->map ? dtype : reduction->input.dtype;
     return FOLDCL_OK;
 }
 
@@ -88,23 +89,24 @@ static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_requ
         if (fcl_is_one_of(name, keywords))
             return INVALID(error, "parameters[%d].name is \"%s\", which is a keyword of OpenCL C",
                            i, name);
-        bool taken = !name[1] && memchr("xyzw", *name, (size_t)request->input_count);
+        bool taken = !name[1] && memchr("xyzw", *name, (size_t)min64(request->input_count, 4));
         for (int other = 0; other < i; other++)
             taken |= strcmp(name, request->parameter_names[other]) == 0;
         if (taken)
             return INVALID(
                 error, "parameters[%d].name is \"%.64s\", which an input or another parameter has",
                 i, name);
-        if (foldcl_dtype_size(dtype) < 4)
+        if (foldcl_dtype_size(dtype) < 4 || fcl_is_complex(dtype))
             return INVALID(error, "the parameter %.64s must be i32, i64, u32, u64, f32 or f64",
                            name);
     }
     return FOLDCL_OK;
 }
 
-static foldcl_status read_operator(const foldcl_output *output, int number, fcl_slot *slot,
+static foldcl_status read_operator(const foldcl_reduction *reduction, int number, fcl_slot *slot,
                                    foldcl_error *error)
 {
+    const foldcl_output *output = &reduction->outputs[number];
     TRY(CHECK_RESERVED(output, "an output", error));
     TRY(CHECK_RESERVED_BYTES(output, "an output", error));
     if (!foldcl_op_name(output->op))
@@ -121,7 +123,16 @@ static foldcl_status read_operator(const foldcl_output *output, int number, fcl_
         return INVALID(error, "the correction of %s is not a number within 2^56 of 0", name);
     if (output->exact && (output->own || !op->takes_exact))
         return INVALID(error, "exact belongs to sum and mean, not to %s", name);
+    if (output->last_index && !op->selects)
+        return INVALID(error, "last_index belongs to operators that give indices, not to %s", name);
     slot->op = output->op;
+    slot->has_of = output->of != NULL;
+    slot->of = output->of ? output->of : reduction->map;
+    slot->element = output->of       ? FOLDCL_DTYPE_NONE
+                    : reduction->map ? reduction->map_dtype
+                                     : reduction->input.dtype;
+    slot->masked = reduction->where != NULL;
+    slot->last_index = output->last_index;
     slot->own = output->own;
     slot->map = output->map;
     slot->smallest = output->smallest;
@@ -134,10 +145,12 @@ static foldcl_status read_operator(const foldcl_output *output, int number, fcl_
 /* As in NumPy, a literal takes the precision of the data. */
 static bool has_narrow_literals(const fcl_request *request)
 {
-    bool real = false, wide = request->element == FOLDCL_F64;
+    bool real = false, wide = false;
+    for (int s = 0; s < request->slot_count; s++)
+        wide |= fcl_part_of(request->slots[s].element) == FOLDCL_F64;
     for (int i = 0; i < request->input_count; i++) {
-        real |= fcl_is_real(request->views[i].dtype);
-        wide |= request->views[i].dtype == FOLDCL_F64;
+        real |= fcl_is_real(fcl_part_of(request->views[i].dtype));
+        wide |= fcl_part_of(request->views[i].dtype) == FOLDCL_F64;
     }
     for (int i = 0; i < request->parameter_count; i++)
         wide |= request->parameter_dtypes[i] == FOLDCL_F64;
@@ -150,6 +163,7 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     if (!reduction)
         return INVALID(error, "the reduction is NULL");
     TRY(CHECK_RESERVED(reduction, "the reduction", error));
+    TRY(CHECK_RESERVED_BYTES(reduction, "the reduction", error));
     TRY(read_choices(&reduction->choices, error));
     if (reduction->output_count < 1 || reduction->output_count > FOLDCL_MAX_RESULTS)
         return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
@@ -162,30 +176,67 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     request->choices = reduction->choices;
     memset(request->choices.reserved, 0, sizeof request->choices.reserved);
     request->map = reduction->map;
+    request->where = reduction->where;
     request->helpers = reduction->helpers;
-    request->has_code = reduction->map || reduction->helpers || reduction->parameter_count;
+    request->has_code = reduction->helpers || reduction->parameter_count;
     TRY(read_input_types(reduction, request, error));
     TRY(read_parameters(reduction, request, error));
     request->slot_count = reduction->output_count;
     for (int i = 0; i < reduction->output_count; i++) {
-        TRY(read_operator(&reduction->outputs[i], i, &request->slots[i], error));
+        TRY(read_operator(reduction, i, &request->slots[i], error));
         request->has_code |= request->slots[i].own || request->slots[i].map;
     }
+    if (request->input_count > 1 && !fcl_maps(request))
+        return INVALID(error, "map_inputs is set, but there is no map or mask to read them");
+    request->has_code |= fcl_maps(request);
+    request->positions = fcl_find_positions(request);
     request->narrow_literals = request->has_code && has_narrow_literals(request);
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_validate_element(fcl_request *request, foldcl_error *error)
+foldcl_status fcl_check_element(const fcl_slot *slot, foldcl_error *error)
 {
-    const bool real = fcl_is_real(request->element);
-    for (fcl_slot *slot = request->slots; slot < request->slots + request->slot_count; slot++) {
-        if (slot->exact && (real ? !fcl_is_real(slot->dtype) : slot->op == FOLDCL_MEAN))
-            return INVALID(error, "an exact %s is of reals and gives a real, not of %s into %s",
-                           foldcl_op_name(slot->op), foldcl_dtype_name(request->element),
-                           foldcl_dtype_name(slot->dtype));
-        /* Integers have no NaN, and their sums are exact anyway. */
-        slot->skip_nan &= real;
-        slot->exact &= real;
+    const fcl_operator *op = fcl_operator_of(slot->op);
+    if (!fcl_is_complex(slot->element) || (!slot->own && op->on_complex != COMPLEX_REFUSED))
+        return FOLDCL_OK;
+    return INVALID(error, "%s cannot take %s%s: give it a real map, such as cabs(x) or x.x",
+                   slot->own ? "an own operator" : op->name, foldcl_dtype_name(slot->element),
+                   op->selects ? ", which has no order" : "");
+}
+
+static foldcl_status validate_slot(fcl_slot *slot, int number, foldcl_error *error)
+{
+    TRY(fcl_check_element(slot, error));
+    if (fcl_gives_complex(slot) && !fcl_is_complex(slot->dtype) && !slot->map)
+        return INVALID(error,
+                       "the %s of %s is complex, but outputs[%d].values is %s: store it as c64 or "
+                       "c128, or give it a map such as cabs(x)",
+                       foldcl_op_name(slot->op), foldcl_dtype_name(slot->element), number,
+                       foldcl_dtype_name(slot->dtype));
+    const bool real = fcl_is_real(fcl_part_of(slot->element));
+    if (slot->exact && (real ? !fcl_is_real(fcl_part_of(slot->dtype)) : slot->op == FOLDCL_MEAN))
+        return INVALID(error, "an exact %s is of reals and gives a real, not of %s into %s",
+                       foldcl_op_name(slot->op), foldcl_dtype_name(slot->element),
+                       foldcl_dtype_name(slot->dtype));
+    /* Integers have no NaN, and their sums are exact anyway. */
+    slot->skip_nan &= real;
+    slot->exact &= real;
+    slot->last_index &= slot->indexed;
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_validate_elements(fcl_request *request, foldcl_error *error)
+{
+    int parts = 0;
+    for (int s = 0; s < request->slot_count; s++) {
+        if (request->slots[s].element)
+            TRY(validate_slot(&request->slots[s], s, error));
+        parts += fcl_slot_parts(&request->slots[s]);
     }
+    if (parts > MAX_PARTS)
+        return INVALID(error,
+                       "a reduction has at most %d outputs, where one that adds up complex numbers "
+                       "counts twice",
+                       MAX_PARTS);
     return FOLDCL_OK;
 }

@@ -8,7 +8,10 @@
 foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_request *request,
                                    foldcl_error *error);
 
-/* The checks that have to wait until the type of the elements is known. */
-foldcl_status fcl_validate_element(fcl_request *request, foldcl_error *error);
+/* Refuses a type of element that a slot's operator does not take. */
+foldcl_status fcl_check_element(const fcl_slot *slot, foldcl_error *error);
+
+/* All the checks that wait for the types of elements and results, on the slots that have them. */
+foldcl_status fcl_validate_elements(fcl_request *request, foldcl_error *error);
 
 #endif

@@ -55,7 +55,7 @@ static uint64_t end_byte(const fcl_view *view, fcl_place place)
 bool fcl_meets(const fcl_view *view, fcl_place place, const void *space, uint64_t first,
                uint64_t end)
 {
-    return !view->empty && place.space == space && first_byte(view, place) < end &&
+    return fcl_has_memory(view) && place.space == space && first_byte(view, place) < end &&
            first < end_byte(view, place);
 }
 

@@ -5,7 +5,8 @@ static bool ignores_repeats(const fcl_request *request, const fcl_slot *slot)
     const fcl_repeats repeats = slot->own ? REPEATS_COUNT : fcl_operator_of(slot->op)->repeats;
     /* A record's elements are yet to be weighed against those of other chunks. */
     const bool is_final = !request->to_records && slot->correction == 0;
-    return repeats == REPEATS_NEVER_COUNT || (repeats == REPEATS_CANCEL && is_final);
+    return (repeats == REPEATS_NEVER_COUNT && !slot->last_index) ||
+           (repeats == REPEATS_CANCEL && is_final);
 }
 
 void fcl_drop_repeats(fcl_request *request)

@@ -14,17 +14,19 @@ int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis
 {
     if (view->role == ROLE_AUX)
         return view->aux->size(request, axis);
-    return view->role == ROLE_INPUT ? request->shape[axis] : fcl_result_size(request, axis);
+    const bool is_input = view->role == ROLE_INPUT || view->role == ROLE_POSITION;
+    return is_input ? request->shape[axis] : fcl_result_size(request, axis);
 }
 
 int64_t fcl_view_span(const fcl_view *view)
 {
-    return view->empty ? 0 : (view->high - view->low + 1) * fcl_dtype_of(view->dtype)->size;
+    return !fcl_has_memory(view) ? 0
+                                 : (view->high - view->low + 1) * fcl_dtype_of(view->dtype)->size;
 }
 
 int64_t fcl_view_bytes(const fcl_request *request, const fcl_view *view)
 {
-    int64_t bytes = view->empty ? 0 : fcl_dtype_of(view->dtype)->size;
+    int64_t bytes = !fcl_has_memory(view) ? 0 : fcl_dtype_of(view->dtype)->size;
     for (int axis = 0; axis < request->rank; axis++)
         bytes *= view->strides[axis] ? fcl_view_size(request, view, axis) : 1;
     return bytes;
@@ -38,7 +40,7 @@ static void measure_view(const fcl_request *request, fcl_view *view)
     view->empty = false;
     for (int axis = 0; axis < request->rank; axis++) {
         const int64_t size = fcl_view_size(request, view, axis);
-        view->strides[axis] = size > 1 ? view->strides[axis] : 0;
+        view->strides[axis] = size > 1 || request->long_axes >> axis & 1U ? view->strides[axis] : 0;
         view->empty |= size == 0;
         *(view->strides[axis] < 0 ? &view->low : &view->high) += (size - 1) * view->strides[axis];
     }
@@ -93,35 +95,20 @@ fcl_label fcl_label_of(const fcl_view *view)
     return label;
 }
 
-const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits)
+int fcl_channel_of(const fcl_request *request, int slot)
 {
-    return slot->own ? &fcl_own_body
-           : slot->exact
-               ? &fcl_exact_body
-               : fcl_body_for(slot->op, request->element, slot->dtype, slot->indexed, index_bits);
-}
-
-fcl_fields fcl_slot_fields(const fcl_request *request, const fcl_slot *slot, int index_bits)
-{
-    if (slot->own)
-        return slot->own_alignment > 4 ? (fcl_fields){.longs = slot->own_bytes / 8}
-                                       : (fcl_fields){.ints = slot->own_bytes / 4};
-    fcl_fields fields = fcl_count_fields(fcl_slot_body(request, slot, index_bits), request->element,
-                                         fcl_slot_counts(slot));
-    /* It shares the state of norm2, but only needs the exponent for results near the ends of the
-     * range. */
-    if (slot->op == FOLDCL_SUMSQ && fcl_is_wide_real(request->element))
-        fields.guard = FIELD_EXPONENT;
-    return fields;
+    const fcl_slot *slots = request->slots;
+    int first = 0;
+    while (slots[first].of != slots[slot].of || slots[first].element != slots[slot].element)
+        first++;
+    return first;
 }
 
 int fcl_record_words(const fcl_request *request, int slot)
 {
     int words = 0;
-    for (int s = 0; s < slot; s++) {
-        const fcl_fields f = fcl_slot_fields(request, &request->slots[s], 64);
-        words += f.reals + f.values + f.indices + f.longs + (f.ints + 1) / 2;
-    }
+    for (int s = 0; s < slot; s++)
+        words += fcl_slot_parts(&request->slots[s]) * fcl_part_words(&request->slots[s]);
     return words;
 }
 
@@ -133,9 +120,25 @@ int64_t fcl_result_bytes(const fcl_request *request)
     return bytes;
 }
 
+bool fcl_maps(const fcl_request *request)
+{
+    bool maps = request->where != NULL;
+    for (int s = 0; s < request->slot_count; s++)
+        maps |= request->slots[s].of != NULL;
+    return maps && !request->from_records;
+}
+
+bool fcl_has_complex_input(const fcl_request *request)
+{
+    bool has = false;
+    for (int i = 0; i < request->input_count; i++)
+        has |= fcl_is_complex(request->views[i].dtype);
+    return has;
+}
+
 bool fcl_forces_any(const fcl_request *request)
 {
     const foldcl_choices *c = &request->choices;
-    return c->strategy || c->layout || c->vector || c->unroll || c->output_vectors || c->merge ||
-           c->exchange || c->group_size || c->lanes || c->splits;
+    return request->general || c->strategy || c->layout || c->vector || c->unroll ||
+           c->output_vectors || c->merge || c->exchange || c->group_size || c->lanes || c->splits;
 }

@@ -3,7 +3,7 @@
 #define FCL_REQUEST_H
 
 #include "request/family.h"
-#include "request/operators.h"
+#include "request/slot.h"
 
 /* No count or offset may pass this, which keeps all later arithmetic in range. */
 #define MAX_ELEMENTS (INT64_C(1) << 56)
@@ -11,10 +11,22 @@
 /* A plan reports no more than this either, so that its choices can be forced on another. */
 #define MAX_FORCED_UNROLL 16
 
-/* Tensors are numbered: the inputs, any auxiliary one, and then the targets. */
-#define MAX_TENSORS (FOLDCL_MAX_INPUTS + 1 + FOLDCL_MAX_RESULTS)
+/* The caller's inputs are followed by one for each axis whose position an expression reads. Such an
+ * input has no memory: it has stride 1 along its axis, and each element is its own offset. */
+#define MAX_POSITIONS 8
+#define MAX_INPUTS (FOLDCL_INPUT_LIMIT + MAX_POSITIONS)
 
-typedef enum { ROLE_INPUT, ROLE_AUX, ROLE_VALUES, ROLE_INDICES, ROLE_RECORDS } fcl_role;
+/* Tensors are numbered: the inputs, any auxiliary one, and then the targets. */
+#define MAX_TENSORS (MAX_INPUTS + 1 + FOLDCL_MAX_RESULTS)
+
+typedef enum {
+    ROLE_INPUT,
+    ROLE_POSITION,
+    ROLE_AUX,
+    ROLE_VALUES,
+    ROLE_INDICES,
+    ROLE_RECORDS
+} fcl_role;
 
 typedef struct {
     /* One for each axis of the request. A result's is 0 on an axis that it drops. */
@@ -23,21 +35,9 @@ typedef struct {
     const fcl_aux *aux; /* ROLE_AUX */
     foldcl_dtype dtype;
     fcl_role role;
-    int number; /* of the input, or of the output that it belongs to */
+    int number; /* of the input, of the position's axis, or of the output that it belongs to */
     bool empty;
 } fcl_view;
-
-typedef struct {
-    const char *own, *map; /* or NULL */
-    double correction;
-    foldcl_op op;
-    foldcl_dtype dtype;      /* of its values, or none */
-    foldcl_dtype own_result; /* what an own operator's finish returns */
-    int16_t own_bytes, own_alignment;
-    int16_t values, indices; /* numbers of targets, or -1 */
-    bool indexed;            /* it gives indices, at least in the end */
-    bool smallest, skip_nan, exact;
-} fcl_slot;
 
 /* Its padding is zeroed, and the context's memo gives equal texts equal addresses, so it can
  * be compared as bytes. */
@@ -50,18 +50,35 @@ typedef struct fcl_request {
     int64_t outputs;                /* slices */
     int64_t per_slice;              /* results: 1, unless the family gives a series */
     int64_t scratch_limit;          /* on what splitting takes, unless 0 */
-    const char *map, *helpers;
+    const char *map, *where, *helpers;
     const char *parameter_names[FOLDCL_MAX_PARAMETERS];
     foldcl_dtype parameter_dtypes[FOLDCL_MAX_PARAMETERS];
-    foldcl_dtype element; /* what the operators take in; none until a map's is known */
-    uint32_t reduced;     /* a bit for each axis */
+    /* A bit for each axis that is reduced, and that an expression may read the position on. */
+    uint32_t reduced, positions;
+    /* And for each that is planned as if it were long, in a general request: see resize.h. */
+    uint32_t long_axes;
+    int lead;        /* the input that a general request is planned for */
+    int given_count; /* of the inputs, those that are the caller's */
     int rank, slot_count, input_count, aux_count, target_count, parameter_count;
     bool from_records, to_records; /* the inputs, and the one target, are records of states */
+    bool general;                  /* its program must serve every shorter shape */
     bool has_code;                 /* of the caller's */
     bool narrow_literals;          /* 0.1 is a float in that code */
     fcl_slot slots[FOLDCL_MAX_RESULTS];
     fcl_view views[MAX_TENSORS]; /* only those in use are set */
 } fcl_request;
+
+/* What the first operator takes in, which stands for all where they may differ. */
+static inline foldcl_dtype fcl_element(const fcl_request *request)
+{
+    return request->slots[0].element;
+}
+
+/* Whether a tensor has elements in memory. */
+static inline bool fcl_has_memory(const fcl_view *view)
+{
+    return !view->empty && view->role != ROLE_POSITION;
+}
 
 static inline int fcl_first_target(const fcl_request *request)
 {
@@ -115,7 +132,14 @@ static inline int64_t fcl_result_count(const fcl_request *request)
 /* The bytes of one result in all the targets. */
 int64_t fcl_result_bytes(const fcl_request *request);
 
+/* Whether a choice is forced, or the request is general. Either rules out the methods that suit
+ * only some shapes. */
 bool fcl_forces_any(const fcl_request *request);
+
+/* Whether its kernels evaluate a map on read or a mask. */
+bool fcl_maps(const fcl_request *request);
+
+bool fcl_has_complex_input(const fcl_request *request);
 
 /* The length of any tensor along an axis. */
 int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis);
@@ -141,15 +165,8 @@ typedef struct {
 } fcl_label;
 fcl_label fcl_label_of(const fcl_view *view);
 
-/* The file of cl/ops that serves a slot, and the fields of its state. */
-const fcl_body *fcl_slot_body(const fcl_request *request, const fcl_slot *slot, int index_bits);
-fcl_fields fcl_slot_fields(const fcl_request *request, const fcl_slot *slot, int index_bits);
-
-/* Whether a slot's state counts the elements that take part. */
-static inline bool fcl_slot_counts(const fcl_slot *slot)
-{
-    return slot->skip_nan && fcl_operator_of(slot->op)->averages;
-}
+/* The first slot that takes in the same values as this one. A block holds those once. */
+int fcl_channel_of(const fcl_request *request, int slot);
 
 /* The words in a record of a saved state that the slots before `slot` take. */
 int fcl_record_words(const fcl_request *request, int slot);

@@ -2,6 +2,7 @@
 
 #include "request/options.h"
 #include "request/overlap.h"
+#include "request/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,7 @@ static foldcl_status read_tensor(const foldcl_tensor *tensor, fcl_view *view, in
 static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request *request,
                                  foldcl_error *error)
 {
-    int64_t strides[FOLDCL_MAX_INPUTS][FOLDCL_MAX_RANK];
+    int64_t strides[FOLDCL_INPUT_LIMIT][FOLDCL_MAX_RANK];
     for (int i = 0; i < request->input_count; i++) {
         const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[i]);
         TRY(read_tensor(tensor, &request->views[i], strides[i], error));
@@ -75,14 +76,14 @@ static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request 
         if ((count = saturating_mul(count, max64(*size, 1))) > MAX_ELEMENTS)
             return INVALID(error, "the inputs broadcast to over 2^56 elements");
     }
-    return FOLDCL_OK;
+    return fcl_add_positions(request, error);
 }
 
 static foldcl_status read_axes(const foldcl_reduction *reduction, fcl_request *request,
                                foldcl_error *error)
 {
     const int rank = request->rank;
-    if (reduction->axis_count < 0)
+    if (reduction->axis_count < 0 && reduction->axis_count != FOLDCL_NO_AXES)
         return INVALID(error, "axis_count is %d", reduction->axis_count);
     if (reduction->axis_count > 0 && !reduction->axes)
         return INVALID(error, "axis_count is %d but axes is NULL", reduction->axis_count);
@@ -169,7 +170,7 @@ static foldcl_status read_results(const foldcl_output *output, int number, bool 
     if (output->map && slot->values < 0)
         return INVALID(error, "outputs[%d] has a map, but no values for it", number);
     const bool has_empty_slices = request->length == 0 && request->outputs > 0 && !chunk;
-    if (op->selects && has_empty_slices && !request->family->selects_from_empty)
+    if (op->selects && has_empty_slices && !request->family->selects_from_empty && !slot->masked)
         return INVALID(error, "%s of an empty slice has no answer: a reduced axis has size 0",
                        name);
     return FOLDCL_OK;
@@ -187,5 +188,5 @@ foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
     if (fcl_full_targets(request) > MAX_FULL_TARGETS)
         return INVALID(error, "at most %d results can have the shape of the input",
                        MAX_FULL_TARGETS);
-    return request->element ? fcl_validate_element(request, error) : FOLDCL_OK;
+    return fcl_validate_elements(request, error);
 }

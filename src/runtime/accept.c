@@ -11,18 +11,25 @@
 
 #define LARGEST_STATE 1024
 
-static foldcl_status find_element(foldcl_context *context, fcl_request *request,
+static foldcl_status find_element(foldcl_context *context, fcl_request *request, int number,
                                   foldcl_error *error)
+{
+    fcl_slot *slot = &request->slots[number];
+    if (slot->element)
+        return FOLDCL_OK;
+    fcl_answer answer = {0};
+    TRY(fcl_probe(context, request, number, ABOUT_MAP, &answer, error));
+    if (!answer.dtype && slot->has_of)
+        return INVALID(error, "the value of outputs[%d].of is not one number", number);
+    slot->element = answer.dtype;
+    return slot->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
+}
+
+static foldcl_status bring_to(foldcl_context *context, fcl_request *request, foldcl_error *error)
 {
     const fcl_traits traits = fcl_context_traits(context);
     TRY(fcl_check_types(request, &traits, error));
-    TRY(fcl_keep_texts(context->memo, request, error));
-    if (request->element)
-        return FOLDCL_OK;
-    fcl_answer answer = {0};
-    TRY(fcl_probe(context, request, -1, false, &answer, error));
-    request->element = answer.dtype;
-    return request->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
+    return fcl_keep_texts(context->memo, request, error);
 }
 
 /* The compiler would speak of a missing name as it has been renamed, and far from the caller's
@@ -51,21 +58,21 @@ static foldcl_status find_state(foldcl_context *context, fcl_request *request, i
 {
     fcl_slot *slot = &request->slots[number];
     fcl_answer answer = {0};
-    const foldcl_status status = fcl_probe(context, request, number, false, &answer, error);
+    const foldcl_status status = fcl_probe(context, request, number, ABOUT_OWN, &answer, error);
     if (status == FOLDCL_ERROR_BUILD)
         name_what_is_missing(slot, number, error);
     TRY(status);
     slot->own_result = answer.dtype;
     slot->own_bytes = (int16_t)(4 * max64(ceil_div(answer.bytes, 4), 1));
     slot->own_alignment = (int16_t)answer.alignment;
-    if (!slot->own_result)
+    if (!slot->own_result || fcl_is_complex(slot->own_result))
         return INVALID(error, "finish in outputs[%d].own does not return one number", number);
     if (slot->own_bytes > LARGEST_STATE)
         return INVALID(error, "state_t in outputs[%d].own has over %d bytes", number,
                        LARGEST_STATE);
     fcl_answer packed = answer;
     if (context->traits.quirks.breaks_padding)
-        TRY(fcl_probe(context, request, number, true, &packed, error));
+        TRY(fcl_probe(context, request, number, ABOUT_PACKED_OWN, &packed, error));
     if (packed.bytes != answer.bytes)
         return UNSUPPORTED(error,
                            "state_t in outputs[%d].own has %d bytes of padding, which this driver "
@@ -82,8 +89,10 @@ foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduct
     TRY(fcl_validate(reduction, chunk, request, error));
     if (!request->has_code)
         return FOLDCL_OK;
-    TRY(find_element(context, request, error));
-    TRY(fcl_validate_element(request, error));
+    TRY(bring_to(context, request, error));
+    for (int s = 0; s < request->slot_count; s++)
+        TRY(find_element(context, request, s, error));
+    TRY(fcl_validate_elements(request, error));
     for (int s = 0; s < request->slot_count; s++)
         if (request->slots[s].own)
             TRY(find_state(context, request, s, error));
@@ -96,18 +105,45 @@ foldcl_status fcl_check_alike(foldcl_context *home, foldcl_context *other,
     const fcl_traits first = fcl_context_traits(home), second = fcl_context_traits(other);
     fcl_request there;
     memcpy(&there, request, fcl_request_size(request));
-    TRY(find_element(other, &there, error));
+    TRY(bring_to(other, &there, error));
     for (int s = 0; s < request->slot_count; s++) {
         const fcl_slot *slot = &request->slots[s];
         if (slot->own)
             TRY(find_state(other, &there, s, error));
         if (there.slots[s].own_bytes != slot->own_bytes ||
-            (fcl_slot_fields(request, slot, 64).reals &&
-             fcl_real_bits(request, slot, &first) != fcl_real_bits(request, slot, &second)))
+            (fcl_slot_fields(slot, 64).reals &&
+             fcl_real_bits(slot, &first) != fcl_real_bits(slot, &second)))
             return UNSUPPORTED(
                 error, "%s and %s cannot share outputs[%d], whose state differs between them",
                 home->info.name, other->info.name, s);
     }
+    return FOLDCL_OK;
+}
+
+/* A map on write makes an integer real if its value is, or if it builds only for a real, as sqrt(x)
+ * does. It makes a complex number real if its value is. */
+static foldcl_status allow_for_map(foldcl_context *context, fcl_request *request, int output,
+                                   foldcl_dtype *dtype, foldcl_error *error)
+{
+    const bool is_complex = fcl_is_complex(*dtype);
+    fcl_slot *slot = &request->slots[output];
+    slot->of = slot->map;
+    slot->element = FOLDCL_DTYPE_NONE;
+    request->input_count = request->given_count = 1;
+    request->positions = 0;
+    request->views[0].dtype = is_complex ? *dtype : FOLDCL_I64;
+    fcl_answer answer = {0};
+    foldcl_error why;
+    const foldcl_status status = fcl_probe(context, request, output, ABOUT_MAP, &answer, &why);
+    if (status != FOLDCL_OK && status != FOLDCL_ERROR_BUILD) {
+        if (error)
+            *error = why;
+        return status;
+    }
+    if (is_complex && status == FOLDCL_OK && !fcl_is_complex(answer.dtype))
+        *dtype = fcl_part_of(*dtype);
+    else if (!is_complex && (status == FOLDCL_ERROR_BUILD || fcl_is_real(answer.dtype)))
+        *dtype = FOLDCL_F64;
     return FOLDCL_OK;
 }
 
@@ -118,26 +154,14 @@ foldcl_status fcl_output_dtype(foldcl_context *context, const foldcl_reduction *
     TRY(fcl_choose_family(reduction, &request, error));
     if (output < 0 || output >= request.slot_count)
         return INVALID(error, "there is no outputs[%d]", output);
-    TRY(find_element(context, &request, error));
+    TRY(bring_to(context, &request, error));
+    TRY(find_element(context, &request, output, error));
     const fcl_slot *slot = &request.slots[output];
+    TRY(fcl_check_element(slot, error));
     if (slot->own)
         TRY(find_state(context, &request, output, error));
-    *dtype = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, request.element);
-    if (!slot->map || fcl_is_real(*dtype))
-        return FOLDCL_OK;
-
-    /* A map makes an integer real if its value is, or if it builds only for a real, as sqrt(x)
-     * does. */
-    request.map = slot->map;
-    request.input_count = 1;
-    request.views[0].dtype = FOLDCL_I64;
-    request.element = FOLDCL_DTYPE_NONE;
-    fcl_answer answer = {0};
-    foldcl_error why;
-    const foldcl_status status = fcl_probe(context, &request, -1, false, &answer, &why);
-    if (status == FOLDCL_ERROR_BUILD || (status == FOLDCL_OK && fcl_is_real(answer.dtype)))
-        *dtype = FOLDCL_F64;
-    else if (status != FOLDCL_OK && error)
-        *error = why;
-    return status == FOLDCL_ERROR_BUILD ? FOLDCL_OK : status;
+    *dtype = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, slot->element);
+    return slot->map && !fcl_is_real(*dtype)
+               ? allow_for_map(context, &request, output, dtype, error)
+               : FOLDCL_OK;
 }

@@ -1,21 +1,20 @@
 #include "runtime/enqueue.h"
 
+#include "request/resize.h"
+#include "runtime/arguments.h"
 #include "runtime/recent.h"
+#include "runtime/varying.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The place of `grid` among the PARAMETERS of cl/core/parameters.cl, after the inputs. */
-#define ARG_GRID 5
+/* The most that clEnqueueFillBuffer takes as a pattern. */
+#define PATTERN_BYTES 128
 
 /* One call's commands. On an out-of-order queue each waits for the one before. */
 typedef struct {
-    const fcl_request *request;
+    fcl_arguments arguments;
     const fcl_variant *variant;
-    const fcl_call *call;
-    fcl_placement placement;
-    cl_mem scratch, tickets;
-    bool has_ptx;
     cl_command_queue queue;
     bool out_of_order, wants_event;
     const cl_event *wait_list; /* of the next command */
@@ -66,102 +65,20 @@ static foldcl_status follow(chain_t *chain, cl_event event, foldcl_error *error)
     return chain->held ? fcl_hold(chain->held, event, error) : FOLDCL_OK;
 }
 
-static geometry_t place_inputs(const chain_t *chain)
-{
-    const fcl_request *request = chain->request;
-    geometry_t geometry = chain->variant->schedule.geometry;
-    for (int i = 0; i < request->input_count; i++) {
-        source_t *s = &geometry.source[i];
-        const int64_t offset = request->views[i].empty ? 0 : chain->call->bindings[i].offset;
-        s->base = (s->first + offset) / 16 * 16;
-        s->first += offset - s->base;
-        s->last += offset - s->base;
-        s->origin += offset - s->base;
-    }
-    /* In the kernel's struct, parameters follow the last source that is in use. */
-    char *after = (char *)&geometry + offsetof(geometry_t, source) +
-                  (size_t)fcl_places(request) * sizeof(source_t);
-    memcpy(after, chain->call->parameters,
-           (size_t)request->parameter_count * sizeof(foldcl_scalar));
-    return geometry;
-}
-
-/* Sets a kernel's arguments in turn, and remembers the first failure. */
-typedef struct {
-    cl_kernel kernel;
-    cl_mem stand_in; /* for a buffer that the call does without, and never touches */
-    cl_uint next;
-    cl_int code;
-} setter_t;
-
-static void set(setter_t *s, const void *value, size_t size)
-{
-    if (s->code == CL_SUCCESS)
-        s->code = clSetKernelArg(s->kernel, s->next++, size, value);
-}
-
-static void set_buffer(setter_t *s, cl_mem buffer)
-{
-    set(s, buffer ? &buffer : &s->stand_in, sizeof(cl_mem));
-}
-
-static cl_int set_arguments(const chain_t *chain, cl_kernel kernel, int number)
-{
-    const fcl_request *request = chain->request;
-    const fcl_schedule *schedule = &chain->variant->schedule;
-    const foldcl_binding *bindings = chain->call->bindings,
-                         *results = bindings + fcl_first_target(request);
-    const fcl_launch *launch = &schedule->launches[number];
-    const fcl_family *family = request->family;
-    geometry_t geometry = place_inputs(chain);
-    _Alignas(int64_t) unsigned char argument[MAX_ARGUMENT_BYTES];
-    if (family->bind)
-        family->bind(&(fcl_binder){request, schedule, chain->call, number, &geometry, argument});
-    geometry.loose_targets = chain->placement.loose_targets;
-    target_t targets[FOLDCL_MAX_RESULTS];
-    for (int t = 0; t < request->target_count; t++) {
-        targets[t] = schedule->targets[t];
-        targets[t].offset += results[t].offset;
-    }
-
-    /* clvk refuses NULL. Kernels with PTX need it, to tell them that they have no tickets. */
-    setter_t s = {kernel, chain->has_ptx ? NULL : results[0].buffer};
-    for (int i = 0; i < request->input_count; i++)
-        set_buffer(&s, request->views[i].empty ? NULL : bindings[i].buffer);
-    set_buffer(&s, chain->scratch);
-    set_buffer(&s, chain->tickets);
-    set_buffer(&s, chain->variant->table);
-    /* clvk wants whole elements of the parameter's type. */
-    set(&s, NULL, (size_t)ceil_div(max64(launch->local_bytes, 1), 16) * 16);
-    set(&s, &geometry, fcl_geometry_size(request));
-    set(&s, &launch->grid, sizeof launch->grid);
-    set(&s, targets, (size_t)request->target_count * sizeof *targets);
-    for (int t = 0; t < request->target_count; t++)
-        set_buffer(&s, results[t].buffer);
-    if (schedule->recipe.stage.items)
-        set(&s, &schedule->stage, fcl_stage_size(request));
-    if (request->aux_count)
-        set_buffer(&s, bindings[request->input_count].buffer);
-    if (family->argument_size)
-        set(&s, argument, family->argument_size(request));
-    return s.code;
-}
-
 static foldcl_status enqueue_launch(chain_t *chain, int number, bool is_last, foldcl_error *error)
 {
     const fcl_launch *launch = &chain->variant->schedule.launches[number];
     cl_kernel kernel = chain->variant->kernels.of[number];
-    TRY(fcl_check_cl(set_arguments(chain, kernel, number), "clSetKernelArg", error));
+    TRY(fcl_check_cl(fcl_set_arguments(&chain->arguments, kernel, number), "clSetKernelArg",
+                     error));
     for (int64_t split = 0; split < launch->splits; split += launch->most_splits) {
         for (int64_t batch = 0; batch < launch->batches; batch += launch->most_batches) {
             if (split || batch) {
                 grid_t grid = launch->grid;
                 grid.first_batch = (uint64_t)batch;
                 grid.first_split = (uint64_t)split;
-                TRY(fcl_check_cl(clSetKernelArg(kernel,
-                                                (cl_uint)chain->request->input_count + ARG_GRID,
-                                                sizeof grid, &grid),
-                                 "clSetKernelArg", error));
+                TRY(fcl_check_cl(fcl_set_grid(&chain->arguments, kernel, &grid), "clSetKernelArg",
+                                 error));
             }
             const int64_t batches = min64(launch->batches - batch, launch->most_batches);
             const int64_t splits = min64(launch->splits - split, launch->most_splits);
@@ -182,16 +99,16 @@ static foldcl_status enqueue_launch(chain_t *chain, int number, bool is_last, fo
 
 /* Adds the events that are not NULL to what the first command waits for. Gives
  * the longer list, to be freed, if there is one. */
-static foldcl_status wait_also(chain_t *chain, const cl_event extra[2], cl_event **list,
+static foldcl_status wait_also(chain_t *chain, const cl_event extra[3], cl_event **list,
                                foldcl_error *error)
 {
-    if (!extra[0] && !extra[1])
+    if (!extra[0] && !extra[1] && !extra[2])
         return FOLDCL_OK;
-    if (!(*list = malloc((chain->wait_count + (size_t)2) * sizeof(cl_event))))
+    if (!(*list = malloc((chain->wait_count + (size_t)3) * sizeof(cl_event))))
         return NO_MEMORY(error);
     for (cl_uint i = 0; i < chain->wait_count; i++)
         (*list)[i] = chain->wait_list[i];
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 3; i++)
         if (extra[i])
             (*list)[chain->wait_count++] = extra[i];
     chain->wait_list = *list;
@@ -223,6 +140,24 @@ static foldcl_status enqueue_nothing(cl_context cl, chain_t *chain, foldcl_error
     return follow(chain, marker, error);
 }
 
+/* Unlike the source of a write, a pattern need not outlast the call. */
+static foldcl_status enqueue_table(chain_t *chain, foldcl_error *error)
+{
+    const fcl_schedule *schedule = &chain->variant->schedule;
+    const size_t bytes = (size_t)schedule->table_words * sizeof *schedule->table;
+    for (size_t at = 0; !chain->variant->table && at < bytes; at += PATTERN_BYTES) {
+        cl_event event = NULL;
+        TRY(fcl_check_cl(clEnqueueFillBuffer(chain->queue, chain->arguments.table,
+                                             (const char *)schedule->table + at, PATTERN_BYTES, at,
+                                             PATTERN_BYTES, chain->wait_count, chain->wait_list,
+                                             chain->out_of_order || chain->held ? &event : NULL),
+                         "clEnqueueFillBuffer", error));
+        TRY(follow(chain, event, error));
+    }
+    return FOLDCL_OK;
+}
+_Static_assert(TABLE_BYTES % PATTERN_BYTES == 0, "the last pattern lies within the table");
+
 static bool waits_for_failure(const chain_t *chain)
 {
     for (cl_uint i = 0; i < chain->wait_count; i++)
@@ -239,7 +174,8 @@ static foldcl_status enqueue_all(cl_context cl, chain_t *chain, foldcl_error *er
         return end_at_once(cl, chain, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error);
     if (schedule->launch_count == 0)
         return enqueue_nothing(cl, chain, error);
-    const int count = chain->tickets ? 1 : schedule->launch_count;
+    TRY(enqueue_table(chain, error));
+    const int count = chain->arguments.tickets ? 1 : schedule->launch_count;
     foldcl_status status = FOLDCL_OK;
     fcl_lock(chain->variant->kernels.mutex);
     for (int i = 0; status == FOLDCL_OK && i < count; i++)
@@ -248,47 +184,103 @@ static foldcl_status enqueue_all(cl_context cl, chain_t *chain, foldcl_error *er
     return status;
 }
 
+/* What a call borrows from the pool. */
+typedef struct {
+    fcl_loan scratch, table;
+} loans_t;
+
+/* A plan whose shape varies always takes the most, so that one buffer serves. */
+static foldcl_status borrow(const foldcl_plan *plan, bool gated, chain_t *chain, loans_t *loans,
+                            foldcl_error *error)
+{
+    fcl_pool *pool = plan->context->pool;
+    fcl_arguments *a = &chain->arguments;
+    if (a->schedule->scratch_bytes && !a->scratch) {
+        const int64_t size =
+            max64(a->schedule->scratch_bytes, plan->general ? (int64_t)plan->scratch_size : 0);
+        TRY(fcl_pool_borrow(pool, chain->queue, (size_t)size, gated, &loans->scratch, error));
+        a->scratch = loans->scratch.buffer;
+        a->tickets = a->schedule->takes_tickets ? fcl_pool_tickets(pool, &loans->scratch) : NULL;
+    }
+    if (a->schedule->table_words && !a->table) {
+        TRY(fcl_pool_borrow(pool, chain->queue, TABLE_BYTES, gated, &loans->table, error));
+        a->table = loans->table.buffer;
+    }
+    return FOLDCL_OK;
+}
+
+/* The chain has its variant and its queue. */
+static foldcl_status run_chain(const foldcl_plan *plan, chain_t *chain, const foldcl_submit *submit,
+                               foldcl_error *error)
+{
+    foldcl_context *context = plan->context;
+    fcl_arguments *a = &chain->arguments;
+    a->schedule = &chain->variant->schedule;
+    a->table = chain->variant->table;
+    a->has_ptx = plan->traits.nvidia;
+    chain->held = context->held;
+    loans_t loans = {{0}};
+    cl_event *list = NULL;
+    foldcl_status status = borrow(plan, submit->wait_count || a->call->after, chain, &loans, error);
+    if (status == FOLDCL_OK)
+        status =
+            wait_also(chain, (cl_event[]){loans.scratch.after, loans.table.after, a->call->after},
+                      &list, error);
+    if (status == FOLDCL_OK)
+        status = enqueue_all(context->cl, chain, error);
+    free(list);
+    if (status != FOLDCL_OK && a->tickets)
+        fcl_pool_drop_tickets(&loans.scratch);
+    fcl_pool_return(context->pool, &loans.scratch, chain->out_of_order ? chain->last : NULL);
+    fcl_pool_return(context->pool, &loans.table, chain->out_of_order ? chain->last : NULL);
+    if (status == FOLDCL_OK && submit->event)
+        *submit->event = chain->last;
+    else if (chain->last)
+        clReleaseEvent(chain->last);
+    return status;
+}
+
+static foldcl_status enqueue_request(foldcl_plan *plan, const fcl_request *request,
+                                     const fcl_call *call, const foldcl_submit *submit,
+                                     fcl_sized **sized, foldcl_error *error)
+{
+    chain_t chain = {{request, .call = call, .scratch = submit->scratch}};
+    fcl_placement placement;
+    TRY(check_submit(plan->context, submit, &chain, error));
+    TRY(fcl_check_buffers(plan->context->cl, request, call->bindings, submit->scratch, &placement,
+                          error));
+    TRY(plan->general ? fcl_take_sized(plan, request, call->bindings, &placement, sized, error)
+                      : fcl_plan_variant(plan, call->bindings, &placement, &chain.variant, error));
+    chain.variant = *sized ? &(*sized)->variant : chain.variant;
+    chain.arguments.loose_targets = placement.loose_targets;
+    const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
+    if (submit->scratch && placement.scratch_size < needed)
+        return INVALID(error, "the scratch buffer has %zu bytes, but %zu are needed",
+                       placement.scratch_size, needed);
+    return run_chain(plan, &chain, submit, error);
+}
+
 foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_submit *submit,
                           foldcl_error *error)
 {
     static const foldcl_submit defaults;
-    submit = submit ? submit : &defaults;
-    foldcl_context *context = plan->context;
-    const fcl_request *request = &plan->request;
-    chain_t chain = {
-        .request = request, .call = call, .scratch = submit->scratch, .held = context->held};
-    chain.has_ptx = plan->traits.nvidia;
-    TRY(check_submit(context, submit, &chain, error));
-    TRY(fcl_check_buffers(context->cl, request, call->bindings, submit->scratch, &chain.placement,
-                          error));
-    TRY(fcl_plan_variant(plan, call->bindings, &chain.placement, &chain.variant, error));
-
-    const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
-    const size_t given = chain.placement.scratch_size;
-    if (submit->scratch && given < needed)
-        return INVALID(error, "the scratch buffer has %zu bytes, but %zu are needed", given,
-                       needed);
-    fcl_loan loan = {0};
-    if (needed && !submit->scratch) {
-        const bool gated = submit->wait_count || call->after;
-        TRY(fcl_pool_borrow(context->pool, chain.queue, needed, gated, &loan, error));
-        chain.scratch = loan.buffer;
-        chain.tickets =
-            chain.variant->schedule.takes_tickets ? fcl_pool_tickets(context->pool, &loan) : NULL;
-    }
-    cl_event *list = NULL;
-    foldcl_status status = wait_also(&chain, (cl_event[]){loan.after, call->after}, &list, error);
-    if (status == FOLDCL_OK)
-        status = enqueue_all(context->cl, &chain, error);
-    free(list);
-    if (status != FOLDCL_OK && chain.tickets)
-        fcl_pool_drop_tickets(&loan);
-    fcl_pool_return(context->pool, &loan, chain.out_of_order ? chain.last : NULL);
-    if (status == FOLDCL_OK && submit->event)
-        *submit->event = chain.last;
-    else if (chain.last)
-        clReleaseEvent(chain.last);
+    fcl_request resized;
+    if (call->shape)
+        TRY(fcl_resize(&plan->request, plan->row_major, call->shape, &resized, error));
+    fcl_sized *sized = NULL;
+    const foldcl_status status = enqueue_request(plan, call->shape ? &resized : &plan->request,
+                                                 call, submit ? submit : &defaults, &sized, error);
+    fcl_return_sized(plan, sized);
     return status;
+}
+
+foldcl_status fcl_enqueue_variant(const foldcl_plan *plan, const fcl_variant *variant,
+                                  const fcl_call *call, const foldcl_submit *submit,
+                                  foldcl_error *error)
+{
+    chain_t chain = {{&plan->request, .call = call, .scratch = submit->scratch}, variant};
+    TRY(check_submit(plan->context, submit, &chain, error));
+    return run_chain(plan, &chain, submit, error);
 }
 
 foldcl_status fcl_bind(const foldcl_reduction *reduction, const fcl_request *request, int first,
@@ -297,6 +289,8 @@ foldcl_status fcl_bind(const foldcl_reduction *reduction, const fcl_request *req
     *call = (fcl_call){.after = NULL};
     fcl_read_parameters(reduction, call->parameters);
     for (int t = first; t < end; t++) {
+        if (request->views[t].role == ROLE_POSITION)
+            continue;
         const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[t]);
         if (tensor->data && !tensor->buffer)
             return INVALID(error, "%s has data but no buffer: host memory needs foldcl_reduce_host",

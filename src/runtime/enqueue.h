@@ -14,7 +14,12 @@ foldcl_status fcl_bind(const foldcl_reduction *reduction, const fcl_request *req
 foldcl_status fcl_enqueue(foldcl_plan *plan, const fcl_call *call, const foldcl_submit *submit,
                           foldcl_error *error);
 
-/* The same for a request, through the context's recent plans. */
+/* The same for a variant of the caller's making, with no check of buffers. It takes no NULL. */
+foldcl_status fcl_enqueue_variant(const foldcl_plan *plan, const fcl_variant *variant,
+                                  const fcl_call *call, const foldcl_submit *submit,
+                                  foldcl_error *error);
+
+/* As fcl_enqueue for a request, through the context's recent plans. */
 foldcl_status fcl_run(foldcl_context *context, const fcl_request *request, const fcl_call *call,
                       const foldcl_submit *submit, foldcl_error *error);
 

@@ -79,10 +79,12 @@ static bool keep(fcl_memo *memo, const char **text)
 
 foldcl_status fcl_keep_texts(fcl_memo *memo, fcl_request *request, foldcl_error *error)
 {
-    bool kept = keep(memo, &request->map) && keep(memo, &request->helpers);
+    bool kept =
+        keep(memo, &request->map) && keep(memo, &request->where) && keep(memo, &request->helpers);
     for (int i = 0; i < request->parameter_count; i++)
         kept = kept && keep(memo, &request->parameter_names[i]);
     for (int s = 0; s < request->slot_count; s++)
-        kept = kept && keep(memo, &request->slots[s].own) && keep(memo, &request->slots[s].map);
+        kept = kept && keep(memo, &request->slots[s].own) && keep(memo, &request->slots[s].map) &&
+               keep(memo, &request->slots[s].of);
     return kept ? FOLDCL_OK : NO_MEMORY(error);
 }

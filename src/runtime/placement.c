@@ -112,7 +112,7 @@ foldcl_status fcl_check_buffers(cl_context cl, const fcl_request *request,
         const bool written = t >= fcl_first_target(request);
         buffer_t buffer;
         places[t] = (fcl_place){0};
-        if (request->views[t].empty)
+        if (!fcl_has_memory(&request->views[t]))
             continue;
         TRY(place_tensor(cl, &request->views[t], written, bindings[t], &buffer, &places[t], error));
         const bool loose = buffer.start.origin % WIDEST_BYTES != 0;

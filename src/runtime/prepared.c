@@ -25,15 +25,24 @@ static foldcl_status fill_variant(const foldcl_plan *plan, const fcl_problem *pr
 {
     foldcl_context *context = plan->context;
     fcl_schedule *schedule = &variant->schedule;
-    fcl_traits traits = plan->traits;
-    traits.huge_buffers = huge;
-    do {
-        TRY(fcl_plan(&plan->request, problem, &traits, alignment_of[start], schedule, error));
+    fcl_traits *traits = &variant->traits;
+    *traits = plan->traits;
+    traits->huge_buffers = huge;
+    for (int allowed = traits->max_group; allowed;) {
+        traits->max_group = allowed;
+        TRY(fcl_plan(&plan->request, problem, traits, alignment_of[start], schedule, error));
         if (schedule->launch_count == 0)
             return FOLDCL_OK;
-        TRY(fcl_kernels_for(context->programs, &plan->request, schedule, &traits, &variant->kernels,
+        TRY(fcl_kernels_for(context->programs, &plan->request, schedule, traits, &variant->kernels,
                             error));
-    } while ((traits.max_group = variant->kernels.exceeded));
+        allowed = variant->kernels.exceeded;
+        if (!plan->request.general)
+            continue;
+        /* Another shape may launch any of its kernels. */
+        fcl_kernel_list all;
+        TRY(fcl_list_kernels(&variant->kernels, &all, error));
+        allowed = all.max_group < traits->max_group ? all.max_group : 0;
+    }
 
     if (context->log.write)
         fcl_log(&context->log, FOLDCL_LOG_INFO, "plan: %s",
@@ -47,7 +56,7 @@ static foldcl_status fill_variant(const foldcl_plan *plan, const fcl_problem *pr
 static bool needs_alignment(const foldcl_plan *plan)
 {
     int any = 0;
-    for (int i = 0; i < FOLDCL_MAX_INPUTS; i++)
+    for (int i = 0; i < MAX_INPUTS; i++)
         any |= plan->alignment[i];
     return any;
 }
@@ -63,13 +72,18 @@ static fcl_start start_at(const foldcl_plan *plan, const foldcl_binding *inputs,
     return START_ALIGNED;
 }
 
+bool fcl_has_huge_buffers(const foldcl_plan *plan, const fcl_placement *placement)
+{
+    const uint32_t usual = plan->traits.quirks.usual_buffer_bytes;
+    return usual && placement->largest > usual;
+}
+
 foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
                                const fcl_placement *placement, const fcl_variant **variant,
                                foldcl_error *error)
 {
     const fcl_start start = start_at(plan, inputs, placement->loose_inputs);
-    const uint32_t usual = plan->traits.quirks.usual_buffer_bytes;
-    const bool huge = usual && placement->largest > usual;
+    const bool huge = fcl_has_huge_buffers(plan, placement);
     _Atomic(fcl_variant *) *kept = &plan->variants[huge][start];
     if ((*variant = atomic_load(kept)))
         return FOLDCL_OK;
@@ -86,6 +100,12 @@ foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
     free(problem);
     *variant = atomic_load(kept);
     return status;
+}
+
+const fcl_variant *fcl_typical_variant(const foldcl_plan *plan)
+{
+    /* Older compilers take no pointer to const in atomic_load. */
+    return atomic_load(&((foldcl_plan *)plan)->variants[0][plan->typical]);
 }
 
 /* Plans every start without building, to learn what they need. */
@@ -140,11 +160,18 @@ foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
     return FOLDCL_OK;
 }
 
+static void destroy(foldcl_plan *plan)
+{
+    for (int i = 0; plan && i < 2 * STARTS; i++)
+        destroy_variant(atomic_load(&plan->variants[i / STARTS][i % STARTS]));
+    free(plan);
+}
+
 void fcl_release(foldcl_plan *plan)
 {
     if (!plan || atomic_fetch_sub(&plan->references, 1) > 1)
         return;
-    for (int i = 0; i < 2 * STARTS; i++)
-        destroy_variant(atomic_load(&plan->variants[i / STARTS][i % STARTS]));
-    free(plan);
+    free(atomic_load(&plan->latest));
+    destroy(plan->general);
+    destroy(plan);
 }

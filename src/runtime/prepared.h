@@ -11,7 +11,8 @@
 typedef struct {
     fcl_schedule schedule;
     fcl_kernels kernels;
-    cl_mem table; /* or NULL */
+    cl_mem table;      /* NULL if the schedule has none, or it is to be written with each enqueue */
+    fcl_traits traits; /* that it was planned for */
 } fcl_variant;
 
 /* Which loads are possible depends on where the inputs start. */
@@ -21,19 +22,30 @@ struct foldcl_plan {
     foldcl_context *context;
     atomic_int references;
     fcl_traits traits;
-    int alignment[FOLDCL_MAX_INPUTS];  /* that START_ALIGNED needs, as in fcl_schedule */
-    int64_t origin[FOLDCL_MAX_INPUTS]; /* as in source_t */
+    int alignment[MAX_INPUTS];  /* that START_ALIGNED needs, as in fcl_schedule */
+    int64_t origin[MAX_INPUTS]; /* as in source_t */
     foldcl_scalar parameters[FOLDCL_MAX_PARAMETERS]; /* for bindings that give none */
     size_t scratch_size;                             /* for any start */
     fcl_start typical; /* built when the plan is made; the others on first use */
     _Atomic(fcl_variant *) variants[2][STARTS]; /* the second row is for huge buffers */
+    /* If its shape varies, which varying.h explains; else NULL. The first is a plan that it owns,
+     * and the second one allocation. */
+    foldcl_plan *general;
+    _Atomic(struct fcl_sized *) latest;
+    uint64_t row_major; /* as fcl_resize takes it */
     fcl_request request;
 };
+
+/* Whether a call's buffers need a program of their own. */
+bool fcl_has_huge_buffers(const foldcl_plan *plan, const fcl_placement *placement);
 
 /* The variant for inputs at the offsets of `inputs`, built if need be. */
 foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
                                const fcl_placement *placement, const fcl_variant **variant,
                                foldcl_error *error);
+
+/* The one that was built with the plan. */
+const fcl_variant *fcl_typical_variant(const foldcl_plan *plan);
 
 /* Makes a plan with one reference, and builds the variant for those inputs. */
 foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,

@@ -9,8 +9,8 @@ static foldcl_status read_answer(const foldcl_context *context, cl_program progr
                                  foldcl_error *error)
 {
     *answer = 0;
-    char name[] = "foldcl_digit4";
-    for (char *digit = strchr(name, '4'); *digit >= '0'; --*digit) {
+    char name[] = "foldcl_digit5";
+    for (char *digit = strchr(name, '5'); *digit >= '0'; --*digit) {
         cl_int code = CL_SUCCESS;
         cl_kernel kernel = clCreateKernel(program, name, &code);
         TRY(fcl_check_cl(code, "clCreateKernel", error));
@@ -29,26 +29,30 @@ static foldcl_status read_answer(const foldcl_context *context, cl_program progr
 /* All that a probe's text is made from. */
 typedef struct {
     const char *helpers, *text, *names[FOLDCL_MAX_PARAMETERS];
-    foldcl_dtype inputs[FOLDCL_MAX_INPUTS], parameters[FOLDCL_MAX_PARAMETERS], element;
-    bool narrow_literals, gives_values, gives_indices, packed;
+    foldcl_dtype inputs[FOLDCL_INPUT_LIMIT], parameters[FOLDCL_MAX_PARAMETERS], element;
+    uint32_t positions;
+    fcl_topic topic;
+    bool narrow_literals, gives_values, gives_indices;
 } question_t;
 
-static foldcl_status ask(foldcl_context *context, const fcl_request *request, int slot, bool packed,
-                         int *answer, foldcl_error *error)
+static foldcl_status ask(foldcl_context *context, const fcl_request *request, int slot,
+                         fcl_topic topic, int *answer, foldcl_error *error)
 {
+    const bool of_own = topic != ABOUT_MAP;
     question_t q;
     memset(&q, 0, sizeof q);
     q.helpers = request->helpers;
-    q.text = slot < 0 ? request->map : request->slots[slot].own;
+    q.text = of_own ? request->slots[slot].own : request->slots[slot].of;
     memcpy(q.names, request->parameter_names, sizeof q.names);
     memcpy(q.parameters, request->parameter_dtypes, sizeof q.parameters);
-    for (int i = 0; i < request->input_count; i++)
+    for (int i = 0; i < request->given_count; i++)
         q.inputs[i] = request->views[i].dtype;
-    q.packed = packed;
-    q.element = request->element;
+    q.topic = topic;
+    q.positions = request->positions;
+    q.element = request->slots[slot].element;
     q.narrow_literals = request->narrow_literals;
-    q.gives_values = slot >= 0 && request->slots[slot].values >= 0;
-    q.gives_indices = slot >= 0 && request->slots[slot].indexed;
+    q.gives_values = of_own && request->slots[slot].values >= 0;
+    q.gives_indices = of_own && request->slots[slot].indexed;
     atomic_int *known = fcl_answer_to(context->memo, &q, sizeof q);
     if (!known)
         return NO_MEMORY(error);
@@ -58,8 +62,8 @@ static foldcl_status ask(foldcl_context *context, const fcl_request *request, in
     const fcl_traits traits = fcl_context_traits(context);
     fcl_text source = {0};
     cl_program program = NULL;
-    fcl_text_add(&source, packed ? "#pragma pack(1)\n" : "");
-    fcl_specialise_probe(request, slot, &traits, &source);
+    fcl_text_add(&source, topic == ABOUT_PACKED_OWN ? "#pragma pack(1)\n" : "");
+    fcl_specialise_probe(request, slot, of_own, &traits, &source);
     foldcl_status status =
         source.data ? fcl_build(context->programs, source.data,
                                 fcl_build_options(request, NULL, &traits).text, &program, error)
@@ -74,13 +78,14 @@ static foldcl_status ask(foldcl_context *context, const fcl_request *request, in
     return status;
 }
 
-foldcl_status fcl_probe(foldcl_context *context, const fcl_request *request, int slot, bool packed,
-                        fcl_answer *answer, foldcl_error *error)
+foldcl_status fcl_probe(foldcl_context *context, const fcl_request *request, int slot,
+                        fcl_topic topic, fcl_answer *answer, foldcl_error *error)
 {
-    static const foldcl_dtype dtypes[8] = {FOLDCL_DTYPE_NONE, FOLDCL_I32, FOLDCL_U32, FOLDCL_I64,
-                                           FOLDCL_U64,        FOLDCL_F32, FOLDCL_F64};
+    static const foldcl_dtype dtypes[16] = {FOLDCL_DTYPE_NONE, FOLDCL_I32, FOLDCL_U32,
+                                            FOLDCL_I64,        FOLDCL_U64, FOLDCL_F32,
+                                            FOLDCL_F64,        FOLDCL_C64, FOLDCL_C128};
     int bits = 0;
-    TRY(ask(context, request, slot, packed, &bits, error));
-    *answer = (fcl_answer){dtypes[bits % 8], bits >> 3 & 2047, 4 * (bits >> 14)};
+    TRY(ask(context, request, slot, topic, &bits, error));
+    *answer = (fcl_answer){dtypes[bits % 16], bits >> 4 & 2047, 4 * (bits >> 15)};
     return FOLDCL_OK;
 }

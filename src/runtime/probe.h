@@ -9,9 +9,11 @@ typedef struct {
     int bytes, alignment; /* of an own operator's state */
 } fcl_answer;
 
-/* Asks about a slot's own operator or, for slot -1, about the map. With `packed`, structs have no
- * padding. Each question is built once for a context. */
-foldcl_status fcl_probe(foldcl_context *context, const fcl_request *request, int slot, bool packed,
-                        fcl_answer *answer, foldcl_error *error);
+/* A slot's map on read, its own operator, or that with no padding in structs. */
+typedef enum { ABOUT_MAP, ABOUT_OWN, ABOUT_PACKED_OWN } fcl_topic;
+
+/* Each question is built once for a context. */
+foldcl_status fcl_probe(foldcl_context *context, const fcl_request *request, int slot,
+                        fcl_topic topic, fcl_answer *answer, foldcl_error *error);
 
 #endif

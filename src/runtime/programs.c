@@ -9,9 +9,9 @@
 
 typedef struct kernel {
     struct kernel *next;
-    const char *name;
     cl_kernel cl;
     int max_group;
+    char name[];
 } kernel_t;
 
 typedef struct fcl_program {
@@ -243,10 +243,11 @@ static foldcl_status find_kernel(const fcl_driver *driver, program_t *program, c
     for (*found = program->kernels; *found; *found = (*found)->next)
         if (strcmp((*found)->name, name) == 0)
             return FOLDCL_OK;
-    kernel_t *kernel = malloc(sizeof *kernel);
+    kernel_t *kernel = malloc(sizeof *kernel + strlen(name) + 1);
     if (!kernel)
         return NO_MEMORY(error);
-    *kernel = (kernel_t){program->kernels, name};
+    kernel->next = program->kernels;
+    memcpy(kernel->name, name, strlen(name) + 1);
     const foldcl_status status = make_kernel(driver, program->cl, kernel, error);
     if (status == FOLDCL_OK)
         *found = program->kernels = kernel;
@@ -298,5 +299,61 @@ foldcl_status fcl_kernels_for(fcl_programs *programs, const fcl_request *request
         status = find_kernels(&programs->driver, program, schedule, kernels, error);
     fcl_unlock(program->mutex);
     free(source.data);
+    return status;
+}
+
+foldcl_status fcl_is_program_of(const fcl_kernels *held, const fcl_request *request,
+                                const fcl_schedule *schedule, const fcl_traits *traits, bool *is,
+                                foldcl_error *error)
+{
+    fcl_text outline = {0};
+    fcl_specialise(request, schedule, traits, false, &outline);
+    if (!outline.data)
+        return NO_MEMORY(error);
+    *is = strcmp(outline.data, held->program->outline) == 0;
+    free(outline.data);
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_share_kernels(const fcl_kernels *held, const fcl_schedule *schedule,
+                                fcl_kernels *kernels, foldcl_error *error)
+{
+    fcl_lock(held->mutex);
+    const foldcl_status status =
+        find_kernels(&held->owner->driver, held->program, schedule, kernels, error);
+    fcl_unlock(held->mutex);
+    return status;
+}
+
+static foldcl_status list_kernels(const fcl_driver *driver, program_t *program, char *names,
+                                  fcl_kernel_list *list, foldcl_error *error)
+{
+    *list = (fcl_kernel_list){.max_group = INT32_MAX};
+    while (*names && (size_t)list->count < COUNT_OF(list->name)) {
+        char *name = names;
+        names += strcspn(names, ";");
+        if (*names)
+            *names++ = 0;
+        const kernel_t *kernel = NULL;
+        /* The caller's helpers may have kernels of their own. */
+        if (strncmp(name, "foldcl_", strlen("foldcl_")) == 0)
+            continue;
+        TRY(find_kernel(driver, program, name, &kernel, error));
+        list->name[list->count++] = kernel->name;
+        list->max_group = (int)min64(list->max_group, kernel->max_group);
+    }
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_list_kernels(const fcl_kernels *held, fcl_kernel_list *list, foldcl_error *error)
+{
+    char names[4096] = "";
+    TRY(fcl_check_cl(
+        clGetProgramInfo(held->program->cl, CL_PROGRAM_KERNEL_NAMES, sizeof names - 1, names, NULL),
+        "clGetProgramInfo", error));
+    fcl_lock(held->mutex);
+    const foldcl_status status =
+        list_kernels(&held->owner->driver, held->program, names, list, error);
+    fcl_unlock(held->mutex);
     return status;
 }

@@ -41,4 +41,22 @@ foldcl_status fcl_kernels_for(fcl_programs *programs, const fcl_request *request
                               fcl_kernels *kernels, foldcl_error *error);
 void fcl_release_kernels(fcl_kernels *kernels);
 
+/* Whether a schedule's program is the one that `held` holds. */
+foldcl_status fcl_is_program_of(const fcl_kernels *held, const fcl_request *request,
+                                const fcl_schedule *schedule, const fcl_traits *traits, bool *is,
+                                foldcl_error *error);
+
+/* The kernels of another schedule of that program. They last as long as `held`, and are not
+ * released. */
+foldcl_status fcl_share_kernels(const fcl_kernels *held, const fcl_schedule *schedule,
+                                fcl_kernels *kernels, foldcl_error *error);
+
+/* Every kernel of that program, whether its schedule launches it or not. They last as long too. */
+typedef struct {
+    int count;
+    const char *name[16];
+    int max_group; /* that all of them allow */
+} fcl_kernel_list;
+foldcl_status fcl_list_kernels(const fcl_kernels *held, fcl_kernel_list *list, foldcl_error *error);
+
 #endif

@@ -32,6 +32,12 @@ static uint32_t crc_of_text(const char *text, uint32_t crc)
     return text ? crc32(text, strlen(text), crc) : crc;
 }
 
+/* For the upper half of a word, which is 0 only if there is no text. */
+static int64_t mark_of(const char *text)
+{
+    return text ? (int64_t)(crc_of_text(text, 0) >> 1 | 1U) << 32 : 0;
+}
+
 static uint64_t get(const unsigned char *bytes, size_t word)
 {
     uint64_t value = 0;
@@ -56,8 +62,9 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, int format, fc
 {
     s->format = format;
     s->count = 0;
-    add(s, "type of element", whole->element);
-    add(s, "map or helpers", crc_of_text(whole->map, crc_of_text(whole->helpers, 0)));
+    add(s, "type of element", fcl_element(whole));
+    add(s, "map, mask or helpers",
+        crc_of_text(whole->map, crc_of_text(whole->helpers, 0)) + mark_of(whole->where));
     add(s, "rank", whole->rank);
     add(s, "set of axes", whole->reduced);
     add(s, "k", whole->family->result == RESULT_SERIES ? whole->per_slice : 0);
@@ -67,13 +74,16 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, int format, fc
     int64_t all_words = 0;
     for (int i = 0; i < whole->slot_count; i++) {
         const fcl_slot *slot = &whole->slots[i];
-        const fcl_fields fields = fcl_slot_fields(whole, slot, 64);
+        const fcl_fields fields = fcl_slot_fields(slot, 64);
         /* Wanting indices matters only where that puts them in the record. */
         const bool indexed = slot->indexed && fields.indices;
         add(s, "operator", slot->own ? (INT64_C(1) << 32) + crc_of_text(slot->own, 0) : slot->op);
+        const int flags = indexed | slot->smallest << 1 | slot->skip_nan << 2 | slot->exact << 3 |
+                          slot->last_index << 4;
+        const int other_element = slot->element == fcl_element(whole) ? 0 : (int)slot->element;
         add(s, "set of options",
-            indexed | slot->smallest << 1 | slot->skip_nan << 2 | slot->exact << 3);
-        add(s, "precision", fields.reals ? fcl_real_bits(whole, slot, traits) : 0);
+            flags + (other_element << 8) + mark_of(slot->has_of ? slot->of : NULL));
+        add(s, "precision", fields.reals ? fcl_real_bits(slot, traits) : 0);
         const int words = fcl_record_words(whole, i + 1) - fcl_record_words(whole, i) -
                           (format == 1 && fcl_record_grew(whole, i));
         add(s, "size of record", ((int64_t)slot->own_bytes << 32) + words);

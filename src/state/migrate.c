@@ -80,7 +80,7 @@ static void add_word(record_t r, foldcl_op op, fcl_field_kind guard)
 
 bool fcl_record_grew(const fcl_request *whole, int slot)
 {
-    return fcl_slot_fields(whole, &whole->slots[slot], 64).guard != FIELD_NONE;
+    return fcl_slot_fields(&whole->slots[slot], 64).guard != FIELD_NONE;
 }
 
 void fcl_migrate_records(const fcl_request *whole, const fcl_traits *traits, const void *old,
@@ -95,11 +95,11 @@ void fcl_migrate_records(const fcl_request *whole, const fcl_traits *traits, con
     unsigned char *to = records;
     for (int s = 0; s < whole->slot_count; s++) {
         const fcl_slot *slot = &whole->slots[s];
-        const fcl_field_kind guard = fcl_slot_fields(whole, slot, 64).guard;
+        const fcl_field_kind guard = fcl_slot_fields(slot, 64).guard;
         const int words = fcl_record_words(whole, s + 1) - fcl_record_words(whole, s);
         const size_t kept = 8 * (size_t)(words - (guard != FIELD_NONE));
         const fcl_dtype *real =
-            fcl_dtype_of(fcl_real_bits(whole, slot, traits) == 64 ? FOLDCL_F64 : FOLDCL_F32);
+            fcl_dtype_of(fcl_real_bits(slot, traits) == 64 ? FOLDCL_F64 : FOLDCL_F32);
         for (size_t i = 0; i < count; i++) {
             memcpy(to + i * apart, from + i * old_apart, kept);
             if (guard != FIELD_NONE)

@@ -153,8 +153,8 @@ static void over_records(const foldcl_state *state, int states, fcl_request *req
                                         .vector = 1, .unroll = 1};
     request->family = whole->family->records;
     request->from_records = true;
-    request->map = NULL;
-    request->input_count = states;
+    request->positions = 0;
+    request->input_count = request->given_count = states;
     for (int axis = 0; axis < whole->rank; axis++)
         request->shape[axis] = fcl_result_size(whole, axis);
     request->outputs = fcl_result_count(whole);
@@ -200,6 +200,8 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
     fcl_drop_repeats(&request);
     fcl_call bound = *call;
     bound.bindings[request.input_count] = (foldcl_binding){state->fresh, 0};
+    if (position)
+        fcl_move_positions(&request, position, &bound);
     for (int axis = 0; position && axis < request.rank; axis++)
         if (fcl_is_reduced(&request, axis))
             bound.first_index = bound.first_index * request.whole[axis] + position[axis];

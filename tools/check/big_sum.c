@@ -37,7 +37,8 @@ static bool bit_of(const big_sum *sum, int place)
 
 double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
 {
-    const int precision = number_format(dtype).precision, most = number_format(dtype).most_exponent;
+    const number_format_t format = number_format(dtype);
+    const int precision = format.precision, most = format.most_exponent;
     big_sum size = sum;
     const bool negative = carry(&size) < 0;
     for (int i = 0; negative && i < BIG_DIGITS; i++)
@@ -54,7 +55,7 @@ double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
     while (top > 0 && !bit_of(&size, top))
         top--;
 
-    const int least = BIG_POINT + 2 - most - precision;
+    const int least = BIG_POINT + format.least_exponent + 1 - precision;
     const int last = top - precision + 1 > least ? top - precision + 1 : least;
     uint64_t kept = 0;
     for (int place = top; place >= last; place--)
@@ -64,5 +65,8 @@ double big_round(big_sum sum, int64_t divisor, foldcl_dtype dtype)
         more = bit_of(&size, place);
     kept += bit_of(&size, last - 1) && (more || kept % 2);
     const double value = ldexp((double)kept, last - BIG_POINT);
-    return (value >= ldexp(1, most + 1) ? INFINITY : value) * (negative ? -1 : 1);
+    const double limited = format.saturates_at > 0       ? fmin(value, format.saturates_at)
+                           : value >= ldexp(1, most + 1) ? INFINITY
+                                                         : value;
+    return limited * (negative ? -1 : 1);
 }

@@ -124,12 +124,32 @@ static uint64_t bits_at(const fill_t *f, uint64_t at, uint64_t r)
     }
 }
 
+/* Where zeros or factors matter, a complex number has the real's magnitude, and any direction. */
+static void fill_complex(const fill_t *f, int64_t at, uint64_t r, uint64_t other)
+{
+    static const double directions[][2] = {{1, 0}, {0, 1}, {0.6, 0.8}, {-0.96, 0.28}};
+    const fill_t part = {f->data, part_of(f->dtype), f->kind, f->slice, f->seed};
+    double x = real_at(&part, (uint64_t)at, r), y = real_at(&part, (uint64_t)at, other);
+    if (f->kind == DATA_FACTORS || f->kind == DATA_SPARSE || f->kind == DATA_DENSE ||
+        f->kind == DATA_SWINGS) {
+        const double *direction = directions[other % (fabs(x) == 1 ? 2 : 4)];
+        y = x * direction[1];
+        x *= direction[0];
+    }
+    number_set(f->data, part.dtype, 2 * at, x);
+    number_set(f->data, part.dtype, 2 * at + 1, y);
+}
+
 static void fill_range(void *user, int64_t begin, int64_t end)
 {
     const fill_t *f = user;
     for (int64_t at = begin; at < end; at++) {
         uint64_t state = f->seed + (uint64_t)at * UINT64_C(0x9e3779b97f4a7c15);
         const uint64_t r = random_next(&state);
+        if (is_complex(f->dtype)) {
+            fill_complex(f, at, r, random_next(&state));
+            continue;
+        }
         if (is_real(f->dtype) && f->kind == DATA_WIDE) {
             /* Clearing one bit of the exponent makes any pattern finite. */
             const size_t size = foldcl_dtype_size(f->dtype);

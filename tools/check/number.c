@@ -6,10 +6,9 @@
 number_format_t number_format(foldcl_dtype dtype)
 {
     static const number_format_t reals[] = {
-        [FOLDCL_F16] = {11, 15},
-        [FOLDCL_BF16] = {8, 127},
-        [FOLDCL_F32] = {24, 127},
-        [FOLDCL_F64] = {53, 1023},
+        [FOLDCL_F16] = {11, 15, -14},      [FOLDCL_BF16] = {8, 127, -126},
+        [FOLDCL_F32] = {24, 127, -126},    [FOLDCL_F64] = {53, 1023, -1022},
+        [FOLDCL_F8E4M3] = {4, 8, -6, 448}, [FOLDCL_F8E5M2] = {3, 15, -14, 57344},
     };
     return (size_t)dtype < COUNT_OF(reals) ? reals[dtype] : (number_format_t){0};
 }
@@ -17,6 +16,16 @@ number_format_t number_format(foldcl_dtype dtype)
 bool is_real(foldcl_dtype dtype)
 {
     return number_format(dtype).precision > 0;
+}
+
+bool is_complex(foldcl_dtype dtype)
+{
+    return dtype == FOLDCL_C64 || dtype == FOLDCL_C128;
+}
+
+foldcl_dtype part_of(foldcl_dtype dtype)
+{
+    return dtype == FOLDCL_C64 ? FOLDCL_F32 : dtype == FOLDCL_C128 ? FOLDCL_F64 : dtype;
 }
 
 bool is_signed(foldcl_dtype dtype)
@@ -27,7 +36,7 @@ bool is_signed(foldcl_dtype dtype)
 bool number_knows(foldcl_dtype dtype)
 {
     const bool is_unsigned = dtype >= FOLDCL_U8 && dtype <= FOLDCL_U64;
-    return dtype == FOLDCL_BOOL || is_signed(dtype) || is_unsigned || is_real(dtype);
+    return dtype == FOLDCL_BOOL || is_signed(dtype) || is_unsigned || is_real(part_of(dtype));
 }
 
 static float float_from_bits(uint32_t bits)
@@ -68,6 +77,32 @@ static uint16_t to_half(float x)
                           : size < 0x1p-14F ? (uint32_t)rintf(size * 0x1p24F)
                                             : round_off(bits_of(size) - (112U << 23), 13);
     return (uint16_t)(half | (bits_of(x) >> 16 & 0x8000U));
+}
+
+static double from_float8(foldcl_dtype dtype, unsigned code)
+{
+    const number_format_t f = number_format(dtype);
+    const unsigned one = 1U << (f.precision - 1), field = (code & 0x7fU) / one;
+    const unsigned digits = code % one + (field ? one : 0);
+    const double unit = float_from_bits(
+        (uint32_t)(127 + f.least_exponent - f.precision + (int)(field ? field : 1)) << 23);
+    const double size = digits * unit <= f.saturates_at ? digits * unit
+                        : digits == one                 ? INFINITY
+                                                        : NAN;
+    return code & 0x80U ? -size : size;
+}
+
+static uint8_t to_float8(foldcl_dtype dtype, double x)
+{
+    const number_format_t f = number_format(dtype);
+    const unsigned sign = signbit(x) ? 0x80 : 0;
+    if (!isfinite(x))
+        return (uint8_t)(sign | (isinf(x) && dtype == FOLDCL_F8E5M2 ? 0x7cU : 0x7fU));
+    const double size = fmin(fabs(x), f.saturates_at);
+    const int exponent = size < ldexp(1, f.least_exponent) ? f.least_exponent : ilogb(size);
+    const unsigned digits = (unsigned)rint(ldexp(size, f.precision - 1 - exponent));
+    return (uint8_t)(sign |
+                     (((unsigned)(exponent - f.least_exponent) << (f.precision - 1)) + digits));
 }
 
 number_t number_of_bits(uint64_t bits, bool has_sign)
@@ -118,6 +153,9 @@ void number_read(const void *data, foldcl_dtype dtype, int64_t at, int64_t strid
         READ(uint16_t, (number_t){from_half(x)});
     case FOLDCL_BF16:
         READ(uint16_t, (number_t){float_from_bits((uint32_t)x << 16)});
+    case FOLDCL_F8E4M3:
+    case FOLDCL_F8E5M2:
+        READ(uint8_t, (number_t){from_float8(dtype, x)});
     case FOLDCL_F32:
         READ(float, (number_t){x});
     default:
@@ -180,6 +218,8 @@ void number_set(void *data, foldcl_dtype dtype, int64_t at, double value)
         ((float *)data)[at] = (float)value;
     else if (dtype == FOLDCL_F16)
         ((uint16_t *)data)[at] = to_half(to_odd_float(value));
+    else if (number_format(dtype).saturates_at > 0)
+        ((uint8_t *)data)[at] = to_float8(dtype, value);
     else if (dtype == FOLDCL_BF16)
         ((uint16_t *)data)[at] =
             (uint16_t)(isnan(value) ? 0x7fc0 : round_off(bits_of(to_odd_float(value)), 16));

@@ -19,11 +19,22 @@
 #endif
 
 bool is_real(foldcl_dtype dtype);
+bool is_complex(foldcl_dtype dtype);
 bool is_signed(foldcl_dtype dtype); /* of integers */
 
-/* A real type's significant bits, and its largest power of two. Both are 0 for other types. */
+/* The type of a complex number's parts, which the functions below read and write as an array of
+ * twice the length. Any other type is its own. */
+foldcl_dtype part_of(foldcl_dtype dtype);
+static inline int parts_of(foldcl_dtype dtype)
+{
+    return 1 + is_complex(dtype);
+}
+
+/* A real type's significant bits, and the exponents of its normal numbers. All are 0 for other
+ * types. */
 typedef struct {
-    int precision, most_exponent;
+    int precision, most_exponent, least_exponent;
+    double saturates_at; /* a larger finite number becomes this; 0 if it becomes infinite */
 } number_format_t;
 number_format_t number_format(foldcl_dtype dtype);
 

@@ -19,8 +19,11 @@ static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
     int end = FOLDCL_F64 + 1;
     while (foldcl_dtype_name((foldcl_dtype)end))
         end++;
-    return (foldcl_dtype)(fp64 ? FOLDCL_BOOL + random_below(state, end - FOLDCL_BOOL)
-                               : any_but(state, FOLDCL_BOOL, end, FOLDCL_F64));
+    const foldcl_dtype dtype = (foldcl_dtype)(FOLDCL_BOOL + random_below(state, end - FOLDCL_BOOL));
+    return fp64                   ? dtype
+           : dtype == FOLDCL_F64  ? FOLDCL_F32
+           : dtype == FOLDCL_C128 ? FOLDCL_C64
+                                  : dtype;
 }
 
 /* One that can share a pass, which top-k cannot. */
@@ -114,6 +117,23 @@ static void random_view(uint64_t *state, trial_t *trial, int64_t largest)
     }
 }
 
+/* Changes what complex elements do not allow. */
+static void suit_complex(trial_t *trial)
+{
+    if (trial->outputs[0].op == FOLDCL_TOPK)
+        trial->dtype = part_of(trial->dtype);
+    if (!is_complex(trial->dtype))
+        return;
+    trial->choices.vector = trial->choices.vector == 16 ? 8 : trial->choices.vector;
+    for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        if (o->own || !foldcl_op_default_dtype(o->op, trial->dtype))
+            o->op = reference_selects(o->op) ? FOLDCL_MAXABS : FOLDCL_MEAN;
+        o->own = OWN_NONE;
+        if (is_complex(foldcl_op_default_dtype(o->op, trial->dtype)) && !is_complex(o->dtype))
+            o->dtype = FOLDCL_DTYPE_NONE;
+    }
+}
+
 trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
 {
     uint64_t family = seed / TRIALS_PER_FAMILY * 2, member = seed * 2 + 1;
@@ -148,6 +168,7 @@ trial_t random_trial(uint64_t seed, bool fp64, int64_t largest)
     trial.keepdims = one_in(&member, 2);
     trial.results = one_in(&member, 2) ? RESULTS_DENSE : (trial_results)random_below(&member, 4);
     trial.way = (trial_way)random_below(&member, 3);
+    suit_complex(&trial);
     return trial;
 }
 
@@ -157,13 +178,12 @@ static foldcl_dtype mappable(foldcl_dtype dtype)
     return is_real(dtype) || foldcl_dtype_size(dtype) <= 2 ? dtype : FOLDCL_F32;
 }
 
-static void add_map(uint64_t *family, uint64_t *member, trial_t *trial, bool fp64)
+static void add_operands(uint64_t *family, uint64_t *member, trial_t *trial, bool fp64)
 {
-    trial->map = (trial_map)(1 + random_below(family, MAP_KINDS - 1));
-    trial->dtype = mappable(trial->dtype);
     for (size_t i = 0; i < COUNT_OF(trial->operands); i++) {
         trial_operand *operand = &trial->operands[i];
         operand->dtype = one_in(family, 2) ? FOLDCL_DTYPE_NONE : mappable(any_dtype(family, fp64));
+        operand->dtype = i == 0 && is_complex(trial->dtype) ? FOLDCL_DTYPE_NONE : operand->dtype;
         operand->broadcast =
             one_in(member, 2) ? 0 : (uint32_t)random_below(member, 1 << trial->rank);
         operand->own_layout = one_in(member, 2);
@@ -171,20 +191,38 @@ static void add_map(uint64_t *family, uint64_t *member, trial_t *trial, bool fp6
             one_in(member, 2) ? RESULTS_DENSE : (trial_results)random_below(member, 4);
         operand->padding = one_in(member, 2) ? trial->padding : random_below(member, 20);
     }
-    for (int i = 0; i < trial->output_count; i++)
-        trial->outputs[i].op =
-            trial->outputs[i].op == FOLDCL_PROD ? FOLDCL_SUM : trial->outputs[i].op;
+}
+
+static trial_map any_map(uint64_t *family, const trial_t *trial)
+{
+    const trial_map map = (trial_map)(MAP_DOT + random_below(family, MAP_CDOT - MAP_DOT));
+    return is_complex(trial->dtype) ? MAP_CDOT : map;
+}
+
+/* For the reduction, for some outputs, or both. */
+static void add_maps(uint64_t *family, trial_t *trial)
+{
+    const int kind = random_below(family, 4);
+    trial->dtype = is_complex(trial->dtype) ? trial->dtype : mappable(trial->dtype);
+    trial->map = kind ? any_map(family, trial) : MAP_NONE;
+    for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        o->op = o->op == FOLDCL_PROD ? FOLDCL_SUM : o->op;
+        o->of = kind <= 1 && !one_in(family, 3) ? any_map(family, trial) : MAP_NONE;
+    }
 }
 
 /* Own sums are not compensated, so they get data that adds up exactly. */
-static void vary_outputs(uint64_t *family, trial_t *trial, bool of_reals)
+static void vary_outputs(uint64_t *family, trial_t *trial)
 {
     bool has_product = false;
     for (int i = 0; i < trial->output_count; i++)
         has_product |= trial->outputs[i].op == FOLDCL_PROD;
     for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        const int number = (int)(o - trial->outputs);
+        const trial_map map = trial_map_of(trial, number), of = o->of;
+        const bool of_reals = is_real(part_of(trial_element(trial, number)));
         const int kind = o->op == FOLDCL_TOPK || has_product ? 0 : random_below(family, 5);
-        if (kind == 1 && (!trial->map || trial->map == MAP_OVER)) {
+        if (kind == 1 && (!map || map == MAP_OVER)) {
             *o =
                 (trial_output){FOLDCL_SUM, .own = one_in(family, 2) ? OWN_PLAIN : OWN_WITH_HELPERS};
             trial->data = DATA_TIES;
@@ -195,8 +233,22 @@ static void vary_outputs(uint64_t *family, trial_t *trial, bool of_reals)
                                 is_real(o->dtype) ? o->dtype : 0, .skip_nan = o->skip_nan,
                                 .exact = true};
         }
+        o->of = of;
+        o->last_index = reference_selects(o->op) && !o->own && one_in(family, 3);
         /* Doubling a rounded f16 is not rounding its double. */
         o->doubled = one_in(family, 5) && !o->exact;
+    }
+}
+
+/* Plans for a shape that is longer on some axes. */
+static void let_vary(uint64_t *member, trial_t *trial)
+{
+    trial->way = BY_PLAN;
+    trial->varies = true;
+    for (int axis = 0, grown = 0; axis < trial->rank && grown < 3; axis++) {
+        trial->spare[axis] =
+            one_in(member, 3) ? 0 : random_size(member, 4 * trial->shape[axis] + 40);
+        grown += trial->spare[axis] > 0;
     }
 }
 
@@ -205,9 +257,13 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
     trial_t trial = random_trial(seed, fp64, largest);
     uint64_t family = ~(seed / TRIALS_PER_FAMILY), member = ~seed * 3;
     if (one_in(&family, 2))
-        add_map(&family, &member, &trial, fp64);
-    vary_outputs(&family, &trial, trial.map ? trial.map != MAP_OVER : is_real(trial.dtype));
-    const int kind = random_below(&family, 5);
+        add_maps(&family, &trial);
+    trial.where =
+        one_in(&family, 2) ? MASK_NONE : (trial_mask)(1 + random_below(&family, MASK_KINDS - 1));
+    add_operands(&family, &member, &trial, fp64);
+    vary_outputs(&family, &trial);
+    suit_complex(&trial);
+    const int kind = random_below(&family, 6);
     if (kind <= 1 && trial.outputs[0].op != FOLDCL_TOPK) {
         int axis = 0;
         for (int a = 1; a < trial.rank; a++)
@@ -220,7 +276,11 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
                                                                             : trial.choices.merge;
     } else if (kind == 2) {
         trial.way = BY_STATES;
+    } else if (kind > 2 && trial.outputs[0].op != FOLDCL_TOPK) {
+        trial.no_axes = one_in(&member, 8);
     }
+    if (kind == 5 || (kind == 0 && one_in(&family, 2)))
+        let_vary(&member, &trial);
     if (kind == 1 || kind == 3) {
         trial.way = BY_HOST;
         trial.stream.max_memory = (uint64_t)(16384 + 256 * trial.outputs[0].k +
@@ -233,8 +293,9 @@ trial_t random_range_trial(uint64_t seed, bool fp64, int64_t largest)
 {
     static const foldcl_op ops[] = {FOLDCL_PROD,  FOLDCL_MEAN,  FOLDCL_VAR,   FOLDCL_STD,
                                     FOLDCL_SUMSQ, FOLDCL_NORM1, FOLDCL_NORM2, FOLDCL_LOGSUMEXP};
-    static const foldcl_dtype reals[] = {FOLDCL_BF16, FOLDCL_F32, FOLDCL_F32, FOLDCL_F64};
-    const int real_count = (int)COUNT_OF(reals) - !fp64;
+    static const foldcl_dtype reals[] = {FOLDCL_BF16, FOLDCL_F32, FOLDCL_F32,
+                                         FOLDCL_C64,  FOLDCL_F64, FOLDCL_C128};
+    const int real_count = (int)COUNT_OF(reals) - 2 * !fp64;
     trial_t trial = random_feature_trial(seed, fp64, largest);
     uint64_t family = seed / TRIALS_PER_FAMILY * 5, member = seed * 7;
     trial.map = MAP_NONE;
@@ -246,5 +307,6 @@ trial_t random_range_trial(uint64_t seed, bool fp64, int64_t largest)
         /* One denormal factor would be 0 on some devices. */
         trial.data = o->op == FOLDCL_PROD && trial.data == DATA_WIDE ? DATA_SWINGS : trial.data;
     }
+    suit_complex(&trial);
     return trial;
 }

@@ -13,7 +13,8 @@
  * Its forced choices may be impossible on a device. */
 trial_t random_trial(uint64_t seed, bool fp64, int64_t largest);
 
-/* The same with some of: a map, own operators, exact sums, segments, states and streaming. */
+/* The same with some of: maps, a mask, own operators, exact sums, last_index, no axes, segments,
+ * states, streaming, and a plan for a longer shape. */
 trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest);
 
 /* The same for the operators that keep their results in range, on reals from all of it. */

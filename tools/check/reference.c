@@ -171,9 +171,10 @@ static answer_t counting(const slice_t *slice, const foldcl_output *output)
             others += w.x[i].high != 0 && !(output->skip_nan && isnan(w.x[i].high));
         }
     }
-    return integer(output->op == FOLDCL_COUNT ? others
-                   : output->op == FOLDCL_ANY ? others > 0
-                                              : zeros == 0,
+    return integer(output->op == FOLDCL_COUNT  ? others
+                   : output->op == FOLDCL_ANY  ? others > 0
+                   : output->op == FOLDCL_SIZE ? zeros + others
+                                               : zeros == 0,
                    true);
 }
 
@@ -195,7 +196,7 @@ static answer_t extreme(const slice_t *slice, foldcl_op op, bool skip_nan)
             }
         }
     }
-    /* Only a segment of integers can be empty. */
+    /* Integers have no NaN to stand for an empty slice. */
     return element(slice, index < 0 && !is_real(slice->dtype) ? (number_t){0} : best, index);
 }
 
@@ -301,6 +302,7 @@ answer_t reference_reduce(const slice_t *slice, const foldcl_output *output)
     case FOLDCL_ANY:
     case FOLDCL_ALL:
     case FOLDCL_COUNT:
+    case FOLDCL_SIZE:
         return counting(slice, output);
     case FOLDCL_VAR:
     case FOLDCL_STD:
@@ -364,6 +366,8 @@ void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t 
         }
     }
     qsort(answers, held, sizeof *answers, order);
+    while (held < k)
+        answers[held++] = element(slice, (number_t){is_real(slice->dtype) ? NAN : 0}, -1);
 }
 
 /* The lowest acceptable result for a `side` of -1, and the highest for 1. */

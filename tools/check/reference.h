@@ -31,7 +31,7 @@ bool reference_selects(foldcl_op op);
 /* Of the output it reads the operator, its options and the type of its values. */
 answer_t reference_reduce(const slice_t *slice, const foldcl_output *output);
 
-/* `answers` has room for 2k, and gets the best k first. */
+/* `answers` has room for 2k, and gets the best k first. Ranks that nothing fills have index -1. */
 void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t *answers);
 
 /* Whether an element of the given type is an acceptable result. */

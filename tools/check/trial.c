@@ -23,8 +23,15 @@ static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
                       : trial->lengths            ? trial->segments
                       : k                         ? k
                                                   : 1;
+    /* Where the shape varies, dense results have no strides, and others those of the longest. */
+    const bool is_row_major = trial->varies && trial->results == RESULTS_DENSE;
+    int64_t room[FOLDCL_MAX_RANK] = {0};
+    for (int axis = 0; axis < trial->rank; axis++)
+        room[axis] =
+            sizes[axis] + (is_row_major || trial_reduces(trial, axis) ? 0 : trial->spare[axis]);
+    result->strides = is_row_major ? NULL : t->strides;
     const int64_t step =
-        trial_lay_out(trial->rank, sizes, trial->results, t->by_axis, &result->offset);
+        trial_lay_out(trial->rank, room, trial->results, t->by_axis, &result->offset);
     for (int axis = 0; axis < trial->rank; axis++) {
         if (trial_reduces(trial, axis) && !k && !trial->lengths && !trial->keepdims)
             continue;
@@ -41,14 +48,16 @@ static void describe_output(trial_run *run, int number, bool fp64)
     const trial_output *wanted = &run->trial.outputs[number];
     const bool indexed = wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
                          (wanted->op == FOLDCL_TOPK && !wanted->no_indices);
-    const foldcl_dtype usual = foldcl_op_default_dtype(wanted->op, trial_element(&run->trial));
+    const foldcl_dtype usual =
+        foldcl_op_default_dtype(wanted->op, trial_element(&run->trial, number));
     foldcl_output *output = &run->outputs[number];
     *output = (foldcl_output){.op = wanted->op,
                               .k = wanted->k,
                               .correction = wanted->correction,
                               .smallest = wanted->smallest,
                               .skip_nan = wanted->skip_nan,
-                              .exact = wanted->exact};
+                              .exact = wanted->exact,
+                              .last_index = wanted->last_index};
     run->tensor.count = lay_out_results(run, &output->values);
     output->indices = output->values;
     output->indices.dtype = wanted->indices || !indexed ? wanted->indices : FOLDCL_I64;
@@ -78,6 +87,8 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
     for (int axis = 0; trial->axes && axis < trial->rank; axis++)
         if (trial_reduces(trial, axis))
             run->axes[run->reduction.axis_count++] = axis;
+    if (trial->no_axes)
+        run->reduction.axis_count = FOLDCL_NO_AXES;
     for (int i = 0; i < trial->output_count; i++)
         describe_output(run, i, fp64);
     trial_describe_code(run);
@@ -117,6 +128,22 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_b
     return trial_check_cl(code ? code : clFinish(queue), "preparing the results", error);
 }
 
+static foldcl_status plan_longest(trial_run *run, bool fp64, foldcl_error *error)
+{
+    trial_t trial = run->trial;
+    for (int axis = 0; axis < trial.rank; axis++) {
+        trial.shape[axis] += trial.spare[axis];
+        trial.spare[axis] = 0;
+    }
+    trial_run longest;
+    trial_describe_reduction(&trial, fp64, &longest);
+    for (int i = 0; i < longest.reduction.map_input_count; i++)
+        longest.map_inputs[i].strides = run->map_inputs[i].strides;
+    longest.reduction.input.offset = run->reduction.input.offset;
+    longest.reduction.variable_shape = true;
+    return foldcl_plan_create(run->context, &longest.reduction, &run->plan, error);
+}
+
 foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const trial_input *input,
                          trial_run *run, foldcl_error *error)
 {
@@ -137,7 +164,8 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
     if (status == FOLDCL_OK && input->host && trial->lengths)
         status = trial_open_segments(run, error);
     if (status == FOLDCL_OK && trial->way == BY_PLAN)
-        status = foldcl_plan_create(context, &run->reduction, &run->plan, error);
+        status = trial->varies ? plan_longest(run, info.fp64, error)
+                               : foldcl_plan_create(context, &run->reduction, &run->plan, error);
     return status;
 }
 
@@ -150,11 +178,12 @@ foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_
         return foldcl_reduce(run->context, &run->reduction, submit, error);
     if (run->trial.way == BY_STATES)
         return trial_by_states(run, submit, error);
-    foldcl_binding operands[FOLDCL_MAX_INPUTS - 1];
+    foldcl_binding operands[FOLDCL_INPUT_LIMIT - 1];
     for (int i = 0; i < run->reduction.map_input_count; i++)
         operands[i] = (foldcl_binding){run->map_inputs[i].buffer, run->map_inputs[i].offset};
     const foldcl_bindings bindings = {{input->buffer, input->offset},
                                       run->bindings,
+                                      .shape = run->trial.varies ? run->trial.shape : NULL,
                                       .map_inputs = operands,
                                       .segments = {run->segments.buffer}};
     return foldcl_plan_enqueue(run->plan, &bindings, submit, error);

@@ -1,39 +1,14 @@
 #include "trial_code.h"
 
-#include "parallel.h"
 #include "trial_error.h"
+#include "trial_maps.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define THRESHOLD 0.25F
-
 static const foldcl_parameter parameters[] = {
-    {"threshold", FOLDCL_F32, {.f32 = THRESHOLD}},
+    {"threshold", FOLDCL_F32, {.f32 = TRIAL_THRESHOLD}},
     {"two", FOLDCL_I32, {.i32 = 2}},
 };
-
-static const struct {
-    const char *expression;
-    int operands;
-} maps[MAP_KINDS] = {
-    [MAP_NONE] = {NULL},
-    [MAP_DOT] = {"(float)x * (float)y", 1},
-    [MAP_DISTANCE] = {"square((float2)(x, y))", 1},
-    [MAP_OVER] = {"(float)x > threshold"},
-    [MAP_MASKED] = {"w != 0 ? (float)x * (float)y + (float)z : threshold", 3},
-};
-
-static float evaluate(trial_map map, const float *v)
-{
-    /* As on the device, the product is rounded before it is added. */
-    const volatile float product = v[0] * v[1];
-    return map == MAP_DOT        ? product
-           : map == MAP_DISTANCE ? (v[0] - v[1]) * (v[0] - v[1])
-           : map == MAP_OVER     ? (float)(v[0] > THRESHOLD)
-           : v[3] != 0           ? product + v[2]
-                                 : THRESHOLD;
-}
 
 static const char plain_sum[] = "typedef sum_t state_t;\n"
                                 "state_t identity(void) { return 0; }\n"
@@ -105,20 +80,17 @@ void trial_describe_code(trial_run *run)
 {
     const trial_t *trial = &run->trial;
     foldcl_reduction *r = &run->reduction;
-    r->map = maps[trial->map].expression;
-    r->helpers = trial->map == MAP_DISTANCE
-                     ? "float square(float2 q) { return (q.x - q.y) * (q.x - q.y); }"
-                     : NULL;
-    r->map_input_count = maps[trial->map].operands;
+    trial_describe_maps(run);
     r->map_inputs = run->map_inputs;
     for (int i = 0; i < r->map_input_count; i++)
         describe_operand(run, i);
-    bool has_parameters = trial->map >= MAP_OVER;
+    bool has_parameters =
+        trial->where == MASK_VALUE || trial->map == MAP_OVER || trial->map == MAP_MASKED;
     for (int i = 0; i < trial->output_count; i++) {
         const trial_output *wanted = &trial->outputs[i];
         foldcl_output *output = &run->outputs[i];
         output->map = wanted->doubled && !wanted->no_values ? "x * two" : NULL;
-        has_parameters |= wanted->doubled;
+        has_parameters |= wanted->doubled || wanted->of == MAP_OVER || wanted->of == MAP_MASKED;
         if (wanted->own) {
             output->own = wanted->op != FOLDCL_SUM   ? argmax
                           : wanted->own == OWN_PLAIN ? plain_sum
@@ -134,12 +106,15 @@ foldcl_status trial_open_operands(trial_run *run, foldcl_error *error)
 {
     for (int i = 0; i < run->reduction.map_input_count; i++) {
         foldcl_tensor *tensor = &run->map_inputs[i];
+        const bool is_mask =
+            run->trial.where == MASK_INPUT && i + 1 == run->reduction.map_input_count;
+        const bool has_zeros = i == 2 || (is_mask && tensor->dtype != FOLDCL_BOOL);
         const trial_t like = {tensor->dtype,
                               1,
                               {trial_slice_length(&run->trial)},
                               .way = run->trial.way,
-                              .data =
-                                  run->trial.data == DATA_TIES || i == 2 ? DATA_TIES : DATA_RANDOM,
+                              .data = run->trial.data == DATA_TIES || has_zeros ? DATA_TIES
+                                                                                : DATA_RANDOM,
                               .seed = run->trial.seed + 1 + (uint64_t)i};
         TRIAL_TRY(trial_input_open(run->context, &like, run->operand_layouts[i].count,
                                    &run->operands[i], error));
@@ -147,42 +122,4 @@ foldcl_status trial_open_operands(trial_run *run, foldcl_error *error)
         tensor->data = tensor->buffer ? NULL : run->operands[i].host;
     }
     return FOLDCL_OK;
-}
-
-typedef struct {
-    const trial_run *run;
-    void *values;
-} mapping_t;
-
-static void map_range(void *user, int64_t begin, int64_t end)
-{
-    const mapping_t *m = user;
-    const trial_run *run = m->run;
-    const trial_t *trial = &run->trial;
-    for (int64_t number = begin; number < end; number++) {
-        float v[FOLDCL_MAX_INPUTS] = {0};
-        for (int i = 0; i <= run->reduction.map_input_count; i++) {
-            const trial_input *input = i ? &run->operands[i - 1] : run->input;
-            const int64_t *strides = i ? run->operand_layouts[i - 1].by_axis : trial->strides;
-            int64_t at = i ? run->map_inputs[i - 1].offset : run->reduction.input.offset,
-                    rest = number;
-            for (int axis = trial->rank - 1; axis > 0; rest /= trial->shape[axis--])
-                at += rest % trial->shape[axis] * strides[axis];
-            const number_t x =
-                number_get_exactly(input->host, input->dtype, at + rest * strides[0]);
-            v[i] = (float)number_converted(FOLDCL_F32, x).high;
-        }
-        number_set(m->values, trial_element(trial), number, evaluate(trial->map, v));
-    }
-}
-
-void *trial_mapped(const trial_run *run)
-{
-    int64_t count = 1;
-    for (int axis = 0; axis < run->trial.rank; axis++)
-        count *= run->trial.shape[axis];
-    mapping_t mapping = {run, malloc((size_t)count * 4 + 1)};
-    if (mapping.values)
-        parallel_for(count, count, map_range, &mapping);
-    return mapping.values;
 }

@@ -1,4 +1,4 @@
-/* The OpenCL C of trials, and the same maps on the host. */
+/* The OpenCL C of trials, and the inputs that it reads. */
 #ifndef CHECK_TRIAL_CODE_H
 #define CHECK_TRIAL_CODE_H
 
@@ -9,8 +9,5 @@ void trial_describe_code(trial_run *run);
 
 /* Fills run->operands, the map's further inputs. The caller closes them, even after a failure. */
 foldcl_status trial_open_operands(trial_run *run, foldcl_error *error);
-
-/* The map's values, worked out on the host and row-major, to be freed; NULL if memory ran out. */
-void *trial_mapped(const trial_run *run);
 
 #endif

@@ -26,9 +26,10 @@ typedef struct {
     trial_tensor tensor; /* the layout that all results share */
     foldcl_plan *plan;
 
-    trial_input operands[FOLDCL_MAX_INPUTS - 1], offsets;
-    trial_tensor operand_layouts[FOLDCL_MAX_INPUTS - 1];
-    foldcl_tensor map_inputs[FOLDCL_MAX_INPUTS - 1], segments;
+    trial_input operands[FOLDCL_INPUT_LIMIT - 1], offsets;
+    trial_tensor operand_layouts[FOLDCL_INPUT_LIMIT - 1];
+    foldcl_tensor map_inputs[FOLDCL_INPUT_LIMIT - 1], segments;
+    char places[96], mask[96]; /* expressions that depend on the trial */
 } trial_run;
 
 #endif

@@ -7,7 +7,7 @@
 
 bool trial_reduces(const trial_t *trial, int axis)
 {
-    return trial->axes == 0 || trial->axes >> axis & 1U;
+    return !trial->no_axes && (trial->axes == 0 || trial->axes >> axis & 1U);
 }
 
 static int64_t product(const trial_t *trial, bool reduced)
@@ -44,9 +44,15 @@ int64_t trial_span(const trial_t *trial)
            (count && trial->strided ? trial_reach(trial, -1) + trial_reach(trial, 1) + 1 : count);
 }
 
-foldcl_dtype trial_element(const trial_t *trial)
+trial_map trial_map_of(const trial_t *trial, int output)
 {
-    return !trial->map ? trial->dtype : trial->map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
+    return trial->outputs[output].of ? trial->outputs[output].of : trial->map;
+}
+
+foldcl_dtype trial_element(const trial_t *trial, int output)
+{
+    const trial_map map = trial_map_of(trial, output);
+    return !map || map == MAP_CDOT ? trial->dtype : map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
 }
 
 int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
@@ -66,8 +72,15 @@ int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int6
 
 const char *trial_map_name(trial_map map)
 {
-    static const char *const names[MAP_KINDS] = {"none", "dot", "distance", "over", "masked"};
+    static const char *const names[MAP_KINDS] = {"none",   "dot",    "distance", "over", "masked",
+                                                 "square", "places", "eight",    "cdot"};
     return names[map];
+}
+
+const char *trial_mask_name(trial_mask mask)
+{
+    static const char *const names[MASK_KINDS] = {"none", "input", "value", "causal"};
+    return names[mask];
 }
 
 const char *trial_lengths_name(trial_lengths lengths)
@@ -94,6 +107,9 @@ trial_text trial_describe(const trial_t *trial)
         append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));
         append(&t, "%s%s%s", o->own ? "(own)" : "", o->exact ? "(exact)" : "",
                o->doubled ? "(doubled)" : "");
+        append(&t, "%s", o->last_index ? "(last)" : "");
+        if (o->of)
+            append(&t, "(of %s)", trial_map_name(o->of));
         if (o->k)
             append(&t, "(%" PRId64 "%s)", o->k, o->smallest ? " smallest" : "");
         append(&t, "%s%s%s", o->skip_nan ? "(skip)" : "", o->dtype ? ":" : "",
@@ -103,6 +119,8 @@ trial_text trial_describe(const trial_t *trial)
     for (int axis = 0; axis < trial->rank; axis++) {
         append(&t, "%s%" PRId64 "%s", axis ? " " : "", trial->shape[axis],
                trial_reduces(trial, axis) ? "r" : "");
+        if (trial->varies)
+            append(&t, "+%" PRId64, trial->spare[axis]);
         if (trial->strided)
             append(&t, "/%" PRId64, trial->strides[axis]);
     }
@@ -114,6 +132,8 @@ trial_text trial_describe(const trial_t *trial)
            c->vector, c->unroll, c->group_size, c->lanes, c->splits);
     if (trial->map)
         append(&t, ", map %s", trial_map_name(trial->map));
+    if (trial->where)
+        append(&t, ", mask %s", trial_mask_name(trial->where));
     if (trial->lengths)
         append(&t, ", %" PRId64 " %s segments", trial->segments,
                trial_lengths_name(trial->lengths));

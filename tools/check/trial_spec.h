@@ -7,6 +7,28 @@
 /* sum and argmax can be run as own operators. */
 typedef enum { OWN_NONE, OWN_PLAIN, OWN_WITH_HELPERS } trial_own;
 
+/* trial_maps.c has their expressions. Only the last takes complex inputs. */
+typedef enum {
+    MAP_NONE,
+    MAP_DOT,
+    MAP_DISTANCE,
+    MAP_OVER,
+    MAP_MASKED,
+    MAP_SQUARE,
+    MAP_PLACES,
+    MAP_EIGHT,
+    MAP_CDOT,
+    MAP_KINDS
+} trial_map;
+
+typedef enum {
+    MASK_NONE,
+    MASK_INPUT,  /* the last input, which follows those of the maps unless they read eight */
+    MASK_VALUE,  /* the element, or its real part, is above a threshold */
+    MASK_CAUSAL, /* it is no further along the last axis than a few times its place on the first */
+    MASK_KINDS
+} trial_mask;
+
 typedef struct {
     foldcl_op op;
     foldcl_dtype dtype;   /* none: the default */
@@ -18,13 +40,13 @@ typedef struct {
     trial_own own;
     bool exact;
     bool doubled; /* by a map on write */
+    bool last_index;
+    trial_map of; /* none: the trial's */
 } trial_output;
 
 typedef enum { RESULTS_DENSE, RESULTS_GAPPED, RESULTS_REVERSED, RESULTS_TRANSPOSED } trial_results;
 /* BY_STATES feeds chunks to two states, and merges one through its saved bytes. */
 typedef enum { BY_PLAN, BY_CALL, BY_HOST, BY_STATES } trial_way;
-
-typedef enum { MAP_NONE, MAP_DOT, MAP_DISTANCE, MAP_OVER, MAP_MASKED, MAP_KINDS } trial_map;
 
 /* A further input of a map. */
 typedef struct {
@@ -61,11 +83,15 @@ typedef struct {
     uint64_t seed;
     const void *elements; /* if not NULL, the data from element 0 on */
     trial_map map;
-    trial_operand operands[FOLDCL_MAX_INPUTS - 1];
+    trial_operand operands[FOLDCL_INPUT_LIMIT - 1];
     trial_lengths lengths;
     int64_t segments;
     bool wide_offsets;
     foldcl_stream stream; /* BY_HOST */
+    trial_mask where;
+    bool no_axes;
+    bool varies;                    /* BY_PLAN: the plan's shape does, */
+    int64_t spare[FOLDCL_MAX_RANK]; /* and is this much longer */
 } trial_t;
 
 bool trial_reduces(const trial_t *trial, int axis);
@@ -73,8 +99,10 @@ int64_t trial_slice_length(const trial_t *trial);
 int64_t trial_slices(const trial_t *trial); /* each segment counts as one */
 int64_t trial_span(const trial_t *trial);   /* elements of input, with the padding */
 
-/* The type that is reduced: the input's, or that of the map's values. */
-foldcl_dtype trial_element(const trial_t *trial);
+/* An output's map on read, and the type that it reduces: the input's, or that of the map's values.
+ */
+trial_map trial_map_of(const trial_t *trial, int output);
+foldcl_dtype trial_element(const trial_t *trial, int output);
 
 /* How many elements the strides reach beyond the view's offset: upwards for a `sign` of 1, and
  * downwards for -1. */
@@ -86,6 +114,7 @@ int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int6
                       int64_t *offset);
 
 const char *trial_map_name(trial_map map);
+const char *trial_mask_name(trial_mask mask);
 const char *trial_lengths_name(trial_lengths lengths);
 
 /* One line that tells trials apart. */

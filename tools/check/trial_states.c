@@ -13,8 +13,8 @@ static foldcl_status feed(const trial_run *run, foldcl_state *state, int axis, i
 {
     const trial_t *trial = &run->trial;
     foldcl_reduction chunk = run->reduction;
-    foldcl_tensor inputs[FOLDCL_MAX_INPUTS];
-    int64_t shapes[FOLDCL_MAX_INPUTS][FOLDCL_MAX_RANK], position[FOLDCL_MAX_RANK] = {0};
+    foldcl_tensor inputs[FOLDCL_INPUT_LIMIT];
+    int64_t shapes[FOLDCL_INPUT_LIMIT][FOLDCL_MAX_RANK], position[FOLDCL_MAX_RANK] = {0};
     chunk.input.strides = trial->strides;
     for (int i = 0; i <= chunk.map_input_count; i++) {
         foldcl_tensor *input = &inputs[i];

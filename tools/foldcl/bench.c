@@ -215,6 +215,9 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--own", .text = &field[CASE_OWN]},
         {"--map", .text = &field[CASE_MAP]},
         {"--segments", .text = &field[CASE_SEGMENTS]},
+        {"--of", .text = &field[CASE_OF]},
+        {"--where", .text = &field[CASE_WHERE]},
+        {"--longer", .text = &field[CASE_LONGER]},
         {NULL},
     };
     TRY(parse_options(argc, argv, table, &run->choices, NULL));

@@ -1,6 +1,7 @@
 #include "cases.h"
 
 #include "program_files.h"
+#include "trial_maps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,8 @@
 const char *case_column_name(int column)
 {
     static const char *const names[CASE_COLUMNS] = {
-        "name", "class",  "op",   "k",     "dtype", "gpu_shape", "cpu_shape", "strides",
-        "axes", "offset", "data", "exact", "own",   "map",       "segments"};
+        "name",   "class", "op",    "k",   "dtype", "gpu_shape", "cpu_shape", "strides", "axes",
+        "offset", "data",  "exact", "own", "map",   "segments",  "of",        "where",   "longer"};
     return names[column];
 }
 
@@ -141,8 +142,9 @@ typedef struct {
 static const char *field(reader_t *r, int column)
 {
     static const char *const options[CASE_COLUMNS] = {
-        "",       "",         "--op",   "-k",      "--dtype", "--shape", "--shape",   "--strides",
-        "--axis", "--offset", "--data", "--exact", "--own",   "--map",   "--segments"};
+        "",        "",          "--op",       "-k",       "--dtype", "--shape",
+        "--shape", "--strides", "--axis",     "--offset", "--data",  "--exact",
+        "--own",   "--map",     "--segments", "--of",     "--where", "--longer"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -177,8 +179,10 @@ static int read_view(reader_t *r, bool gpu, trial_t *trial)
         return USAGE("%s: the shape and strides cover more than 2^44 elements", r->what);
     if ((text = field(r, CASE_OFFSET)))
         TRY(parse_integer(r->what, text, 0, INT32_MAX, &trial->padding));
-    if ((text = field(r, CASE_AXES)) && strcmp(text, "all") != 0)
+    if ((text = field(r, CASE_AXES)) && strcmp(text, "all") != 0) {
         TRY(parse_axes(r->what, text, trial->rank, &trial->axes));
+        trial->no_axes = !trial->axes;
+    }
     return EXIT_OK;
 }
 
@@ -237,6 +241,59 @@ static int read_map(reader_t *r, trial_t *trial)
     return EXIT_OK;
 }
 
+static int read_own_maps(reader_t *r, trial_t *trial)
+{
+    const char *text = field(r, CASE_OF);
+    for (int i = 0; text && i < trial->output_count; i++) {
+        const size_t length = strcspn(text, ",");
+        trial_map *map = &trial->outputs[i].of;
+        while (*map < MAP_KINDS && (strlen(trial_map_name(*map)) != length ||
+                                    strncmp(text, trial_map_name(*map), length) != 0))
+            ++*map;
+        if (*map == MAP_KINDS || !text[length] != (i + 1 == trial->output_count))
+            return USAGE("%s must name a known map for each operator", r->what);
+        text += length + 1;
+    }
+    for (int i = 0; i < trial->output_count; i++) {
+        const trial_map map = trial_map_of(trial, i);
+        if (map && (map == MAP_CDOT) != is_complex(trial->dtype))
+            return USAGE("%s: cdot is the map for complex types, and for no other", r->what);
+    }
+    return EXIT_OK;
+}
+
+/* A mask that is an input is of bool. */
+static int read_mask(reader_t *r, trial_t *trial)
+{
+    const char *text = field(r, CASE_WHERE);
+    while (text && trial->where < MASK_KINDS && strcmp(text, trial_mask_name(trial->where)) != 0)
+        trial->where++;
+    if (trial->where == MASK_KINDS)
+        return USAGE("%s: unknown mask \"%s\"", r->what, text);
+    if (trial->where == MASK_INPUT)
+        trial->operands[trial_operand_count(trial) - 1].dtype = FOLDCL_BOOL;
+    return EXIT_OK;
+}
+
+/* The plan is made for a shape that is so many times longer on each axis. */
+static int read_longer(reader_t *r, trial_t *trial)
+{
+    const char *text = field(r, CASE_LONGER);
+    if (!text)
+        return EXIT_OK;
+    numbers_t factors;
+    TRY(parse_numbers(r->what, text, 1, &factors));
+    if (factors.count != trial->rank)
+        return USAGE("%s: %d factors for %d axes", r->what, factors.count, trial->rank);
+    for (int axis = 0; axis < trial->rank; axis++) {
+        if (factors.item[axis] > 1 << 16)
+            return USAGE("%s: a factor is above 65536", r->what);
+        trial->spare[axis] = (factors.item[axis] - 1) * trial->shape[axis];
+    }
+    trial->varies = true;
+    return EXIT_OK;
+}
+
 static int read_segments(reader_t *r, trial_t *trial)
 {
     const char *text = field(r, CASE_SEGMENTS), *rest = NULL;
@@ -266,6 +323,9 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
     TRY(read_outputs(&r, trial));
     TRY(read_modes(&r, trial));
     TRY(read_map(&r, trial));
+    TRY(read_own_maps(&r, trial));
+    TRY(read_mask(&r, trial));
+    TRY(read_longer(&r, trial));
     TRY(read_segments(&r, trial));
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;

@@ -24,6 +24,9 @@ enum {
     CASE_OWN,
     CASE_MAP,
     CASE_SEGMENTS,
+    CASE_OF,
+    CASE_WHERE,
+    CASE_LONGER,
     CASE_COLUMNS
 };
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OFFSETS FOLDCL_MAX_INPUTS
+#define OFFSETS FOLDCL_INPUT_LIMIT
 
 /* In double, which is exact wherever the view comes near to fitting. */
 static int check_view(const job_t *job, bool strided)
@@ -55,15 +55,22 @@ static int open_inputs(job_t *job)
     for (int i = 0; i + 1 < a->operands.count; i++) {
         const char *path = a->operands.item[i + 1];
         TRY(open_file(job, i, path));
-        if (job->inputs[i].header.raw && !a->as)
-            return FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path);
-        if (a->as && foldcl_dtype_size(job->tensors[i].dtype) == 2) {
-            job->tensors[i].dtype = FOLDCL_BF16;
-            renamed = true;
-        }
+        const foldcl_dtype held = job->tensors[i].dtype;
+        /* A file of bool beside 8-bit floats is a mask. */
+        const bool fits =
+            foldcl_dtype_size(held) == foldcl_dtype_size(a->as) && held != FOLDCL_BOOL;
+        if (job->inputs[i].header.raw && !fits)
+            return held == FOLDCL_BF16
+                       ? FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path)
+                       : FAILED("%s holds raw 1-byte items: if they are floats, add --as f8e4m3 or "
+                                "--as f8e5m2",
+                                path);
+        job->tensors[i].dtype = fits ? a->as : held;
+        renamed |= fits;
     }
     if (a->as && !renamed)
-        return FAILED("--as bf16 needs 2-byte items, but %s holds %s", a->operands.item[1],
+        return FAILED("--as %s needs %zu-byte items, but %s holds %s", foldcl_dtype_name(a->as),
+                      foldcl_dtype_size(a->as), a->operands.item[1],
                       foldcl_dtype_name(job->tensors[0].dtype));
     job->reduction.input = job->tensors[0];
     job->reduction.map_inputs = job->tensors + 1;
@@ -126,6 +133,7 @@ static int read_axes(job_t *job)
             job->result_shape.item[job->result_shape.count++] = reduced ? left : shape.item[axis];
     }
     job->reduction.axes = job->axes;
+    job->reduction.axis_count = axes ? job->reduction.axis_count : FOLDCL_NO_AXES;
     if (a->segments && job->reduction.axis_count != 1)
         return USAGE("--segments lie along one axis: name it with --axis");
     if (k && rank && job->reduction.axis_count == 1 && k > shape.item[job->axes[0]])
@@ -190,10 +198,10 @@ static int open_devices(job_t *job, bool *fp64)
 
 static foldcl_dtype type_of_literals(const job_t *job)
 {
-    bool real = false, wide = job->reduction.map_dtype == FOLDCL_F64;
+    bool real = false, wide = part_of(job->reduction.map_dtype) == FOLDCL_F64;
     for (int i = 0; i <= job->reduction.map_input_count; i++) {
-        real |= is_real(job->tensors[i].dtype);
-        wide |= job->tensors[i].dtype == FOLDCL_F64;
+        real |= is_real(part_of(job->tensors[i].dtype));
+        wide |= part_of(job->tensors[i].dtype) == FOLDCL_F64;
     }
     return real && !wide ? FOLDCL_F32 : FOLDCL_F64;
 }

@@ -7,7 +7,8 @@
 
 /* The options that are read again once the files are open. */
 typedef struct {
-    const char *axis, *as, *shape, *strides, *segments;
+    const char *axis, *shape, *strides, *segments;
+    foldcl_dtype as;
     bool keepdims;
     strings_t operands, devices, parameters;
     foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
@@ -32,10 +33,10 @@ typedef struct {
     char *own[FOLDCL_MAX_RESULTS], *helpers;
 
     /* The inputs, and then the segments' offsets. */
-    const char *paths[FOLDCL_MAX_INPUTS + 1];
-    npy_file inputs[FOLDCL_MAX_INPUTS + 1];
-    foldcl_tensor tensors[FOLDCL_MAX_INPUTS + 1];
-    numbers_t strides[FOLDCL_MAX_INPUTS + 1];
+    const char *paths[FOLDCL_INPUT_LIMIT + 1];
+    npy_file inputs[FOLDCL_INPUT_LIMIT + 1];
+    foldcl_tensor tensors[FOLDCL_INPUT_LIMIT + 1];
+    numbers_t strides[FOLDCL_INPUT_LIMIT + 1];
     numbers_t view_shape, result_shape;
     int64_t offset; /* of that view */
     int axes[FOLDCL_MAX_RANK];

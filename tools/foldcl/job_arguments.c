@@ -13,9 +13,9 @@
 
 /* The options that need no second look. */
 typedef struct {
-    const char *dtype, *k, *correction, *offset, *map_dtype, *helpers, *max_memory;
-    bool smallest, skip_nan, exact;
-    strings_t result_maps;
+    const char *dtype, *k, *correction, *offset, *map_dtype, *helpers, *max_memory, *as;
+    bool smallest, skip_nan, exact, last_index;
+    strings_t maps, result_maps;
 } given_t;
 
 bool gives_indices(foldcl_op op)
@@ -85,7 +85,7 @@ static int read_operator_options(const given_t *a, job_t *job)
     if (a->k)
         TRY(parse_integer("-k", a->k, 1, INT64_MAX, &k));
 
-    bool topk = false, variance = false, exact = false;
+    bool topk = false, variance = false, exact = false, ties = false;
     for (foldcl_output *o = job->outputs; o < job->outputs + job->reduction.output_count; o++) {
         const bool corrected = o->op == FOLDCL_VAR || o->op == FOLDCL_STD;
         o->correction = corrected ? correction : 0;
@@ -93,6 +93,8 @@ static int read_operator_options(const given_t *a, job_t *job)
         o->smallest = a->smallest;
         o->skip_nan = a->skip_nan;
         o->exact = a->exact && !o->own && (o->op == FOLDCL_SUM || o->op == FOLDCL_MEAN);
+        o->last_index = a->last_index && !o->own && (gives_indices(o->op) || offers_indices(o));
+        ties |= o->last_index;
         exact |= o->exact;
         topk |= o->op == FOLDCL_TOPK;
         variance |= corrected;
@@ -109,6 +111,8 @@ static int read_operator_options(const given_t *a, job_t *job)
         return USAGE("%s applies only to topk", a->k ? "-k" : "--smallest");
     if (a->exact && !exact)
         return USAGE("--exact applies only to sum and mean");
+    if (a->last_index && !ties)
+        return USAGE("--last-index applies only to argmin, argmax, min, max, maxabs and topk");
     if (a->correction && !variance)
         return USAGE("--correction applies only to var and std");
     return EXIT_OK;
@@ -175,6 +179,13 @@ static int read_code(const given_t *given, job_t *job)
         job->outputs[i].map =
             gives_indices(job->outputs[i].op) ? NULL : given->result_maps.item[maps > 1 ? i : 0];
     }
+    if (given->maps.count && given->maps.count != r->output_count)
+        return USAGE("--of must be given once for each operator: %d times, not %d", r->output_count,
+                     given->maps.count);
+    if (given->maps.count && r->map)
+        return USAGE("--of gives each operator its map, so --map would play no part");
+    for (int i = 0; i < given->maps.count; i++)
+        job->outputs[i].of = given->maps.item[i];
     int one = 0;
     if (given->map_dtype && !r->map)
         return USAGE("--map-dtype needs --map");
@@ -188,9 +199,13 @@ static int read_code(const given_t *given, job_t *job)
 
 static int read_view(const given_t *given, job_t *job)
 {
-    const arguments_t *a = &job->arguments;
-    if (a->as && strcmp(a->as, "bf16") != 0)
-        return USAGE("--as: \"%s\" is not bf16, the only type that .npy cannot name", a->as);
+    arguments_t *a = &job->arguments;
+    int one = 0;
+    if (given->as && (strchr(given->as, ',') || !in_list("bf16,f8e4m3,f8e5m2", given->as)))
+        return USAGE("--as: \"%s\" is not bf16, f8e4m3 or f8e5m2, the types that .npy cannot name",
+                     given->as);
+    if (given->as)
+        TRY(parse_dtypes("--as", given->as, &a->as, 1, &one));
     if (!a->shape && (a->strides || given->offset))
         return USAGE("%s needs --shape", a->strides ? "--strides" : "--offset");
     if (a->shape)
@@ -229,11 +244,14 @@ int job_read_arguments(int argc, char **argv, bool explaining, job_t *job)
         {"--skip-nan", .flag = &given.skip_nan},
         {"--correction", .text = &given.correction},
         {"--exact", .flag = &given.exact},
-        {"--as", .text = &a->as},
+        {"--as", .text = &given.as},
         {"--shape", .text = &a->shape},
         {"--strides", .text = &a->strides},
         {"--offset", .text = &given.offset},
         {"--map", .text = &job->reduction.map},
+        {"--of", .repeated = &given.maps},
+        {"--where", .text = &job->reduction.where},
+        {"--last-index", .flag = &given.last_index},
         {"--map-dtype", .text = &given.map_dtype},
         {"--map-result", .repeated = &given.result_maps},
         {"--param", .repeated = &a->parameters},
@@ -245,12 +263,13 @@ int job_read_arguments(int argc, char **argv, bool explaining, job_t *job)
         {NULL},
     };
     TRY(parse_options(argc, argv, table, &job->reduction.choices, &a->operands));
-    if (a->operands.count < 2 || (a->operands.count > 2 && !job->reduction.map))
+    const bool has_expression = job->reduction.map || job->reduction.where || given.maps.count;
+    if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
         return USAGE("expected an operator and one file, as in `foldcl %s sum data.npy`; more "
-                     "files need --map",
+                     "files need --map, --of or --where",
                      explaining ? "explain" : "reduce");
-    if (a->operands.count > 1 + FOLDCL_MAX_INPUTS)
-        return USAGE("--map reads at most %d files, as x, y, z and w", FOLDCL_MAX_INPUTS);
+    if (a->operands.count > 1 + FOLDCL_INPUT_LIMIT)
+        return USAGE("expressions read at most %d files, as x0 to x7", FOLDCL_INPUT_LIMIT);
     TRY(read_operators(a->operands.item[0], job));
     TRY(read_operator_options(&given, job));
     TRY(check_files(job));

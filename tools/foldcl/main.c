@@ -18,7 +18,7 @@
 #define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
 
 #define REDUCE_OPTIONS                                                                             \
-    "  --axis A[,B...]       as in NumPy; default all axes (topk: the last)\n"                     \
+    "  --axis A[,B...]       as in NumPy, or none; default all axes (topk: the last)\n"            \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
     "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk,\n"            \
@@ -26,15 +26,19 @@
     "  --dtype T[,T...]      output type (f32, i64, ...), for all or for each OP\n"                \
     "  -k N, --smallest      for topk\n"                                                           \
     "  --skip-nan            leave NaN out\n"                                                      \
+    "  --where EXPR          leave out the elements for which this is false\n"                     \
+    "  --last-index          of equal elements, give the highest index\n"                          \
     "  --correction C        var and std divide by n - C\n"                                        \
     "  --exact               sum and mean are the true value, rounded once\n"                      \
     "  --segments FILE.npy   reduce the n ranges between these n + 1 offsets\n"                    \
     "  --map EXPR            reduce an OpenCL C expression over the files' x, y, z, w\n"           \
+    "                        (or x0 to x7), and the positions i0, i1, ...\n"                       \
+    "  --of EXPR             the same for one OP; once per OP, in order\n"                         \
     "  --map-dtype T         the type of its values; default its own\n"                            \
     "  --map-result EXPR     an expression over each result x, for all or for each OP\n"           \
     "  --param NAME[:T]=V    a variable for those expressions\n"                                   \
     "  --helpers FILE.cl     functions for them, and for own operators\n"                          \
-    "  --as bf16             read 2-byte items as bf16\n"                                          \
+    "  --as T                read 2-byte items as bf16, or bytes as f8e4m3 or f8e5m2\n"            \
     "  --shape S [--strides S] [--offset N]\n"                                                     \
     "                        a view over the first file's flat data, in elements\n"                \
     "  --max-memory BYTES    stream through at most this much device memory, as "                  \
@@ -57,9 +61,11 @@ static const struct {
      "  --list                print the cases, and time nothing\n"
      "  --build               build their kernels into the cache, and time nothing\n"
      "  --op OP[,OP...] --shape S [--dtype T] [--axis A] [--strides S] [--offset N] [-k N]\n"
-     "      [--exact] [--own plain|helpers] [--map dot|distance|over|masked[:row]]\n"
+     "      [--exact] [--own plain|helpers] [--map MAP[:row]] [--of MAP,MAP...]\n"
+     "      [--where input|value|causal] [--longer F[,F...]]\n"
      "      [--segments uniform|power-law|one-huge:MEAN]\n"
-     "                        one case instead\n"
+     "                        one case instead. MAP is dot, distance, over, masked,\n"
+     "                        square, places, eight or cdot\n"
      "  --data KIND           random, ascending, descending, constant, ties, ...\n"
      "  --compare strategies  time each case under each strategy too\n"
      "  --compare passes      time values and indices from one pass, and from two\n"
@@ -74,7 +80,7 @@ static const struct {
     {"selftest", "", "check this device against the CPU reference",
      "  --quick               only the operators, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
-     "                        code, segments, exact, range, parts\n"
+     "                        code, segments, exact, range, parts, masks, complex, shapes\n"
      "  --random N            run N random trials instead\n"
      "  --seed S              the first of their seeds; default 0\n"
      "  --report FILE         write the device's description, and each failing trial with its\n"

@@ -74,7 +74,7 @@ static int copy_data(FILE *from, const char *path, size_t bytes, const npy_heade
         if (got < wanted)
             return report_unread(from, path, has, bytes);
         if (header->swapped)
-            swap_bytes(step, got, foldcl_dtype_size(header->dtype));
+            swap_bytes(step, got, foldcl_dtype_size(part_of(header->dtype)));
         if (fwrite(step, 1, got, to) != got || fflush(to) != 0)
             return FAILED("cannot copy %s to a temporary file: %s", path, strerror(errno));
     }
@@ -118,7 +118,7 @@ static int read_file(FILE *from, const char *path, uint64_t most_held, npy_file 
         return spool(from, path, (size_t)bytes, file);
     TRY(read_stream(from, path, (size_t)bytes, file));
     if (file->header.swapped)
-        swap_bytes(file->data, (size_t)bytes, size);
+        swap_bytes(file->data, (size_t)bytes, foldcl_dtype_size(part_of(file->header.dtype)));
     return EXIT_OK;
 }
 
@@ -173,7 +173,7 @@ bool npy_write(FILE *to, const foldcl_tensor *tensor, const mapping_t *mapping)
     const uint16_t one = 1;
     const size_t size = foldcl_dtype_size(tensor->dtype);
     /* A type that NumPy lacks is written as plain bytes. */
-    const bool in_numpy = tensor->dtype <= FOLDCL_F64 && tensor->dtype != FOLDCL_BF16;
+    const bool in_numpy = part_of(tensor->dtype) <= FOLDCL_F64 && tensor->dtype != FOLDCL_BF16;
     const int kind = !in_numpy ? 'V' : foldcl_dtype_name(tensor->dtype)[0];
     const int order = size == 1 || kind == 'V' ? '|' : *(const unsigned char *)&one ? '<' : '>';
     char shape[FOLDCL_MAX_RANK * 24] = "", header[sizeof shape + 128];

@@ -9,7 +9,7 @@
 #define NPY_PREFIX 12
 
 typedef struct {
-    foldcl_dtype dtype; /* bf16 for raw 2-byte items */
+    foldcl_dtype dtype; /* for raw items, one of their size */
     bool raw;           /* they have no type of their own */
     bool swapped, fortran;
     int rank;

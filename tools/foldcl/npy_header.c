@@ -81,10 +81,27 @@ static bool scan_descr(scanner_t *s, npy_header *header)
         const char *code;
         foldcl_dtype dtype;
     } types[] = {
-        {"b1", FOLDCL_BOOL}, {"?", FOLDCL_BOOL},  {"i1", FOLDCL_I8},         {"i2", FOLDCL_I16},
-        {"i4", FOLDCL_I32},  {"i8", FOLDCL_I64},  {"u1", FOLDCL_U8},         {"u2", FOLDCL_U16},
-        {"u4", FOLDCL_U32},  {"u8", FOLDCL_U64},  {"f2", FOLDCL_F16},        {"f4", FOLDCL_F32},
-        {"f8", FOLDCL_F64},  {"V2", FOLDCL_BF16}, {"bfloat16", FOLDCL_BF16},
+        {"b1", FOLDCL_BOOL},
+        {"?", FOLDCL_BOOL},
+        {"i1", FOLDCL_I8},
+        {"i2", FOLDCL_I16},
+        {"i4", FOLDCL_I32},
+        {"i8", FOLDCL_I64},
+        {"u1", FOLDCL_U8},
+        {"u2", FOLDCL_U16},
+        {"u4", FOLDCL_U32},
+        {"u8", FOLDCL_U64},
+        {"f2", FOLDCL_F16},
+        {"f4", FOLDCL_F32},
+        {"f8", FOLDCL_F64},
+        {"V2", FOLDCL_BF16},
+        {"bfloat16", FOLDCL_BF16},
+        {"c8", FOLDCL_C64},
+        {"c16", FOLDCL_C128},
+        {"V1", FOLDCL_F8E4M3},
+        {"f1", FOLDCL_F8E5M2},
+        {"float8_e4m3fn", FOLDCL_F8E4M3},
+        {"float8_e5m2", FOLDCL_F8E5M2},
     };
     char descr[32];
     if (peek(s) == '[')
@@ -101,11 +118,9 @@ static bool scan_descr(scanner_t *s, npy_header *header)
             return true;
     }
     return fault(header,
-                 "dtype '%s' is not supported, only bool, integers, and floats up to 64 bits%s",
-                 descr,
-                 code[0] == 'c'   ? " (it is complex)"
-                 : code[0] == 'O' ? " (it holds Python objects)"
-                                  : "");
+                 "dtype '%s' is not supported, only bool, integers, floats up to 64 bits and pairs "
+                 "of those%s",
+                 descr, code[0] == 'O' ? " (it holds Python objects)" : "");
 }
 
 static bool scan_shape(scanner_t *s, npy_header *header)

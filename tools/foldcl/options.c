@@ -74,9 +74,11 @@ int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *nu
 
 int parse_axes(const char *what, const char *text, int rank, uint32_t *axes)
 {
+    *axes = 0;
+    if (strcmp(text, "none") == 0 || strcmp(text, "()") == 0)
+        return EXIT_OK;
     numbers_t list;
     TRY(parse_numbers(what, text, -INT64_MAX, &list));
-    *axes = 0;
     for (int i = 0; i < list.count; i++) {
         const int64_t given = list.item[i], axis = given < 0 ? given + rank : given;
         if (axis < 0 || axis >= rank)
@@ -115,7 +117,7 @@ int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int m
             dtype++;
         if (!foldcl_dtype_name(dtype))
             return USAGE("%s: unknown type \"%s\"; the types are bool, i8 to i64, u8 to u64, f16, "
-                         "bf16, f32 and f64",
+                         "bf16, f32, f64, f8e4m3, f8e5m2, c64 and c128",
                          what, item.text);
         if (*count == most)
             return USAGE("%s: more than %d type%s", what, most, most == 1 ? "" : "s");

@@ -12,7 +12,7 @@
 #define LINE 100
 
 typedef struct {
-    char text[40];
+    char text[72];
 } word_t;
 
 /* The fewest digits that read back as the same element. */
@@ -34,8 +34,22 @@ static word_t format_real(foldcl_dtype dtype, double x)
     return w;
 }
 
+/* As Python writes one, such as 1.5-2j. */
+static word_t format_complex(const foldcl_tensor *t, int64_t at)
+{
+    const foldcl_dtype part = part_of(t->dtype);
+    const word_t real = format_real(part, number_get(t->data, part, 2 * at));
+    const word_t imaginary = format_real(part, number_get(t->data, part, 2 * at + 1));
+    word_t w;
+    snprintf(w.text, sizeof w.text, "%.32s%s%.32sj", real.text, *imaginary.text == '-' ? "" : "+",
+             imaginary.text);
+    return w;
+}
+
 static word_t format_element(const foldcl_tensor *t, int64_t at)
 {
+    if (is_complex(t->dtype))
+        return format_complex(t, at);
     const double x = number_get(t->data, t->dtype, at);
     if (is_real(t->dtype))
         return format_real(t->dtype, x);

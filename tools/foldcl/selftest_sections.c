@@ -44,9 +44,10 @@ static void test_operators(selftest_t *t, bool quick)
 static void test_types(selftest_t *t)
 {
     for (foldcl_dtype dtype = FOLDCL_BOOL; foldcl_dtype_name(dtype); dtype++) {
-        const bool absent = dtype == FOLDCL_F64 && !t->info.fp64;
+        const bool absent = part_of(dtype) == FOLDCL_F64 && !t->info.fp64;
         trial_t trial = mixed(matrix(dtype, 21, 2051, dtype % 2 ? 1 : 2));
         trial.padding = 1;
+        trial.outputs[1].op = is_complex(dtype) ? FOLDCL_MAXABS : FOLDCL_ARGMAX;
         selftest_try(t, trial, absent);
     }
 }
@@ -103,7 +104,7 @@ static void test_topk(selftest_t *t)
 
 static void test_code(selftest_t *t)
 {
-    for (trial_map map = MAP_DOT; map < MAP_KINDS; map++) {
+    for (trial_map map = MAP_DOT; map < MAP_CDOT; map++) {
         trial_t trial = mixed(matrix(FOLDCL_F32, 37, 1003, map == MAP_MASKED ? 1 : 2));
         trial.map = map;
         trial.operands[0].broadcast = map == MAP_DISTANCE;
@@ -192,6 +193,66 @@ static void test_parts(selftest_t *t)
     }
 }
 
+static void test_masks(selftest_t *t)
+{
+    const trial_t views[] = {matrix(FOLDCL_F32, 37, 1003, 2), matrix(FOLDCL_U16, 1003, 37, 1),
+                             matrix(FOLDCL_F16, 90001, 33, 2)};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        trial_t trial = mixed(views[i]);
+        trial.where = (trial_mask)(MASK_INPUT + i);
+        trial.data = DATA_TIES;
+        trial.operands[0].dtype = FOLDCL_BOOL;
+        trial.outputs[0].op = FOLDCL_MEAN;
+        trial.outputs[1].last_index = i != 1;
+        trial.outputs[trial.output_count++] =
+            (trial_output){FOLDCL_MIN, .of = i ? MAP_NONE : MAP_PLACES};
+        trial.outputs[trial.output_count++] = (trial_output){FOLDCL_SIZE};
+        selftest_try(t, trial, false);
+        trial = topk(trial, i == 0 ? 900 : 7);
+        trial.outputs[0].last_index = i == 1;
+        selftest_try(t, trial, false);
+    }
+}
+
+static void test_complex(selftest_t *t)
+{
+    static const foldcl_op ops[] = {FOLDCL_MEAN,  FOLDCL_STD,   FOLDCL_NORM1,
+                                    FOLDCL_NORM2, FOLDCL_COUNT, FOLDCL_PROD};
+    for (foldcl_dtype dtype = FOLDCL_C64; dtype <= FOLDCL_C128; dtype++) {
+        const bool absent = dtype == FOLDCL_C128 && !t->info.fp64;
+        trial_t trial = matrix(dtype, 37, 1003, dtype == FOLDCL_C64 ? 2 : 1);
+        for (; trial.output_count < (int)COUNT_OF(ops); trial.output_count++)
+            trial.outputs[trial.output_count] = (trial_output){ops[trial.output_count]};
+        trial.data = DATA_FACTORS;
+        selftest_try(t, trial, absent);
+        trial.data = DATA_SCALED;
+        selftest_try(t, trial, absent);
+        trial = matrix(dtype, 90001, 11, 2);
+        trial.map = MAP_CDOT;
+        trial.output_count = 1;
+        selftest_try(t, trial, absent);
+    }
+}
+
+/* Plans for a longer shape, and a reduction over no axes. */
+static void test_shapes(selftest_t *t)
+{
+    static const int64_t longest[] = {6, 40, 9, 3000},
+                         shapes[][4] = {{6, 40, 9, 1500}, {5, 7, 3, 33}, {1, 1, 1, 2999}};
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        trial_t trial = {FOLDCL_F16,       4,         .strides = {1080000, 27000, 3000, 1},
+                         .strided = i % 2, .axes = 8, .varies = true};
+        for (int axis = 0; axis < trial.rank; axis++) {
+            trial.shape[axis] = shapes[i / 2][axis];
+            trial.spare[axis] = longest[axis] - trial.shape[axis];
+        }
+        selftest_try(t, i % 2 ? mixed(trial) : topk(trial, 5), false);
+    }
+    trial_t trial = mixed(matrix(FOLDCL_F32, 37, 1003, 0));
+    trial.no_axes = true;
+    selftest_try(t, trial, false);
+}
+
 void selftest_quickly(selftest_t *t)
 {
     test_operators(t, true);
@@ -214,7 +275,10 @@ static const struct {
                 {"segments", test_segments},
                 {"exact", test_exact},
                 {"range", test_range},
-                {"parts", test_parts}};
+                {"parts", test_parts},
+                {"masks", test_masks},
+                {"complex", test_complex},
+                {"shapes", test_shapes}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {

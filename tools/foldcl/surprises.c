@@ -9,14 +9,15 @@ static bool is_in_name(char c)
 }
 
 /* Whether the code before `end` names a variable, outside comments and not as a member. */
-static bool names(const char *code, const char *end, char variable)
+static bool names(const char *code, const char *end, const char *variable)
 {
     for (const char *at = code; at && at < end; at += at != NULL) {
         if (strncmp(at, "//", 2) == 0)
             at = strchr(at, '\n');
         else if (strncmp(at, "/*", 2) == 0)
             at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 1 : NULL;
-        else if (*at == variable && !is_in_name(at[1]) &&
+        else if (strncmp(at, variable, strlen(variable)) == 0 &&
+                 !is_in_name(at[strlen(variable)]) &&
                  (at == code || (!is_in_name(at[-1]) && at[-1] != '.')))
             return true;
     }
@@ -24,7 +25,7 @@ static bool names(const char *code, const char *end, char variable)
 }
 
 /* A macro of the helpers can read a variable too. */
-static bool is_read(const foldcl_reduction *r, char variable)
+static bool is_read(const foldcl_reduction *r, const char *variable)
 {
     for (const char *at = r->helpers; at && (at = strstr(at, "define")); at++) {
         const char *end = at + strcspn(at, "\n");
@@ -33,29 +34,43 @@ static bool is_read(const foldcl_reduction *r, char variable)
         if (names(at, end, variable))
             return true;
     }
-    return names(r->map, r->map + strlen(r->map), variable);
+    bool is = r->where && names(r->where, r->where + strlen(r->where), variable);
+    for (int i = 0; i < r->output_count; i++) {
+        const char *map = r->outputs[i].of ? r->outputs[i].of : r->map ? r->map : "x";
+        is |= names(map, map + strlen(map), variable);
+    }
+    return is;
 }
 
 static void warn_of_unread_files(const job_t *job)
 {
+    static const char *const letters[] = {"x", "y", "z", "w"};
     const foldcl_reduction *r = &job->reduction;
-    for (int i = 0; r->map && i <= r->map_input_count; i++)
-        if (!is_read(r, "xyzw"[i]))
-            caution("--map never uses %c, so the values in %s play no part", "xyzw"[i],
-                    job -> arguments.operands.item[i + 1]);
+    for (int i = 0; i <= r->map_input_count; i++) {
+        const char numbered[] = {'x', (char)('0' + i), 0};
+        const char *name = i < FOLDCL_MAX_INPUTS ? letters[i] : numbered;
+        if (!is_read(r, name) && !is_read(r, numbered))
+            caution("%s never uses %s, so the values in %s play no part",
+                    r->map             ? "--map"
+                    : r->outputs[0].of ? "--of"
+                                       : "--where",
+                    name, job->arguments.operands.item[i + 1]);
+    }
 }
 
 /* That of the files, or of the map's values if that is narrower. */
-static foldcl_dtype type_of_terms(const job_t *job)
+static foldcl_dtype type_of_terms(const job_t *job, const char *of)
 {
     foldcl_reduction r = job->reduction;
     foldcl_dtype widest = r.input.dtype, mapped = FOLDCL_DTYPE_NONE;
+    if (!r.map && !of)
+        return widest;
     for (int i = 0; i < r.map_input_count; i++)
         if (foldcl_dtype_size(r.map_inputs[i].dtype) > foldcl_dtype_size(widest))
             widest = r.map_inputs[i].dtype;
-    r.outputs = &(foldcl_output){.op = FOLDCL_MAX};
+    r.outputs = &(foldcl_output){.op = FOLDCL_MAX, .of = of};
     r.output_count = 1;
-    if (!r.map || foldcl_output_dtype(job->contexts[0], &r, 0, &mapped, NULL) != FOLDCL_OK)
+    if (foldcl_output_dtype(job->contexts[0], &r, 0, &mapped, NULL) != FOLDCL_OK)
         return widest;
     return foldcl_dtype_size(mapped) < foldcl_dtype_size(widest) ? mapped : widest;
 }
@@ -67,9 +82,9 @@ static void warn_of_narrow_sums(const job_t *job)
         const foldcl_dtype stored = o->values.dtype;
         const bool adds_up = o->op == FOLDCL_SUM || o->op == FOLDCL_SUMSQ ||
                              o->op == FOLDCL_NORM1 || o->op == FOLDCL_PROD;
-        if (o->own || !adds_up || is_real(stored) || stored == FOLDCL_BOOL)
+        if (o->own || !adds_up || is_real(part_of(stored)) || stored == FOLDCL_BOOL)
             continue;
-        const foldcl_dtype terms = type_of_terms(job);
+        const foldcl_dtype terms = type_of_terms(job, o->of);
         if (foldcl_dtype_size(stored) < foldcl_dtype_size(terms))
             caution(
                 "the %s of %s is stored as %s, and may not fit: a type's name counts bits, so 8 "

@@ -60,6 +60,8 @@ OUTLINE void fold_share(input_t in, share_t share, const sink_t sink, uint round
 
 __kernel void fold_segments(SEGMENT_PARAMETERS)
 {
+    if (grid.rounds == 0)
+        return;
     const sink_t sink = SINK;
     const number_t job = grid.first_batch * get_local_size(0) + get_global_id(0);
     const number_t panels = ((number_t)geometry.workers - 1) / grid.rounds + 1;

@@ -1,7 +1,7 @@
 /* Top-k ranks entries: a key that orders values best-highest, then the index,
- * lowest first. No two entries of a row are equal, so any way of selecting and
+ * lowest first unless LAST_INDEX is set. No two entries of a row are equal, so any way of selecting and
  * sorting them gives the same result. */
-/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, SMALLEST, VALUE. */
+/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, LAST_INDEX, MASKS, SMALLEST, VALUE. */
 
 #define KEY SIGNED(VALUE)
 #define UKEY UNSIGNED(VALUE)
@@ -31,7 +31,8 @@ INLINE VALUE value_of(KEY key)
 #endif
 }
 
-/* An entry is two unsigned words: the key, and the complement of the index. */
+/* An entry is two unsigned words: the key, and the index's complement, or for LAST_INDEX the index
+ * plus 1. Either way, the index of NO_ENTRY is -1. */
 #if IN_BYTES <= 4 && INDEX_BITS == 32
 typedef ulong entry_t;
 INLINE entry_t join_words(ulong key, ulong order) { return key << 32 | (uint)order; }
@@ -46,25 +47,35 @@ INLINE ulong order_word(entry_t e) { return e.y; }
 INLINE bool beats(entry_t a, entry_t b) { return (a.x > b.x) | ((a.x == b.x) & (a.y > b.y)); }
 #endif
 
-/* Pads lists: every real entry beats it. */
+/* Pads lists, and stands for an element that the mask leaves out: every real entry beats it. */
 #define NO_ENTRY ((entry_t)0)
 
 INLINE entry_t make_entry(KEY key, INDEX index)
 {
-    return join_words((UKEY)key ^ KEY_SIGN, (UNSIGNED(INDEX))~index);
+    return join_words((UKEY)key ^ KEY_SIGN, (UNSIGNED(INDEX))(LAST_INDEX ? index + 1 : ~index));
 }
 
 INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
-INLINE INDEX entry_index(entry_t e) { return ~(INDEX)order_word(e); }
+INLINE INDEX entry_index(entry_t e) { return LAST_INDEX ? (INDEX)order_word(e) - 1 : ~(INDEX)order_word(e); }
+
+/* Only a mask can bring NO_ENTRY to the results, or make one of an element. */
+INLINE bool is_missing(entry_t e) { return MASKS && order_word(e) == 0; }
+
+INLINE VALUE entry_value(entry_t e)
+{
+    return !is_missing(e) ? value_of(entry_key(e)) : IN_IS_REAL ? (VALUE)NAN : (VALUE)0;
+}
 
 /* A saved state has a record for each entry: the bits of its value, and its index. */
 INLINE void export_entry(entry_t e, long first_index, __global ulong *record)
 {
-    record[0] = BITCAST(UKEY, value_of(entry_key(e)));
-    record[1] = first_index + entry_index(e);
+    record[0] = BITCAST(UKEY, entry_value(e));
+    record[1] = is_missing(e) ? -1 : first_index + entry_index(e);
 }
 
 INLINE entry_t import_entry(const __global ulong *record)
 {
+    if (MASKS && record[1] == ULONG_MAX)
+        return NO_ENTRY;
     return make_entry(key_of(BITCAST(VALUE, (UKEY)record[0])), record[1]);
 }

@@ -1,7 +1,7 @@
 /* Top-k of short slices by one work-item each. On a GPU some neighbour always has
  * a new entry, so a threshold would skip nothing. Instead every LIST elements go
  * through a sorting network, which has no branches. */
-/* Needs: INDEX, IN_BYTES, IN_KIND, LIST, SMALLEST, UNROLL, VALUE, VECTOR. */
+/* Needs: INDEX, IN_BYTES, IN_KIND, LAST_INDEX, LIST, MASKS, SMALLEST, UNROLL, VALUE, VECTOR. */
 
 /* A narrow element's key leaves room for its index, so one instruction orders two. */
 #if IN_BYTES <= 2
@@ -12,14 +12,14 @@ typedef int light_t;
 
 INLINE light_t lighten(KEY key, INDEX index)
 {
-    return (IN_IS_REAL ? key & ~ORDER_MASK : (int)((uint)key << ORDER_BITS)) | (ORDER_MASK - (int)index);
+    return (IN_IS_REAL ? key & ~ORDER_MASK : (int)((uint)key << ORDER_BITS)) | (LAST_INDEX ? (int)index + 1 : ORDER_MASK - (int)index);
 }
 
 INLINE entry_t entry_of(light_t light)
 {
     const KEY key = IN_IS_REAL ? (light & ~ORDER_MASK) | (SMALLEST ? ORDER_MASK : 0)
                                : (light >> ORDER_BITS) ^ (IN_KIND == KIND_SIGNED ? 0 : INT_MIN);
-    return light == NO_LIGHT ? NO_ENTRY : make_entry(key, ORDER_MASK - (light & ORDER_MASK));
+    return light == NO_LIGHT ? NO_ENTRY : make_entry(key, LAST_INDEX ? (light & ORDER_MASK) - 1 : ORDER_MASK - (light & ORDER_MASK));
 }
 
 INLINE light_t higher(light_t a, light_t b) { return max(a, b); }
@@ -74,7 +74,8 @@ INLINE void take_vectors(light_t best[LIST], const block_t *b)
             const int v = (first + i) / VECTOR, j = (first + i) % VECTOR;
             const COMPONENTS_V(VALUE) x = {b->x[v % UNROLL]};
             const light_t light = lighten(key_of(x.at[j]), b->index + (first + i) * b->row_weight);
-            list[i] = i < VECTOR || v < b->vectors ? light : NO_LIGHT;
+            const COMPONENTS_V(int) wanted = {chosen(b, v % UNROLL)};
+            list[i] = (i < VECTOR || v < b->vectors) && (!MASKS || wanted.at[j]) ? light : NO_LIGHT;
         }
         sort_list(list);
         keep_best(best, list);
@@ -95,7 +96,7 @@ INLINE void select_by_network(input_t in, number_t row, number_t split, __global
         take_vectors(best, &keys.block);
         for (hits_t hits = keys.unread; hits; hits &= hits - 1) {
             const entry_t e = first_hit(hits, in, &keys.cursor, g);
-            light_t light = lighten(entry_key(e), entry_index(e));
+            light_t light = is_missing(e) ? NO_LIGHT : lighten(entry_key(e), entry_index(e));
             UNROLLED for (int i = 0; i < LIST; i++)
                 order(&best[i], &light);
         }

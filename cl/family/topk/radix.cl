@@ -2,7 +2,7 @@
  * entries that share the digits found so far; the index's digits follow the
  * key's and are needed only for ties. The k entries at or above the result are
  * then gathered, in any order, to be sorted. A group serves one row or split. */
-/* Needs: INDEX. */
+/* Needs: INDEX, LAST_INDEX, MASKS. */
 
 INLINE __global radix_t *row_radix(__global uchar *scratch, const grid_t *grid)
 {
@@ -24,10 +24,14 @@ __kernel void radix_start(TOPK_PARAMETERS)
 {
     __global radix_t *radix = row_radix(scratch, &grid);
     clear_counts(radix);
+    /* A mask may leave fewer than k entries. No digit is then found, and all are gathered. */
+    __global entry_t *list = (__global entry_t *)scratch + lists.to + (grid.first_batch + get_group_id(0)) * lists.k;
+    for (ulong rank = get_local_id(0); MASKS && rank < lists.k; rank += get_local_size(0))
+        list[rank] = NO_ENTRY;
     if (get_local_id(0) == 0) {
         radix->key = radix->key_mask = radix->order_mask = 0;
         /* Above the row's length, an index has no bits to count. */
-        radix->order = (UNSIGNED(INDEX))(~0ul << (64 - clz((ulong)geometry.length)));
+        radix->order = LAST_INDEX ? 0 : (UNSIGNED(INDEX))(~0ul << (64 - clz((ulong)geometry.length)));
         radix->wanted = lists.k;
         radix->done = radix->gathered = 0;
     }
@@ -54,7 +58,7 @@ __kernel void radix_count(TOPK_PARAMETERS)
         read_keys(&keys, in, input, number, lane, true, g);
         for (hits_t hits = find_hits(&keys, entry_key(join_words(key, 0)), NO_ENTRY, g); hits; hits &= hits - 1) {
             const entry_t e = first_hit(hits, in, &keys.cursor, g);
-            if (((key_word(e) ^ key) & key_mask) | ((order_word(e) ^ order) & order_mask))
+            if (is_missing(e) || ((key_word(e) ^ key) & key_mask) | ((order_word(e) ^ order) & order_mask))
                 continue;
             const ulong word = lists.digit_of_index ? order_word(e) : key_word(e);
             const uint bin = (uint)(word >> lists.digit_shift) & ((1u << lists.digit_bits) - 1);
@@ -113,12 +117,14 @@ __kernel void radix_gather(TOPK_PARAMETERS)
     for (number_t number = range.begin; number < range.end; number++) {
         keyed_t keys;
         read_keys(&keys, in, input, number, get_local_id(0), true, g);
-        hits_t chosen = 0;
-        for (hits_t hits = find_hits(&keys, entry_key(last), NO_ENTRY, g); hits; hits &= hits - 1)
-            if (!beats(last, first_hit(hits, in, &keys.cursor, g)))
-                chosen |= hits & -hits;
-        uint place = chosen ? atomic_add(&radix->gathered, (uint)popcount(chosen)) : 0;
-        for (; chosen; chosen &= chosen - 1)
-            list[place++] = first_hit(chosen, in, &keys.cursor, g);
+        hits_t found = 0;
+        for (hits_t hits = find_hits(&keys, entry_key(last), NO_ENTRY, g); hits; hits &= hits - 1) {
+            const entry_t e = first_hit(hits, in, &keys.cursor, g);
+            if (!is_missing(e) && !beats(last, e))
+                found |= hits & -hits;
+        }
+        uint place = found ? atomic_add(&radix->gathered, (uint)popcount(found)) : 0;
+        for (; found; found &= found - 1)
+            list[place++] = first_hit(found, in, &keys.cursor, g);
     }
 }

@@ -37,7 +37,7 @@ INLINE void do_records(const __global ulong *a, const __global ulong *b, number_
 {
     const entry_t e = import_entry(a);
 #ifdef VALUES_TARGET
-    CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, worker, 0, g);
+    CAT(store_, VALUES_TARGET)(entry_value(e), sink, worker, 0, g);
 #endif
 #ifdef INDICES_TARGET
     CAT(store_, INDICES_TARGET)(entry_index(e), sink, worker, 0, g);

@@ -1,6 +1,7 @@
 /* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
-/* Needs: INDICES_TARGET, ON_CPU, SMALLEST, UNROLL, VALUE, VALUES_TARGET, VECTOR, WRITES_RECORDS. */
+/* Needs: INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, SMALLEST, UNROLL, VALUE, VALUES_TARGET,
+ * VECTOR, WRITES_RECORDS. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
 
@@ -31,6 +32,15 @@ typedef struct {
 #define BETTER LARGER
 #endif
 DEFINE_ACROSS(across_best, VALUE, BETTER)
+DEFINE_ACROSS(across_probe, VALUE, ADD)
+
+/* Gives the elements that the mask leaves out the worst value, so that they raise no peak. */
+INLINE void blank_out(block_t *b)
+{
+    const VALUE worst = !SMALLEST ? LOWEST(VALUE) : IN_IS_REAL ? (VALUE)NAN : HIGHEST(VALUE);
+    UNROLLED for (int v = 0; v < (MASKS ? UNROLL : 0); v++)
+        b->x[v] = PICK_V(VALUE, chosen(b, v), b->x[v], worst);
+}
 
 /* A missing vector repeats the first, so all can be looked at. */
 INLINE KEY peak_of(const block_t *b)
@@ -65,6 +75,7 @@ IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, u
     k->peak = LOWEST(KEY);
     if (busy && c.vectors > 0 && can_read(&c, c.vectors, g)) {
         read_block(&k->block, in, &c, c.vectors, g);
+        blank_out(&k->block);
         k->peak = peak_of(&k->block);
     }
     k->unread = busy ? lowest_bits(c.vectors * VECTOR + c.tail) & ~lowest_bits(k->block.vectors * VECTOR) : 0;
@@ -74,7 +85,7 @@ IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, u
 IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
 {
     const KEY tie = entry_key(worst);
-    const bool ties_lose = g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
+    const bool ties_lose = !LAST_INDEX && g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
     floor = LARGER(floor, tie);
     if (k->block.vectors == 0 || k->peak < floor || (ties_lose && k->peak == tie))
         return k->unread;
@@ -92,6 +103,8 @@ IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geome
             misses |= (hits_t)1 << i;
     }
 #endif
+    UNROLLED for (int v = 0; v < (MASKS ? UNROLL : 0); v++)
+        misses |= (hits_t)across_either(PICK_V(int, chosen(&k->block, v), 0, component_bits())) << (v * VECTOR);
     return k->unread | (~misses & lowest_bits(k->block.vectors * VECTOR));
 }
 
@@ -100,7 +113,8 @@ INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geome
 {
     const uint bit = (uint)popcount(~hits & (hits - 1));
     const offset_t row = c->row + (int)(bit / VECTOR * c->spacing + bit % VECTOR);
-    return make_entry(key_of(read_element(in, c, row, g)), index_at(c, row, g));
+    VALUE x;
+    return read_element(&x, in, c, row, g) ? make_entry(key_of(x), index_at(c, row, g)) : NO_ENTRY;
 }
 
 /* A split's tiles are visited from its last whole one, and then from its
@@ -129,7 +143,7 @@ IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, co
     export_entry(e, lists->first_index, (__global ulong *)sink->data[0] + at);
 #endif
 #ifdef VALUES_TARGET
-    CAT(store_, VALUES_TARGET)(value_of(entry_key(e)), sink, row, (long)rank * lists->rank_stride[VALUES_TARGET], g);
+    CAT(store_, VALUES_TARGET)(entry_value(e), sink, row, (long)rank * lists->rank_stride[VALUES_TARGET], g);
 #endif
 #ifdef INDICES_TARGET
     CAT(store_, INDICES_TARGET)(entry_index(e), sink, row, (long)rank * lists->rank_stride[INDICES_TARGET], g);

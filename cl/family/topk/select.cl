@@ -24,6 +24,8 @@ DEFINE_SELECT(select_entries, true)
  * bisection where its span of the result starts in both, and merges from there. */
 __kernel void merge_lists(TOPK_PARAMETERS)
 {
+    if (grid.rounds == 0)
+        return;
     const sink_t sink = SINK;
     const ulong spans = (lists.to_width + lists.span - 1) / lists.span;
     const ulong job = grid.first_batch * get_local_size(0) + get_global_id(0);

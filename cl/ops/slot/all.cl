@@ -1,5 +1,6 @@
 /* All of a call's operators as one: EACH_SLOT unrolls the list. */
-/* Needs: COLUMNS, EACH_SLOT, READS_RECORDS, STATE_BYTES, WIDTH, WRITES_RECORDS, WRITES_SLICES. */
+/* Needs: COLUMNS, EACH_OUTPUT, EACH_SLOT, READS_RECORDS, STATE_BYTES, WIDTH, WRITES_RECORDS,
+ * WRITES_SLICES. */
 
 #define SLOT_FIELD(n) state_##n slot##n;
 #define SLOT_IDENTITY(n) all.slot##n = identity_##n();
@@ -7,7 +8,7 @@
 #define SLOT_TAKE(n) if (declined & 1u << n) take_##n(&all->slot##n, block);
 #define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
 #define SLOT_COPY_COLUMN(n) copy_column_##n(&to->slot##n, column, &from->slot##n, from_column);
-#define SLOT_WRITE(n) write_##n(all->slot##n, sink, worker, length, g);
+#define WRITE_OUTPUT(n, other) write_##n(all->slot##n, all->slot##other, sink, worker, length, g);
 #define SLOT_EXPORT(n) export_##n(all->slot##n, column, record);
 #define SLOT_IMPORT(n) all.slot##n = import_##n(record);
 
@@ -66,7 +67,7 @@ INLINE void fold_copy_column(fold_t *to, int column, const __global fold_t *from
 
 IN_TEAM void fold_write(const fold_t *all, const sink_t *sink, number_t worker, long length, const geometry_t *g)
 {
-    EACH_SLOT(SLOT_WRITE)
+    EACH_OUTPUT(WRITE_OUTPUT)
 }
 
 #elif WRITES_RECORDS

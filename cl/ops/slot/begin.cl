@@ -1,6 +1,6 @@
 /* What an operator may call. These depend on the slot's REAL, the type of its
  * floating-point arithmetic, and on SKIP_NAN. */
-/* Needs: REAL, SKIP_NAN, VALUE. */
+/* Needs: IMAGINARIES, IMAGINARY_SLOT, ON_COMPLEX, REAL, SKIP_NAN, SLOT, VALUE, VALUES. */
 
 #undef VISIT
 #undef VISIT_TOTAL
@@ -13,29 +13,51 @@ typedef W(REAL) real_w;
 DEFINE_ACROSS(across_sum, REAL, ADD)
 DEFINE_ACROSS(across_max, REAL, REAL_MAX)
 DEFINE_SPREAD(spread_real, REAL)
+DEFINE_ACROSS(across_probe, VALUE, ADD)
+DEFINE_SPREAD(spread_value, VALUE)
+
+#if ON_COMPLEX == COMPLEX_MAGNITUDE
+DEFINE_MAGNITUDE(PER_SLOT(magnitude_v), V, VALUE)
+#endif
+
+/* A vector, as the operator sees it. */
+INLINE value_v values(const block_t *b, int v)
+{
+#if ON_COMPLEX == COMPLEX_MAGNITUDE
+    return PER_SLOT(magnitude_v)(CONVERT(V(VALUE), b->VALUES[v]), CONVERT(V(VALUE), b->IMAGINARIES[v]));
+#elif ON_COMPLEX == COMPLEX_NONZERO
+    return BITCAST(V(VALUE), BITCAST(V(SIGNED(VALUE)), b->VALUES[v]) | BITCAST(V(SIGNED(VALUE)), b->IMAGINARIES[v]));
+#elif ON_COMPLEX >= COMPLEX_PAIR && SLOT == IMAGINARY_SLOT
+    return b->IMAGINARIES[v];
+#else
+    return b->VALUES[v];
+#endif
+}
 
 /* Which components of a vector take part. */
 INLINE V(int) counted(const block_t *b, int v)
 {
-#if SKIP_NAN
-    return present(b, v) & CONVERT(V(int), b->x[v] == b->x[v]);
+#if SKIP_NAN && ON_COMPLEX
+    return chosen(b, v) & CONVERT(V(int), (b->VALUES[v] == b->VALUES[v]) & (b->IMAGINARIES[v] == b->IMAGINARIES[v]));
+#elif SKIP_NAN
+    return chosen(b, v) & CONVERT(V(int), b->VALUES[v] == b->VALUES[v]);
 #else
-    return present(b, v);
+    return chosen(b, v);
 #endif
 }
 
 /* A vector, with `fill` in the components that take no part. */
 INLINE value_v elements(const block_t *b, int v, value_v fill)
 {
-    if (!SKIP_NAN && !is_masked(b, v))
-        return b->x[v];
-    return PICK_V(VALUE, counted(b, v), b->x[v], fill);
+    if (!SKIPS && !is_masked(b, v))
+        return values(b, v);
+    return PICK_V(VALUE, counted(b, v), values(b, v), fill);
 }
 
 INLINE real_v reals(const block_t *b, int v, REAL fill)
 {
-    const real_v x = CONVERT(V(REAL), b->x[v]);
-    if (!SKIP_NAN && !is_masked(b, v))
+    const real_v x = CONVERT(V(REAL), values(b, v));
+    if (!SKIPS && !is_masked(b, v))
         return x;
     return PICK_V(REAL, counted(b, v), x, fill);
 }
@@ -43,7 +65,7 @@ INLINE real_v reals(const block_t *b, int v, REAL fill)
 /* How many elements of a block take part, for each output. */
 INLINE W(int) count_of(const block_t *b)
 {
-#if SKIP_NAN
+#if SKIPS
     V(int) count = 0;
     FOR_VECTORS(v, b)
         count += PICK_V(int, counted(b, v), 1, 0);

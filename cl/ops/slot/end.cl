@@ -1,7 +1,5 @@
-/* Writes one slot's results, or moves its state to and from records, whose
- * words from RECORD_AT are the slot's. */
-/* Needs: INDICES_TARGET, MAY_BE_EMPTY, READS_RECORDS, REAL, RECORD_AT, RECORD_WORDS, SELECTS,
- * VALUES_TARGET, WIDTH, WRITES_RECORDS, WRITES_SLICES. */
+/* Ends a slot, and moves its state to and from records, whose words from RECORD_AT are the slot's. */
+/* Needs: READS_RECORDS, REAL, RECORD_AT, RECORD_WORDS, WIDTH, WRITES_RECORDS. */
 
 #ifndef TRIES_FIRST
 INLINE bool try_take(state_t *s, const block_t *b)
@@ -9,23 +7,6 @@ INLINE bool try_take(state_t *s, const block_t *b)
     take(s, b);
     return true;
 }
-#endif
-
-#if WRITES_SLICES
-
-INLINE void PER_SLOT(write)(state_t state, const sink_t *sink, number_t worker, long length, const geometry_t *g)
-{
-    /* An empty slice has no element to select. Most families refuse one. */
-    const bool nothing = MAY_BE_EMPTY && SELECTS && length == 0;
-#ifdef VALUES_TARGET
-    const W(RESULT) none = IS_REAL(RESULT) ? (RESULT)NAN : (RESULT)0;
-    CAT(store_, VALUES_TARGET)(nothing ? none : finish(state, length), sink, worker, 0, g);
-#endif
-#ifdef INDICES_TARGET
-    CAT(store_, INDICES_TARGET)(nothing ? -1 : locate(state), sink, worker, 0, g);
-#endif
-}
-
 #endif
 
 #undef VISIT_TOTAL

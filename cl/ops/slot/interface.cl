@@ -10,6 +10,9 @@
  *   index_w locate(state_t)                   if it gives indices
  *   bool try_take(state_t *, const block_t *) if it defines TRIES_FIRST
  *
+ * It gets a block's values through begin.cl. Most operators take complex ones as two slots of reals,
+ * whose results write.cl puts together.
+ *
  * try_take is a quick way for ordinary data, which may decline a block and leave the state's meaning as
  * it was. take then gets that block, perhaps a vector at a time, even if it holds whole slices.
  *
@@ -19,7 +22,8 @@
  * PER_SLOT(single), for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
  *
  * The names below get the slot's number, as does any wrapped in PER_SLOT. */
-/* Needs: FILLS_PADDING, INDEX, PACKS_STATES, REAL, SLOT, STATE_IS_PADDED, VALUE. */
+/* Needs: FILLS_PADDING, INDEX, MASKS, PACKS_STATES, REAL, SKIP_NAN, SLOT, STATE_IS_PADDED,
+ * VALUE. */
 
 #define PER_SLOT(name) CAT(name##_, SLOT)
 
@@ -35,12 +39,15 @@
 #define real_v PER_SLOT(real_v)
 #define real_w PER_SLOT(real_w)
 #define total_t PER_SLOT(total)
+#define values PER_SLOT(values)
 #define counted PER_SLOT(counted)
 #define elements PER_SLOT(elements)
 #define reals PER_SLOT(reals)
 #define count_of PER_SLOT(count_of)
 #define across_sum PER_SLOT(across_sum)
 #define across_max PER_SLOT(across_max)
+#define across_probe PER_SLOT(across_probe)
+#define spread_value PER_SLOT(spread_value)
 #define spread_real PER_SLOT(spread_real)
 #define add_to_finite PER_SLOT(add_to_finite)
 #define add_to PER_SLOT(add_to)
@@ -82,6 +89,35 @@
 #endif
 #define FILLER_int(name) W(int) name;
 #define FILLER_long(name)
+
+/* Whether elements of a run may be left out. */
+#define SKIPS (SKIP_NAN || MASKS)
+
+/* The value of min, max and the like where no element takes part. */
+#define NO_RESULT (IS_REAL(RESULT) ? (RESULT)NAN : (RESULT)0)
+
+/* How an operator takes complex values, as in src/request/operators.h. */
+#define COMPLEX_WHOLE 1
+#define COMPLEX_MAGNITUDE 2
+#define COMPLEX_NONZERO 3
+#define COMPLEX_PAIR 4
+#define COMPLEX_SUM 5
+#define COMPLEX_ROOT 6
+
+/* Defines name(x, y) as the root of x * x + y * y, with no squares out of range. Unlike hypot it is
+ * quick everywhere, and NaN if either is. */
+#define DEFINE_MAGNITUDE(name, S, type)                                                                   \
+    INLINE S(type) name(S(type) x, S(type) y)                                                             \
+    {                                                                                                     \
+        const type large = TWO_TO(type, BIAS(type) / 3), down = TWO_TO(type, -BIAS(type) * 3 / 4);        \
+        const S(type) size = fabs(x) + fabs(y), one = 1;                                                  \
+        const S(type) scale = size > large ? (S(type))down : size < 1 / large ? (S(type))(1 / down) : one; \
+        const S(type) unit = size > large ? (S(type))(1 / down) : size < 1 / large ? (S(type))down : one; \
+        x *= scale;                                                                                       \
+        y *= scale;                                                                                       \
+        return sqrt(x * x + y * y) * unit;                                                                \
+    }
+#define TWO_TO(type, exponent) BITCAST(type, (SIGNED(type))(BIAS(type) + (exponent)) << FRACTION(type))
 
 /* What a sum adds up. */
 #define TERM_VALUE 0

@@ -1,6 +1,6 @@
 /* Works on narrow elements as they were loaded, several to a word. On a GPU, cutting each byte out
  * of its word would take longer than reading it. */
-/* Needs: COLUMNS, HAS_WORDS, IN_BYTES, IN_KIND, NVIDIA, ON_CPU, VALUE, VECTOR. */
+/* Needs: COLUMNS, HAS_WORDS, IN_BYTES, IN_KIND, NVIDIA, VALUE, VECTOR. */
 
 #define IN_WORDS (HAS_WORDS && (IN_KIND == KIND_SIGNED || IN_KIND == KIND_UNSIGNED))
 
@@ -114,47 +114,6 @@ INLINE int add_up_bytes(const block_t *b, bool squares)
         }
     }
     return sum;
-}
-
-#endif
-
-#if !IN_IS_REAL && IN_BYTES <= 2
-
-/* The sum of a block's elements for each output, which cannot overflow. */
-INLINE W(int) narrow_sum(const block_t *b)
-{
-#if HAS_BYTE_DOT
-    return add_up_bytes(b, false);
-#elif IN_WORDS && IN_BYTES == 1
-    /* Odd bytes are added in the halves of a word. The even ones are what that leaves of the sum
-     * of the whole words. Signed bytes are first made positive. */
-    const int bias = IN_KIND == KIND_SIGNED ? 128 : 0, apart = COLUMNS == 1 ? 1 : BLOCK_WORDS;
-    uint all[BLOCK_WORDS] = {0}, odd[BLOCK_WORDS] = {0};
-    FOR_VECTORS(v, b) {
-        UNROLLED for (int w = 0; w < BLOCK_WORDS; w++) {
-            const uint word = present_bytes(b, v, w) ^ bias * 0x01010101u;
-            all[w % apart] += word;
-            odd[w % apart] += word >> 8 & 0x00ff00ffu;
-        }
-    }
-    COMPONENTS_V(int) sums;
-    UNROLLED for (int j = 0; j < VECTOR; j++) {
-        const uint pair = j % 2 ? odd[j / 4] : all[j / 4] - (odd[j / 4] << 8);
-        sums.at[j] = (int)(j % 4 < 2 ? pair & 0xffffu : pair >> 16) - bias * b->vectors;
-    }
-    return across_sum_int(sums.all);
-#elif IN_BYTES == 1 && ON_CPU
-    /* Twice as many fit in a register. */
-    V(short) sum = 0;
-    FOR_VECTORS(v, b)
-        sum += CONVERT(V(short), present(b, v) ? b->x[v] : (value_v)0);
-    return across_sum_int(CONVERT(V(int), sum));
-#else
-    V(int) sum = 0;
-    FOR_VECTORS(v, b)
-        sum += present(b, v) ? CONVERT(V(int), b->x[v]) : (V(int))0;
-    return across_sum_int(sum);
-#endif
 }
 
 #endif

@@ -192,8 +192,8 @@ static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
         return FOLDCL_OK;
     fcl_plan_state(p);
     fcl_team team = wanted_team(p, policy);
-    TRY(fcl_settle_team(p, &team, (fcl_team_needs){r->state_bytes}));
-    if (policy->teams)
+    TRY(fcl_settle_team(p, &team, (fcl_team_needs){r->state_bytes, .any_lanes = true}));
+    if (policy->teams && !p->request->general)
         fit_columns(p, &team);
 
     const int64_t run_lanes = choose_run_lanes(p, team.lanes);
@@ -203,13 +203,16 @@ static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
         r->whole_slices ? 1 : max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
     fcl_plan_fold_walk(p, steps);
     detail->first_apart = takes_first_apart(p);
+    if (p->model)
+        *detail = *DETAIL_OF(const fcl_fold_detail, p->model);
     fcl_limit_registers(p);
 
     share_t share = policy->teams ? share_by_waves(p, policy, &team, steps)
                                   : share_by_jobs(p, detail->panel, &team, steps);
     share.splits = clamp64(fcl_scratch_budget(p) / r->state_bytes / p->workers, 1, share.splits);
-    const int64_t together =
-        detail->panel_takes_runs && !p->forced.splits ? (int64_t)schedule->geometry.run_tiles : 1;
+    const int64_t together = detail->panel_takes_runs && !p->forced.splits
+                                 ? max64((int64_t)schedule->geometry.run_tiles, 1)
+                                 : 1;
     const int64_t split_steps =
         together * ceil_div(steps / together, p->forced.splits ? p->forced.splits : share.splits);
     const int64_t splits = p->forced.splits ? p->forced.splits : ceil_div(steps, split_steps);

@@ -11,7 +11,7 @@ static int for_many_runs(const fcl_planner *p, const fcl_fold_policy *policy)
     const bool fits = state > policy->registers.state_above &&
                       state <= policy->registers.state_up_to &&
                       r->vector * r->unroll <= policy->registers.most_block;
-    return p->request->element == FOLDCL_F16 && many_runs && fits ? policy->registers.most : 0;
+    return fcl_element(p->request) == FOLDCL_F16 && many_runs && fits ? policy->registers.most : 0;
 }
 
 static int for_single_elements(const fcl_planner *p, const fcl_fold_policy *policy)
@@ -22,8 +22,8 @@ static int for_single_elements(const fcl_planner *p, const fcl_fold_policy *poli
     const bool is_plain = !slot->skip_nan && r->index_bits == 32 && r->offset_bits == 32;
     const bool in_singles = r->vector == 1 && r->unroll == policy->single_elements.unroll &&
                             r->width == 1 && !r->whole_slices;
-    if (!is_plain || !in_singles || !fcl_is_real(request->element) ||
-        !fcl_slot_fields(request, slot, r->index_bits).guard)
+    if (!is_plain || !in_singles || !fcl_is_real(slot->element) ||
+        !fcl_slot_fields(slot, r->index_bits).guard)
         return 0;
     for (size_t i = 0; i < COUNT_OF(policy->single_elements.limits); i++) {
         const fcl_register_limit *limit = &policy->single_elements.limits[i];

@@ -232,9 +232,10 @@ static foldcl_status plan_radix(topk_t *t)
     const int64_t share = choose_splits(t, p->workers, length / (4 * (int64_t)RADIX_BINS),
                                         t->policy->radix.most_splits);
 
-    add_radix(t, "radix_start", false, &group, share);
+    lists_of(t, add_radix(t, "radix_start", false, &group, share))->to = !t->area;
     if (k < length) {
-        add_digits(t, &group, share, false, foldcl_dtype_size(p->request->element) == 8 ? 64 : 32);
+        add_digits(t, &group, share, false,
+                   foldcl_dtype_size(fcl_element(p->request)) == 8 ? 64 : 32);
         add_digits(t, &group, share, true, floor_log2(length) + 1);
     }
     pass_lists(t, add_radix(t, "radix_gather", true, &group, share), 1, k, false, false);
@@ -286,7 +287,7 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     TRY(plan_reading(&t));
     t.team = wanted_team(&t);
     t.entry_bytes =
-        foldcl_dtype_size(p->request->element) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
+        foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
     /* The least buffer is two entries a lane, and a count. */
     TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){2 * t.entry_bytes + 16, .no_exchange = true}));
     if (!t.policy->teams)
@@ -297,6 +298,11 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
     choose_method(&t);
+    if (p->model) {
+        const fcl_topk_detail *model = DETAIL_OF(const fcl_topk_detail, p->model);
+        t.detail->radix = model->radix;
+        t.detail->network = model->network;
+    }
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
         TRY(plan_radix(&t));

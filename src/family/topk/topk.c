@@ -42,6 +42,7 @@ static void add_entries(const fcl_outline *o)
 {
     fcl_add_core(o);
     fcl_define_number(o, "SMALLEST", o->request->slots[0].smallest);
+    fcl_define_number(o, "LAST_INDEX", o->request->slots[0].last_index);
     fcl_include(o, "family/topk/entry.cl");
     fcl_add_writers(o, 0);
 }

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .length = 5,
                                       .outputs = 1,
                                       .per_slice = 1,
-                                      .element = FOLDCL_F32,
+                                      .slots[0].element = FOLDCL_F32,
                                       .reduced = 1,
                                       .rank = 1,
                                       .slot_count = 1};

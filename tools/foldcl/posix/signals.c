@@ -9,7 +9,7 @@ static const char *temporaries[FOLDCL_MAX_RESULTS];
 static struct {
     mapping_t mapping;
     const char *path;
-} inputs[FOLDCL_MAX_INPUTS + 1];
+} inputs[FOLDCL_INPUT_LIMIT + 1];
 
 /* A handler may run on one of a driver's threads, so a mask would not hold it off. Above 0, this is
  * a signal that has been deferred. */

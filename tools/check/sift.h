@@ -1,0 +1,19 @@
+/* Copies out the elements of a slice that take part, so that the reference need know of neither
+ * masks nor last_index. */
+#ifndef CHECK_SIFT_H
+#define CHECK_SIFT_H
+
+#include "reference.h"
+
+typedef struct {
+    slice_t slice; /* dense on one axis */
+    int64_t
+        *indices; /* that each of its elements had. This starts the one allocation, to be freed. */
+    double *room; /* for a double for each */
+} sifted_t;
+
+/* `mask` is NULL, or a slice of bool with the same shape. For last_index the order is reversed.
+ * Complex elements with a NaN are left out if the output skips those. False if memory ran out. */
+bool sift(const slice_t *slice, const slice_t *mask, const foldcl_output *output, sifted_t *sifted);
+
+#endif
