@@ -37,12 +37,17 @@ typedef struct {
 
 /* Where an input lies, or a target that has the shape of the input. PLACES counts both. */
 typedef struct {
-    int64_t base;        /* what the offsets below count from; a multiple of 16 */
-    int64_t first, last; /* the lowest and highest offset of the view */
+    int64_t lowest; /* the view's lowest element, in its buffer; see BASE_OF */
+    int64_t last;        /* the offset of its highest */
     int64_t origin;      /* the offset at coordinate 0 of every axis */
     int64_t kept_stride[INLINE_AXES], reduced_stride[INLINE_AXES];
     int64_t run_stride, column_stride;
 } source_t;
+
+/* What a source's offsets count from, and the offset of its lowest element. They share a field, so
+ * that eight inputs fit in the 1,024 bytes of parameters that any device takes. */
+#define BASE_OF(source) ((source)->lowest & -16)
+#define FIRST_OF(source) ((int32_t)(source)->lowest & 15)
 
 /* A worker makes one output, or one vector of neighbouring outputs. Its input
  * is a set of runs along one reduced axis, and each run is cut into tiles. */

@@ -9,7 +9,7 @@
 /* Needs: EACH_INPUT, EACH_TARGET, INPUT_BYTES_, STAGED. */
 
 #define INPUT_PARAMETER(n) const __global uchar *buffer##n,
-#define INPUT_POINTER(n) buffer##n + geometry.source[n].base * INPUT_BYTES_##n,
+#define INPUT_POINTER(n) buffer##n + BASE_OF(&geometry.source[n]) * INPUT_BYTES_##n,
 #define TARGET_PARAMETER(n) , __global uchar *data##n
 #define TARGET_POINTER(n) data##n,
 

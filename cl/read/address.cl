@@ -27,13 +27,13 @@ INLINE bool FROM(components_fit)(offset_t low, offset_t high, const source_t *s)
     const offset_t across = (COLUMNS / GROUPED - 1) * (offset_t)s->column_stride;
     if (!MAY_REVERSE)
         return high + down + across + within <= (offset_t)s->last;
-    return low + SMALLER(down, 0) + SMALLER(across, 0) >= (offset_t)s->first &&
+    return low + SMALLER(down, 0) + SMALLER(across, 0) >= (offset_t)FIRST_OF(s) &&
            high + LARGER(down, 0) + LARGER(across, 0) + within <= (offset_t)s->last;
 }
 
 INLINE SRC_STORAGE FROM(element_clamped)(const __global SRC_STORAGE *in, offset_t at, int j, const source_t *s)
 {
-    const offset_t offset = LARGER(at + FROM(component_at)(j, s), (offset_t)s->first);
+    const offset_t offset = LARGER(at + FROM(component_at)(j, s), (offset_t)FIRST_OF(s));
     return in[SMALLER(offset, (offset_t)s->last)];
 }
 

@@ -69,7 +69,7 @@ INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row,
 {
     const offset_t at = FROM(row_at)(c, row, g);
 #if IS_POSITION
-    return SOURCE(g)->base + at;
+    return BASE_OF(SOURCE(g)) + at;
 #else
     return FROM(decode_one)(ELEMENTS(in)[at]);
 #endif

@@ -6,7 +6,7 @@ INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
 {
     COMPONENTS_V(SRC_STORAGE) x;
     UNROLLED for (int j = 0; j < VECTOR; j++)
-        x.at[j] = (SRC_STORAGE)s->base + at + FROM(component_at)(j, s);
+        x.at[j] = (SRC_STORAGE)BASE_OF(s) + at + FROM(component_at)(j, s);
     return x.all;
 }
 

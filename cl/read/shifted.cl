@@ -27,5 +27,5 @@ INLINE RAW FROM(fetch)(input_t in, offset_t at, const source_t *s)
 
 INLINE bool FROM(can_fetch)(offset_t low, offset_t high, const source_t *s)
 {
-    return (low & -VECTOR) >= (offset_t)s->first && (high & -VECTOR) + 2 * VECTOR - 1 <= (offset_t)s->last;
+    return (low & -VECTOR) >= (offset_t)FIRST_OF(s) && (high & -VECTOR) + 2 * VECTOR - 1 <= (offset_t)s->last;
 }

@@ -50,7 +50,7 @@ INLINE int FROM(skew)(const box_t *box)
 INLINE bool FROM(is_near_end)(const box_t *box, const stage_t *stage, const source_t *s)
 {
     const offset_t origin = box->origin.of[INPUT];
-    return (origin & -PIECE_ELEMENTS) < (offset_t)s->first || origin + reach_of(box, stage) > (offset_t)s->last + 1;
+    return (origin & -PIECE_ELEMENTS) < (offset_t)FIRST_OF(s) || origin + reach_of(box, stage) > (offset_t)s->last + 1;
 }
 
 INLINE void FROM(load_cargo)(FROM(cargo) *cargo, input_t in, const box_t *box, uint item, const stage_t *stage,
@@ -74,7 +74,7 @@ INLINE void FROM(stage_near_end)(input_t in, const box_t *box, uint item, const 
     _Pragma("nounroll") for (uint piece = item; piece < pieces_in(box, stage); piece += STAGE_ITEMS) {
         const offset_t at = (box->origin.of[INPUT] + IN_NEST(offset_t, piece, stage->piece_nest, stage->from_step)) & -PIECE_ELEMENTS;
         const int place = (FROM(skew)(box) + IN_NEST(int, piece, stage->piece_nest, stage->to_step)) & -PIECE_ELEMENTS;
-        const offset_t begin = max(at, (offset_t)s->first), end = min(at + PIECE_ELEMENTS, (offset_t)s->last + 1);
+        const offset_t begin = max(at, (offset_t)FIRST_OF(s)), end = min(at + PIECE_ELEMENTS, (offset_t)s->last + 1);
         __local SRC_STORAGE *to = FROM(staged)(in, stage) + place;
         if (end - begin == PIECE_ELEMENTS)
             *(__local FROM(piece) *)to = *(const __global FROM(piece) *)(ELEMENTS(in) + at);

@@ -30,7 +30,7 @@ INLINE void FROM(fetch_staged)(RAW raw[UNROLL], input_t in, const box_t *box, in
         UNROLLED for (int j = 0; j < VECTOR; j++) {
             const int at = offsets[v] + j * stage->input[INPUT].component_step;
 #if IS_POSITION
-            x.at[j] = (SRC_STORAGE)SOURCE(g)->base + origin + at;
+            x.at[j] = (SRC_STORAGE)BASE_OF(SOURCE(g)) + origin + at;
 #else
             x.at[j] = (ELEMENTS(in) + origin)[exists.at[j] ? at : offsets[0]];
 #endif

@@ -115,7 +115,7 @@ static void lay_out(fcl_planner *p, tiling_t tiling)
         const int target = i - p->request->input_count;
         const fcl_view *view = target < 0 ? &p->request->views[i] : fcl_target(p->request, target);
         source_t *s = &p->schedule->geometry.source[i];
-        *s = (source_t){.first = view->empty ? 0 : view->low,
+        *s = (source_t){.lowest = view->empty ? 0 : view->low,
                         .last = view->empty ? 0 : view->high,
                         .origin = target < 0 ? p->problem->first_in[i] : 0,
                         .run_stride = stride_in(p, run, i),

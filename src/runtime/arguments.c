@@ -12,10 +12,9 @@ static geometry_t place_inputs(const fcl_arguments *a)
     for (int i = 0; i < request->input_count; i++) {
         source_t *s = &geometry.source[i];
         const int64_t offset = request->views[i].empty ? 0 : a->call->bindings[i].offset;
-        s->base = (s->first + offset) / 16 * 16;
-        s->first += offset - s->base;
-        s->last += offset - s->base;
-        s->origin += offset - s->base;
+        s->lowest += offset;
+        s->last += offset - BASE_OF(s);
+        s->origin += offset - BASE_OF(s);
     }
     /* In the kernel's struct, parameters follow the last source that is in use. */
     char *after = (char *)&geometry + offsetof(geometry_t, source) +

@@ -52,7 +52,7 @@ static void make_idle(fcl_schedule *schedule)
 {
     schedule->takes_tickets = false;
     for (size_t i = 0; i < COUNT_OF(schedule->geometry.source); i++) {
-        schedule->geometry.source[i].first = 0;
+        schedule->geometry.source[i].lowest = 0;
         schedule->geometry.source[i].last = -1;
     }
     for (fcl_launch *l = schedule->launches; l < schedule->launches + schedule->launch_count; l++) {

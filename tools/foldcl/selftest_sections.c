@@ -112,6 +112,7 @@ static void test_code(selftest_t *t)
         trial.operands[2] =
             (trial_operand){FOLDCL_U8, .own_layout = true, .layout = RESULTS_REVERSED};
         trial.outputs[0].doubled = true;
+        trial.output_count = map == MAP_EIGHT ? 1 : trial.output_count;
         selftest_try(t, map == MAP_DISTANCE ? topk(trial, 5) : trial, false);
     }
     for (uint32_t axes = 1; axes <= 3; axes++) {
