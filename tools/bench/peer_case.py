@@ -12,6 +12,7 @@ NAMES = {
     "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
 }
 LINE_BYTES = 64
+SPECIAL = ("exact", "own", "map", "of", "where")
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Case:
     strides: list[int]
     axes: tuple[int, ...]
     data: str
-    special: bool  # it is exact, or has code of its own
+    special: bool  # it is exact, or has code or a type that the peers are not given
     segments: str
     kind: str  # its class
 
@@ -39,8 +40,8 @@ class Case:
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
             numbers("strides") or dense, axes, row["data"],
-            any(row[column] != "-" for column in ("exact", "own", "map")), row["segments"],
-            row["class"],
+            any(row[column] != "-" for column in SPECIAL) or row["dtype"] not in NAMES,
+            row["segments"], row["class"],
         )
 
     @property
@@ -53,7 +54,7 @@ class Case:
 
     @property
     def element_bytes(self) -> int:
-        return int(self.dtype.lstrip("buif")) // 8
+        return int(self.dtype.lstrip("bcuif").split("e")[0]) // 8
 
     @property
     def input_bytes(self) -> int:
