@@ -49,8 +49,21 @@ static void what_cannot_be_viewed_is_refused(void **state)
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         expect_refusal(foldcl_tensor_from_dlpack(&bad[i], &tensor, &error), &error,
                        FOLDCL_ERROR_INVALID, words[i]);
-    assert_int_equal(foldcl_dtype_from_dlpack((DLDataType){kDLBfloat, 16, 1}), FOLDCL_BF16);
-    assert_int_equal(foldcl_dtype_from_dlpack((DLDataType){kDLComplex, 64, 1}), FOLDCL_DTYPE_NONE);
+}
+
+static void types_are_known_by_code_and_width(void **state)
+{
+    (void)state;
+    /* 10 to 12 are the 8-bit floats e4m3fn, e4m3fnuz and e5m2. */
+    static const struct {
+        DLDataType type;
+        foldcl_dtype dtype;
+    } types[] = {{{kDLBfloat, 16, 1}, FOLDCL_BF16}, {{kDLComplex, 32, 1}, FOLDCL_DTYPE_NONE},
+                 {{kDLComplex, 64, 1}, FOLDCL_C64}, {{kDLComplex, 128, 1}, FOLDCL_C128},
+                 {{10, 8, 1}, FOLDCL_F8E4M3},       {{11, 8, 1}, FOLDCL_DTYPE_NONE},
+                 {{12, 8, 1}, FOLDCL_F8E5M2}};
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        assert_int_equal(foldcl_dtype_from_dlpack(types[i].type), types[i].dtype);
 }
 
 int main(void)
@@ -58,6 +71,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_and_device_tensors_are_viewed_in_place),
         cmocka_unit_test(what_cannot_be_viewed_is_refused),
+        cmocka_unit_test(types_are_known_by_code_and_width),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -172,6 +172,42 @@ static void streams_of_segments(void **state)
     fail_from_warm(trial, 0);
 }
 
+static void a_plan_whose_shape_varies(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_context((foldcl_context_params){0});
+    trial_t trial = small_sum(BY_PLAN);
+    trial.varies = true;
+    trial.spare[0] = trial.spare[1] = 2;
+    trial_input input;
+    foldcl_error error;
+    expect_ok(trial_input_open(context, &trial, trial_span(&trial), &input, &error), &error);
+    expect(context, trial);
+    long call = 1;
+    for (bool fired = true; fired; call++) {
+        trial_run run;
+        fcl_pool_empty(context->pool);
+        shim.countdown = call;
+        foldcl_status status = trial_open(context, &trial, &input, &run, &error);
+        const bool opened = status == FOLDCL_OK;
+        if (opened)
+            status = foldcl_plan_warm(run.plan, NULL, &error);
+        if (status == FOLDCL_OK)
+            status = trial_execute(&run, NULL, &error);
+        /* Opening also makes the trial's own calls, whose messages are not the library's. */
+        fired = check_outcome(opened ? status : FOLDCL_OK, &error);
+        if (opened) {
+            expect_ok(trial_execute(&run, NULL, &error), &error);
+            expect_ok(trial_verify(&run, 0, &error), &error);
+        }
+        trial_close(&run);
+    }
+    assert_true(call > 30);
+    trial_input_close(&input);
+    foldcl_context_destroy(context);
+    expect_nothing_live();
+}
+
 /* More shapes than a context remembers plans for. */
 static void a_hundred_thousand_calls_hold_memory_flat(void **state)
 {
@@ -217,6 +253,7 @@ int main(void)
         cmocka_unit_test(host_calls_with_a_table_of_axes),
         cmocka_unit_test(states),
         cmocka_unit_test(streams_of_segments),
+        cmocka_unit_test(a_plan_whose_shape_varies),
         cmocka_unit_test(a_hundred_thousand_calls_hold_memory_flat),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

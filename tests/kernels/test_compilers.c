@@ -144,7 +144,8 @@ static void every_operator_and_type_too(void **state)
         compile_plan(*state, &integers, &hopper);
     }
     for (foldcl_dtype dtype = FOLDCL_BOOL; foldcl_dtype_name(dtype); dtype++) {
-        const trial_t trial = with(matrix(dtype, 3, 150, ALONG_ROWS), {FOLDCL_MAX, dtype});
+        const foldcl_op op = is_complex(dtype) ? FOLDCL_SUM : FOLDCL_MAX;
+        const trial_t trial = with(matrix(dtype, 3, 150, ALONG_ROWS), {op, dtype});
         compile_plan(*state, &trial, &hopper);
     }
 }

@@ -99,13 +99,35 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
     return NULL;
 }
 
-static void enqueue_only(foldcl_context *context, const trial_t *trial)
+/* Each kernel in `launched` must be in `earlier` too. */
+static void expect_among(const char *earlier)
+{
+    char name[64], line[72];
+    for (const char *at = launched.data; (at = strstr(at, "\n@")); at++) {
+        assert_int_equal(sscanf(at, "\n@%63s", name), 1);
+        snprintf(line, sizeof line, "\n@%s\n", name);
+        if (!strstr(earlier, line))
+            fail_msg("warming did not launch %s", name);
+    }
+}
+
+/* Warms the plan first, so that every kernel also runs with nothing to do. */
+static void run_trial(foldcl_context *context, const trial_t *trial)
 {
     static job_t job;
-    alarm(MOST_SECONDS);
+    alarm(no_hardware ? MOST_SECONDS : 0);
     open_job(context, *trial, &job);
+    if (job.run.plan)
+        expect_ok(foldcl_plan_warm(job.run.plan, NULL, &job.error), &job.error);
+    const fcl_text warmed = launched;
+    launched = (fcl_text){0};
     submit(&job, (foldcl_submit){0});
     assert_int_equal(clFinish(context->queue), CL_SUCCESS);
+    if (job.run.plan)
+        expect_among(warmed.data ? warmed.data : "");
+    free(warmed.data);
+    if (!no_hardware)
+        expect_ok(trial_verify(&job.run, 0, &job.error), &job.error);
     close_job(&job);
     alarm(0);
 }
@@ -117,10 +139,7 @@ static void run_family(void **state)
     forget_launches();
     const int units = context->traits.compute_units;
     context->traits.compute_units = family->staged ? 1 : units;
-    if (no_hardware)
-        enqueue_only(context, &family->trial);
-    else
-        expect(context, family->trial);
+    run_trial(context, &family->trial);
     context->traits.compute_units = units;
     char word[64];
     int used = 0;
@@ -226,7 +245,7 @@ int main(int argc, char **argv)
     as_cpu = new_context((foldcl_context_params){0});
     as_cpu->traits.cpu = true;
     print_message("device: %s (%s)\n", as_gpu->info.name, as_gpu->info.platform);
-    struct CMUnitTest tests[64];
+    struct CMUnitTest tests[MOST_FAMILIES + 1];
     size_t count = 0;
     if (no_hardware && as_gpu->traits.quirks.usual_buffer_bytes) {
         tests[count++] =

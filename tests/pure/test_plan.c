@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "family/fold/detail.h"
 #include "pure.h"
+#include "request/resize.h"
 
 #define GIB (INT64_C(1) << 30)
 
@@ -79,6 +80,70 @@ static void scratch_is_a_hundredth_of_the_input_and_8_mib(void **state)
         assert_in_range(planned(trial, traits, NULL)->schedule.scratch_bytes, 0,
                         input / 100 + (8 << 20) + 80 * entries);
     }
+}
+
+static char *outline_of(const pure_t *p, const fcl_traits *traits)
+{
+    fcl_text text = {0};
+    fcl_specialise(&p->request, &p->schedule, traits, false, &text);
+    return text.data;
+}
+
+/* Each axis keeps its size, or gets any that is shorter, or one of the shortest. */
+static void draw_shorter(uint64_t *random, const fcl_request *longest, int64_t *shape)
+{
+    for (int axis = 0; axis < longest->rank; axis++) {
+        const int64_t size = longest->shape[axis];
+        const int64_t sizes[] = {size, random_below(random, (int)size + 1),
+                                 min64(size, random_below(random, 4))};
+        shape[axis] = sizes[random_below(random, 3)];
+    }
+}
+
+static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **state)
+{
+    (void)state;
+    static pure_t model, p;
+    int served = 0;
+    for (uint64_t seed = 0; seed < 6000; seed++) {
+        const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
+        trial_t trial = random_trial(seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial.choices = (foldcl_choices){0};
+        foldcl_status status = FOLDCL_OK;
+        model = *planned(trial, traits, &status);
+        /* A large top-k may not fit a small device. */
+        if (status == FOLDCL_ERROR_UNSUPPORTED)
+            continue;
+        fcl_generalise(&model.request);
+        fcl_normalise(&model.request, &model.problem);
+        expect_ok(fcl_plan(&model.request, &model.problem, traits, 1, &model.schedule, &p.error),
+                  &p.error);
+        const int64_t room =
+            model.schedule.scratch_bytes + fcl_spare_scratch(&model.request, traits);
+        char *wanted = outline_of(&model, traits);
+        for (uint64_t i = 0, random = seed; i < 6; i++) {
+            int64_t shape[FOLDCL_MAX_RANK];
+            draw_shorter(&random, &model.request, shape);
+            /* Some leave a slice too short to select from. */
+            if (fcl_resize(&model.request, !trial.strided, shape, &p.request, NULL) != FOLDCL_OK ||
+                fcl_result_count(&p.request) == 0)
+                continue;
+            fcl_normalise(&p.request, &p.problem);
+            expect_ok(fcl_plan_like(&model.schedule, &p.request, &p.problem, traits, &p.schedule,
+                                    &p.error),
+                      &p.error);
+            char *outline = outline_of(&p, traits);
+            if (strcmp(outline, wanted) != 0 || p.schedule.scratch_bytes > room)
+                fail_msg("shape %d of seed %d needs another program, or more scratch", (int)i,
+                         (int)seed);
+            free(outline);
+            for (int l = 0; l < p.schedule.launch_count; l++)
+                check_launch(&p, &p.schedule.launches[l], traits);
+            served++;
+        }
+        free(wanted);
+    }
+    assert_true(served > 15000);
 }
 
 static void teams_follow_the_shape_and_the_device(void **state)
@@ -338,6 +403,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_device_and_covers_its_input),
         cmocka_unit_test(scratch_is_a_hundredth_of_the_input_and_8_mib),
+        cmocka_unit_test(a_general_program_and_its_scratch_serve_every_shorter_shape),
         cmocka_unit_test(teams_follow_the_shape_and_the_device),
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),
         cmocka_unit_test(odd_rows_keep_wide_loads_on_a_gpu),

@@ -1,16 +1,14 @@
 #include "families.h"
 
-#define MOST 64
-
 typedef struct {
-    family_t item[MOST + 1];
+    family_t item[MOST_FAMILIES + 1];
     int count;
 } list_t;
 
 static family_t *add(list_t *list, const char *name, const char *path, trial_t trial,
                      foldcl_choices choices)
 {
-    assert_in_range(list->count, 0, MOST - 1);
+    assert_in_range(list->count, 0, MOST_FAMILIES - 1);
     trial.choices = choices;
     /* Ties test the rule for them, and own sums add them up exactly. */
     trial.data = trial.data ? trial.data : DATA_TIES;
@@ -216,6 +214,37 @@ static void add_parts(list_t *l)
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
 }
 
+static void add_masks(list_t *l)
+{
+    const foldcl_choices lean = {.vector = 2, .unroll = 2};
+    trial_t t = with(matrix(FOLDCL_I16, 5, 203, ALONG_ROWS), {FOLDCL_SIZE},
+                     {FOLDCL_ARGMAX, .last_index = true}, {FOLDCL_MEAN, .of = MAP_PLACES},
+                     {FOLDCL_SUM, .own = OWN_PLAIN, .of = MAP_SQUARE});
+    t.where = MASK_INPUT;
+    t.operands[0].dtype = FOLDCL_BOOL;
+    add(l, "a mask, positions, and maps for each output", "ops/size.cl read/position.cl", t, lean);
+    t = with(matrix(FOLDCL_F16, 801, 21, ALONG_ROWS), {FOLDCL_MAX});
+    t.where = MASK_CAUSAL;
+    add(l, "staged rows with positions", "read/staged.cl read/position.cl", t, any)->staged = true;
+    t = with(matrix(FOLDCL_F32, 3, 601, ALONG_ROWS), {FOLDCL_TOPK, .k = 5, .last_index = true});
+    t.where = MASK_CAUSAL;
+    add(l, "top-k with ranks that nothing fills", "family/topk/team.cl", t, lean);
+}
+
+static void add_types(list_t *l)
+{
+    const foldcl_choices lean = {.vector = 2, .unroll = 2};
+    trial_t t =
+        with(matrix(FOLDCL_C64, 3, 150, ALONG_ROWS), {FOLDCL_PROD}, {FOLDCL_MEAN}, {FOLDCL_NORM2});
+    t.data = DATA_FACTORS;
+    add(l, "complex numbers", "core/formats/complex.cl ops/complex_prod.cl write/complex.cl", t,
+        lean);
+    t = with(matrix(FOLDCL_F8E4M3, 3, 301, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_MAX, FOLDCL_F8E5M2});
+    t.data = DATA_SPECIAL;
+    add(l, "8-bit floats", "core/formats/float8.cl ops/narrow_sum.cl", t,
+        (foldcl_choices){.vector = 4, .unroll = 2});
+}
+
 const family_t *families(void)
 {
     static list_t list;
@@ -230,5 +259,7 @@ const family_t *families(void)
     add_topk(&list);
     add_code(&list);
     add_parts(&list);
+    add_masks(&list);
+    add_types(&list);
     return list.item;
 }

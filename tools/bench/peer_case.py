@@ -25,7 +25,7 @@ class Case:
     strides: list[int]
     axes: tuple[int, ...]
     data: str
-    special: bool  # it is exact, or has code or a type that the peers are not given
+    special: bool  # it is exact, or has code of its own
     segments: str
     kind: str  # its class
 
@@ -40,7 +40,7 @@ class Case:
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
             numbers("strides") or dense, axes, row["data"],
-            any(row[column] != "-" for column in SPECIAL) or row["dtype"] not in NAMES,
+            any(row[column] != "-" for column in SPECIAL),
             row["segments"], row["class"],
         )
 
