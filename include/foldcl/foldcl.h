@@ -53,7 +53,7 @@ extern "C" {
 #define FOLDCL_MAX_RESULTS 20
 /* Tensors that maps can read, which are the input and its map_inputs, */
 #define FOLDCL_INPUT_LIMIT 8
-/* and those among them that have a letter: x, y, z and w. */
+/* and those among them that have a letter: x, y, z and w. Size arrays by the first. */
 #define FOLDCL_MAX_INPUTS 4
 #define FOLDCL_MAX_PARAMETERS 8
 

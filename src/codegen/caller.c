@@ -8,13 +8,18 @@
 #include <stdio.h>
 
 /* Messages then count lines in the caller's own text. */
-static void quote(const fcl_names *names, const char *source, const char *field, int slot,
-                  fcl_text *text)
+static void name_lines(const char *field, int slot, fcl_text *text)
 {
     if (slot < 0)
         fcl_text_printf(text, "#line 1 \"%s\"\n", field);
     else
         fcl_text_printf(text, "#line 1 \"outputs[%d].%s\"\n", slot, field);
+}
+
+static void quote(const fcl_names *names, const char *source, const char *field, int slot,
+                  fcl_text *text)
+{
+    name_lines(field, slot, text);
     fcl_add_code(names, source, text);
     fcl_text_add(text, "\n\n");
 }
@@ -73,20 +78,22 @@ static void declare_parameters(const fcl_names *helpers, fcl_text *text)
 
 /* Opens a function that evaluates an expression over the inputs. Those after the fourth have only
  * their numbered names, which the caller's own names hide. */
-static void open_function(const fcl_names *helpers, fcl_text *text)
+static void open_function(const fcl_names *helpers, bool constant, fcl_text *text)
 {
     static const char *const letters[FOLDCL_MAX_INPUTS] = {"x", "y", "z", "w"};
     const fcl_request *request = helpers->request;
     fcl_text_add(text, "(int foldcl_unused");
     for (int i = 0; i < request->given_count; i++) {
+        fcl_text_printf(text, ", %s%s ", constant ? "const " : "",
+                        variable_type(request->views[i].dtype));
         if (i < FOLDCL_MAX_INPUTS)
-            declare(helpers, variable_type(request->views[i].dtype), letters[i], text);
+            fcl_add_code(helpers, letters[i], text);
         else
-            fcl_text_printf(text, ", %s foldcl_x%d", variable_type(request->views[i].dtype), i);
+            fcl_text_printf(text, "foldcl_x%d", i);
     }
     for (int axis = 0; axis < FOLDCL_MAX_RANK; axis++)
         if (request->positions >> axis & 1U)
-            fcl_text_printf(text, ", long i%d", axis);
+            fcl_text_printf(text, ", const long i%d", axis);
     declare_parameters(helpers, text);
     fcl_text_add(text, ") {");
     for (int i = 0; i < request->given_count; i++) {
@@ -101,51 +108,49 @@ static void open_function(const fcl_names *helpers, fcl_text *text)
     }
 }
 
-static void quote_map(const fcl_names *helpers, int slot, fcl_text *text)
-{
-    const fcl_slot *s = &helpers->request->slots[slot];
-    quote(helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
-}
-
-/* Starts a statement that returns an expression as a type. Two brackets end it. */
-static void open_return(foldcl_dtype dtype, fcl_text *text)
+/* Ends a function by returning an expression as a type. A cast that fails is the field's fault. */
+static void return_as(foldcl_dtype dtype, const fcl_names *helpers, const char *source,
+                      const char *field, int slot, fcl_text *text)
 {
     const fcl_dtype *type = fcl_dtype_of(dtype);
+    fcl_text_add(text, " return\n");
+    name_lines(field, slot, text);
     if (fcl_is_complex(dtype))
-        fcl_text_printf(text, " return foldcl_to_%s((\n", type->name);
+        fcl_text_printf(text, "foldcl_to_%s((\n", type->name);
     else
-        fcl_text_printf(text, " return ((%s)(\n", type->kind == KIND_BOOL ? "bool" : type->storage);
+        fcl_text_printf(text, "((%s)(\n", type->kind == KIND_BOOL ? "bool" : type->storage);
+    quote(helpers, source, field, slot, text);
+    fcl_text_add(text, ")); }\n");
 }
 
 static void write_map(const fcl_names *helpers, int slot, fcl_text *text)
 {
-    const foldcl_dtype dtype = helpers->request->slots[slot].element;
+    const fcl_slot *s = &helpers->request->slots[slot];
+    const foldcl_dtype dtype = s->element;
     fcl_text_printf(text, "%s foldcl_read_%d",
                     fcl_is_complex(dtype) ? variable_type(dtype) : fcl_dtype_of(dtype)->value,
                     slot);
-    open_function(helpers, text);
-    open_return(dtype, text);
-    quote_map(helpers, slot, text);
-    fcl_text_add(text, ")); }\n");
+    open_function(helpers, false, text);
+    return_as(dtype, helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
 }
 
+/* Its inputs are constant, so that `x = 5` is refused. */
 static void write_mask(const fcl_names *helpers, fcl_text *text)
 {
     fcl_text_add(text, "int foldcl_where");
-    open_function(helpers, text);
-    open_return(FOLDCL_BOOL, text);
-    quote(helpers, helpers->request->where, "where", -1, text);
-    fcl_text_add(text, ")); }\n");
+    open_function(helpers, true, text);
+    return_as(FOLDCL_BOOL, helpers, helpers->request->where, "where", -1, text);
 }
 
 /* Only inside a function may an expression have literals of vectors and structs that are not
  * constant. core/probe.cl ends this one. */
 static void write_map_type(const fcl_names *helpers, int slot, fcl_text *text)
 {
+    const fcl_slot *s = &helpers->request->slots[slot];
     fcl_text_add(text, "void foldcl_probe");
-    open_function(helpers, text);
+    open_function(helpers, false, text);
     fcl_text_add(text, " typedef __typeof__(0 + (\n");
-    quote_map(helpers, slot, text);
+    quote(helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
     fcl_text_add(text, ")) foldcl_map_t;\n");
 }
 
@@ -158,9 +163,7 @@ static void write_output_map(const fcl_names *helpers, int slot, const fcl_trait
     declare(helpers, variable_type(types.given), "x", text);
     declare_parameters(helpers, text);
     fcl_text_add(text, ") {");
-    open_return(types.made, text);
-    quote(helpers, request->slots[slot].map, "map", slot, text);
-    fcl_text_add(text, ")); }\n");
+    return_as(types.made, helpers, request->slots[slot].map, "map", slot, text);
 }
 
 /* The names that an own operator is given, and those that it must define. */

@@ -46,11 +46,12 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
     if (!reduction->map && reduction->map_dtype)
         return INVALID(error, "map_dtype is set, but there is no map");
     const foldcl_dtype dtype = reduction->map_dtype;
-    if (dtype &&
-        (!foldcl_dtype_name(dtype) || (fcl_is_real(dtype) && foldcl_dtype_size(dtype) < 4)))
+    if (dtype && !foldcl_dtype_name(dtype))
+        return INVALID(error, "map_dtype is %d, which is not a type", dtype);
+    if (dtype && fcl_is_real(dtype) && foldcl_dtype_size(dtype) < 4)
         return INVALID(error,
-                       "map_dtype is %d, but a map gives bool, an integer, f32, f64, c64 or c128",
-                       dtype);
+                       "map_dtype is %s, but a map gives bool, an integer, f32, f64, c64 or c128",
+                       foldcl_dtype_name(dtype));
     request->input_count = request->given_count = 1 + more;
     for (int i = 0; i <= more; i++) {
         fcl_view *view = memset(&request->views[i], 0, sizeof *view);

@@ -84,7 +84,8 @@ static foldcl_status read_axes(const foldcl_reduction *reduction, fcl_request *r
 {
     const int rank = request->rank;
     if (reduction->axis_count < 0 && reduction->axis_count != FOLDCL_NO_AXES)
-        return INVALID(error, "axis_count is %d", reduction->axis_count);
+        return INVALID(error, "axis_count is %d, but must be FOLDCL_NO_AXES or not negative",
+                       reduction->axis_count);
     if (reduction->axis_count > 0 && !reduction->axes)
         return INVALID(error, "axis_count is %d but axes is NULL", reduction->axis_count);
     if (reduction->axis_count == 0)

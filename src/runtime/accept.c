@@ -19,10 +19,15 @@ static foldcl_status find_element(foldcl_context *context, fcl_request *request,
         return FOLDCL_OK;
     fcl_answer answer = {0};
     TRY(fcl_probe(context, request, number, ABOUT_MAP, &answer, error));
-    if (!answer.dtype && slot->has_of)
-        return INVALID(error, "the value of outputs[%d].of is not one number", number);
     slot->element = answer.dtype;
-    return slot->element ? FOLDCL_OK : INVALID(error, "the map's value is not one number");
+    if (slot->element)
+        return FOLDCL_OK;
+    const char *hint = fcl_is_complex(request->views[0].dtype)
+                           ? ": to test a complex x, use cabs(x), x.x or x.y"
+                           : "";
+    return slot->has_of
+               ? INVALID(error, "the value of outputs[%d].of is not one number%s", number, hint)
+               : INVALID(error, "the map's value is not one number%s", hint);
 }
 
 static foldcl_status bring_to(foldcl_context *context, fcl_request *request, foldcl_error *error)

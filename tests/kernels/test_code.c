@@ -128,10 +128,10 @@ static void bad_code_is_refused(void **state)
     refused(*state, c, FOLDCL_ERROR_INVALID, "there is no map");
     c->r.map = "x * y";
     refused(*state, c, FOLDCL_ERROR_INVALID, "map_inputs[0] has size 3 on axis 0");
-    c->r.map_input_count = 4;
-    refused(*state, c, FOLDCL_ERROR_INVALID, "map_input_count is 4");
+    c->r.map_input_count = 8;
+    refused(*state, c, FOLDCL_ERROR_INVALID, "map_input_count is 8");
     c = start();
-    c->r.map = "(float2)(x)";
+    c->r.map = "(float4)(x)";
     refused(*state, c, FOLDCL_ERROR_INVALID, "not one number");
     const struct {
         foldcl_parameter parameter;

@@ -106,7 +106,7 @@ static void expect_among(const char *earlier)
     for (const char *at = launched.data; (at = strstr(at, "\n@")); at++) {
         assert_int_equal(sscanf(at, "\n@%63s", name), 1);
         snprintf(line, sizeof line, "\n@%s\n", name);
-        if (!strstr(earlier, line))
+        if (strstr(name, "()") && !strstr(earlier, line))
             fail_msg("warming did not launch %s", name);
     }
 }

@@ -54,7 +54,7 @@ def test_a_callers_name_hides_a_variable(foldcl):
 
 def test_no_axes(foldcl):
     data = np.array([[3, -4, np.nan], [0, 1, -2]], "f4")
-    norms, spreads = foldcl.reduce("norm2,var", data, "--axis", "none", *LEAN)
+    norms, spreads = foldcl.reduce("norm2,var", data, "--axis", "()", *LEAN)
     assert_allclose(norms, abs(data))
     assert_array_equal(spreads, data.var(axis=()))
 
@@ -62,6 +62,9 @@ def test_no_axes(foldcl):
 @pytest.mark.parametrize("options, words", [
     (["--where", "i2 > 0"], "i2"),
     (["--where", "x > limit"], "where:1"),
+    (["--where", "y"], "here as x "),
+    (["--where", "x = 5"], "where:1"),
+    (["--axis", "None"], "'()'"),
     (["--last-index"], "index"),
     (["--of", "x", "--of", "x"], "--of"),
 ])

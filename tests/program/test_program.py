@@ -62,7 +62,7 @@ BAD_FILES = {
     "limit is 65536": b"\x93NUMPY\x02\x00\xff\xff\xff\xff" + bytes(40),
     "truncated in its header": described()[:30],
     "needs 2400 bytes": described()[:-1],
-    "complex": described("'<c8'"),
+    "'<c32' is not supported": described("'<c32'"),
     "Python objects": described("'|O'"),
     "structured": described("[('a', '<f4')]"),
     "--as bf16": described("'|V2'"),
@@ -177,7 +177,7 @@ def test_bench_verifies_and_reports_json(foldcl):
     assert result["name"] == 'a "b\\ \xe9' and result["class"] == "stream"
     assert result["verified"] is True and result["bytes"] == 4 * 64 * 1001
     assert result["seconds"] > 0 and 0 < result["of_limit"] <= 1
-    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 79
+    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 91
 
 
 def test_the_portable_switch_is_logged_and_checked(foldcl, monkeypatch):

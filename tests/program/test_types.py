@@ -26,8 +26,24 @@ def test_a_complex_dot_product_is_printed(foldcl):
     assert complex(run.stdout) == np.vdot(a, b)
 
 
-def test_complex_numbers_have_no_order(foldcl):
-    assert "c128" in foldcl.run("reduce", "max", foldcl.save(Z), status=1).stderr
+def test_a_real_factor_keeps_its_precision(foldcl):
+    factor = foldcl.save(np.array([1 + 2**-40]), "factor.npy")
+    options = ["--map", "cmul(y, cmul(x, 3))", *LEAN]
+    (got,) = foldcl.reduce("sum", np.array([1 + 2j], "c8"), factor, *options)
+    assert got == (3 + 6j) * (1 + 2**-40)
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["max"], "c128"), (["sum", "--where", "x"], "where:1"), (["sum", "--map", "x == 0"], "cabs"),
+])
+def test_complex_numbers_have_no_order_and_no_truth(foldcl, arguments, words):
+    assert words in foldcl.run("reduce", *arguments, foldcl.save(Z), status=1).stderr
+
+
+def test_a_file_of_weights_that_as_reads_as_floats_gets_a_warning(foldcl):
+    files = [foldcl.save(np.zeros(4, "V1")), foldcl.save(np.ones(4, "u1"), "weights.npy")]
+    run = foldcl.run("explain", "sum", *files, "--as", "f8e4m3", "--map", "x * y", *LEAN)
+    assert "weights.npy holds u8" in run.stderr
 
 
 def values_of(fraction_bits):
@@ -62,6 +78,6 @@ def test_8_bit_floats_are_written_to_the_nearest_even(foldcl, dtype, values):
     halves = (finite[:-1] + finite[1:]) / 2
     data = np.array([finite[:-1], np.nextafter(halves, 0), halves, np.nextafter(halves, np.inf)])
     wanted = np.array([codes, codes, codes + codes % 2, codes + 1])
-    options = ["--axis", "none", "--dtype", dtype, *LEAN]
+    options = ["--axis", "()", "--dtype", dtype, *LEAN]
     (got,) = foldcl.reduce("max", np.array([data, -data], "f4"), *options)
     assert_array_equal(got.view("u1"), [wanted, wanted + 128])

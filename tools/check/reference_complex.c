@@ -1,5 +1,6 @@
 #include "reference_complex.h"
 
+#include <float.h>
 #include <math.h>
 
 static double part_at(const slice_t *slice, int64_t index, int part)
@@ -37,7 +38,10 @@ static answer_t combine(const slice_t *slice, const foldcl_output *output)
     const bool is_root = output->op == FOLDCL_STD || output->op == FOLDCL_NORM2;
     const double value = is_root && !isnan(x + y) ? hypot(x, y) : x + y;
     const int roundings = output->op == FOLDCL_VAR || output->op == FOLDCL_STD ? 1024 : 32;
-    return (answer_t){{value}, roundings * unit_of(slice) * value, exponent};
+    /* Each part's result may have been rounded to a denormal. */
+    const double least = ldexp(value > 0, (slice->dtype == FOLDCL_C128 ? -1074 : -149) - exponent);
+    return (answer_t){
+        {value}, roundings * unit_of(slice) * value + fmin(least, DBL_MAX / 4), exponent};
 }
 
 static answer_t reduce_magnitudes(const slice_t *slice, const foldcl_output *output, double *room)

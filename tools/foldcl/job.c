@@ -65,6 +65,10 @@ static int open_inputs(job_t *job)
                        : FAILED("%s holds raw 1-byte items: if they are floats, add --as f8e4m3 or "
                                 "--as f8e5m2",
                                 path);
+        const bool is_typed = is_real(held) || job->inputs[0].header.raw;
+        if (fits && held != a->as && !job->inputs[i].header.raw && is_typed && a->as != FOLDCL_BF16)
+            caution("%s holds %s, but --as reads it as %s", path, foldcl_dtype_name(held),
+                    foldcl_dtype_name(a->as));
         job->tensors[i].dtype = fits ? a->as : held;
         renamed |= fits;
     }
@@ -114,6 +118,18 @@ static int broadcast(const job_t *job, numbers_t *shape)
     return EXIT_OK;
 }
 
+int job_fail(const job_t *job, const foldcl_error *error)
+{
+    static const char *const variables[] = {"x", "x and y", "x, y and z", "x, y, z and w"};
+    const int last = job->reduction.map_input_count;
+    numbers_t shape;
+    if (!strstr(error->message, "undeclared identifier") || broadcast(job, &shape) != EXIT_OK)
+        return FAILED("%s", error->message);
+    return FAILED("%s\nAn expression reads the files that follow the operator, here as %s (up to "
+                  "x%d), and a position for each of their %d axes, from i0.",
+                  error->message, variables[last < 3 ? last : 3], last, shape.count);
+}
+
 static int read_axes(job_t *job)
 {
     const arguments_t *a = &job->arguments;
@@ -135,7 +151,7 @@ static int read_axes(job_t *job)
     job->reduction.axes = job->axes;
     job->reduction.axis_count = axes ? job->reduction.axis_count : FOLDCL_NO_AXES;
     if (a->segments && job->reduction.axis_count != 1)
-        return USAGE("--segments lie along one axis: name it with --axis");
+        return USAGE("--segments lie along one axis: name it with --axis, and no other");
     if (k && rank && job->reduction.axis_count == 1 && k > shape.item[job->axes[0]])
         return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
                       job->axes[0], shape.item[job->axes[0]]);
@@ -160,7 +176,7 @@ static int type_output(job_t *job, int number, bool fp64)
     if (!dtype) {
         foldcl_error error;
         if (foldcl_output_dtype(job->contexts[0], &job->reduction, number, &dtype, &error))
-            return FAILED("%s", error.message);
+            return job_fail(job, &error);
         dtype = dtype == FOLDCL_F64 && !fp64 ? FOLDCL_F32 : dtype;
     }
     output->values = result;

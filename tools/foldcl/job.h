@@ -45,6 +45,9 @@ typedef struct {
 
 /* Close it even after a failure. */
 int job_open(int argc, char **argv, bool explaining, job_t *job);
+/* Reports the library's error, and gives the exit status. */
+int job_fail(const job_t *job, const foldcl_error *error);
+
 void job_close(job_t *job);
 
 /* The first step of job_open, which needs no data and no device. */

@@ -18,7 +18,7 @@
 #define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
 
 #define REDUCE_OPTIONS                                                                             \
-    "  --axis A[,B...]       as in NumPy, or none; default all axes (topk: the last)\n"            \
+    "  --axis A[,B...]       as in NumPy, or '()'; default all axes (topk: the last)\n"            \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
     "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk,\n"            \

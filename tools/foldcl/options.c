@@ -75,8 +75,13 @@ int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *nu
 int parse_axes(const char *what, const char *text, int rank, uint32_t *axes)
 {
     *axes = 0;
-    if (strcmp(text, "none") == 0 || strcmp(text, "()") == 0)
+    if (strcmp(text, "()") == 0)
         return EXIT_OK;
+    /* NumPy's None means all. */
+    if (strcmp(text, "none") == 0 || strcmp(text, "None") == 0)
+        return USAGE("%s: \"%s\" could mean all axes, which is the default, or no axes, which is "
+                     "written '()'",
+                     what, text);
     numbers_t list;
     TRY(parse_numbers(what, text, -INT64_MAX, &list));
     for (int i = 0; i < list.count; i++) {

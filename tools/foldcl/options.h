@@ -33,7 +33,7 @@ int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *nu
 int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count);
 int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int most, int *count);
 
-/* A bit for each axis of the list, which may be "none" or "()". One that the rank lacks is a
+/* A bit for each axis of the list, which may be "()". One that the rank lacks is a
  * failure, not wrong usage. */
 int parse_axes(const char *what, const char *text, int rank, uint32_t *axes);
 

@@ -103,7 +103,7 @@ static int reduce(job_t *job)
     /* On Windows, a result cannot replace a file that is still mapped. */
     for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
         npy_close(&job->inputs[i]);
-    return status == FOLDCL_OK ? deliver(job) : FAILED("%s", error.message);
+    return status == FOLDCL_OK ? deliver(job) : job_fail(job, &error);
 }
 
 int run_reduce(int argc, char **argv)
@@ -131,7 +131,7 @@ static int explain(job_t *job)
     foldcl_error error;
     foldcl_plan *plan = NULL;
     if (foldcl_plan_create(job->contexts[0], &job->reduction, &plan, &error))
-        return FAILED("%s", error.message);
+        return job_fail(job, &error);
     size_t (*const describe)(const foldcl_plan *, char *, size_t) =
         job->source ? foldcl_plan_source : foldcl_plan_explain;
     const size_t length = describe(plan, NULL, 0);
