@@ -1,6 +1,6 @@
 /* Widens the raw vectors of one input to SRC_VALUE. Fetching and decoding are
  * separate, so that all of a tile's loads are in flight before the first is used. */
-/* Needs: FETCHES_WORDS, SRC_BYTES, SRC_STORAGE, SRC_VALUE, TRANSPOSES, VECTOR. */
+/* Needs: FETCHES_WORDS, SRC_BYTES, SRC_KIND, SRC_STORAGE, SRC_VALUE, TRANSPOSES, VECTOR. */
 
 #undef RAW
 
@@ -47,7 +47,7 @@ INLINE V(SRC_VALUE) FROM(decode)(RAW raw)
     return FROM(decode_one)(raw);
 #else
     V(SRC_VALUE) x = FROM(decode_all)(raw);
-#if IS_REAL(SRC_VALUE) && SRC_BYTES < 4 && !TRANSPOSES /* there it makes slower code */
+#if SRC_KIND == KIND_REAL && SRC_BYTES < 4 && !TRANSPOSES /* there it makes slower code */
     HIDE(V(SRC_VALUE), x)
 #endif
     return x;
