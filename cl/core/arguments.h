@@ -38,8 +38,8 @@ typedef struct {
 /* Where an input lies, or a target that has the shape of the input. PLACES counts both. */
 typedef struct {
     int64_t lowest; /* the view's lowest element, in its buffer; see BASE_OF */
-    int64_t last;        /* the offset of its highest */
-    int64_t origin;      /* the offset at coordinate 0 of every axis */
+    int64_t last;   /* the offset of its highest */
+    int64_t origin; /* the offset at coordinate 0 of every axis */
     int64_t kept_stride[INLINE_AXES], reduced_stride[INLINE_AXES];
     int64_t run_stride, column_stride;
 } source_t;

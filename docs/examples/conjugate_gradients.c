@@ -41,6 +41,51 @@ static foldcl_plan *new_plan(foldcl_reduction reduction)
     return plan;
 }
 
+static foldcl_plan *multiply, *dot, *move, *turn;
+
+static void make_plans(void)
+{
+    const foldcl_output to_vector = {.op = FOLDCL_SUM, .values = vector},
+                        to_scalar = {.op = FOLDCL_SUM, .values = scalar};
+    multiply = new_plan((foldcl_reduction){.input = matrix,
+                                           .map = "x * y",
+                                           .map_inputs = &vector,
+                                           .map_input_count = 1,
+                                           .axes = (int[]){1},
+                                           .axis_count = 1,
+                                           .outputs = &to_vector,
+                                           .output_count = 1});
+    dot = new_plan((foldcl_reduction){.input = vector,
+                                      .map = "x * y",
+                                      .map_inputs = &vector,
+                                      .map_input_count = 1,
+                                      .outputs = &to_scalar,
+                                      .output_count = 1});
+    /* u + alpha p and r - alpha A p, from one read. Once r is 0, so is alpha. */
+    const foldcl_output moved[] = {
+        {.op = FOLDCL_SUM, .of = "x0 + ratio(x4, x5) * x1", .values = vector},
+        {.op = FOLDCL_SUM, .of = "x2 - ratio(x4, x5) * x3", .values = vector},
+    };
+    const char *helpers = "float ratio(float a, float b) { return b > 0 ? a / b : 0; }";
+    move = new_plan(
+        (foldcl_reduction){.input = vector,
+                           .map_inputs = (foldcl_tensor[]){vector, vector, vector, scalar, scalar},
+                           .map_input_count = 5,
+                           .helpers = helpers,
+                           .axis_count = FOLDCL_NO_AXES,
+                           .outputs = moved,
+                           .output_count = 2});
+    /* r + beta p */
+    turn = new_plan((foldcl_reduction){.input = vector,
+                                       .map = "x + ratio(z, w) * y",
+                                       .map_inputs = (foldcl_tensor[]){vector, scalar, scalar},
+                                       .map_input_count = 3,
+                                       .helpers = helpers,
+                                       .axis_count = FOLDCL_NO_AXES,
+                                       .outputs = &to_vector,
+                                       .output_count = 1});
+}
+
 /* The context's queue keeps the steps in order. Unused buffers are NULL. */
 static void enqueue(foldcl_plan *plan, const cl_mem inputs[6], const cl_mem results[2])
 {
@@ -76,47 +121,7 @@ int main(void)
         rr[i] = new_buffer(&zero, 1);
     }
 
-    const foldcl_output to_vector = {.op = FOLDCL_SUM, .values = vector},
-                        to_scalar = {.op = FOLDCL_SUM, .values = scalar};
-    foldcl_plan *multiply = new_plan((foldcl_reduction){.input = matrix,
-                                                        .map = "x * y",
-                                                        .map_inputs = &vector,
-                                                        .map_input_count = 1,
-                                                        .axes = (int[]){1},
-                                                        .axis_count = 1,
-                                                        .outputs = &to_vector,
-                                                        .output_count = 1});
-    foldcl_plan *dot = new_plan((foldcl_reduction){.input = vector,
-                                                   .map = "x * y",
-                                                   .map_inputs = &vector,
-                                                   .map_input_count = 1,
-                                                   .outputs = &to_scalar,
-                                                   .output_count = 1});
-    /* u + alpha p and r - alpha A p, from one read. Once r is 0, so is alpha. */
-    const foldcl_output moved[] = {
-        {.op = FOLDCL_SUM, .of = "x0 + ratio(x4, x5) * x1", .values = vector},
-        {.op = FOLDCL_SUM, .of = "x2 - ratio(x4, x5) * x3", .values = vector},
-    };
-    const char *helpers = "float ratio(float a, float b) { return b > 0 ? a / b : 0; }";
-    foldcl_plan *move = new_plan(
-        (foldcl_reduction){.input = vector,
-                           .map_inputs = (foldcl_tensor[]){vector, vector, vector, scalar, scalar},
-                           .map_input_count = 5,
-                           .helpers = helpers,
-                           .axis_count = FOLDCL_NO_AXES,
-                           .outputs = moved,
-                           .output_count = 2});
-    /* r + beta p */
-    foldcl_plan *turn =
-        new_plan((foldcl_reduction){.input = vector,
-                                    .map = "x + ratio(z, w) * y",
-                                    .map_inputs = (foldcl_tensor[]){vector, scalar, scalar},
-                                    .map_input_count = 3,
-                                    .helpers = helpers,
-                                    .axis_count = FOLDCL_NO_AXES,
-                                    .outputs = &to_vector,
-                                    .output_count = 1});
-
+    make_plans();
     enqueue(dot, (cl_mem[6]){r[0], r[0]}, (cl_mem[2]){rr[0]});
     for (int step = 0; step < STEPS; step++) {
         const int now = step % 2, next = !now;

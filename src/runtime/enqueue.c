@@ -249,9 +249,12 @@ static foldcl_status enqueue_request(foldcl_plan *plan, const fcl_request *reque
     TRY(check_submit(plan->context, submit, &chain, error));
     TRY(fcl_check_buffers(plan->context->cl, request, call->bindings, submit->scratch, &placement,
                           error));
-    TRY(plan->general ? fcl_take_sized(plan, request, call->bindings, &placement, sized, error)
-                      : fcl_plan_variant(plan, call->bindings, &placement, &chain.variant, error));
-    chain.variant = *sized ? &(*sized)->variant : chain.variant;
+    if (plan->general) {
+        TRY(fcl_take_sized(plan, request, call->bindings, &placement, sized, error));
+        chain.variant = &(*sized)->variant;
+    } else {
+        TRY(fcl_plan_variant(plan, call->bindings, &placement, &chain.variant, error));
+    }
     chain.arguments.loose_targets = placement.loose_targets;
     const size_t needed = (size_t)chain.variant->schedule.scratch_bytes;
     if (submit->scratch && placement.scratch_size < needed)

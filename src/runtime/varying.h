@@ -28,7 +28,7 @@ typedef struct fcl_sized {
  * NULL. */
 foldcl_status fcl_take_sized(foldcl_plan *plan, const fcl_request *request,
                              const foldcl_binding *inputs, const fcl_placement *placement,
-                             fcl_sized **sized, foldcl_error *error);
+                             fcl_sized **taken, foldcl_error *error);
 void fcl_return_sized(foldcl_plan *plan, fcl_sized *sized);
 
 #endif

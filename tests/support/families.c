@@ -225,7 +225,8 @@ static void add_masks(list_t *l)
     add(l, "a mask, positions, and maps for each output", "ops/size.cl read/position.cl", t, lean);
     t = with(matrix(FOLDCL_F16, 801, 21, ALONG_ROWS), {FOLDCL_MAX});
     t.where = MASK_CAUSAL;
-    /* The input then ends with a word. Oclgrind would take all of a half-staged one as undefined. */
+    /* The input then ends with a word. Oclgrind would take all of a half-staged one as undefined.
+     */
     t.padding = 3;
     add(l, "staged rows with positions", "read/staged.cl IS_POSITION=1", t, any)->staged = true;
     t = with(matrix(FOLDCL_F32, 3, 601, ALONG_ROWS), {FOLDCL_TOPK, .k = 5, .last_index = true});
@@ -243,8 +244,7 @@ static void add_types(list_t *l)
         lean);
     t = with(matrix(FOLDCL_F8E4M3, 3, 301, ALONG_ROWS), {FOLDCL_SUM}, {FOLDCL_MAX, FOLDCL_F8E5M2});
     t.data = DATA_SPECIAL;
-    add(l, "8-bit floats", "core/formats/float8.cl", t,
-        (foldcl_choices){.vector = 4, .unroll = 2});
+    add(l, "8-bit floats", "core/formats/float8.cl", t, (foldcl_choices){.vector = 4, .unroll = 2});
 }
 
 const family_t *families(void)

@@ -101,8 +101,8 @@ static uint8_t to_float8(foldcl_dtype dtype, double x)
     const double size = fmin(fabs(x), f.saturates_at);
     const int exponent = size < ldexp(1, f.least_exponent) ? f.least_exponent : ilogb(size);
     const unsigned digits = (unsigned)rint(ldexp(size, f.precision - 1 - exponent));
-    return (uint8_t)(sign |
-                     (((unsigned)(exponent - f.least_exponent) << (f.precision - 1)) + digits));
+    const unsigned below = (unsigned)ldexp(exponent - f.least_exponent, f.precision - 1);
+    return (uint8_t)(sign | (below + digits));
 }
 
 number_t number_of_bits(uint64_t bits, bool has_sign)

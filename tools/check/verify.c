@@ -153,7 +153,7 @@ static bool find_answers(const check_t *c, int64_t number, int64_t *at, int64_t 
     answers[ranks] = (answer_t){.index = 0};
     if (is_complex(c->element)) {
         reference_complex(&sifted.slice, c->output, sifted.room, answers);
-        if (c->indices)
+        if (c->indices && sifted.indices)
             allow_near_tie(c, &sifted, *at, answers);
     }
     for (answer_t *a = answers; sifted.indices && c->indices && a < answers + ranks; a++)
@@ -189,7 +189,7 @@ static void check_slice(check_t *c, int64_t number, answer_t *answers)
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
-    answer_t *answers = malloc((size_t)(2 * c->output->k + 2) * sizeof *answers);
+    answer_t *answers = calloc((size_t)(2 * c->output->k + 2), sizeof *answers);
     for (int64_t i = begin; i < end && !atomic_load(&c->failed); i++)
         check_slice(c, c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1),
                     answers);
