@@ -19,24 +19,31 @@ INLINE state_t identity(void)
     return one;
 }
 
-/* The larger part becomes less than 4, and at least 1 unless it was denormal. */
-INLINE state_t PER_SLOT(split)(real_w real, real_w imaginary)
+/* Takes out a power of two, and gives its exponent. The larger part becomes less than 4, and at least
+ * 1 unless it was denormal. */
+INLINE W(long) PER_SLOT(split)(real_w *real, real_w *imaginary)
 {
-    const W(int) larger = max(PER_SLOT(exponent_of)(real), PER_SLOT(exponent_of)(imaginary));
+    const W(int) larger = max(PER_SLOT(exponent_of)(*real), PER_SLOT(exponent_of)(*imaginary));
     const W(int) exponent = larger == NO_EXPONENT ? (W(int))0 : min(larger, BIAS(REAL) - 1);
     const real_w scale = POWER(REAL, -exponent);
-    state_t s = identity();
-    s.real = real * scale;
-    s.imaginary = imaginary * scale;
-    s.exponent = CONVERT(W(long), exponent);
-    return s;
+    *real *= scale;
+    *imaginary *= scale;
+    return CONVERT(W(long), exponent);
+}
+
+/* In place, since Mesa 25 loses stores to a struct that an unrolled loop copies. */
+INLINE void PER_SLOT(multiply)(state_t *s, real_w x, real_w y, W(long) exponent)
+{
+    real_w real = s->real * x - s->imaginary * y, imaginary = s->real * y + s->imaginary * x;
+    s->exponent += exponent + PER_SLOT(split)(&real, &imaginary);
+    s->real = real;
+    s->imaginary = imaginary;
 }
 
 INLINE state_t merge(state_t a, state_t b)
 {
-    state_t product = PER_SLOT(split)(a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real);
-    product.exponent += a.exponent + b.exponent;
-    return product;
+    PER_SLOT(multiply)(&a, b.real, b.imaginary, b.exponent);
+    return a;
 }
 
 INLINE void take(state_t *s, const block_t *b)
@@ -49,7 +56,9 @@ INLINE void take(state_t *s, const block_t *b)
                 x.at[c] = real.at[row * COLUMNS + c % COLUMNS];
                 y.at[c] = imaginary.at[row * COLUMNS + c % COLUMNS];
             }
-            *s = merge(*s, PER_SLOT(split)(x.all, y.all));
+            real_w re = x.all, im = y.all;
+            const W(long) exponent = PER_SLOT(split)(&re, &im);
+            PER_SLOT(multiply)(s, re, im, exponent);
         }
     }
 }
