@@ -66,21 +66,24 @@ add_test_setup('usual', exclude_suites: ['huge', 'compilers', 'install', 'system
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'host/dlpack': 'host'}
 endif
+# Run whole, this would leave a core idle where the compiler is slow.
+halves = {'property': {'property': ['*own_plans'], 'property_gpu': ['*gpu_plans']}}
 priority = 100
 foreach path, suite : suites
   folder = path.split('/')[0]
   name = path.split('/')[1]
   priority = priority - 1
-  test(name,
-    executable('test_' + name, folder / 'test_' + name + '.c',
-      kernel_sources,
-      name in shimmed ? 'support/shim.c' : [],
-      link_args: [name in shimmed ? wraps : [], name == 'families' ? watches : []],
-      c_args: '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
-      include_directories: [private_include, 'support'],
-      link_with: support,
-      dependencies: [foldcl_static_dep, check_dep, cmocka]),
-    suite: suite, priority: priority, timeout: 1800)
+  runner = executable('test_' + name, folder / 'test_' + name + '.c',
+    kernel_sources,
+    name in shimmed ? 'support/shim.c' : [],
+    link_args: [name in shimmed ? wraps : [], name == 'families' ? watches : []],
+    c_args: '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
+    include_directories: [private_include, 'support'],
+    link_with: support,
+    dependencies: [foldcl_static_dep, check_dep, cmocka])
+  foreach part, arguments : halves.get(name, {name: []})
+    test(part, runner, args: arguments, suite: suite, priority: priority, timeout: 1800)
+  endforeach
 endforeach
 
 # For tools/registers.py.

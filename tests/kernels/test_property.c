@@ -68,8 +68,10 @@ static void the_whole_range_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
-int main(void)
+/* An argument is a pattern for the names of the tests to run. */
+int main(int argc, char **argv)
 {
+    cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_the_devices_own_plans),
         cmocka_unit_test(with_gpu_plans),
