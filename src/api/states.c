@@ -131,8 +131,7 @@ foldcl_status foldcl_state_finish(foldcl_state *state, const foldcl_reduction *r
     TRY(accept_part(state, reduction, &part.request, error));
     for (int s = 0; s < request->slot_count && request->outputs > 0; s++) {
         const fcl_operator *op = fcl_operator_of(request->slots[s].op);
-        const bool may_be_empty = request->where && request->family->result == RESULT_ONE;
-        if (op->selects && !may_be_empty && state->length < request->per_slice)
+        if (op->selects && !fcl_selects_from_empty(request) && state->length < request->per_slice)
             return INVALID(
                 error, "%s has no answer yet: the state has taken in %" PRId64 " elements a slice",
                 op->name, state->length);

@@ -90,7 +90,8 @@ static foldcl_status read_parameters(const foldcl_reduction *reduction, fcl_requ
         if (fcl_is_one_of(name, keywords))
             return INVALID(error, "parameters[%d].name is \"%s\", which is a keyword of OpenCL C",
                            i, name);
-        bool taken = !name[1] && memchr("xyzw", *name, (size_t)min64(request->input_count, 4));
+        bool taken = !name[1] &&
+                     memchr("xyzw", *name, (size_t)min64(request->input_count, FOLDCL_MAX_INPUTS));
         for (int other = 0; other < i; other++)
             taken |= strcmp(name, request->parameter_names[other]) == 0;
         if (taken)

@@ -74,6 +74,13 @@ static inline foldcl_dtype fcl_element(const fcl_request *request)
     return request->slots[0].element;
 }
 
+/* Whether min, max and the like have a stated result for a slice of no elements. */
+static inline bool fcl_selects_from_empty(const fcl_request *request)
+{
+    return request->family->selects_from_empty ||
+           (request->where && request->family->result == RESULT_ONE);
+}
+
 /* Whether a tensor has elements in memory. */
 static inline bool fcl_has_memory(const fcl_view *view)
 {

@@ -38,9 +38,8 @@ static void close_up(const fcl_request *request, fcl_view *view)
 /* Operators that select need as many elements as they have results. */
 static foldcl_status check_length(const fcl_request *request, foldcl_error *error)
 {
-    const bool may_be_empty = request->family->selects_from_empty ||
-                              (request->where && request->family->result == RESULT_ONE);
-    if (may_be_empty || request->length >= request->per_slice || request->outputs == 0)
+    if (fcl_selects_from_empty(request) || request->length >= request->per_slice ||
+        request->outputs == 0)
         return FOLDCL_OK;
     for (int s = 0; s < request->slot_count; s++)
         if (fcl_operator_of(request->slots[s].op)->selects)
