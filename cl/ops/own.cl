@@ -1,8 +1,8 @@
 /* The caller's own operator. Its functions take one element and one state, so
  * here each output has a separate state. */
-/* Needs: COLUMNS, FILLS_PADDING, INDEX, INDICES_TARGET, MASKS, ON_CPU, OWN_BYTES,
- * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE,
- * VALUES_TARGET, VECTOR, WIDTH. */
+/* Needs: COLUMNS, FILLS_PADDING, GIVES_VALUES, INDEX, INDICES_TARGET, MASKS, ON_CPU, OWN_BYTES,
+ * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE, VECTOR,
+ * WIDTH. */
 
 #define RESULT OWN_RESULT
 #define CALLER(name) CAT(CAT(foldcl_own, SLOT), _##name)
@@ -130,7 +130,7 @@ INLINE state_t merge(state_t a, state_t b)
     return a;
 }
 
-#ifdef VALUES_TARGET
+#if GIVES_VALUES
 INLINE W(RESULT) finish(state_t s, long length)
 {
     COMPONENTS_W(RESULT) result = {0};

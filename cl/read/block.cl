@@ -2,15 +2,21 @@
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
  * a mask, called an edge. In a stage, an edge may have several vectors. */
-/* Needs: EACH_ARRAY, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, UNROLL, WHOLE_SLICES. */
+/* Needs: APPLIES, EACH_ARRAY, EACH_INPUT, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, UNROLL,
+ * WHOLE_SLICES. */
 
 /* A channel is the values that some operators take in: the elements, or those of one map on read.
  * Each has an array, or if it is complex two. The first channel's is x. VALUES and IMAGINARIES name
  * those of the present operator. */
 #define DECLARE_ARRAY(type, name) V(type) name[UNROLL];
 
+#define DECLARE_INPUT(i) vector_##i input##i[UNROLL];
+
 typedef struct {
     EACH_ARRAY(DECLARE_ARRAY)
+#if APPLIES
+    EACH_INPUT(DECLARE_INPUT) /* as they were before any map */
+#endif
 #if MASKS
     V(int) chosen[UNROLL]; /* the components that are present, and that the caller's mask lets in */
 #endif

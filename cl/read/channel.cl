@@ -1,7 +1,7 @@
 /* Makes the same vector of every input into one of a channel's values, through its map if it has
  * one. The map never sees an element that the mask leaves out. It is compiled for each channel. */
-/* Needs: CHANNEL, CHANNEL_MAPS, COLUMNS, EACH_INPUT, IMAGINARIES, PARAMETER_VALUES, ROWS, VALUE,
- * VALUES. */
+/* Needs: CHANNEL, CHANNEL_CONVERTS, CHANNEL_MAPS, COLUMNS, EACH_INPUT, IMAGINARIES,
+ * PARAMETER_VALUES, ROWS, VALUE, VALUES. */
 
 #undef PAIR
 #ifdef IMAGINARIES
@@ -43,6 +43,8 @@ INLINE void CAT(put_channel_, CHANNEL)(EACH_INPUT(VECTOR_PARAMETER) block_t *b, 
 #elif defined(IMAGINARIES)
     b->VALUES[v] = x0.even;
     b->IMAGINARIES[v] = x0.odd;
+#elif CHANNEL_CONVERTS
+    b->VALUES[v] = CONVERT(V(VALUE), x0);
 #else
     b->VALUES[v] = x0;
 #endif

@@ -1,6 +1,8 @@
 /* Exchange through local memory, which every device has. */
 /* Needs: no defines. */
 
+#define SHUFFLES 0
+
 INLINE uint item_number(void) { return get_local_id(0); }
 INLINE uint subgroup_width(const grid_t *grid) { return grid->subgroup_width; }
 

@@ -4,6 +4,7 @@
 #define SHUFFLE_NONE 0
 #define SHUFFLE_KHR 1
 #define SHUFFLE_INTEL 2
+#define SHUFFLES (SHUFFLE != SHUFFLE_NONE)
 
 #ifdef cl_khr_subgroups
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
@@ -21,6 +22,12 @@ INLINE uint subgroup_width(const grid_t *grid)
     return popcount(width) == 1 ? width : 1;
 }
 
+#if SHUFFLE == SHUFFLE_KHR
+#define shuffled sub_group_shuffle_xor
+#elif SHUFFLE == SHUFFLE_INTEL
+#define shuffled intel_sub_group_shuffle_xor
+#endif
+
 INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
 #if SHUFFLE == SHUFFLE_NONE
@@ -30,11 +37,7 @@ INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local 
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
 #else
     words_t x = {*state};
-#if SHUFFLE == SHUFFLE_KHR
-    EACH_WORD(x.word[w] = sub_group_shuffle_xor(x.word[w], distance));
-#else
-    EACH_WORD(x.word[w] = intel_sub_group_shuffle_xor(x.word[w], distance));
-#endif
+    EACH_WORD(x.word[w] = shuffled(x.word[w], distance));
     *other = x.state;
 #endif
 }

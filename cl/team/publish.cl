@@ -3,7 +3,8 @@
  *   item_number()      numbers a group's work-items, subgroup by subgroup
  *   subgroup_width()   a power of two
  *   exchange()         gets the state of the item whose number differs by `distance`,
- *                      a power of two below the width. The whole group calls it. */
+ *                      a power of two below the width. The whole group calls it.
+ *   shuffled()         if it sets SHUFFLES: does the same for one word, with no local memory */
 /* Needs: ON_CPU. */
 
 #define STATE_WORDS ((int)sizeof(fold_t) / 4)

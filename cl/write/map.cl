@@ -7,6 +7,7 @@
 #undef OUT_COUNT
 #undef PICK_OUT
 #undef COMPONENTS_OUT
+#undef ENCODES_PAIRS
 #if FULL_SIZE
 #define OUT V
 #define OUT_COUNT (ROWS * COLUMNS)

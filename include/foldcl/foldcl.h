@@ -57,6 +57,9 @@ extern "C" {
 #define FOLDCL_MAX_INPUTS 4
 #define FOLDCL_MAX_PARAMETERS 8
 
+/* An eps that is 0, since a zero field means the default. */
+#define FOLDCL_NO_EPS (-1.0)
+
 /* An axis_count that reduces no axis, so that each element is a slice. */
 #define FOLDCL_NO_AXES (-0x7fffffff)
 
@@ -153,9 +156,20 @@ typedef enum foldcl_op {
     FOLDCL_SIZE /* how many elements take part */
 } foldcl_op;
 
+/* What a foldcl_apply can compute by name. Their numbers are apart from the operators'. */
+typedef enum foldcl_form {
+    FOLDCL_FORM_NONE = 0,
+    FOLDCL_SOFTMAX = 256,
+    FOLDCL_LOG_SOFTMAX,
+    FOLDCL_LAYER_NORM, /* (x - mean) / sqrt(var + eps) * weight + bias */
+    FOLDCL_RMS_NORM,   /* x / sqrt(mean(x * x) + eps) * weight */
+    FOLDCL_NORMALIZE   /* x / max(norm2, eps) */
+} foldcl_form;
+
 FOLDCL_API const char *foldcl_dtype_name(foldcl_dtype dtype); /* "f32" */
 FOLDCL_API size_t foldcl_dtype_size(foldcl_dtype dtype);      /* bytes; 0 if unknown */
 FOLDCL_API const char *foldcl_op_name(foldcl_op op);          /* "argmax" */
+FOLDCL_API const char *foldcl_form_name(foldcl_form form);    /* "softmax" */
 
 /* The type that NumPy gives the values of `op`; f32 for bf16 and the 8-bit floats.
  * FOLDCL_DTYPE_NONE if `op` does not take that input. */
@@ -360,6 +374,27 @@ typedef struct foldcl_stream {
     void (*release_pages)(void *user);
 } foldcl_stream;
 
+/* Has a reduction write a result for each element. Set either `form` or `then`. */
+typedef struct foldcl_apply {
+    /* Of the input, or of the map's values. The reduction then has no outputs. An element that
+     * the mask leaves out gives 0, or -inf in log_softmax. */
+    foldcl_form form;
+    bool skip_nan; /* for a form: NaN stays NaN, but takes no part in the other results */
+    uint8_t reserved_bytes[3];
+
+    /* An expression over a map's variables and r0, r1 and so on, which are the values of the
+     * reduction's outputs for the element's slice. Those outputs need no tensors. */
+    const char *then;
+
+    /* Of the input's shape and any type. It may be the very elements of an input. */
+    foldcl_tensor result;
+
+    /* Optional, and broadcast to the input's shape. They count towards FOLDCL_INPUT_LIMIT. */
+    foldcl_tensor weight, bias;
+    double eps; /* 0: 1e-5, or 1e-12 for normalize; or FOLDCL_NO_EPS. A new value builds anew. */
+    uint64_t reserved[6];
+} foldcl_apply;
+
 /* All outputs come from one read of the input. Top-k must be the only one. */
 typedef struct foldcl_reduction {
     foldcl_tensor input;
@@ -368,8 +403,9 @@ typedef struct foldcl_reduction {
     int output_count;
     const foldcl_output *outputs;
     foldcl_choices choices;
-    uint64_t reserved[6];
-    uint8_t reserved_bytes[15 - sizeof(void *)];
+    uint64_t reserved[5];
+    const foldcl_apply *apply; /* NULL: only the outputs are written. Not for top-k or states. */
+    uint8_t reserved_bytes[23 - 2 * sizeof(void *)];
 
     /* For foldcl_plan_create: the shape is the longest, and each enqueue may give a shorter. */
     bool variable_shape;
@@ -435,13 +471,15 @@ typedef struct foldcl_output_binding {
     foldcl_binding values, indices;
 } foldcl_output_binding;
 
+typedef struct foldcl_apply_binding {
+    foldcl_binding result, weight, bias;
+} foldcl_apply_binding;
+
 typedef struct foldcl_bindings {
     foldcl_binding input;
-    const foldcl_output_binding *outputs; /* one for each of the plan's outputs */
-    uint64_t reserved[3];
-#if UINTPTR_MAX == UINT32_MAX
-    uint32_t reserved_half;
-#endif
+    const foldcl_output_binding *outputs; /* one for each of the plan's, unless none is stored */
+    uint64_t reserved[4 - 2 * sizeof(void *) / 8];
+    const foldcl_apply_binding *apply; /* if the plan has an apply */
     /* For a plan of variable_shape: the size of each axis this time; NULL: the longest. A tensor
      * keeps the strides that the plan was given, or if those were NULL is row-major in this. */
     const int64_t *shape;

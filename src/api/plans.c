@@ -56,33 +56,56 @@ size_t foldcl_plan_scratch_size(const foldcl_plan *plan)
     return plan ? plan->scratch_size : 0;
 }
 
+static foldcl_status check_bindings(const fcl_request *request, const foldcl_bindings *bindings,
+                                    foldcl_error *error)
+{
+    const bool applies = request->family->applies;
+    if (!bindings->outputs && request->target_count > applies)
+        return INVALID(error, "bindings->outputs is NULL");
+    TRY(CHECK_RESERVED(bindings, "bindings", error));
+    if (request->named_count > 1 && !bindings->map_inputs)
+        return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
+                       request->named_count - 1);
+    if (applies != (bindings->apply != NULL))
+        return INVALID(error, "bindings->apply is %s, but the plan has %s apply",
+                       applies ? "NULL" : "set", applies ? "an" : "no");
+    return FOLDCL_OK;
+}
+
+static foldcl_binding binding_of(const foldcl_bindings *bindings, const fcl_view *view)
+{
+    switch (view->role) {
+    case ROLE_INPUT:
+        return view->number == 0               ? bindings->input
+               : view->number == WEIGHT_NUMBER ? bindings->apply->weight
+               : view->number == BIAS_NUMBER   ? bindings->apply->bias
+                                               : bindings->map_inputs[view->number - 1];
+    case ROLE_AUX:
+        return view->aux->binding(bindings);
+    case ROLE_APPLIED:
+        return bindings->apply->result;
+    case ROLE_VALUES:
+        return bindings->outputs[view->number].values;
+    case ROLE_INDICES:
+        return bindings->outputs[view->number].indices;
+    default:
+        return (foldcl_binding){NULL};
+    }
+}
+
 foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bindings,
                                   const foldcl_submit *submit, foldcl_error *error)
 {
-    if (!plan || !bindings || !bindings->outputs)
-        return INVALID(error, "%s is NULL",
-                       !plan       ? "the plan"
-                       : !bindings ? "bindings"
-                                   : "bindings->outputs");
-    TRY(CHECK_RESERVED(bindings, "bindings", error));
+    if (!plan || !bindings)
+        return INVALID(error, "%s is NULL", plan ? "bindings" : "the plan");
     const fcl_request *request = &plan->request;
-    if (request->given_count > 1 && !bindings->map_inputs)
-        return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
-                       request->given_count - 1);
+    TRY(check_bindings(request, bindings, error));
     if (bindings->shape && !plan->general)
         return INVALID(error,
                        "bindings->shape is set, but the plan was made without variable_shape");
     fcl_call call = {.shape = bindings->shape};
-    for (int t = 0; t < fcl_tensor_count(request); t++) {
-        const fcl_view *view = &request->views[t];
-        if (view->role == ROLE_POSITION)
-            continue;
-        call.bindings[t] = t == 0                      ? bindings->input
-                           : view->role == ROLE_INPUT  ? bindings->map_inputs[t - 1]
-                           : view->role == ROLE_AUX    ? view->aux->binding(bindings)
-                           : view->role == ROLE_VALUES ? bindings->outputs[view->number].values
-                                                       : bindings->outputs[view->number].indices;
-    }
+    for (int t = 0; t < fcl_tensor_count(request); t++)
+        call.bindings[t] = binding_of(bindings, &request->views[t]);
     memcpy(call.parameters, bindings->parameters ? bindings->parameters : plan->parameters,
            (size_t)request->parameter_count * sizeof(foldcl_scalar));
     return fcl_enqueue(plan, &call, submit, error);

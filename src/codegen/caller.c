@@ -76,17 +76,34 @@ static void declare_parameters(const fcl_names *helpers, fcl_text *text)
                 text);
 }
 
+/* Gives a value one more name, unless the caller has taken that or never uses it. */
+static void alias(const fcl_names *helpers, foldcl_dtype dtype, char letter, int number,
+                  const char *value, fcl_text *text)
+{
+    char name[16], hidden[24];
+    snprintf(name, sizeof name, "%c%d", letter, number);
+    snprintf(hidden, sizeof hidden, "foldcl_%s", name);
+    if (!fcl_is_mentioned(helpers->request, name) || fcl_is_callers(helpers->request, name))
+        return;
+    fcl_text_printf(text, " const %s %s = ", variable_type(dtype), name);
+    fcl_add_code(helpers, value ? value : hidden, text);
+    fcl_text_add(text, ";");
+}
+
 /* Opens a function that evaluates an expression over the inputs. Those after the fourth have only
- * their numbered names, which the caller's own names hide. */
-static void open_function(const fcl_names *helpers, bool constant, fcl_text *text)
+ * their numbered names, and a weight or a bias has none. With `fed`, the types of the slots'
+ * values, it takes those too. */
+static void open_function(const fcl_names *helpers, bool constant, const foldcl_dtype *fed,
+                          fcl_text *text)
 {
     static const char *const letters[FOLDCL_MAX_INPUTS] = {"x", "y", "z", "w"};
     const fcl_request *request = helpers->request;
+    const int lettered = (int)min64(request->named_count, FOLDCL_MAX_INPUTS);
     fcl_text_add(text, "(int foldcl_unused");
     for (int i = 0; i < request->given_count; i++) {
         fcl_text_printf(text, ", %s%s ", constant ? "const " : "",
                         variable_type(request->views[i].dtype));
-        if (i < FOLDCL_MAX_INPUTS)
+        if (i < lettered)
             fcl_add_code(helpers, letters[i], text);
         else
             fcl_text_printf(text, "foldcl_x%d", i);
@@ -94,18 +111,22 @@ static void open_function(const fcl_names *helpers, bool constant, fcl_text *tex
     for (int axis = 0; axis < FOLDCL_MAX_RANK; axis++)
         if (request->positions >> axis & 1U)
             fcl_text_printf(text, ", const long i%d", axis);
+    for (int s = 0; fed && s < request->slot_count; s++)
+        fcl_text_printf(text, ", %s foldcl_r%d", variable_type(fed[s]), s);
     declare_parameters(helpers, text);
     fcl_text_add(text, ") {");
-    for (int i = 0; i < request->given_count; i++) {
-        char name[16], hidden[24];
-        snprintf(name, sizeof name, "x%d", i);
-        snprintf(hidden, sizeof hidden, "foldcl_x%d", i);
-        if (!fcl_is_mentioned(request, name) || fcl_is_callers(request, name))
-            continue;
-        fcl_text_printf(text, " const %s %s = ", variable_type(request->views[i].dtype), name);
-        fcl_add_code(helpers, i < FOLDCL_MAX_INPUTS ? letters[i] : hidden, text);
-        fcl_text_add(text, ";");
-    }
+    for (int i = 0; i < request->named_count; i++)
+        alias(helpers, request->views[i].dtype, 'x', i, i < lettered ? letters[i] : NULL, text);
+    for (int s = 0; fed && s < request->slot_count; s++)
+        alias(helpers, fed[s], 'r', s, NULL, text);
+}
+
+static void open_then(const fcl_names *helpers, const fcl_traits *traits, fcl_text *text)
+{
+    foldcl_dtype fed[FOLDCL_MAX_RESULTS] = {0};
+    for (int s = 0; s < helpers->request->slot_count; s++)
+        fed[s] = fcl_fed_type(helpers->request, s, traits);
+    open_function(helpers, false, fed, text);
 }
 
 /* Ends a function by returning an expression as a type. A cast that fails is the field's fault. */
@@ -130,7 +151,7 @@ static void write_map(const fcl_names *helpers, int slot, fcl_text *text)
     fcl_text_printf(text, "%s foldcl_read_%d",
                     fcl_is_complex(dtype) ? variable_type(dtype) : fcl_dtype_of(dtype)->value,
                     slot);
-    open_function(helpers, false, text);
+    open_function(helpers, false, NULL, text);
     return_as(dtype, helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
 }
 
@@ -138,19 +159,34 @@ static void write_map(const fcl_names *helpers, int slot, fcl_text *text)
 static void write_mask(const fcl_names *helpers, fcl_text *text)
 {
     fcl_text_add(text, "int foldcl_where");
-    open_function(helpers, true, text);
+    open_function(helpers, true, NULL, text);
     return_as(FOLDCL_BOOL, helpers, helpers->request->where, "where", -1, text);
+}
+
+static void write_then(const fcl_names *helpers, const fcl_traits *traits, fcl_text *text)
+{
+    const fcl_request *request = helpers->request;
+    fcl_text_printf(text, "%s foldcl_then", variable_type(request->then_dtype));
+    open_then(helpers, traits, text);
+    return_as(request->then_dtype, helpers, request->then, "then", -1, text);
 }
 
 /* Only inside a function may an expression have literals of vectors and structs that are not
  * constant. core/probe.cl ends this one. */
-static void write_map_type(const fcl_names *helpers, int slot, fcl_text *text)
+static void write_type(const fcl_names *helpers, int slot, fcl_topic topic,
+                       const fcl_traits *traits, fcl_text *text)
 {
     const fcl_slot *s = &helpers->request->slots[slot];
     fcl_text_add(text, "void foldcl_probe");
-    open_function(helpers, false, text);
+    if (topic == ABOUT_THEN)
+        open_then(helpers, traits, text);
+    else
+        open_function(helpers, false, NULL, text);
     fcl_text_add(text, " typedef __typeof__(0 + (\n");
-    quote(helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
+    if (topic == ABOUT_THEN)
+        quote(helpers, helpers->request->then, "then", -1, text);
+    else
+        quote(helpers, s->of, s->has_of ? "of" : "map", s->has_of ? slot : -1, text);
     fcl_text_add(text, ")) foldcl_map_t;\n");
 }
 
@@ -211,25 +247,28 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
         if (request->slots[s].own)
             write_own(&helpers, s, text);
     }
+    if (request->then)
+        write_then(&helpers, traits, text);
     end(traits, text);
     fcl_close_names(&helpers, text);
 }
 
-void fcl_write_probe(const fcl_request *request, int slot, bool of_own, const fcl_traits *traits,
+void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic, const fcl_traits *traits,
                      fcl_text *text)
 {
+    const bool of_own = topic >= ABOUT_OWN;
     fcl_names helpers;
     begin(request, traits, &helpers, text);
     if (of_own)
         write_own(&helpers, slot, text);
     end(traits, text);
     if (!of_own)
-        write_map_type(&helpers, slot, text);
+        write_type(&helpers, slot, topic, traits, text);
     fcl_close_names(&helpers, text);
     fcl_text_printf(text, "#define PROBES_OPERATOR %d\n", of_own);
     if (of_own)
         fcl_text_printf(text,
                         "#define OWN(name) foldcl_own%d_##name\n#define GIVES_VALUES %d\n#define "
                         "GIVES_INDICES %d\n",
-                        slot, request->slots[slot].values >= 0, request->slots[slot].indexed);
+                        slot, fcl_gives_values(&request->slots[slot]), request->slots[slot].indexed);
 }

@@ -48,7 +48,7 @@ static bool is_offered(const fcl_request *request, const char *name)
 
 void fcl_write_complex(const fcl_request *request, const fcl_traits *traits, fcl_text *text)
 {
-    bool needed = false;
+    bool needed = request->then && fcl_is_complex(request->then_dtype);
     for (const fcl_slot *slot = request->slots; slot < request->slots + request->slot_count; slot++)
         needed |= fcl_is_complex(slot->element) || fcl_is_complex(slot->dtype);
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -1,6 +1,5 @@
 #include "codegen/specialise.h"
 
-#include "codegen/caller.h"
 #include "kernel_sources.h"
 #include "plan/outline.h"
 
@@ -66,11 +65,11 @@ void fcl_specialise(const fcl_request *request, const fcl_schedule *schedule,
     free(outline.data);
 }
 
-void fcl_specialise_probe(const fcl_request *request, int slot, bool of_own,
+void fcl_specialise_probe(const fcl_request *request, int slot, fcl_topic topic,
                           const fcl_traits *traits, fcl_text *text)
 {
     fcl_text_add(text, traits->quirks.unoptimised ? UNPADDED : "");
-    fcl_write_probe(request, slot, of_own, traits, text);
+    fcl_write_probe(request, slot, topic, traits, text);
     expand(INCLUDE "core/probe.cl\"", text);
 }
 

@@ -3,6 +3,7 @@
 #define FCL_SPECIALISE_H
 
 #include "base/text.h"
+#include "codegen/caller.h"
 #include "device/traits.h"
 #include "plan/schedule.h"
 
@@ -11,7 +12,7 @@ void fcl_specialise(const fcl_request *request, const fcl_schedule *schedule,
                     const fcl_traits *traits, bool whole, fcl_text *text);
 
 /* Appends a whole program around cl/core/probe.cl. See fcl_write_probe. */
-void fcl_specialise_probe(const fcl_request *request, int slot, bool of_own,
+void fcl_specialise_probe(const fcl_request *request, int slot, fcl_topic topic,
                           const fcl_traits *traits, fcl_text *text);
 
 /* For clBuildProgram. A probe has no recipe. */

@@ -19,7 +19,7 @@ static bool must_stream(const foldcl_context *context, const fcl_hosted *hosted,
         must |= bytes > context->traits.max_alloc;
         total += (uint64_t)bytes;
     }
-    return fcl_result_count(request) > 0 && (must || total > context->info.global_bytes / 2);
+    return fcl_has_results(request) && (must || total > context->info.global_bytes / 2);
 }
 
 /* Reduces, or with a state feeds or finishes it. */

@@ -104,9 +104,10 @@ foldcl_status fcl_stage_load(fcl_stage *stage, const fcl_hosted *piece, fcl_uses
         const bool result = t >= fcl_first_target(request);
         if (!fcl_is_used(request, t, uses))
             continue;
-        if (result)
+        const bool has_gaps = fcl_view_span(view) > fcl_view_bytes(request, view);
+        if (result && view->role != ROLE_APPLIED)
             fcl_make_dense(request, view, 1);
-        else if (stage->transfer && fcl_view_span(view) > fcl_view_bytes(request, view))
+        else if (has_gaps && (stage->transfer || result))
             fcl_make_packed(request, view);
         const bool stays = can_stay(stage, t);
         TRY(find_buffer(stage, t, stays ? lowest_byte(view, piece->data[t]) : NULL, error));

@@ -45,10 +45,15 @@ static device_t *next_device(stream_t *s)
     return &s->devices[s->turn++ % s->count];
 }
 
-static void report(stream_t *s, const fcl_hosted *piece)
+static int64_t elements_of(const fcl_hosted *piece)
+{
+    return piece->request.length * piece->request.outputs;
+}
+
+static void report(stream_t *s, int64_t elements)
 {
     s->turn %= s->count;
-    s->done += piece->request.length * piece->request.outputs;
+    s->done += elements;
     if (s->options->progress && s->done < s->total)
         s->options->progress(s->options->progress_user, s->done * s->repeats,
                              s->total * s->repeats);
@@ -86,7 +91,7 @@ static foldcl_status run_piece(stream_t *s, const fcl_hosted *piece)
     fcl_stage *stage = next_stage(next_device(s));
     TRY(fcl_stage_load(stage, piece, USES_ALL, s->error));
     TRY(fcl_stage_run(stage, s->error));
-    report(s, piece);
+    report(s, elements_of(piece));
     return FOLDCL_OK;
 }
 
@@ -103,8 +108,8 @@ static foldcl_status prepare_states(stream_t *s, const fcl_request *whole)
     return FOLDCL_OK;
 }
 
-/* Leaves all of it in the first device's state. */
-static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *position)
+/* Leaves all of it in the first device's state. That is one of so many `passes`. */
+static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *position, int passes)
 {
     int64_t start[FOLDCL_MAX_RANK] = {0}, at[FOLDCL_MAX_RANK];
     do {
@@ -119,10 +124,47 @@ static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *
         const foldcl_submit submit = {.event = &stage->done};
         TRY(fcl_stage_load(stage, &chunk, USES_INPUTS, s->error));
         TRY(fcl_state_take(device->state, &stage->request, &stage->call, at, &submit, s->error));
-        report(s, &chunk);
+        report(s, elements_of(&chunk) / passes);
     } while (slices->request.length > 0 && advance(s, &slices->request, true, start));
     for (int d = 1; d < s->count; d++)
         TRY(fcl_state_merge(s->devices[0].state, s->devices[d].state, s->error));
+    return FOLDCL_OK;
+}
+
+static foldcl_status reduce_in_chunks(stream_t *s, const fcl_hosted *slices, int passes)
+{
+    TRY(prepare_states(s, &slices->request));
+    TRY(feed(s, slices, NULL, passes));
+    if (slices->request.target_count == 0)
+        return FOLDCL_OK;
+    fcl_stage *stage = next_stage(&s->devices[0]);
+    const foldcl_submit submit = {.event = &stage->done};
+    TRY(fcl_stage_load(stage, slices, USES_RESULTS, s->error));
+    return fcl_state_give(s->devices[0].state, &stage->request, &stage->call, &submit, s->error);
+}
+
+/* The second pass stays on the first device, which has the state. */
+static foldcl_status apply_in_chunks(stream_t *s, const fcl_hosted *slices)
+{
+    const int first_target = fcl_first_target(&slices->request);
+    fcl_hosted pass = *slices;
+    fcl_drop_tensors(&pass, first_target, 1);
+    pass.request.family = slices->request.family->first_pass;
+    pass.request.then = NULL;
+    TRY(reduce_in_chunks(s, &pass, 2));
+
+    pass = *slices;
+    fcl_drop_tensors(&pass, first_target + 1, pass.request.target_count - 1);
+    int64_t start[FOLDCL_MAX_RANK] = {0};
+    do {
+        fcl_hosted chunk;
+        cut(s, &pass, true, start, &chunk);
+        fcl_stage *stage = next_stage(&s->devices[0]);
+        const foldcl_submit submit = {.event = &stage->done};
+        TRY(fcl_stage_load(stage, &chunk, USES_ALL, s->error));
+        TRY(fcl_state_apply(s->devices[0].state, &stage->request, &stage->call, &submit, s->error));
+        report(s, elements_of(&chunk) - elements_of(&chunk) / 2);
+    } while (advance(s, &pass.request, true, start));
     return FOLDCL_OK;
 }
 
@@ -134,15 +176,12 @@ static foldcl_status reduce_slices(stream_t *s, const fcl_hosted *slices)
         fits &= slices->request.shape[axis] <= s->box.size[axis];
     if (fits)
         return run_piece(s, slices);
+    if (slices->request.family->first_pass)
+        return apply_in_chunks(s, slices);
     if (!slices->request.family->records)
         return UNSUPPORTED(s->error, "%s needs a whole slice on the device, but one does not fit",
                            slices->request.family->name);
-    TRY(prepare_states(s, &slices->request));
-    TRY(feed(s, slices, NULL));
-    fcl_stage *stage = next_stage(&s->devices[0]);
-    const foldcl_submit submit = {.event = &stage->done};
-    TRY(fcl_stage_load(stage, slices, USES_RESULTS, s->error));
-    return fcl_state_give(s->devices[0].state, &stage->request, &stage->call, &submit, s->error);
+    return reduce_in_chunks(s, slices, 1);
 }
 
 static foldcl_status reduce_piece(void *stream, const fcl_hosted *piece)
@@ -157,7 +196,7 @@ static foldcl_status reduce_all(stream_t *s, const fcl_hosted *whole)
         fcl_hosted slices;
         cut(s, whole, false, start, &slices);
         const fcl_family *family = whole->request.family;
-        TRY(family->cut ? family->cut(&slices, &s->box, reduce_piece, s, s->error)
+        TRY(family->cut ? family->cut(&slices, &(fcl_cutter){&s->box, reduce_piece, s, s->error})
                         : reduce_slices(s, &slices));
     } while (advance(s, &whole->request, false, start));
     return FOLDCL_OK;
@@ -217,7 +256,7 @@ static foldcl_status run(stream_t *s, const foldcl_context *context, fcl_hosted 
     request->scratch_limit = fcl_box_scratch(memory);
     if (s->feeds)
         TRY(prepare_states(s, &s->devices[0].state->whole));
-    TRY(s->feeds ? feed(s, whole, position) : reduce_all(s, whole));
+    TRY(s->feeds ? feed(s, whole, position, 1) : reduce_all(s, whole));
     for (int i = 0; i < s->count * PIECES_IN_FLIGHT; i++)
         TRY(fcl_stage_collect(&s->devices[i / PIECES_IN_FLIGHT].stages[i % PIECES_IN_FLIGHT],
                               s->error));

@@ -10,11 +10,20 @@ static const char *const merges[] = {"none", "once at the end", "after every ste
                                      "through subgroups", "a tree in local memory"};
 static const char *const exchanges[] = {"", "local memory", "inline PTX", "native subgroups"};
 
-static const char *name_of(const fcl_slot *slot)
+static const char *name_of(const fcl_request *request, int number)
 {
+    const fcl_slot *slot = &request->slots[number];
+    if (request->form)
+        return foldcl_form_name(request->form);
     if (slot->exact)
         return slot->op == FOLDCL_SUM ? "exact sum" : "exact mean";
     return slot->own ? "own" : foldcl_op_name(slot->op);
+}
+
+/* A form's slots go by one name. */
+static int named_slots(const fcl_request *request)
+{
+    return request->form ? 1 : request->slot_count;
 }
 
 fcl_summary fcl_summarise(const fcl_request *request, const fcl_schedule *schedule)
@@ -24,7 +33,7 @@ fcl_summary fcl_summarise(const fcl_request *request, const fcl_schedule *schedu
     snprintf(summary.text, sizeof summary.text,
              "%s%s of %s, %" PRId64 " slices of %" PRId64
              ": %s, %s, vector %d, %d lanes, groups of %d, %d splits",
-             name_of(&request->slots[0]), request->slot_count > 1 ? " and more" : "",
+             name_of(request, 0), named_slots(request) > 1 ? " and more" : "",
              foldcl_dtype_name(fcl_element(request)), request->outputs, request->length,
              layouts[c->layout], strategies[c->strategy], c->vector, c->lanes, c->group_size,
              c->splits);
@@ -55,9 +64,10 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
                     c->lanes);
     fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector,
                     r->reader[r->lead]->description, r->unroll);
-    static const char *const names[] = {"x ", "y ", "z ", "w ", "x4", "x5", "x6", "x7"};
+    static const char *const names[] = {"input x",  "input y",  "input z",  "input w", "input x4",
+                                        "input x5", "input x6", "input x7", "weight",  "bias"};
     for (int i = 0; request->given_count > 1 && i < request->given_count; i++)
-        fcl_text_printf(text, "input %s   %s\n", names[i], r->reader[i]->description);
+        fcl_text_printf(text, "%-10s %s\n", names[request->views[i].number], r->reader[i]->description);
     if (request->family->explain) {
         request->family->explain(request, s, text);
     } else {
@@ -79,8 +89,8 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
 void fcl_explain(const fcl_request *request, const fcl_schedule *schedule, fcl_text *text)
 {
     fcl_text_add(text, "reduction  ");
-    for (int s = 0; s < request->slot_count; s++)
-        fcl_text_printf(text, "%s%s", s ? "," : "", name_of(&request->slots[s]));
+    for (int s = 0; s < named_slots(request); s++)
+        fcl_text_printf(text, "%s%s", s ? "," : "", name_of(request, s));
     fcl_text_printf(text, " of %s: %" PRId64 " slices of %" PRId64 " elements\n",
                     foldcl_dtype_name(fcl_element(request)), request->outputs, request->length);
     if (schedule->launch_count)

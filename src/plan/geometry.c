@@ -18,13 +18,6 @@ axis_t fcl_make_axis(int64_t size, int64_t weight)
 
 _Static_assert(PLACES == MAX_INPUTS + MAX_FULL_TARGETS, "geometry_t has a source for each");
 
-/* An axis's stride in an input, or after those in a target. */
-static int64_t stride_in(const fcl_planner *p, const fcl_axis *axis, int place)
-{
-    const int inputs = p->request->input_count;
-    return place < inputs ? axis->in[place] : axis->out[place - inputs];
-}
-
 /* Returns where the row's strides go. */
 static int64_t *table_row(fcl_planner *p, int row, const axis_t *axis)
 {
@@ -53,7 +46,7 @@ static void lay_out_kept(fcl_planner *p, geometry_t *g)
         }
         for (int i = 0; i < fcl_places(p->request); i++)
             g->source[i].kept_stride[a] =
-                stride_in(p, kept, i) *
+                fcl_stride_in(p, kept, i) *
                 (a == 0 ? p->recipe->columns / max64(p->recipe->grouped, 1) : 1);
         g->kept[a] = axis;
         for (int t = 0; t < p->request->target_count; t++)
@@ -81,7 +74,7 @@ static void lay_out_reduced(fcl_planner *p, int first, int64_t tiles_per_run)
             g->reduced[a] = axis;
         for (int i = 0; i < fcl_places(p->request); i++)
             *(strides ? &strides[i] : &g->source[i].reduced_stride[a]) =
-                run ? 0 : stride_in(p, reduced, i);
+                run ? 0 : fcl_stride_in(p, reduced, i);
     }
 }
 
@@ -118,8 +111,8 @@ static void lay_out(fcl_planner *p, tiling_t tiling)
         *s = (source_t){.lowest = view->empty ? 0 : view->low,
                         .last = view->empty ? 0 : view->high,
                         .origin = target < 0 ? p->problem->first_in[i] : 0,
-                        .run_stride = stride_in(p, run, i),
-                        .column_stride = stride_in(p, kept, i)};
+                        .run_stride = fcl_stride_in(p, run, i),
+                        .column_stride = fcl_stride_in(p, kept, i)};
         /* Idle lanes work out offsets up to a tile past a run, and a vector past a row. */
         const int64_t beyond = saturating_mul(2 * tile_rows + 16, max64(llabs(s->run_stride), 1));
         const int64_t span = view->high - view->low;

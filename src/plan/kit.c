@@ -11,6 +11,8 @@ static bool uses_fp64(const fcl_outline *o)
     for (const fcl_slot *slot = o->request->slots;
          slot < o->request->slots + o->request->slot_count; slot++)
         uses |= fcl_real_bits(slot, o->traits) == 64 || fcl_part_of(slot->dtype) == FOLDCL_F64;
+    for (int t = 0; t < fcl_tensor_count(o->request); t++)
+        uses |= fcl_part_of(o->request->views[t].dtype) == FOLDCL_F64;
     return uses;
 }
 
@@ -57,6 +59,12 @@ static void define_channels(const fcl_outline *o)
     fcl_text_add(o->text, "\n");
 }
 
+/* Whether a slot takes in the input's elements as another type. */
+static bool converts(const fcl_request *request, int slot)
+{
+    return !request->slots[slot].of && request->slots[slot].element != request->views[0].dtype;
+}
+
 /* The first channel comes last, so that its defines stay for the family. */
 static void add_maps(const fcl_outline *o)
 {
@@ -68,6 +76,7 @@ static void add_maps(const fcl_outline *o)
         fcl_define_values(o, s, held_type(&request->slots[s]));
         fcl_define_number(o, "CHANNEL", s);
         fcl_define_number(o, "CHANNEL_MAPS", request->slots[s].of != NULL);
+        fcl_define_number(o, "CHANNEL_CONVERTS", converts(request, s));
         fcl_include(o, "read/channel.cl");
     }
     fcl_include(o, "read/map.cl");
@@ -104,6 +113,14 @@ static bool fetches_words(const fcl_outline *o, int input)
     return r->reader[input]->words && size < 4 && r->vector * size >= 4;
 }
 
+/* Whether operators can work on the first input as it was loaded. */
+static bool has_words(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    return request->input_count == 1 && !fcl_maps(request) && !converts(request, 0) &&
+           fetches_words(o, 0);
+}
+
 static void add_decoder(const fcl_outline *o, int input)
 {
     const fcl_recipe *r = &o->schedule->recipe;
@@ -138,7 +155,7 @@ static void add_reader(const fcl_outline *o, int input)
 static void add_staging(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", !fcl_maps(o->request) && fetches_words(o, 0));
+    fcl_define_number(o, "HAS_WORDS", has_words(o));
     fcl_define_number(o, "STAGE_ITEMS", r->stage.items);
     fcl_define_number(o, "LOADS", r->stage.loads);
     fcl_define_number(o, "PIECE_ELEMENTS", r->stage.piece_elements);
@@ -161,7 +178,7 @@ static void add_reading(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", !fcl_maps(request) && !r->packed && fetches_words(o, 0));
+    fcl_define_number(o, "HAS_WORDS", !r->packed && has_words(o));
     fcl_include(o, "read/cursor.cl");
     if (request->from_records) {
         fcl_include(o, "read/block.cl");
@@ -191,7 +208,8 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "UNOPTIMISED", o->traits->quirks.unoptimised);
     fcl_define_number(o, "NVIDIA", o->traits->nvidia);
     fcl_define_number(o, "USES_FP64", uses_fp64(o));
-    fcl_define_number(o, "READS_RECORDS", o->request->from_records);
+    fcl_define_number(o, "READS_RECORDS", o->request->from_records || o->request->from_state);
+    fcl_define_number(o, "APPLIES", o->request->family->applies);
     fcl_define_number(o, "WRITES_RECORDS", o->request->to_records);
     define_inputs(o);
     define_channels(o);

@@ -39,6 +39,7 @@ static int64_t turns_per_step(const fcl_planner *p)
 {
     const bool rolls = fcl_maps(p->request) && fcl_rolls_calls(p->request, p->traits);
     int64_t each = p->element_turns + (rolls && p->request->where);
+    each += p->request->then && fcl_rolls_calls(p->request, p->traits);
     for (int s = 0; s < p->request->slot_count; s++) {
         const fcl_slot *slot = &p->request->slots[s];
         each += rolls && slot->of && fcl_channel_of(p->request, s) == s;

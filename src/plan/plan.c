@@ -44,7 +44,7 @@ static foldcl_status check_parameters(const fcl_planner *p)
 static int64_t input_bytes(const fcl_request *request)
 {
     int64_t each = 0;
-    for (int i = 0; i < request->given_count; i++)
+    for (int i = 0; i < request->named_count; i++)
         each += fcl_dtype_of(request->views[i].dtype)->size;
     return saturating_mul(request->length * request->outputs, each);
 }
@@ -70,7 +70,7 @@ static foldcl_status plan(const fcl_schedule *model, const fcl_request *request,
     };
     TRY(fcl_check_types(request, traits, error));
     TRY(check_parameters(&p));
-    if (fcl_result_count(request) == 0)
+    if (!fcl_has_results(request))
         return FOLDCL_OK;
 
     p.recipe->lead = problem->lead;

@@ -12,6 +12,7 @@ typedef struct {
     bool packs;        /* a block may hold several whole slices */
     bool keeps_heads;  /* runs are never peeled */
     bool fills_blocks; /* it looks at a block's missing vectors */
+    bool stores;       /* it stores the vectors too, so even single words should be aligned */
     bool wide_indices; /* they take 64 bits however short the slice is */
     int64_t pieces;    /* that the device cuts each slice into, at places of its choice; or 0 */
     int most_block;    /* elements in a block, unless more are forced; or 0 */
@@ -49,6 +50,13 @@ typedef struct fcl_planner {
 static inline const fcl_axis *fcl_run_of(const fcl_planner *p)
 {
     return &p->problem->reduced[p->run_axis];
+}
+
+/* An axis's stride in an input, or after those in a target. */
+static inline int64_t fcl_stride_in(const fcl_planner *p, const fcl_axis *axis, int place)
+{
+    const int inputs = p->request->input_count;
+    return place < inputs ? axis->in[place] : axis->out[place - inputs];
 }
 
 /* How a group's work-items are shared out. All are powers of two, unless the group

@@ -2,6 +2,7 @@
 
 #include "plan/kit.h"
 #include "plan/states.h"
+#include "request/forms.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,8 +30,50 @@ fcl_mapped fcl_mapped_types(const fcl_slot *slot, const fcl_traits *traits)
                         fcl_is_complex(slot->dtype) ? pair : part};
 }
 
+foldcl_dtype fcl_fed_type(const fcl_request *request, int slot, const fcl_traits *traits)
+{
+    const fcl_slot *s = &request->slots[slot];
+    if (s->feeds == FEEDS_INDICES)
+        return FOLDCL_I64;
+    const fcl_mapped types = fcl_mapped_types(s, traits);
+    const foldcl_dtype dtype = s->map ? types.made : types.given;
+    const bool becomes_real = !fcl_is_real(fcl_part_of(dtype)) &&
+                              fcl_is_real(fcl_part_of(fcl_target(request, 0)->dtype));
+    return becomes_real ? fcl_working_real(request, s, traits->fp64) : dtype;
+}
+
+/* Adds what converts OUT_FROM to a target's type. */
+static void add_encoder(const fcl_outline *o, int target)
+{
+    const foldcl_dtype stored = fcl_target(o->request, target)->dtype;
+    const fcl_dtype *dtype = fcl_dtype_of(fcl_part_of(stored));
+    fcl_define_number(o, "TARGET", target);
+    fcl_define(o, "OUT_STORAGE", dtype->storage);
+    fcl_define_number(o, "OUT_KIND", (int)dtype->kind);
+    fcl_define_number(o, "OUT_BYTES", dtype->size);
+    fcl_define_number(o, "STORED_PARTS", 1 + fcl_is_complex(stored));
+    fcl_define_number(o, "FORMAT_BITS", dtype->precision);
+    fcl_define_number(o, "FULL_SIZE", target < fcl_full_targets(o->request));
+    fcl_define_number(o, "DECODES", false);
+    fcl_include(o, "write/map.cl");
+    if (dtype->kind == KIND_REAL && dtype->size < 4)
+        fcl_include(o, "write/round.cl");
+    fcl_include(o, dtype->format);
+}
+
+void fcl_add_applied_writer(const fcl_outline *o, foldcl_dtype from)
+{
+    fcl_define(o, "OUT_GIVEN", fcl_dtype_of(from)->value);
+    fcl_define(o, "OUT_FROM", "OUT_GIVEN");
+    fcl_define(o, "OUT_MAP", NULL);
+    add_encoder(o, 0);
+    fcl_include(o, "write/block.cl");
+}
+
 static void define_targets(const fcl_outline *o, const fcl_slot *slot)
 {
+    fcl_define_number(o, "GIVES_VALUES",
+                      slot->values >= 0 || (o->request->then && fcl_gives_values(slot)));
     fcl_define_number(o, "VALUES_TARGET", slot->values);
     fcl_define_number(o, "INDICES_TARGET", slot->indices);
 }
@@ -42,29 +85,18 @@ static void add_store(const fcl_outline *o, int number, bool is_values)
     const fcl_slot *slot = &o->request->slots[number];
     const int target = is_values ? slot->values : slot->indices;
     const foldcl_dtype stored = fcl_target(o->request, target)->dtype;
-    const fcl_dtype *dtype = fcl_dtype_of(fcl_part_of(stored));
-    const bool full_size = fcl_full_targets(o->request) > 0, maps = is_values && slot->map;
+    const bool full_size = target < fcl_full_targets(o->request), maps = is_values && slot->map;
     const bool in_parts = is_values && (fcl_gives_complex(slot) || fcl_is_complex(stored));
     char map[32];
     snprintf(map, sizeof map, "foldcl_map_%d", number);
-    fcl_define_number(o, "TARGET", target);
-    fcl_define(o, "OUT_STORAGE", dtype->storage);
-    fcl_define_number(o, "OUT_KIND", (int)dtype->kind);
-    fcl_define_number(o, "FORMAT_BITS", dtype->precision);
     fcl_define(o, "OUT_GIVEN", is_values ? "RESULT" : slot->own ? "long" : "INDEX");
     fcl_define(o, "OUT_FROM",
                maps ? fcl_dtype_of(mapped_part(slot, o->traits))->value : "OUT_GIVEN");
     fcl_define(o, "OUT_MAP", maps && !in_parts ? map : NULL);
-    fcl_define_number(o, "FULL_SIZE", full_size);
-    fcl_define_number(o, "DECODES", false);
-    fcl_include(o, "write/map.cl");
-    if (dtype->kind == KIND_REAL && dtype->size < 4)
-        fcl_include(o, "write/round.cl");
-    fcl_include(o, dtype->format);
+    add_encoder(o, target);
     if (in_parts) {
         fcl_define(o, "OUT_MAP", maps ? map : NULL);
         fcl_define_number(o, "GIVEN_PARTS", 1 + fcl_gives_complex(slot));
-        fcl_define_number(o, "STORED_PARTS", 1 + fcl_is_complex(stored));
     }
     fcl_include(o, in_parts    ? "write/complex.cl"
                    : full_size ? "write/block.cl"
@@ -138,7 +170,7 @@ static void define_slot(const fcl_outline *o, const fcl_slot *slot)
     const int real_bits = fcl_real_bits(slot, o->traits);
     fcl_define(o, "REAL", real_bits == 32 ? "float" : "double");
     /* A result that is beyond f32 may fit an f64 output. */
-    const bool stores_f64 = slot->values >= 0 && fcl_part_of(slot->dtype) == FOLDCL_F64;
+    const bool stores_f64 = fcl_gives_values(slot) && fcl_part_of(slot->dtype) == FOLDCL_F64;
     fcl_define(o, "REAL_RESULT", stores_f64 ? "double" : "REAL");
     fcl_define_number(o, "REAL_BITS", real_bits);
     fcl_define_number(o, "SKIP_NAN", slot->skip_nan);
@@ -159,6 +191,25 @@ static void define_slot(const fcl_outline *o, const fcl_slot *slot)
     define_targets(o, slot);
 }
 
+static bool writes_slices(const fcl_request *request)
+{
+    return !request->to_records && request->family->result != RESULT_FULL;
+}
+
+static void add_feed(const fcl_outline *o, int number)
+{
+    const fcl_slot *slot = &o->request->slots[number];
+    const foldcl_dtype fed = fcl_fed_type(o->request, number, o->traits);
+    const bool indices = slot->feeds == FEEDS_INDICES;
+    fcl_define_number(o, "FEEDS_INDICES", indices);
+    fcl_define(o, "FED_PART", fcl_dtype_of(fcl_part_of(fed))->value);
+    fcl_define_number(o, "FED_PARTS", 1 + fcl_is_complex(fed));
+    fcl_define(o, "FED_FROM", indices ? "long" : fcl_dtype_of(mapped_part(slot, o->traits))->value);
+    fcl_define_number(o, "GIVEN_PARTS", 1 + fcl_gives_complex(slot));
+    fcl_define_number(o, "FED_MAPS", slot->map && !indices);
+    fcl_include(o, "ops/slot/feed.cl");
+}
+
 /* The real part, or the only one, comes last, and writes the results of both. */
 static void add_part(const fcl_outline *o, int number, bool imaginary)
 {
@@ -168,7 +219,7 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     const int other = fcl_slot_parts(slot) > 1 ? imaginary_number(request, number) : -1;
     fcl_define_number(o, "SLOT", imaginary ? other : number);
     fcl_define_number(o, "IMAGINARY_SLOT", other);
-    if (request->from_records || request->to_records) {
+    if (request->from_records || request->to_records || request->from_state) {
         fcl_define_number(o, "RECORD_AT",
                           fcl_record_words(request, number) + imaginary * fcl_part_words(slot));
         fcl_define_number(o, "RECORD_WORDS", fcl_part_words(slot));
@@ -179,8 +230,10 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     fcl_include(o, body->file);
     if (!imaginary)
         add_stores(o, number);
-    if (!imaginary && !request->to_records && !fcl_full_targets(request))
+    if (!imaginary && writes_slices(request))
         fcl_include(o, "ops/slot/write.cl");
+    if (!imaginary && request->then)
+        add_feed(o, number);
     fcl_include(o, "ops/slot/end.cl");
 }
 
@@ -214,7 +267,7 @@ void fcl_add_operators(const fcl_outline *o)
     fcl_define_number(o, "PACKS_STATES", o->traits->quirks.spills_padding);
     fcl_define_number(o, "STATE_IS_PADDED", r->padded);
     fcl_define_number(o, "MAY_BE_EMPTY", o->request->family->selects_from_empty);
-    fcl_define_number(o, "WRITES_SLICES", !o->request->to_records && !fcl_full_targets(o->request));
+    fcl_define_number(o, "WRITES_SLICES", writes_slices(o->request));
     fcl_define_list(o, "EACH_SLOT", imaginary_number(o->request, o->request->slot_count));
     define_outputs(o);
     fcl_include(o, "ops/slot/interface.cl");

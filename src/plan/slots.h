@@ -17,4 +17,10 @@ typedef struct {
 } fcl_mapped;
 fcl_mapped fcl_mapped_types(const fcl_slot *slot, const fcl_traits *traits);
 
+/* The type in which an apply's `then` reads a slot's values or indices. */
+foldcl_dtype fcl_fed_type(const fcl_request *request, int slot, const fcl_traits *traits);
+
+/* The writer of an apply's result, which takes vectors of the type `from`. */
+void fcl_add_applied_writer(const fcl_outline *o, foldcl_dtype from);
+
 #endif

@@ -145,3 +145,16 @@ foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs nee
         p->schedule->why_strategy = "forced";
     return FOLDCL_OK;
 }
+
+/* Wider parts read more contiguously, but leave more idle at a run's end. */
+int64_t fcl_run_lanes(const fcl_planner *p, int64_t lanes)
+{
+    if (p->problem->reduced_rank == 1)
+        return lanes;
+    const int64_t blocks = ceil_div(p->run_vectors, p->recipe->unroll);
+    const int64_t least = p->kept_is_inner ? 1 : min64(ceil_pow2(blocks), 2);
+    int64_t run_lanes = lanes;
+    while (run_lanes > least && ceil_div(blocks, run_lanes) * run_lanes > blocks + blocks / 4)
+        run_lanes /= 2;
+    return run_lanes;
+}

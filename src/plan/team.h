@@ -15,4 +15,8 @@ typedef struct {
  * exchange. */
 foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs needs);
 
+/* With many runs, a team splits into parts that each take a tile of their own. Gives the lanes of
+ * a part. */
+int64_t fcl_run_lanes(const fcl_planner *p, int64_t lanes);
+
 #endif

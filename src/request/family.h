@@ -31,8 +31,14 @@ typedef struct {
     foldcl_status (*check)(const struct fcl_hosted *hosted, foldcl_error *error);
 } fcl_aux;
 
-/* Reduces one piece of a stream. The piece need not outlast the call. */
-typedef foldcl_status (*fcl_piece_fn)(void *stream, const struct fcl_hosted *piece);
+/* What a family needs, to cut slices into the pieces of a stream. */
+typedef struct {
+    const struct fcl_box *box;
+    /* The piece need not outlast the call. */
+    foldcl_status (*reduce)(void *stream, const struct fcl_hosted *piece);
+    void *stream;
+    foldcl_error *error;
+} fcl_cutter;
 
 /* Only `name`, `plan` and `write_outline` must be set. All the functions are pure. */
 typedef struct fcl_family {
@@ -47,6 +53,7 @@ typedef struct fcl_family {
     foldcl_status (*check_shape)(const foldcl_reduction *reduction, bool chunk,
                                  struct fcl_request *request, foldcl_error *error);
     fcl_result_shape result;
+    bool applies;            /* its first target is an apply's result, of the input's shape */
     bool selects_from_empty; /* min, max and the like have a stated result for no elements */
 
     /* What may not be done to the reduced axes. */
@@ -66,10 +73,10 @@ typedef struct fcl_family {
     /* Streaming. A slice that is longer than a piece goes through a state, whose records the
      * family `records` merges and finishes; without one, there can be no state. A family with
      * `cut` first cuts slices between their results, into pieces that fit the box or have a
-     * family with records. */
-    const struct fcl_family *records;
-    foldcl_status (*cut)(const struct fcl_hosted *slices, const struct fcl_box *box,
-                         fcl_piece_fn reduce, void *stream, foldcl_error *error);
+     * family with records. One that applies has the family `first_pass` fill the state, and then
+     * goes through the slice again with a request that is `from_state`. */
+    const struct fcl_family *records, *first_pass;
+    foldcl_status (*cut)(const struct fcl_hosted *slices, const fcl_cutter *cutter);
     int scratch_per_result; /* bytes, beyond what splitting takes */
 } fcl_family;
 

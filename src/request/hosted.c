@@ -71,12 +71,17 @@ void fcl_count_touched(const foldcl_stream *stream, int64_t bytes, int64_t *touc
     stream->release_pages(stream->progress_user);
 }
 
-static void move(fcl_hosted *hosted, int first, int end, int axis, int64_t steps)
+static void move(fcl_hosted *hosted, int tensor, int axis, int64_t steps)
 {
-    for (int t = first; t < end; t++)
-        if (hosted->data[t])
-            hosted->data[t] += steps * stride_bytes(&hosted->request.views[t], axis);
-    fcl_measure(&hosted->request);
+    if (hosted->data[tensor])
+        hosted->data[tensor] += steps * stride_bytes(&hosted->request.views[tensor], axis);
+}
+
+/* Whether a tensor has a place for each element of the input. */
+static bool follows_input(const fcl_request *request, int tensor)
+{
+    const int target = tensor - fcl_first_target(request);
+    return tensor < request->input_count || (target >= 0 && target < fcl_full_targets(request));
 }
 
 void fcl_narrow(fcl_hosted *hosted, int axis, int64_t start, int64_t size)
@@ -84,16 +89,35 @@ void fcl_narrow(fcl_hosted *hosted, int axis, int64_t start, int64_t size)
     fcl_request *request = &hosted->request;
     request->shape[axis] = size;
     hosted->start[axis] += start;
-    const bool inputs_only = fcl_is_reduced(request, axis) && !fcl_full_targets(request);
-    move(hosted, 0, inputs_only ? request->input_count : fcl_tensor_count(request), axis, start);
+    for (int t = 0; t < fcl_tensor_count(request); t++)
+        if (follows_input(request, t) || !fcl_is_reduced(request, axis))
+            move(hosted, t, axis, start);
+    fcl_measure(request);
 }
 
 void fcl_narrow_series(fcl_hosted *hosted, int64_t first, int64_t count)
 {
     fcl_request *request = &hosted->request;
     request->per_slice = count;
-    move(hosted, request->input_count, fcl_tensor_count(request), floor_log2(request->reduced),
-         first);
+    for (int t = 0; t < fcl_tensor_count(request); t++)
+        if (!follows_input(request, t))
+            move(hosted, t, floor_log2(request->reduced), first);
+    fcl_measure(request);
+}
+
+void fcl_drop_tensors(fcl_hosted *hosted, int first, int count)
+{
+    fcl_request *request = &hosted->request;
+    const size_t after = (size_t)(fcl_tensor_count(request) - first - count);
+    const int target = first - fcl_first_target(request);
+    memmove(&request->views[first], &request->views[first + count], after * sizeof(fcl_view));
+    memmove(&hosted->data[first], &hosted->data[first + count], after * sizeof(char *));
+    *(target < 0 ? &request->aux_count : &request->target_count) -= count;
+    for (int i = 0; target >= 0 && i < 2 * request->slot_count; i++) {
+        int16_t *number = i % 2 ? &request->slots[i / 2].indices : &request->slots[i / 2].values;
+        if (*number >= target)
+            *number = (int16_t)(*number < target + count ? -1 : *number - count);
+    }
 }
 
 /* The axes on which a tensor moves, the smallest stride first. Returns how many. */

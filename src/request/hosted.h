@@ -43,6 +43,9 @@ void fcl_count_touched(const foldcl_stream *stream, int64_t bytes, int64_t *touc
 void fcl_narrow(fcl_hosted *hosted, int axis, int64_t start, int64_t size);
 void fcl_narrow_series(fcl_hosted *hosted, int64_t first, int64_t count);
 
+/* Takes out the auxiliary tensor, or some targets. */
+void fcl_drop_tensors(fcl_hosted *hosted, int first, int count);
+
 /* Gives a tensor a layout without gaps, in the order of its own strides. */
 void fcl_make_packed(const fcl_request *request, fcl_view *view);
 

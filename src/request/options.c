@@ -1,5 +1,6 @@
 #include "request/options.h"
 
+#include "request/forms.h"
 #include "request/tokens.h"
 #include "request/variables.h"
 
@@ -52,7 +53,7 @@ static foldcl_status read_input_types(const foldcl_reduction *reduction, fcl_req
         return INVALID(error,
                        "map_dtype is %s, but a map gives bool, an integer, f32, f64, c64 or c128",
                        foldcl_dtype_name(dtype));
-    request->input_count = request->given_count = 1 + more;
+    request->input_count = request->given_count = request->named_count = 1 + more;
     for (int i = 0; i <= more; i++) {
         fcl_view *view = memset(&request->views[i], 0, sizeof *view);
         view->number = i;
@@ -150,7 +151,7 @@ static bool has_narrow_literals(const fcl_request *request)
     bool real = false, wide = false;
     for (int s = 0; s < request->slot_count; s++)
         wide |= fcl_part_of(request->slots[s].element) == FOLDCL_F64;
-    for (int i = 0; i < request->input_count; i++) {
+    for (int i = 0; i < request->named_count; i++) {
         real |= fcl_is_real(fcl_part_of(request->views[i].dtype));
         wide |= fcl_part_of(request->views[i].dtype) == FOLDCL_F64;
     }
@@ -167,10 +168,11 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     TRY(CHECK_RESERVED(reduction, "the reduction", error));
     TRY(CHECK_RESERVED_BYTES(reduction, "the reduction", error));
     TRY(read_choices(&reduction->choices, error));
-    if (reduction->output_count < 1 || reduction->output_count > FOLDCL_MAX_RESULTS)
+    const int least = !reduction->apply || reduction->apply->then;
+    if (reduction->output_count < least || reduction->output_count > FOLDCL_MAX_RESULTS)
         return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
                        FOLDCL_MAX_RESULTS);
-    if (!reduction->outputs)
+    if (!reduction->outputs && reduction->output_count)
         return INVALID(error, "outputs is NULL");
 
     memset(request, 0, offsetof(fcl_request, views));
@@ -188,9 +190,12 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
         TRY(read_operator(reduction, i, &request->slots[i], error));
         request->has_code |= request->slots[i].own || request->slots[i].map;
     }
-    if (request->input_count > 1 && !fcl_maps(request))
+    if (reduction->apply)
+        TRY(fcl_read_apply(reduction, request, error));
+    const bool reads_inputs = fcl_maps(request) || request->then;
+    if (request->named_count > 1 && !reads_inputs)
         return INVALID(error, "map_inputs is set, but there is no map or mask to read them");
-    request->has_code |= fcl_maps(request);
+    request->has_code |= reads_inputs;
     request->positions = fcl_find_positions(request);
     request->narrow_literals = request->has_code && has_narrow_literals(request);
     return FOLDCL_OK;
@@ -209,17 +214,19 @@ foldcl_status fcl_check_element(const fcl_slot *slot, foldcl_error *error)
 static foldcl_status validate_slot(fcl_slot *slot, int number, foldcl_error *error)
 {
     TRY(fcl_check_element(slot, error));
-    if (fcl_gives_complex(slot) && !fcl_is_complex(slot->dtype) && !slot->map)
+    const bool is_stored = slot->values >= 0;
+    if (is_stored && fcl_gives_complex(slot) && !fcl_is_complex(slot->dtype) && !slot->map)
         return INVALID(error,
                        "the %s of %s is complex, but outputs[%d].values is %s: store it as c64 or "
                        "c128, or give it a map such as cabs(x)",
                        foldcl_op_name(slot->op), foldcl_dtype_name(slot->element), number,
                        foldcl_dtype_name(slot->dtype));
     const bool real = fcl_is_real(fcl_part_of(slot->element));
-    if (slot->exact && (real ? !fcl_is_real(fcl_part_of(slot->dtype)) : slot->op == FOLDCL_MEAN))
-        return INVALID(error, "an exact %s is of reals and gives a real, not of %s into %s",
+    const bool gives_real = !is_stored || fcl_is_real(fcl_part_of(slot->dtype));
+    if (slot->exact && (real ? !gives_real : slot->op == FOLDCL_MEAN))
+        return INVALID(error, "an exact %s is of reals and gives a real, not of %s%s%s",
                        foldcl_op_name(slot->op), foldcl_dtype_name(slot->element),
-                       foldcl_dtype_name(slot->dtype));
+                       is_stored ? " into " : "", is_stored ? foldcl_dtype_name(slot->dtype) : "");
     /* Integers have no NaN, and their sums are exact anyway. */
     slot->skip_nan &= real;
     slot->exact &= real;
@@ -229,6 +236,9 @@ static foldcl_status validate_slot(fcl_slot *slot, int number, foldcl_error *err
 
 foldcl_status fcl_validate_elements(fcl_request *request, foldcl_error *error)
 {
+    if (request->form && fcl_is_complex(fcl_element(request)))
+        return INVALID(error, "%s cannot take %s: give it a real map, such as cabs(x) or x.x",
+                       foldcl_form_name(request->form), foldcl_dtype_name(fcl_element(request)));
     int parts = 0;
     for (int s = 0; s < request->slot_count; s++) {
         if (request->slots[s].element)

@@ -10,7 +10,7 @@ static bool may_overlap(const fcl_request *request, const fcl_view *view, int64_
     int64_t strides[FOLDCL_MAX_RANK + 1] = {extra}, sizes[FOLDCL_MAX_RANK + 1] = {2};
     int count = extra != 0;
     for (int axis = 0; axis < request->rank; axis++) {
-        sizes[count] = fcl_result_size(request, axis);
+        sizes[count] = fcl_view_size(request, view, axis);
         strides[count] = llabs(view->strides[axis]);
         count += sizes[count] > 1;
     }
@@ -36,10 +36,18 @@ static bool results_collide(const fcl_request *request, const fcl_view *a, const
                             int64_t bytes)
 {
     const int size = fcl_dtype_of(a->dtype)->size;
-    if (size != fcl_dtype_of(b->dtype)->size || bytes == 0 || bytes % size != 0 ||
+    if (a->role == ROLE_APPLIED || size != fcl_dtype_of(b->dtype)->size || bytes == 0 || bytes % size != 0 ||
         memcmp(a->strides, b->strides, sizeof a->strides) != 0)
         return true;
     return may_overlap(request, a, llabs(bytes / size));
+}
+
+/* Whether each element of an apply's result is the same memory as that of an input. */
+static bool is_in_place(const fcl_view *result, const fcl_view *input, int64_t bytes)
+{
+    return result->role == ROLE_APPLIED && input->role == ROLE_INPUT && bytes == 0 &&
+           foldcl_dtype_size(result->dtype) == foldcl_dtype_size(input->dtype) &&
+           memcmp(result->strides, input->strides, sizeof input->strides) == 0;
 }
 
 static uint64_t first_byte(const fcl_view *view, fcl_place place)
@@ -71,10 +79,15 @@ foldcl_status fcl_check_apart(const fcl_request *request, const fcl_place *place
                 !fcl_meets(other, places[b], places[a].space, first_byte(view, places[a]),
                            end_byte(view, places[a])))
                 continue;
-            if (b < first || results_collide(request, view, other,
-                                             (int64_t)(places[b].origin - places[a].origin)))
-                return INVALID(error, "%s overlaps %s", fcl_label_of(view).text,
-                               fcl_label_of(other).text);
+            const int64_t bytes = (int64_t)(places[b].origin - places[a].origin);
+            if (b < first ? !is_in_place(view, other, bytes)
+                          : results_collide(request, view, other, bytes))
+                return INVALID(error, "%s overlaps %s%s", fcl_label_of(view).text,
+                               fcl_label_of(other).text,
+                               view->role == ROLE_APPLIED && other->role == ROLE_INPUT
+                                   ? ", but is not exactly in place: that needs the same start, "
+                                     "strides and size of element"
+                                   : "");
         }
     }
     return FOLDCL_OK;

@@ -14,8 +14,9 @@ int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis
 {
     if (view->role == ROLE_AUX)
         return view->aux->size(request, axis);
-    const bool is_input = view->role == ROLE_INPUT || view->role == ROLE_POSITION;
-    return is_input ? request->shape[axis] : fcl_result_size(request, axis);
+    const bool is_full =
+        view->role == ROLE_INPUT || view->role == ROLE_POSITION || view->role == ROLE_APPLIED;
+    return is_full ? request->shape[axis] : fcl_result_size(request, axis);
 }
 
 int64_t fcl_view_span(const fcl_view *view)
@@ -67,6 +68,10 @@ void fcl_make_dense(const fcl_request *request, fcl_view *view, int64_t step)
 
 const foldcl_tensor *fcl_tensor_of(const foldcl_reduction *reduction, const fcl_view *view)
 {
+    if (view->role == ROLE_APPLIED)
+        return &reduction->apply->result;
+    if (view->role == ROLE_INPUT && view->number >= WEIGHT_NUMBER)
+        return view->number == WEIGHT_NUMBER ? &reduction->apply->weight : &reduction->apply->bias;
     if (view->role == ROLE_INPUT)
         return view->number ? &reduction->map_inputs[view->number - 1] : &reduction->input;
     if (view->role == ROLE_AUX)
@@ -87,9 +92,14 @@ fcl_label fcl_label_of(const fcl_view *view)
     if (view->role == ROLE_VALUES || view->role == ROLE_INDICES)
         snprintf(label.text, sizeof label.text, "outputs[%d].%s", view->number,
                  view->role == ROLE_INDICES ? "indices" : "values");
+    else if (view->role == ROLE_APPLIED)
+        label = (fcl_label){"apply->result"};
     else if (view->role != ROLE_INPUT)
         snprintf(label.text, sizeof label.text, "%s",
                  view->role == ROLE_AUX ? view->aux->name : "the state");
+    else if (view->number >= WEIGHT_NUMBER)
+        snprintf(label.text, sizeof label.text, "apply->%s",
+                 view->number == WEIGHT_NUMBER ? "weight" : "bias");
     else if (view->number)
         snprintf(label.text, sizeof label.text, "map_inputs[%d]", view->number - 1);
     return label;
@@ -110,6 +120,14 @@ int fcl_record_words(const fcl_request *request, int slot)
     for (int s = 0; s < slot; s++)
         words += fcl_slot_parts(&request->slots[s]) * fcl_part_words(&request->slots[s]);
     return words;
+}
+
+bool fcl_has_results(const fcl_request *request)
+{
+    bool has = false;
+    for (int t = 0; t < request->target_count; t++)
+        has |= !fcl_target(request, t)->empty;
+    return has;
 }
 
 int64_t fcl_result_bytes(const fcl_request *request)

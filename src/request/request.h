@@ -23,10 +23,14 @@ typedef enum {
     ROLE_INPUT,
     ROLE_POSITION,
     ROLE_AUX,
+    ROLE_APPLIED, /* an apply's result */
     ROLE_VALUES,
     ROLE_INDICES,
     ROLE_RECORDS
 } fcl_role;
+
+/* A weight and a bias are inputs that follow those of maps, and have these numbers. */
+enum { WEIGHT_NUMBER = FOLDCL_INPUT_LIMIT, BIAS_NUMBER };
 
 typedef struct {
     /* One for each axis of the request. A result's is 0 on an axis that it drops. */
@@ -50,7 +54,10 @@ typedef struct fcl_request {
     int64_t outputs;                /* slices */
     int64_t per_slice;              /* results: 1, unless the family gives a series */
     int64_t scratch_limit;          /* on what splitting takes, unless 0 */
-    const char *map, *where, *helpers;
+    double eps;                     /* of a named form */
+    const char *map, *where, *helpers, *then;
+    foldcl_form form;
+    foldcl_dtype then_dtype; /* of the expression's own value */
     const char *parameter_names[FOLDCL_MAX_PARAMETERS];
     foldcl_dtype parameter_dtypes[FOLDCL_MAX_PARAMETERS];
     /* A bit for each axis that is reduced, and that an expression may read the position on. */
@@ -58,9 +65,11 @@ typedef struct fcl_request {
     /* And for each that is planned as if it were long, in a general request: see resize.h. */
     uint32_t long_axes;
     int lead;        /* the input that a general request is planned for */
-    int given_count; /* of the inputs, those that are the caller's */
+    int given_count; /* of the inputs, those that are the caller's, */
+    int named_count; /* and of those, the ones that expressions can read */
     int rank, slot_count, input_count, aux_count, target_count, parameter_count;
     bool from_records, to_records; /* the inputs, and the one target, are records of states */
+    bool from_state;               /* an apply takes its states from the last target, of records */
     bool general;                  /* its program must serve every shorter shape */
     bool has_code;                 /* of the caller's */
     bool narrow_literals;          /* 0.1 is a float in that code */
@@ -85,6 +94,11 @@ static inline bool fcl_selects_from_empty(const fcl_request *request)
 static inline bool fcl_has_memory(const fcl_view *view)
 {
     return !view->empty && view->role != ROLE_POSITION;
+}
+
+static inline bool fcl_is_absent(const foldcl_tensor *tensor)
+{
+    return tensor->dtype == FOLDCL_DTYPE_NONE && !tensor->buffer && !tensor->data;
 }
 
 static inline int fcl_first_target(const fcl_request *request)
@@ -115,26 +129,29 @@ static inline bool fcl_is_reduced(const fcl_request *request, int axis)
 
 int fcl_reduced_count(const fcl_request *request);
 
-/* The targets that have a place for each element of the input: all of them, or none. */
+/* The targets that have a place for each element of the input. They come first. */
 #define MAX_FULL_TARGETS 2
 static inline int fcl_full_targets(const fcl_request *request)
 {
-    return request->family->result == RESULT_FULL ? request->target_count : 0;
+    return request->family->result == RESULT_FULL ? request->target_count : request->family->applies;
 }
 
-/* The length of the results along an axis. */
+/* The length of the outputs' results along an axis. */
 static inline int64_t fcl_result_size(const fcl_request *request, int axis)
 {
     const bool stays = !fcl_is_reduced(request, axis) || request->family->result == RESULT_FULL;
     return stays ? request->shape[axis] : request->per_slice;
 }
 
-/* The elements of each result. */
+/* The elements of each of those. */
 static inline int64_t fcl_result_count(const fcl_request *request)
 {
     return request->outputs *
            (request->family->result == RESULT_FULL ? request->length : request->per_slice);
 }
+
+/* Whether there is any element to write. */
+bool fcl_has_results(const fcl_request *request);
 
 /* The bytes of one result in all the targets. */
 int64_t fcl_result_bytes(const fcl_request *request);

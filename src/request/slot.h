@@ -4,6 +4,9 @@
 
 #include "request/operators.h"
 
+/* What an apply's `then` reads of a slot. */
+typedef enum { FEEDS_NOTHING, FEEDS_VALUES, FEEDS_INDICES } fcl_feeds;
+
 typedef struct {
     const char *own, *map; /* or NULL */
     const char *of;        /* its map on read, which may be the reduction's; or NULL */
@@ -12,6 +15,7 @@ typedef struct {
     foldcl_dtype element;    /* what it takes in; none until a map's is known */
     foldcl_dtype dtype;      /* of its values, or none */
     foldcl_dtype own_result; /* what an own operator's finish returns */
+    fcl_feeds feeds;
     int16_t own_bytes, own_alignment;
     int16_t values, indices; /* numbers of targets, or -1 */
     bool indexed;            /* it gives indices, at least in the end */
@@ -19,6 +23,12 @@ typedef struct {
     bool masked;             /* the reduction has `where` */
     bool smallest, skip_nan, exact, last_index;
 } fcl_slot;
+
+/* Whether its values are stored, or read by `then`. */
+static inline bool fcl_gives_values(const fcl_slot *slot)
+{
+    return slot->values >= 0 || slot->feeds == FEEDS_VALUES;
+}
 
 /* A kernel has a bit for each part of each slot. */
 #define MAX_PARTS 32

@@ -45,7 +45,8 @@ static foldcl_status read_tensor(const foldcl_tensor *tensor, fcl_view *view, in
     return FOLDCL_OK;
 }
 
-/* Axes are matched from the last, and those of size 1 are repeated. */
+/* Axes are matched from the last, and those of size 1 are repeated. A weight or a bias must fit the
+ * shape that the others make. */
 static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request *request,
                                  foldcl_error *error)
 {
@@ -53,6 +54,9 @@ static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request 
     for (int i = 0; i < request->input_count; i++) {
         const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[i]);
         TRY(read_tensor(tensor, &request->views[i], strides[i], error));
+        if (i >= request->named_count && tensor->rank > request->rank)
+            return INVALID(error, "%s has rank %d, but the input has only %d",
+                           LABEL(&request->views[i]), tensor->rank, request->rank);
         request->rank = (int)max64(request->rank, tensor->rank);
     }
     int64_t count = 1;
@@ -65,7 +69,7 @@ static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request 
             const int mine = axis - (request->rank - tensor->rank);
             if (mine < 0 || tensor->shape[mine] == 1)
                 continue;
-            if (*size != 1 && *size != tensor->shape[mine])
+            if ((*size != 1 || i >= request->named_count) && *size != tensor->shape[mine])
                 return INVALID(error,
                                "%s has size %" PRId64
                                " on axis %d, which cannot be broadcast to %" PRId64,
@@ -114,21 +118,25 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
 }
 
 static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *request, int output,
-                                 bool is_indices, int16_t *number, foldcl_error *error)
+                                 fcl_role role, int16_t *number, foldcl_error *error)
 {
+    const bool is_indices = role == ROLE_INDICES;
     *number = -1;
-    if (tensor->dtype == FOLDCL_DTYPE_NONE && !tensor->buffer && !tensor->data)
+    if (fcl_is_absent(tensor))
         return FOLDCL_OK;
     if (request->target_count == FOLDCL_MAX_RESULTS)
         return INVALID(error, "a reduction has at most %d result tensors", FOLDCL_MAX_RESULTS);
     fcl_view *view = memset(&request->views[fcl_tensor_count(request)], 0, sizeof *view);
     *number = (int16_t)request->target_count++;
     view->number = output;
-    view->role = is_indices ? ROLE_INDICES : ROLE_VALUES;
+    view->role = role;
     int64_t strides[FOLDCL_MAX_RANK] = {0};
     TRY(read_tensor(tensor, view, strides, error));
 
     const bool keeps = tensor->rank == request->rank;
+    if (!keeps && role == ROLE_APPLIED)
+        return INVALID(error, "%s has rank %d, but the input has rank %d", LABEL(view),
+                       tensor->rank, request->rank);
     const int dropped_rank =
         request->rank - (request->family->result == RESULT_ONE ? fcl_reduced_count(request) : 0);
     if (!keeps && tensor->rank != dropped_rank)
@@ -137,9 +145,10 @@ static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *reque
     for (int axis = 0, mine = 0; axis < request->rank; axis++) {
         if (!keeps && fcl_is_reduced(request, axis))
             continue;
-        if (tensor->shape[mine] != fcl_result_size(request, axis))
+        const int64_t size = fcl_view_size(request, view, axis);
+        if (tensor->shape[mine] != size)
             return INVALID(error, "%s has size %" PRId64 " on axis %d, but the result has %" PRId64,
-                           LABEL(view), tensor->shape[mine], mine, fcl_result_size(request, axis));
+                           LABEL(view), tensor->shape[mine], mine, size);
         view->strides[axis] = strides[mine++];
     }
     if (!view->empty && fcl_overlaps_itself(request, view))
@@ -159,21 +168,39 @@ static foldcl_status read_results(const foldcl_output *output, int number, bool 
     const fcl_operator *op = fcl_operator_of(output->op);
     const char *name = output->own ? "an own operator" : op->name;
     fcl_slot *slot = &request->slots[number];
-    TRY(read_target(&output->values, request, number, false, &slot->values, error));
-    TRY(read_target(&output->indices, request, number, true, &slot->indices, error));
+    TRY(read_target(&output->values, request, number, ROLE_VALUES, &slot->values, error));
+    TRY(read_target(&output->indices, request, number, ROLE_INDICES, &slot->indices, error));
     slot->dtype = output->values.dtype;
     slot->indexed = slot->indices >= 0;
     if (slot->indexed && !op->selects && !output->own)
         return INVALID(error, "%s gives no indices, but outputs[%d].indices is set", name, number);
-    if (!slot->indexed && (op->needs_indices || slot->values < 0))
+    if (request->then) {
+        const bool only_locates = output->own && slot->indexed && slot->values < 0;
+        slot->feeds = op->needs_indices || only_locates ? FEEDS_INDICES : FEEDS_VALUES;
+        slot->indexed |= op->needs_indices;
+    } else if (!slot->indexed && (op->needs_indices || slot->values < 0)) {
         return INVALID(error, "%s needs outputs[%d].%s, with its dtype set", name, number,
                        op->needs_indices ? "indices" : "values");
-    if (output->map && slot->values < 0)
+    }
+    if (output->map && !fcl_gives_values(slot))
         return INVALID(error, "outputs[%d] has a map, but no values for it", number);
     const bool has_empty_slices = request->length == 0 && request->outputs > 0 && !chunk;
     if (op->selects && has_empty_slices && !request->family->selects_from_empty && !slot->masked)
         return INVALID(error, "%s of an empty slice has no answer: a reduced axis has size 0",
                        name);
+    return FOLDCL_OK;
+}
+
+static foldcl_status read_applied(const foldcl_apply *apply, fcl_request *request,
+                                  foldcl_error *error)
+{
+    int16_t target = -1;
+    TRY(read_target(&apply->result, request, 0, ROLE_APPLIED, &target, error));
+    if (target < 0)
+        return INVALID(error, "apply needs a result, with its dtype set");
+    if (apply->form && fcl_is_complex(apply->result.dtype))
+        return INVALID(error, "%s gives reals, but apply->result is %s",
+                       foldcl_form_name(apply->form), foldcl_dtype_name(apply->result.dtype));
     return FOLDCL_OK;
 }
 
@@ -184,6 +211,8 @@ foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
     TRY(read_axes(reduction, request, error));
     if (request->family->check_shape)
         TRY(request->family->check_shape(reduction, chunk, request, error));
+    if (reduction->apply)
+        TRY(read_applied(reduction->apply, request, error));
     for (int i = 0; i < reduction->output_count; i++)
         TRY(read_results(&reduction->outputs[i], i, chunk, request, error));
     if (fcl_full_targets(request) > MAX_FULL_TARGETS)

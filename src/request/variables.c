@@ -46,10 +46,10 @@ static uint32_t positions_in_macros(const fcl_request *request, const char *text
 
 uint32_t fcl_find_positions(const fcl_request *request)
 {
-    if (!fcl_maps(request))
+    if (!fcl_maps(request) && !request->then)
         return 0;
-    uint32_t found =
-        positions_in(request, request->where) | positions_in_macros(request, request->helpers);
+    uint32_t found = positions_in(request, request->where) | positions_in(request, request->then) |
+                     positions_in_macros(request, request->helpers);
     for (int s = 0; s < request->slot_count; s++)
         if (fcl_channel_of(request, s) == s)
             found |= positions_in(request, request->slots[s].of);

@@ -7,7 +7,8 @@
 /* Whether a parameter or the helpers have the name. It is then the caller's. */
 bool fcl_is_callers(const fcl_request *request, const char *name);
 
-/* A bit for each axis whose position a map on read or the mask names, or a macro of the helpers. */
+/* A bit for each axis whose position a map on read, the mask or `then` names, or a macro of the
+ * helpers. */
 uint32_t fcl_find_positions(const fcl_request *request);
 
 /* Adds an input for each of those that the request's rank has. Its shape is known, and it has no

@@ -3,6 +3,7 @@
 #include "family/families.h"
 #include "plan/plan.h"
 #include "plan/states.h"
+#include "request/forms.h"
 #include "request/options.h"
 #include "request/symbols.h"
 #include "runtime/probe.h"
@@ -45,7 +46,7 @@ static void name_what_is_missing(const fcl_slot *slot, int number, foldcl_error 
                                   "identity",
                                   "take",
                                   "merge",
-                                  slot->values >= 0 ? "finish" : "take",
+                                  fcl_gives_values(slot) ? "finish" : "take",
                                   slot->indexed ? "locate" : "take"};
     for (size_t i = 0; error && i < COUNT_OF(needed); i++) {
         if (fcl_defines(slot->own, fcl_name_at(needed[i])))
@@ -86,14 +87,8 @@ static foldcl_status find_state(foldcl_context *context, fcl_request *request, i
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduction, bool chunk,
-                         fcl_request *request, foldcl_error *error)
+static foldcl_status find_types(foldcl_context *context, fcl_request *request, foldcl_error *error)
 {
-    if (!context)
-        return INVALID(error, "the context is NULL");
-    TRY(fcl_validate(reduction, chunk, request, error));
-    if (!request->has_code)
-        return FOLDCL_OK;
     TRY(bring_to(context, request, error));
     for (int s = 0; s < request->slot_count; s++)
         TRY(find_element(context, request, s, error));
@@ -102,6 +97,35 @@ foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduct
         if (request->slots[s].own)
             TRY(find_state(context, request, s, error));
     return FOLDCL_OK;
+}
+
+static foldcl_status find_then_type(foldcl_context *context, fcl_request *request,
+                                    foldcl_error *error)
+{
+    fcl_answer answer = {0};
+    TRY(fcl_probe(context, request, 0, ABOUT_THEN, &answer, error));
+    const foldcl_dtype result = fcl_target(request, 0)->dtype;
+    request->then_dtype = answer.dtype;
+    if (!answer.dtype)
+        return INVALID(error, "the value of `then` is not one number");
+    if (fcl_is_complex(answer.dtype) && !fcl_is_complex(result))
+        return INVALID(error,
+                       "the value of `then` is complex, but apply->result is %s: store it as c64 "
+                       "or c128, or take its cabs",
+                       foldcl_dtype_name(result));
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduction, bool chunk,
+                         fcl_request *request, foldcl_error *error)
+{
+    if (!context)
+        return INVALID(error, "the context is NULL");
+    TRY(fcl_validate(reduction, chunk, request, error));
+    if (request->has_code)
+        TRY(find_types(context, request, error));
+    fcl_choose_working_types(request, context->traits.fp64);
+    return request->then ? find_then_type(context, request, error) : FOLDCL_OK;
 }
 
 foldcl_status fcl_check_alike(foldcl_context *home, foldcl_context *other,
@@ -134,7 +158,7 @@ static foldcl_status allow_for_map(foldcl_context *context, fcl_request *request
     fcl_slot *slot = &request->slots[output];
     slot->of = slot->map;
     slot->element = FOLDCL_DTYPE_NONE;
-    request->input_count = request->given_count = 1;
+    request->input_count = request->given_count = request->named_count = 1;
     request->positions = 0;
     request->views[0].dtype = is_complex ? *dtype : FOLDCL_I64;
     fcl_answer answer = {0};
@@ -157,7 +181,7 @@ foldcl_status fcl_output_dtype(foldcl_context *context, const foldcl_reduction *
 {
     fcl_request request;
     TRY(fcl_choose_family(reduction, &request, error));
-    if (output < 0 || output >= request.slot_count)
+    if (output < 0 || output >= reduction->output_count)
         return INVALID(error, "there is no outputs[%d]", output);
     TRY(bring_to(context, &request, error));
     TRY(find_element(context, &request, output, error));

@@ -1,6 +1,7 @@
 #include "runtime/probe.h"
 
 #include "codegen/specialise.h"
+#include "plan/slots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ static foldcl_status read_answer(const foldcl_context *context, cl_program progr
 typedef struct {
     const char *helpers, *text, *names[FOLDCL_MAX_PARAMETERS];
     foldcl_dtype inputs[FOLDCL_INPUT_LIMIT], parameters[FOLDCL_MAX_PARAMETERS], element;
+    foldcl_dtype fed[FOLDCL_MAX_RESULTS];
     uint32_t positions;
     fcl_topic topic;
     bool narrow_literals, gives_values, gives_indices;
@@ -38,20 +40,23 @@ typedef struct {
 static foldcl_status ask(foldcl_context *context, const fcl_request *request, int slot,
                          fcl_topic topic, int *answer, foldcl_error *error)
 {
-    const bool of_own = topic != ABOUT_MAP;
+    const bool of_own = topic >= ABOUT_OWN;
+    const fcl_traits traits = fcl_context_traits(context);
     question_t q;
     memset(&q, 0, sizeof q);
     q.helpers = request->helpers;
-    q.text = of_own ? request->slots[slot].own : request->slots[slot].of;
+    q.text = of_own ? request->slots[slot].own : topic == ABOUT_MAP ? request->slots[slot].of : request->then;
+    for (int s = 0; topic == ABOUT_THEN && s < request->slot_count; s++)
+        q.fed[s] = fcl_fed_type(request, s, &traits);
     memcpy(q.names, request->parameter_names, sizeof q.names);
     memcpy(q.parameters, request->parameter_dtypes, sizeof q.parameters);
-    for (int i = 0; i < request->given_count; i++)
+    for (int i = 0; i < request->named_count; i++)
         q.inputs[i] = request->views[i].dtype;
     q.topic = topic;
     q.positions = request->positions;
     q.element = request->slots[slot].element;
     q.narrow_literals = request->narrow_literals;
-    q.gives_values = of_own && request->slots[slot].values >= 0;
+    q.gives_values = of_own && fcl_gives_values(&request->slots[slot]);
     q.gives_indices = of_own && request->slots[slot].indexed;
     atomic_int *known = fcl_answer_to(context->memo, &q, sizeof q);
     if (!known)
@@ -59,11 +64,10 @@ static foldcl_status ask(foldcl_context *context, const fcl_request *request, in
     if ((*answer = atomic_load(known)))
         return FOLDCL_OK;
 
-    const fcl_traits traits = fcl_context_traits(context);
     fcl_text source = {0};
     cl_program program = NULL;
     fcl_text_add(&source, topic == ABOUT_PACKED_OWN ? "#pragma pack(1)\n" : "");
-    fcl_specialise_probe(request, slot, of_own, &traits, &source);
+    fcl_specialise_probe(request, slot, topic, &traits, &source);
     foldcl_status status =
         source.data ? fcl_build(context->programs, source.data,
                                 fcl_build_options(request, NULL, &traits).text, &program, error)

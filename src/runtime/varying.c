@@ -73,7 +73,7 @@ static foldcl_status fill(foldcl_plan *plan, const fcl_request *request,
                           const foldcl_binding *inputs, const fcl_placement *placement,
                           fcl_sized *sized, foldcl_error *error)
 {
-    if (fcl_result_count(request) == 0) {
+    if (!fcl_has_results(request)) {
         memset(&sized->variant.schedule, 0, sizeof sized->variant.schedule);
         return FOLDCL_OK;
     }

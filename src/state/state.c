@@ -154,7 +154,7 @@ static void over_records(const foldcl_state *state, int states, fcl_request *req
     request->family = whole->family->records;
     request->from_records = true;
     request->positions = 0;
-    request->input_count = request->given_count = states;
+    request->input_count = request->given_count = request->named_count = states;
     for (int axis = 0; axis < whole->rank; axis++)
         request->shape[axis] = fcl_result_size(whole, axis);
     request->outputs = fcl_result_count(whole);
@@ -226,6 +226,21 @@ foldcl_status fcl_state_give(foldcl_state *state, const fcl_request *request, co
         bound.bindings[1 + t] = call->bindings[fcl_first_target(request) + t];
     }
     return run(state, &finish, &bound, submit, error);
+}
+
+foldcl_status fcl_state_apply(foldcl_state *state, const fcl_request *chunk, const fcl_call *call,
+                              const foldcl_submit *submit, foldcl_error *error)
+{
+    fcl_request request;
+    memcpy(&request, chunk, fcl_request_size(chunk));
+    request.from_state = true;
+    request.choices = (foldcl_choices){0};
+    fcl_call bound = *call;
+    bound.held.length[0] = state->length;
+    bound.bindings[fcl_tensor_count(&request)] = (foldcl_binding){state->held, 0};
+    view_records(&state->whole, &request.views[fcl_tensor_count(&request)]);
+    request.target_count++;
+    return run(state, &request, &bound, submit, error);
 }
 
 foldcl_status fcl_check_unspoilt(foldcl_state *state, foldcl_error *error)

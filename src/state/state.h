@@ -39,6 +39,10 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
 foldcl_status fcl_state_give(foldcl_state *state, const fcl_request *request, const fcl_call *call,
                              const foldcl_submit *submit, foldcl_error *error);
 
+/* Enqueues an apply of what the state holds to a chunk, whose only target is its result. */
+foldcl_status fcl_state_apply(foldcl_state *state, const fcl_request *chunk, const fcl_call *call,
+                              const foldcl_submit *submit, foldcl_error *error);
+
 /* These wait. Records of `length` elements are merged in, or replace what it holds. */
 foldcl_status fcl_state_read(foldcl_state *state, void *records, foldcl_error *error);
 foldcl_status fcl_state_write(foldcl_state *state, const void *records, int64_t length,

@@ -147,6 +147,9 @@ static void every_operator_and_type_too(void **state)
         const foldcl_op op = is_complex(dtype) ? FOLDCL_SUM : FOLDCL_MAX;
         const trial_t trial = with(matrix(dtype, 3, 150, ALONG_ROWS), {op, dtype});
         compile_plan(*state, &trial, &hopper);
+        const trial_t applied = applying(matrix(part_of(dtype), 3, 160, ALONG_ROWS), FOLDCL_SOFTMAX,
+                                         .dtype = part_of(dtype));
+        compile_plan(*state, &applied, &hopper);
     }
 }
 
@@ -174,7 +177,7 @@ static void for_64_bit_spir(void **state)
     compile_families(*state, &shuffling, "-cl-std=CL3.0 -O0 -S -target spir64 -emit-llvm");
 }
 
-/* The probe is no family's, and only the family in test_kit.c stores blocks. */
+/* The probe is no family's. */
 static void those_reached_every_kernel_file(void **state)
 {
     (void)state;
@@ -182,8 +185,7 @@ static void those_reached_every_kernel_file(void **state)
         skip_because("clang is not installed");
     for (size_t i = 0; i < COUNT_OF(kernel_sources); i++) {
         const char *name = kernel_sources[i].name;
-        if (!compiled[i] && strcmp(name, "core/probe.cl") != 0 &&
-            strcmp(name, "write/block.cl") != 0)
+        if (!compiled[i] && strcmp(name, "core/probe.cl") != 0)
             fail_msg("no trial in tests/support/families.c reaches cl/%s", name);
     }
 }

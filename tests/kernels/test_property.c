@@ -1,6 +1,6 @@
 /* Random operators, types, views and forced plans against the reference, and the
  * same with maps, own operators, exact sums, segments, states and streaming,
- * and with data from the whole range of exponents.
+ * with data from the whole range of exponents, and with an apply.
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
@@ -68,6 +68,19 @@ static void the_whole_range_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
+static void applies_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_apply_trial);
+}
+
+static void applies_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, 1000000, random_apply_trial);
+    foldcl_context_destroy(context);
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -79,6 +92,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(features_with_gpu_plans),
         cmocka_unit_test(the_whole_range_with_the_devices_own_plans),
         cmocka_unit_test(the_whole_range_with_gpu_plans),
+        cmocka_unit_test(applies_with_the_devices_own_plans),
+        cmocka_unit_test(applies_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool staged; /* only those of a GPU with one compute unit do */
 } family_t;
 
-#define MOST_FAMILIES 64
+#define MOST_FAMILIES 80
 
 /* The list ends with a NULL name. No trial needs fp64, or a group of over 32. */
 const family_t *families(void);

@@ -1,5 +1,7 @@
 #include "pure.h"
 
+#include "request/forms.h"
+
 static pure_t pure;
 
 static void normalise(const trial_t *trial, bool fp64)
@@ -7,6 +9,7 @@ static void normalise(const trial_t *trial, bool fp64)
     static trial_run run;
     trial_describe_reduction(trial, fp64, &run);
     expect_ok(fcl_validate(&run.reduction, false, &pure.request, &pure.error), &pure.error);
+    fcl_choose_working_types(&pure.request, fp64);
     fcl_normalise(&pure.request, &pure.problem);
 }
 

@@ -85,6 +85,16 @@ trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
                      .seed = (uint64_t)(rows * 31 + columns)};
 }
 
+trial_t with_apply(trial_t trial, trial_apply apply)
+{
+    trial.apply = apply;
+    trial.output_count = apply.form ? 0 : trial.output_count;
+    for (int axis = 0; axis < trial.rank; axis++)
+        trial.operands[OPERAND_WEIGHT].broadcast |= (uint32_t)!trial_reduces(&trial, axis) << axis;
+    trial.operands[OPERAND_BIAS].broadcast = trial.operands[OPERAND_WEIGHT].broadcast;
+    return trial;
+}
+
 trial_t with_outputs(trial_t trial, const trial_output *outputs, int count)
 {
     memcpy(trial.outputs, outputs, (size_t)count * sizeof *outputs);

@@ -43,6 +43,11 @@ trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
                  (int)(sizeof((trial_output[]){__VA_ARGS__}) / sizeof(trial_output)))
 trial_t with_outputs(trial_t trial, const trial_output *outputs, int count);
 
+/* applying(trial, FOLDCL_LAYER_NORM, .weight = true) sets the apply. A weight and a bias vary along
+ * the reduced axes. */
+#define applying(trial, ...) with_apply(trial, (trial_apply){__VA_ARGS__})
+trial_t with_apply(trial_t trial, trial_apply apply);
+
 #define skip_because(why)                                                                          \
     do {                                                                                           \
         print_message("skipped: %s\n", why);                                                       \

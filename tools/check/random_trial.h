@@ -20,6 +20,9 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest);
 /* The same for the operators that keep their results in range, on reals from all of it. */
 trial_t random_range_trial(uint64_t seed, bool fp64, int64_t largest);
 
+/* The same for an apply: a named form, or operators and an expression. */
+trial_t random_apply_trial(uint64_t seed, bool fp64, int64_t largest);
+
 /* Data on which an operator's result says the most. */
 data_kind telling_data(foldcl_op op, uint64_t *state);
 

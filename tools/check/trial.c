@@ -1,14 +1,12 @@
 #include "trial.h"
 
+#include "trial_apply.h"
 #include "trial_code.h"
 #include "trial_segments.h"
 #include "trial_states.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Elements on each side of a result. */
-#define GUARD 64
 
 /* The result tensor without a type or memory. Returns the elements that it takes. */
 static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
@@ -46,8 +44,8 @@ static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
 static void describe_output(trial_run *run, int number, bool fp64)
 {
     const trial_output *wanted = &run->trial.outputs[number];
-    const bool indexed = wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
-                         (wanted->op == FOLDCL_TOPK && !wanted->no_indices);
+    const bool indexed = !wanted->no_indices && (wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
+                         wanted->op == FOLDCL_TOPK);
     const foldcl_dtype usual =
         foldcl_op_default_dtype(wanted->op, trial_element(&run->trial, number));
     foldcl_output *output = &run->outputs[number];
@@ -69,7 +67,7 @@ static void describe_output(trial_run *run, int number, bool fp64)
 
 void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
 {
-    *run = (trial_run){.trial = *trial};
+    *run = (trial_run){.trial = *trial, .fp64 = fp64};
     int64_t step = 1;
     for (int axis = trial->rank - 1; !trial->strided && axis >= 0; step *= trial->shape[axis--])
         run->trial.strides[axis] = step;
@@ -92,6 +90,8 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
     for (int i = 0; i < trial->output_count; i++)
         describe_output(run, i, fp64);
     trial_describe_code(run);
+    if (trial_applies(trial))
+        trial_describe_apply(run);
     run->offsets =
         (trial_input){trial->wide_offsets ? FOLDCL_I64 : FOLDCL_I32, trial->segments + 1};
     run->segments =
@@ -100,10 +100,10 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
     run->reduction.stream = &run->trial.stream;
 }
 
-static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_binding *binding,
+static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, int64_t count,
                                  foldcl_error *error)
 {
-    const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(tensor->dtype);
+    const size_t bytes = (size_t)count * foldcl_dtype_size(tensor->dtype);
     if (!bytes)
         return FOLDCL_OK;
     if (run->trial.way == BY_HOST) {
@@ -124,8 +124,12 @@ static foldcl_status open_result(trial_run *run, foldcl_tensor *tensor, foldcl_b
     for (size_t at = first; code == CL_SUCCESS && at < bytes; at += first)
         code = clEnqueueCopyBuffer(queue, tensor->buffer, tensor->buffer, 0, at,
                                    bytes - at < first ? bytes - at : first, 0, NULL, NULL);
-    *binding = (foldcl_binding){tensor->buffer, tensor->offset};
     return trial_check_cl(code ? code : clFinish(queue), "preparing the results", error);
+}
+
+static foldcl_binding binding_of(const foldcl_tensor *tensor)
+{
+    return (foldcl_binding){tensor->buffer, tensor->offset};
 }
 
 static foldcl_status plan_longest(trial_run *run, bool fp64, foldcl_error *error)
@@ -139,6 +143,8 @@ static foldcl_status plan_longest(trial_run *run, bool fp64, foldcl_error *error
     trial_describe_reduction(&trial, fp64, &longest);
     for (int i = 0; i < longest.reduction.map_input_count; i++)
         longest.map_inputs[i].strides = run->map_inputs[i].strides;
+    longest.apply.weight.strides = run->apply.weight.strides;
+    longest.apply.bias.strides = run->apply.bias.strides;
     longest.reduction.input.offset = run->reduction.input.offset;
     longest.reduction.variable_shape = true;
     return foldcl_plan_create(run->context, &longest.reduction, &run->plan, error);
@@ -155,12 +161,18 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
     run->reduction.input.buffer = input->buffer;
     run->reduction.input.data = trial->way == BY_HOST ? input->host : NULL;
     for (int i = 0; input->host && status == FOLDCL_OK && i < trial->output_count; i++) {
-        status = open_result(run, &run->outputs[i].values, &run->bindings[i].values, error);
+        status = open_result(run, &run->outputs[i].values, run->tensor.count, error);
         if (status == FOLDCL_OK)
-            status = open_result(run, &run->outputs[i].indices, &run->bindings[i].indices, error);
+            status = open_result(run, &run->outputs[i].indices, run->tensor.count, error);
+        run->bindings[i] = (foldcl_output_binding){binding_of(&run->outputs[i].values),
+                                                   binding_of(&run->outputs[i].indices)};
     }
     if (status == FOLDCL_OK && input->host)
         status = trial_open_operands(run, error);
+    if (status == FOLDCL_OK && input->host)
+        status = open_result(run, &run->apply.result, run->applied.count, error);
+    if (status == FOLDCL_OK && input->host && trial_applies(trial))
+        status = trial_bind_apply(run, error);
     if (status == FOLDCL_OK && input->host && trial->lengths)
         status = trial_open_segments(run, error);
     if (status == FOLDCL_OK && trial->way == BY_PLAN)
@@ -180,25 +192,33 @@ foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_
         return trial_by_states(run, submit, error);
     foldcl_binding operands[FOLDCL_INPUT_LIMIT - 1];
     for (int i = 0; i < run->reduction.map_input_count; i++)
-        operands[i] = (foldcl_binding){run->map_inputs[i].buffer, run->map_inputs[i].offset};
-    const foldcl_bindings bindings = {{input->buffer, input->offset},
+        operands[i] = binding_of(&run->map_inputs[i]);
+    const foldcl_apply_binding apply = {binding_of(&run->apply.result), binding_of(&run->apply.weight),
+                                        binding_of(&run->apply.bias)};
+    const foldcl_bindings bindings = {binding_of(input),
                                       run->bindings,
+                                      .apply = run->reduction.apply ? &apply : NULL,
                                       .shape = run->trial.varies ? run->trial.shape : NULL,
                                       .map_inputs = operands,
                                       .segments = {run->segments.buffer}};
     return foldcl_plan_enqueue(run->plan, &bindings, submit, error);
 }
 
+static void close_result(const foldcl_tensor *tensor)
+{
+    if (tensor->buffer)
+        clReleaseMemObject(tensor->buffer);
+    free(tensor->data);
+}
+
 void trial_close(trial_run *run)
 {
     foldcl_plan_destroy(run->plan);
-    for (int i = 0; i < 2 * run->trial.output_count; i++) {
-        const foldcl_tensor *tensor =
-            i % 2 ? &run->outputs[i / 2].indices : &run->outputs[i / 2].values;
-        if (tensor->buffer)
-            clReleaseMemObject(tensor->buffer);
-        free(tensor->data);
+    for (int i = 0; i < run->trial.output_count; i++) {
+        close_result(&run->outputs[i].values);
+        close_result(&run->outputs[i].indices);
     }
+    close_result(&run->apply.result);
     for (size_t i = 0; i < COUNT_OF(run->operands); i++)
         trial_input_close(&run->operands[i]);
     trial_input_close(&run->offsets);

@@ -49,7 +49,7 @@ static const char argmax[] =
     "value_t finish(state_t s, long length) { return s.best; }\n"
     "long locate(state_t s) { return s.index; }\n";
 
-static void describe_operand(trial_run *run, int number)
+void trial_describe_operand(trial_run *run, int number)
 {
     const trial_t *trial = &run->trial;
     const trial_operand *operand = &trial->operands[number];
@@ -83,7 +83,7 @@ void trial_describe_code(trial_run *run)
     trial_describe_maps(run);
     r->map_inputs = run->map_inputs;
     for (int i = 0; i < r->map_input_count; i++)
-        describe_operand(run, i);
+        trial_describe_operand(run, i);
     bool has_parameters =
         trial->where == MASK_VALUE || trial->map == MAP_OVER || trial->map == MAP_MASKED;
     for (int i = 0; i < trial->output_count; i++) {
@@ -104,8 +104,10 @@ void trial_describe_code(trial_run *run)
 
 foldcl_status trial_open_operands(trial_run *run, foldcl_error *error)
 {
-    for (int i = 0; i < run->reduction.map_input_count; i++) {
+    for (int i = 0; i < FOLDCL_INPUT_LIMIT - 1; i++) {
         foldcl_tensor *tensor = &run->map_inputs[i];
+        if (!tensor->dtype)
+            continue;
         const bool is_mask =
             run->trial.where == MASK_INPUT && i + 1 == run->reduction.map_input_count;
         const bool has_zeros = i == 2 || (is_mask && tensor->dtype != FOLDCL_BOOL);

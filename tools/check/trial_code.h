@@ -10,4 +10,7 @@ void trial_describe_code(trial_run *run);
 /* Fills run->operands, the map's further inputs. The caller closes them, even after a failure. */
 foldcl_status trial_open_operands(trial_run *run, foldcl_error *error);
 
+/* Fills in one of run->map_inputs, and its layout. */
+void trial_describe_operand(trial_run *run, int number);
+
 #endif

@@ -44,3 +44,20 @@ void trial_input_close(trial_input *input)
     free(input->host);
     *input = (trial_input){0};
 }
+
+foldcl_status trial_fetch(foldcl_context *context, const foldcl_tensor *tensor, int64_t count,
+                          unsigned char **copy, foldcl_error *error)
+{
+    const size_t bytes = (size_t)count * foldcl_dtype_size(tensor->dtype);
+    if (!bytes)
+        return FOLDCL_OK;
+    if (!(*copy = malloc(bytes)))
+        return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the results");
+    if (tensor->data) {
+        memcpy(*copy, tensor->data, bytes);
+        return FOLDCL_OK;
+    }
+    return trial_check_cl(clEnqueueReadBuffer(foldcl_context_queue(context), tensor->buffer,
+                                              CL_TRUE, 0, bytes, *copy, 0, NULL, NULL),
+                          "reading the results", error);
+}

@@ -20,4 +20,9 @@ foldcl_status trial_input_upload(foldcl_context *context, trial_way way, trial_i
                                  foldcl_error *error);
 void trial_input_close(trial_input *input);
 
+/* Copies `count` elements from the start of a tensor's memory, into a block to be freed. With no
+ * type or no elements, it leaves `copy` alone. */
+foldcl_status trial_fetch(foldcl_context *context, const foldcl_tensor *tensor, int64_t count,
+                          unsigned char **copy, foldcl_error *error);
+
 #endif

@@ -25,7 +25,7 @@ static const struct {
 int trial_operand_count(const trial_t *trial)
 {
     int count = 0;
-    for (int i = 0; i < trial->output_count; i++) {
+    for (int i = 0; i == 0 || i < trial->output_count; i++) {
         const int operands = maps[trial_map_of(trial, i)].operands;
         count = operands > count ? operands : count;
     }

@@ -7,6 +7,9 @@
 /* The byte that fills results, and the guards around them, before a run. */
 #define POISON 0xa5
 
+/* Elements on each side of a result. */
+#define GUARD 64
+
 /* One result tensor. */
 typedef struct {
     int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
@@ -30,6 +33,11 @@ typedef struct {
     trial_tensor operand_layouts[FOLDCL_INPUT_LIMIT - 1];
     foldcl_tensor map_inputs[FOLDCL_INPUT_LIMIT - 1], segments;
     char places[96], mask[96]; /* expressions that depend on the trial */
+
+    foldcl_apply apply;
+    trial_tensor applied; /* the layout of its result */
+    char then[96];
+    bool fp64; /* of the device */
 } trial_run;
 
 #endif

@@ -83,6 +83,12 @@ const char *trial_mask_name(trial_mask mask)
     return names[mask];
 }
 
+const char *trial_then_name(trial_then then)
+{
+    static const char *const names[THEN_KINDS] = {"none", "standardise", "quantise", "offset"};
+    return names[then];
+}
+
 const char *trial_lengths_name(trial_lengths lengths)
 {
     static const char *const names[LENGTHS_KINDS] = {"none", "uniform", "power-law", "one-huge"};
@@ -99,9 +105,22 @@ static void append(trial_text *t, const char *format, ...)
     va_end(args);
 }
 
+static void describe_apply(const trial_apply *a, trial_text *t)
+{
+    append(t, "%s", a->form ? foldcl_form_name(a->form) : trial_then_name(a->then));
+    append(t, "%s%s%s%s", a->weight ? "(weight)" : "", a->bias ? "(bias)" : "",
+           a->skip_nan ? "(skip)" : "", a->in_place ? "(in place)" : "");
+    if (a->eps != 0)
+        append(t, "(eps %g)", a->eps > 0 ? a->eps : 0);
+    append(t, "%s%s%s", a->dtype ? ":" : "", a->dtype ? foldcl_dtype_name(a->dtype) : "",
+           a->then ? " by " : "");
+}
+
 trial_text trial_describe(const trial_t *trial)
 {
     trial_text t = {""};
+    if (trial_applies(trial))
+        describe_apply(&trial->apply, &t);
     for (int i = 0; i < trial->output_count; i++) {
         const trial_output *o = &trial->outputs[i];
         append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));

@@ -66,6 +66,21 @@ typedef enum {
     LENGTHS_KINDS
 } trial_lengths;
 
+/* trial_apply.c has their expressions. They read the first output and the last. */
+typedef enum { THEN_NONE, THEN_STANDARDISE, THEN_QUANTISE, THEN_OFFSET, THEN_KINDS } trial_then;
+
+/* The operands that serve as an apply's weight and bias. No map may read them then. */
+enum { OPERAND_WEIGHT = FOLDCL_INPUT_LIMIT - 3, OPERAND_BIAS };
+
+typedef struct {
+    foldcl_form form; /* the trial then has no outputs */
+    trial_then then;
+    foldcl_dtype dtype; /* none: the input's, or f32 for integers */
+    bool weight, bias, skip_nan;
+    bool in_place; /* the types must be equally wide, and no stride 0 */
+    double eps;
+} trial_apply;
+
 typedef struct {
     foldcl_dtype dtype;
     int rank;
@@ -92,7 +107,13 @@ typedef struct {
     bool no_axes;
     bool varies;                    /* BY_PLAN: the plan's shape does, */
     int64_t spare[FOLDCL_MAX_RANK]; /* and is this much longer */
+    trial_apply apply;
 } trial_t;
+
+static inline bool trial_applies(const trial_t *trial)
+{
+    return trial->apply.form || trial->apply.then;
+}
 
 bool trial_reduces(const trial_t *trial, int axis);
 int64_t trial_slice_length(const trial_t *trial);
@@ -115,6 +136,7 @@ int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int6
 
 const char *trial_map_name(trial_map map);
 const char *trial_mask_name(trial_mask mask);
+const char *trial_then_name(trial_then then);
 const char *trial_lengths_name(trial_lengths lengths);
 
 /* One line that tells trials apart. */

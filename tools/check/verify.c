@@ -1,12 +1,11 @@
 #include "verify.h"
 
+#include "answers.h"
 #include "parallel.h"
-#include "reference_complex.h"
-#include "sift.h"
 #include "trial_error.h"
 #include "trial_maps.h"
+#include "verify_apply.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdatomic.h>
@@ -15,12 +14,9 @@
 #include <string.h>
 
 typedef struct {
-    const trial_run *run;
-    const void *mapped, *mask; /* the values of the map and of the mask, or NULL */
-    foldcl_output output[1];   /* with the operator that an own one stands for, and a part's type */
-    foldcl_dtype element;
-    int parts;                       /* of each value */
-    unsigned char *values, *indices; /* copies, poisoned again as they are checked */
+    question_t q;          /* whose indices are poisoned again as they are checked, */
+    unsigned char *values; /* and so is this copy */
+    int parts;             /* of each value */
     int64_t slices, checked;
     double flushed; /* the error that a device with no denormals may add */
     atomic_bool failed;
@@ -61,14 +57,14 @@ static digits_t digits_of(number_t x)
 static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int64_t rank,
                          int64_t at, int part)
 {
-    const foldcl_tensor *values = &c->output->values, *indices = &c->output->indices;
+    const foldcl_tensor *values = &c->q.output->values, *indices = &c->q.output->indices;
     const number_t none = {0};
-    const bool has_index = c->indices && part == 0;
+    const bool has_index = c->q.indices && part == 0;
     const number_t value =
         c->values ? take_result(c->values, values->dtype, (values->offset + at) * c->parts + part)
                   : none;
     const int64_t index = (int64_t)number_bits(
-        has_index ? take_result(c->indices, indices->dtype, indices->offset + at) : none);
+        has_index ? take_result(c->q.indices, indices->dtype, indices->offset + at) : none);
     const bool right = (!c->values || reference_accepts(answer, values->dtype, value)) &&
                        (!has_index || index == answer->index);
     if (right || !first_to_fail(c))
@@ -78,103 +74,24 @@ static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int6
     trial_fail(c->error, TRIAL_MISMATCH,
                "%s%s of slice %" PRId64 ", rank %" PRId64 ", is %s at index %" PRId64
                "; the reference has %s (within %.3g) at index %" PRId64,
-               part ? "the imaginary part of " : "", foldcl_op_name(c->output->op), slice, rank,
+               part ? "the imaginary part of " : "", foldcl_op_name(c->q.output->op), slice, rank,
                digits_of(value).text, index, digits_of(wanted).text,
                ldexp(answer->tolerance, answer->exponent) + answer->flushed, answer->index);
 }
 
-/* Slices are numbered as their results lie, row-major. Also gives where that is,
- * and the stride between top-k's ranks. The slice is of `worked_out`, which is row-major, or if
- * that is NULL of the input. */
-static slice_t slice_of(const check_t *c, const void *worked_out, int64_t number, int64_t *at,
-                        int64_t *rank_stride)
-{
-    const trial_run *run = c->run;
-    const trial_t *trial = &run->trial;
-    slice_t s;
-    s.data = worked_out ? worked_out : run->input->host;
-    s.dtype = c->element;
-    s.offset = worked_out ? 0 : run->reduction.input.offset;
-    s.length = s.shape[0] = 1;
-    s.strides[0] = s.rank = 0;
-    for (int axis = 0; axis < trial->rank; axis++)
-        s.rank += trial_reduces(trial, axis);
-    *at = 0;
-    int64_t dense = 1;
-    for (int axis = trial->rank - 1, slice_axis = s.rank; axis >= 0;
-         dense *= trial->shape[axis--]) {
-        const bool reduced = trial_reduces(trial, axis);
-        const int64_t stride = worked_out ? dense : trial->strides[axis];
-        const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
-        int64_t begin = number % count, end = trial->shape[axis];
-        *at += begin * run->tensor.by_axis[axis];
-        number /= count;
-        if (reduced && trial->lengths) {
-            end = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin + 1);
-            begin = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin);
-        }
-        s.offset += begin * stride;
-        if (reduced) {
-            s.length *= s.shape[--slice_axis] = end - begin;
-            s.strides[slice_axis] = stride;
-            *rank_stride = run->tensor.by_axis[axis];
-        }
-    }
-    s.rank += s.rank == 0;
-    return s;
-}
-
-/* Gives a complex maxabs the index that it has, if that is as good. */
-static void allow_near_tie(const check_t *c, const sifted_t *sifted, int64_t at, answer_t *answer)
-{
-    const foldcl_tensor *indices = &c->output->indices;
-    const int64_t got = (int64_t)number_get(c->indices, indices->dtype, indices->offset + at);
-    for (int64_t i = 0; i < sifted->slice.length; i++)
-        if (sifted->indices[i] == got && reference_may_pick(&sifted->slice, answer, i))
-            answer->index = i;
-}
-
-/* Fills in each rank's answer, and after those the imaginary part of any. False if memory ran out.
- */
-static bool find_answers(const check_t *c, int64_t number, int64_t *at, int64_t *rank_stride,
-                         answer_t *answers)
-{
-    const int64_t k = c->output->k, ranks = k ? k : 1;
-    sifted_t sifted = {slice_of(c, c->mapped, number, at, rank_stride)};
-    if (c->mask || c->output->last_index || is_complex(c->element)) {
-        const slice_t whole = sifted.slice, mask = slice_of(c, c->mask, number, at, rank_stride);
-        if (!sift(&whole, c->mask ? &mask : NULL, c->output, &sifted))
-            return false;
-    }
-    if (k)
-        reference_topk(&sifted.slice, c->output, answers);
-    else if (!is_complex(c->element))
-        answers[0] = reference_reduce(&sifted.slice, c->output);
-    answers[ranks] = (answer_t){.index = 0};
-    if (is_complex(c->element)) {
-        reference_complex(&sifted.slice, c->output, sifted.room, answers);
-        if (c->indices && sifted.indices)
-            allow_near_tie(c, &sifted, *at, answers);
-    }
-    for (answer_t *a = answers; sifted.indices && c->indices && a < answers + ranks; a++)
-        a->index = a->index < 0 ? -1 : sifted.indices[a->index];
-    free(sifted.indices);
-    return true;
-}
-
 static void check_slice(check_t *c, int64_t number, answer_t *answers)
 {
-    const int64_t ranks = c->output->k ? c->output->k : 1;
+    const int64_t ranks = c->q.output->k ? c->q.output->k : 1;
     int64_t at = 0, rank_stride = 0;
-    if (!answers || !find_answers(c, number, &at, &rank_stride, answers)) {
+    if (!answers || !find_answers(&c->q, number, &at, &rank_stride, answers)) {
         if (first_to_fail(c))
             trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the reference");
         return;
     }
     if (answers[0].unknown && first_to_fail(c))
         trial_fail(c->error, TRIAL_MISMATCH, "the reference does not know the operator %s",
-                   foldcl_op_name(c->output->op));
-    const int doubled = c->output->map != NULL;
+                   foldcl_op_name(c->q.output->op));
+    const int doubled = c->q.output->map != NULL;
     for (answer_t *answer = answers; answer <= answers + ranks; answer++) {
         answer->flushed = answer->tolerance > 0 ? ldexp(c->flushed, doubled) : 0;
         answer->exponent += doubled;
@@ -189,28 +106,11 @@ static void check_slice(check_t *c, int64_t number, answer_t *answers)
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
-    answer_t *answers = calloc((size_t)(2 * c->output->k + 2), sizeof *answers);
+    answer_t *answers = calloc((size_t)(2 * c->q.output->k + 2), sizeof *answers);
     for (int64_t i = begin; i < end && !atomic_load(&c->failed); i++)
         check_slice(c, c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1),
                     answers);
     free(answers);
-}
-
-static foldcl_status fetch(const trial_run *run, const foldcl_tensor *tensor, unsigned char **copy,
-                           foldcl_error *error)
-{
-    const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(tensor->dtype);
-    if (!bytes)
-        return FOLDCL_OK;
-    if (!(*copy = malloc(bytes)))
-        return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the results");
-    if (tensor->data) {
-        memcpy(*copy, tensor->data, bytes);
-        return FOLDCL_OK;
-    }
-    return trial_check_cl(clEnqueueReadBuffer(foldcl_context_queue(run->context), tensor->buffer,
-                                              CL_TRUE, 0, bytes, *copy, 0, NULL, NULL),
-                          "reading the results", error);
 }
 
 static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
@@ -220,36 +120,18 @@ static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
 }
 
-static double flushed_by(const trial_run *run, foldcl_dtype element)
-{
-    const bool wide = part_of(element) == FOLDCL_F64;
-    cl_device_fp_config config = CL_FP_DENORM;
-    clGetDeviceInfo(foldcl_context_device(run->context),
-                    wide ? CL_DEVICE_DOUBLE_FP_CONFIG : CL_DEVICE_SINGLE_FP_CONFIG, sizeof config,
-                    &config, NULL);
-    return config & CL_FP_DENORM ? 0 : 4 * (wide ? DBL_MIN : (double)FLT_MIN);
-}
-
 static foldcl_status verify_output(const trial_run *run, const void *mapped, const void *mask,
                                    int number, int64_t most_slices, foldcl_error *error)
 {
     const foldcl_output *output = &run->outputs[number];
-    check_t c = {run,
-                 mapped,
-                 mask,
-                 {*output},
-                 trial_element(&run->trial, number),
-                 parts_of(output->values.dtype),
-                 .slices = trial_slices(&run->trial),
-                 .error = error};
-    c.output->op = run->trial.outputs[number].op;
-    c.output->values.dtype = part_of(output->values.dtype);
-    c.flushed = flushed_by(run, c.element);
+    check_t c = {question_about(run, number, mapped, mask), .parts = parts_of(output->values.dtype),
+                 .slices = trial_slices(&run->trial), .error = error};
+    c.flushed = flushed_by(run, c.q.element);
     most_slices = most_slices == 1 ? 2 : most_slices;
     c.checked = most_slices && most_slices < c.slices ? most_slices : c.slices;
-    foldcl_status status = fetch(run, &output->values, &c.values, error);
+    foldcl_status status = trial_fetch(run->context, &output->values, run->tensor.count, &c.values, error);
     if (status == FOLDCL_OK)
-        status = fetch(run, &output->indices, &c.indices, error);
+        status = trial_fetch(run->context, &output->indices, run->tensor.count, &c.q.indices, error);
     if (status == FOLDCL_OK) {
         parallel_for(c.checked,
                      c.checked * (1 + trial_slice_length(&run->trial) / (run->trial.segments + 1)),
@@ -258,11 +140,11 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, con
     }
     if (status == FOLDCL_OK && c.checked == c.slices &&
         !(is_all_poison(run, &output->values, c.values) &&
-          is_all_poison(run, &output->indices, c.indices)))
+          is_all_poison(run, &output->indices, c.q.indices)))
         status = trial_fail(error, TRIAL_MISMATCH, "%s wrote outside its results",
-                            foldcl_op_name(c.output->op));
+                            foldcl_op_name(c.q.output->op));
     free(c.values);
-    free(c.indices);
+    free(c.q.indices);
     return status;
 }
 
@@ -280,6 +162,8 @@ static foldcl_status check_types(const foldcl_reduction *reduction, foldcl_error
         TRIAL_TRY(check_type(&reduction->map_inputs[i], error));
     for (int i = 0; i < reduction->output_count; i++)
         TRIAL_TRY(check_type(&reduction->outputs[i].values, error));
+    if (reduction->apply)
+        TRIAL_TRY(check_type(&reduction->apply->result, error));
     return check_type(&reduction->input, error);
 }
 
@@ -300,6 +184,8 @@ foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *er
                      : verify_output(run, mapped, mask, i, most_slices, error);
     }
     free(mapped);
+    if (status == FOLDCL_OK && trial_applies(trial))
+        status = trial->where && !mask ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the mask") : verify_apply(run, mask, most_slices, error);
     free(mask);
     return status;
 }

@@ -120,7 +120,7 @@ static int to_trial(const run_t *run, case_t row, trial_t *trial)
 static bool has_two_passes(const trial_t *trial)
 {
     const foldcl_op op = trial->outputs[0].op;
-    return trial->output_count == 1 && op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
+    return trial->output_count == 1 && !trial_applies(trial) && op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
 }
 
 static int build_kernels(const run_t *run, const trial_t *trial)
@@ -133,14 +133,39 @@ static int build_kernels(const run_t *run, const trial_t *trial)
     return status ? FAILED("%s", error.message) : EXIT_OK;
 }
 
+/* An apply is measured against a copy. */
+static int measure_limits(run_t *run, bool has_applies)
+{
+    bench_t *b = &run->bench;
+    foldcl_error error;
+    if (measure_limit(b->context, &b->info, b->quick, false, &b->limit, &error) ||
+        (has_applies && measure_limit(b->context, &b->info, b->quick, true, &b->copy_limit, &error)))
+        return FAILED("%s", error.message);
+    clear_progress();
+    if (run->json) {
+        putchar('[');
+        return EXIT_OK;
+    }
+    printf("device: %s\nlimit: %.1f GB/s read; an empty launch takes %.1f us\n", b->info.name,
+           b->limit.bytes_per_second / 1e9, b->limit.launch_seconds * 1e6);
+    if (has_applies)
+        printf("limit of an apply: %.1f GB/s read and written by a copy\n",
+               b->copy_limit.bytes_per_second / 1e9);
+    printf("\n%-28s %-8s %11s %7s %9s %9s\n", "case", "class", "time, us", "spread", "GB/s",
+           "of limit");
+    return EXIT_OK;
+}
+
 static int run_cases(run_t *run, const case_t *rows, int count)
 {
     const bool passes = run->compare && strcmp(run->compare, "passes") == 0;
     trial_t trial;
     int wanted = 0;
+    bool has_applies = false;
     for (int i = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
         wanted += is_wanted(run, &rows[i]) && (!passes || has_two_passes(&trial));
+        has_applies |= is_wanted(run, &rows[i]) && trial_applies(&trial);
         if (run->build && is_wanted(run, &rows[i]))
             TRY(build_kernels(run, &trial));
     }
@@ -149,20 +174,7 @@ static int run_cases(run_t *run, const case_t *rows, int count)
                                           : "has a name or class in --only");
     if (run->build)
         return EXIT_OK;
-    foldcl_error error;
-    if (measure_limit(run->bench.context, &run->bench.info, run->bench.quick, &run->bench.limit,
-                      &error))
-        return FAILED("%s", error.message);
-    clear_progress();
-    if (run->json)
-        putchar('[');
-    else
-        printf("device: %s\nlimit: %.1f GB/s read; an empty launch takes %.1f us\n\n"
-               "%-28s %-8s %11s %7s %9s %9s\n",
-               run->bench.info.name, run->bench.limit.bytes_per_second / 1e9,
-               run->bench.limit.launch_seconds * 1e6, "case", "class", "time, us", "spread", "GB/s",
-               "of limit");
-
+    TRY(measure_limits(run, has_applies));
     for (int i = 0, done = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
         if (!is_wanted(run, &rows[i]) || (passes && !has_two_passes(&trial)))
@@ -218,6 +230,9 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--of", .text = &field[CASE_OF]},
         {"--where", .text = &field[CASE_WHERE]},
         {"--longer", .text = &field[CASE_LONGER]},
+        {"--then", .text = &field[CASE_THEN]},
+        {"--weight", .text = &field[CASE_WEIGHT]},
+        {"--result", .text = &field[CASE_RESULT]},
         {NULL},
     };
     TRY(parse_options(argc, argv, table, &run->choices, NULL));

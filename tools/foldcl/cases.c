@@ -19,7 +19,7 @@ const char *case_column_name(int column)
 {
     static const char *const names[CASE_COLUMNS] = {
         "name",   "class", "op",    "k",   "dtype", "gpu_shape", "cpu_shape", "strides", "axes",
-        "offset", "data",  "exact", "own", "map",   "segments",  "of",        "where",   "longer"};
+        "offset", "data",  "exact", "own", "map",   "segments",  "of",        "where",   "longer", "then", "weight", "result"};
     return names[column];
 }
 
@@ -144,7 +144,7 @@ static const char *field(reader_t *r, int column)
     static const char *const options[CASE_COLUMNS] = {
         "",        "",          "--op",       "-k",       "--dtype", "--shape",
         "--shape", "--strides", "--axis",     "--offset", "--data",  "--exact",
-        "--own",   "--map",     "--segments", "--of",     "--where", "--longer"};
+        "--own",   "--map",     "--segments", "--of",     "--where", "--longer", "--then", "--weight", "--result"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -190,14 +190,15 @@ static int read_outputs(reader_t *r, trial_t *trial)
 {
     foldcl_op ops[FOLDCL_MAX_RESULTS] = {FOLDCL_SUM};
     const char *text = field(r, CASE_OP);
-    TRY(parse_ops(r->what, text ? text : "", ops, &trial->output_count));
+    if (!(trial->apply.form = form_named(text ? text : "")))
+        TRY(parse_ops(r->what, text ? text : "", ops, &trial->output_count));
     for (int i = 0; i < trial->output_count; i++) {
         trial->outputs[i].op = ops[i];
         trial->outputs[i].no_values = ops[i] == FOLDCL_ARGMIN || ops[i] == FOLDCL_ARGMAX;
         trial->data = ops[i] == FOLDCL_PROD ? DATA_FACTORS : trial->data;
     }
     const bool topk = ops[0] == FOLDCL_TOPK;
-    if (topk && !field(r, CASE_AXES))
+    if ((topk || trial->apply.form || field(r, CASE_THEN)) && !field(r, CASE_AXES))
         trial->axes = UINT32_C(1) << (trial->rank - 1);
     if (topk != ((text = field(r, CASE_K)) != NULL))
         return USAGE("%s %s", r->what, topk ? "is missing" : "applies only to topk");
@@ -254,7 +255,7 @@ static int read_own_maps(reader_t *r, trial_t *trial)
             return USAGE("%s must name a known map for each operator", r->what);
         text += length + 1;
     }
-    for (int i = 0; i < trial->output_count; i++) {
+    for (int i = 0; i == 0 || i < trial->output_count; i++) {
         const trial_map map = trial_map_of(trial, i);
         if (map && (map == MAP_CDOT) != is_complex(trial->dtype))
             return USAGE("%s: cdot is the map for complex types, and for no other", r->what);
@@ -311,6 +312,47 @@ static int read_segments(reader_t *r, trial_t *trial)
     return EXIT_OK;
 }
 
+/* It varies along the given axes. A layer_norm gets a bias like it. */
+static int read_weight(reader_t *r, trial_t *trial)
+{
+    trial_apply *apply = &trial->apply;
+    const char *text = field(r, CASE_WEIGHT);
+    uint32_t axes = 0;
+    if (!text)
+        return EXIT_OK;
+    if (apply->form != FOLDCL_LAYER_NORM && apply->form != FOLDCL_RMS_NORM)
+        return USAGE("%s applies only to layer_norm and rms_norm", r->what);
+    if (trial->map == MAP_EIGHT)
+        return USAGE("%s: a map of eight inputs leaves no room for one", r->what);
+    TRY(parse_axes(r->what, text, trial->rank, &axes));
+    apply->weight = true;
+    apply->bias = apply->form == FOLDCL_LAYER_NORM;
+    trial->operands[OPERAND_WEIGHT] = trial->operands[OPERAND_BIAS] =
+        (trial_operand){.broadcast = ~axes & (uint32_t)((UINT64_C(1) << trial->rank) - 1)};
+    return EXIT_OK;
+}
+
+/* Only quantising stores its operator's values, which are the scales. */
+static int read_apply(reader_t *r, trial_t *trial)
+{
+    trial_apply *apply = &trial->apply;
+    const char *text = field(r, CASE_THEN);
+    while (text && apply->then < THEN_KINDS && strcmp(text, trial_then_name(apply->then)) != 0)
+        apply->then++;
+    if (apply->then == THEN_KINDS || (text && apply->form))
+        return USAGE("%s: \"%s\" is not standardise, quantise or offset, after operators", r->what, text);
+    for (int i = 0; apply->then && apply->then != THEN_QUANTISE && i < trial->output_count; i++)
+        trial->outputs[i].no_values = trial->outputs[i].no_indices = true;
+    int count = 0;
+    if ((text = field(r, CASE_RESULT)) && !trial_applies(trial))
+        return USAGE("%s applies only to an apply", r->what);
+    if (text)
+        TRY(parse_dtypes(r->what, text, &apply->dtype, 1, &count));
+    if (trial_applies(trial) && (is_complex(trial->dtype) || is_complex(apply->dtype)))
+        return USAGE("%s: the case of an apply cannot be complex", r->what);
+    return read_weight(r, trial);
+}
+
 int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *trial)
 {
     reader_t r = {source, row};
@@ -327,6 +369,7 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
     TRY(read_mask(&r, trial));
     TRY(read_longer(&r, trial));
     TRY(read_segments(&r, trial));
+    TRY(read_apply(&r, trial));
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;
     for (trial->data = DATA_RANDOM; trial->data < DATA_KINDS; trial->data++)

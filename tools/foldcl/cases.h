@@ -27,6 +27,9 @@ enum {
     CASE_OF,
     CASE_WHERE,
     CASE_LONGER,
+    CASE_THEN,
+    CASE_WEIGHT,
+    CASE_RESULT,
     CASE_COLUMNS
 };
 

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OFFSETS FOLDCL_INPUT_LIMIT
-
 /* In double, which is exact wherever the view comes near to fitting. */
 static int check_view(const job_t *job, bool strided)
 {
@@ -48,30 +46,42 @@ static int open_file(job_t *job, int number, const char *path)
     return EXIT_OK;
 }
 
+/* Opens a file of elements, which --as may give another type. That sets `renamed`. */
+static int open_elements(job_t *job, int number, const char *path, bool *renamed)
+{
+    const foldcl_dtype as = job->arguments.as;
+    TRY(open_file(job, number, path));
+    const foldcl_dtype held = job->tensors[number].dtype;
+    const bool is_raw = job->inputs[number].header.raw;
+    /* A file of bool beside 8-bit floats is a mask. */
+    const bool fits = foldcl_dtype_size(held) == foldcl_dtype_size(as) && held != FOLDCL_BOOL;
+    if (is_raw && !fits)
+        return held == FOLDCL_BF16
+                   ? FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path)
+                   : FAILED("%s holds raw 1-byte items: if they are floats, add --as f8e4m3 or "
+                            "--as f8e5m2",
+                            path);
+    const bool is_typed = is_real(held) || job->inputs[0].header.raw;
+    if (fits && held != as && !is_raw && is_typed && as != FOLDCL_BF16)
+        caution("%s holds %s, but --as reads it as %s", path, foldcl_dtype_name(held),
+                foldcl_dtype_name(as));
+    /* A weight of f16 beside an input of bf16 means what it says. */
+    const bool keeps = number >= FILE_WEIGHT && held == FOLDCL_F16;
+    job->tensors[number].dtype = fits && !keeps ? as : held;
+    *renamed |= fits && !keeps;
+    return EXIT_OK;
+}
+
 static int open_inputs(job_t *job)
 {
     const arguments_t *a = &job->arguments;
     bool renamed = false;
-    for (int i = 0; i + 1 < a->operands.count; i++) {
-        const char *path = a->operands.item[i + 1];
-        TRY(open_file(job, i, path));
-        const foldcl_dtype held = job->tensors[i].dtype;
-        /* A file of bool beside 8-bit floats is a mask. */
-        const bool fits =
-            foldcl_dtype_size(held) == foldcl_dtype_size(a->as) && held != FOLDCL_BOOL;
-        if (job->inputs[i].header.raw && !fits)
-            return held == FOLDCL_BF16
-                       ? FAILED("%s holds raw 2-byte items: if they are bf16, add --as bf16", path)
-                       : FAILED("%s holds raw 1-byte items: if they are floats, add --as f8e4m3 or "
-                                "--as f8e5m2",
-                                path);
-        const bool is_typed = is_real(held) || job->inputs[0].header.raw;
-        if (fits && held != a->as && !job->inputs[i].header.raw && is_typed && a->as != FOLDCL_BF16)
-            caution("%s holds %s, but --as reads it as %s", path, foldcl_dtype_name(held),
-                    foldcl_dtype_name(a->as));
-        job->tensors[i].dtype = fits ? a->as : held;
-        renamed |= fits;
-    }
+    for (int i = 0; i + 1 < a->operands.count; i++)
+        TRY(open_elements(job, i, a->operands.item[i + 1], &renamed));
+    if (a->weight)
+        TRY(open_elements(job, FILE_WEIGHT, a->weight, &renamed));
+    if (a->bias)
+        TRY(open_elements(job, FILE_BIAS, a->bias, &renamed));
     if (a->as && !renamed)
         return FAILED("--as %s needs %zu-byte items, but %s holds %s", foldcl_dtype_name(a->as),
                       foldcl_dtype_size(a->as), a->operands.item[1],
@@ -81,8 +91,8 @@ static int open_inputs(job_t *job)
     job->reduction.map_input_count = a->operands.count - 2;
     if (!a->segments)
         return EXIT_OK;
-    TRY(open_file(job, OFFSETS, a->segments));
-    const foldcl_tensor *offsets = job->reduction.segments = &job->tensors[OFFSETS];
+    TRY(open_file(job, FILE_OFFSETS, a->segments));
+    const foldcl_tensor *offsets = job->reduction.segments = &job->tensors[FILE_OFFSETS];
     if (offsets->rank != 1 || offsets->shape[0] == 0 ||
         (offsets->dtype != FOLDCL_I32 && offsets->dtype != FOLDCL_I64))
         return FAILED("%s must hold n + 1 offsets on one axis, as i32 or i64", a->segments);
@@ -126,19 +136,20 @@ int job_fail(const job_t *job, const foldcl_error *error)
     if (!strstr(error->message, "undeclared identifier") || broadcast(job, &shape) != EXIT_OK)
         return FAILED("%s", error->message);
     return FAILED("%s\nAn expression reads the files that follow the operator, here as %s (up to "
-                  "x%d), and a position for each of their %d axes, from i0.",
-                  error->message, variables[last < 3 ? last : 3], last, shape.count);
+                  "x%d), and a position for each of their %d axes, from i0.%s",
+                  error->message, variables[last < 3 ? last : 3], last, shape.count,
+                  job->apply.then ? " --then also reads the value of each operator, from r0." : "");
 }
 
 static int read_axes(job_t *job)
 {
     const arguments_t *a = &job->arguments;
-    numbers_t shape;
-    TRY(broadcast(job, &shape));
+    TRY(broadcast(job, &job->shape));
+    const numbers_t shape = job->shape;
     const int rank = shape.count;
     const int64_t k = job->outputs[0].k;
-    const int64_t left = a->segments ? job->tensors[OFFSETS].shape[0] - 1 : k ? k : 1;
-    uint32_t axes = k && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
+    const int64_t left = a->segments ? job->tensors[FILE_OFFSETS].shape[0] - 1 : k ? k : 1;
+    uint32_t axes = (k || job->reduction.apply) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
     if (a->axis)
         TRY(parse_axes("--axis", a->axis, rank, &axes));
     for (int axis = 0; axis < rank; axis++) {
@@ -164,6 +175,11 @@ static int type_output(job_t *job, int number, bool fp64)
     foldcl_output *output = &job->outputs[number];
     const foldcl_tensor result = {.rank = job->result_shape.count, .shape = job->result_shape.item};
     foldcl_dtype dtype = a->dtypes[a->dtype_count == 1 ? 0 : number];
+    if (job->reduction.apply && !job->files.count) {
+        if (offers_indices(output) && job->index_files.count)
+            output->indices = (foldcl_tensor){.dtype = FOLDCL_I64, result.rank, result.shape};
+        return EXIT_OK;
+    }
     if (gives_indices(output->op)) {
         const bool fits = dtype == FOLDCL_I32 || dtype == FOLDCL_I64;
         if (!fits && a->dtype_count == job->reduction.output_count)
@@ -222,17 +238,19 @@ static foldcl_dtype type_of_literals(const job_t *job)
     return real && !wide ? FOLDCL_F32 : FOLDCL_F64;
 }
 
-int job_open(int argc, char **argv, bool explaining, job_t *job)
+int job_open(int argc, char **argv, job_command command, job_t *job)
 {
     memset(job, 0, sizeof *job);
     job->reduction.outputs = job->outputs;
     job->reduction.stream = &job->stream;
     bool fp64 = false;
-    TRY(job_read_arguments(argc, argv, explaining, job));
+    TRY(job_read_arguments(argc, argv, command, job));
     TRY(open_inputs(job));
     if (reads_stdin(job))
         npy_check_end_of_stdin();
     TRY(read_axes(job));
+    if (job->reduction.apply)
+        TRY(job_describe_apply(job));
     TRY(open_devices(job, &fp64));
     TRY(job_read_parameters(job, fp64 ? type_of_literals(job) : FOLDCL_F32));
     for (int i = 0; i < job->reduction.output_count; i++)
@@ -252,6 +270,9 @@ void job_close(job_t *job)
         }
         free(job->own[i]);
     }
+    if (!job->applied.base)
+        free(job->apply.result.data);
+    mapping_close(&job->applied);
     for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
         npy_close(&job->inputs[i]);
     free(job->names);

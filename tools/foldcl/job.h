@@ -1,13 +1,18 @@
-/* Turns the arguments of `reduce` and `explain` into a reduction. */
+/* Turns the arguments of `reduce`, `apply` and `explain` into a reduction. */
 #ifndef JOB_H
 #define JOB_H
 
 #include "npy.h"
 #include "options.h"
 
+typedef enum { JOB_REDUCE, JOB_APPLY, JOB_EXPLAIN } job_command;
+
+/* The files that follow the inputs. */
+enum { FILE_OFFSETS = FOLDCL_INPUT_LIMIT, FILE_WEIGHT, FILE_BIAS, JOB_FILES };
+
 /* The options that are read again once the files are open. */
 typedef struct {
-    const char *axis, *shape, *strides, *segments;
+    const char *axis, *shape, *strides, *segments, *weight, *bias, *eps;
     foldcl_dtype as;
     bool keepdims;
     strings_t operands, devices, parameters;
@@ -24,6 +29,9 @@ typedef struct {
     foldcl_output outputs[FOLDCL_MAX_RESULTS];
     strings_t files, index_files; /* from -o and --indices */
     bool source;                  /* --source */
+    foldcl_apply apply;           /* if the reduction has one; */
+    const char *apply_file;       /* its -o, which is not among the others */
+    mapping_t applied;            /* and its result, where that is large */
     uint64_t most_held;           /* bytes of one array, beyond which it lies in a file */
 
     foldcl_parameter parameters[FOLDCL_MAX_PARAMETERS];
@@ -32,28 +40,34 @@ typedef struct {
     const char *name[FOLDCL_MAX_RESULTS];
     char *own[FOLDCL_MAX_RESULTS], *helpers;
 
-    /* The inputs, and then the segments' offsets. */
-    const char *paths[FOLDCL_INPUT_LIMIT + 1];
-    npy_file inputs[FOLDCL_INPUT_LIMIT + 1];
-    foldcl_tensor tensors[FOLDCL_INPUT_LIMIT + 1];
-    numbers_t strides[FOLDCL_INPUT_LIMIT + 1];
-    numbers_t view_shape, result_shape;
+    const char *paths[JOB_FILES];
+    npy_file inputs[JOB_FILES];
+    foldcl_tensor tensors[JOB_FILES];
+    numbers_t strides[JOB_FILES];
+    numbers_t view_shape, shape, result_shape; /* `shape` is that of all the inputs */
     int64_t offset; /* of that view */
     int axes[FOLDCL_MAX_RANK];
     mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
 } job_t;
 
 /* Close it even after a failure. */
-int job_open(int argc, char **argv, bool explaining, job_t *job);
+int job_open(int argc, char **argv, job_command command, job_t *job);
 /* Reports the library's error, and gives the exit status. */
 int job_fail(const job_t *job, const foldcl_error *error);
 
 void job_close(job_t *job);
 
 /* The first step of job_open, which needs no data and no device. */
-int job_read_arguments(int argc, char **argv, bool explaining, job_t *job);
+int job_read_arguments(int argc, char **argv, job_command command, job_t *job);
 
-/* A later one. `real` is the type of a number that has none and is not whole. */
+/* Part of that, for an apply: its name, its options, and the first -o and --dtype, which are its
+ * result's. */
+int job_read_apply(job_t *job);
+
+/* Once the files are open and the shape is known, this describes the apply's tensors. */
+int job_describe_apply(job_t *job);
+
+/* A later step. `real` is the type of a number that has none and is not whole. */
 int job_read_parameters(job_t *job, foldcl_dtype real);
 
 /* Whether the operator's main result is its indices. */

@@ -1,4 +1,4 @@
-/* Reads the command line of `reduce` and `explain`. */
+/* Reads the command line of `reduce`, `apply` and `explain`. */
 #include "job.h"
 #include "parameter.h"
 #include "place.h"
@@ -99,6 +99,9 @@ static int read_operator_options(const given_t *a, job_t *job)
         topk |= o->op == FOLDCL_TOPK;
         variance |= corrected;
     }
+    if (topk && job->reduction.apply)
+        return USAGE("topk has no one value for each slice, so an apply cannot have it");
+    job->apply.skip_nan = job->apply.form && a->skip_nan;
     if (topk && job->reduction.output_count > 1)
         return USAGE("topk cannot share a pass with other operators");
     if (topk && a->skip_nan)
@@ -134,19 +137,22 @@ static int check_files(const job_t *job)
         return USAGE("--indices must be given once for each of min, max, maxabs and topk: %d "
                      "times, not %d",
                      offering, job->index_files.count);
-    if (count + job->index_files.count > FOLDCL_MAX_RESULTS)
+    if (count + job->index_files.count + (job->reduction.apply != NULL) > FOLDCL_MAX_RESULTS)
         return USAGE("one pass gives at most %d results", FOLDCL_MAX_RESULTS);
 
-    const char *paths[2 * FOLDCL_MAX_RESULTS];
-    const int total = job->files.count + job->index_files.count;
+    const char *paths[2 * FOLDCL_MAX_RESULTS + 1] = {job->apply_file};
+    int total = job->apply_file != NULL;
+    for (int i = 0; i < job->files.count; i++)
+        paths[total++] = job->files.item[i];
+    for (int i = 0; i < job->index_files.count; i++)
+        paths[total++] = job->index_files.item[i];
+    const bool prints = !job->files.count && !job->apply_file;
     for (int i = 0; i < total; i++) {
-        paths[i] =
-            i < job->files.count ? job->files.item[i] : job->index_files.item[i - job->files.count];
         for (int j = 0; j < i; j++)
             if (place_collides(paths[i], paths[j]))
                 return USAGE("two results would be written to %s",
                              strcmp(paths[i], "-") != 0 ? paths[i] : paths[j]);
-        if (!job->files.count && strcmp(paths[i], "-") != 0 && place_collides(paths[i], "-"))
+        if (prints && strcmp(paths[i], "-") != 0 && place_collides(paths[i], "-"))
             return USAGE("two results would be written to %s, which is standard output too",
                          paths[i]);
     }
@@ -170,6 +176,9 @@ static int read_code(const given_t *given, job_t *job)
 {
     foldcl_reduction *r = &job->reduction;
     const int maps = given->result_maps.count;
+    if (job->apply.form && (maps || given->maps.count))
+        return USAGE("%s applies only to operators, not to %s", maps ? "--map-result" : "--of",
+                     foldcl_form_name(job->apply.form));
     if (maps > 1 && maps != r->output_count)
         return USAGE("--map-result must be given once, or once for each operator");
     for (int i = 0; maps && i < r->output_count; i++) {
@@ -229,52 +238,96 @@ static int read_memory(const char *text, job_t *job)
     return EXIT_OK;
 }
 
-int job_read_arguments(int argc, char **argv, bool explaining, job_t *job)
+static int parse(int argc, char **argv, job_command command, given_t *given, job_t *job)
 {
     arguments_t *a = &job->arguments;
-    given_t given = {0};
     const option_t table[] = {
         {"--axis", .text = &a->axis},
         {"--keepdims", .flag = &a->keepdims},
         {"-o", .repeated = &job->files},
         {"--indices", .repeated = &job->index_files},
-        {"--dtype", .text = &given.dtype},
-        {"-k", .text = &given.k},
-        {"--smallest", .flag = &given.smallest},
-        {"--skip-nan", .flag = &given.skip_nan},
-        {"--correction", .text = &given.correction},
-        {"--exact", .flag = &given.exact},
-        {"--as", .text = &given.as},
+        {"--dtype", .text = &given->dtype},
+        {"-k", .text = &given->k},
+        {"--smallest", .flag = &given->smallest},
+        {"--skip-nan", .flag = &given->skip_nan},
+        {"--correction", .text = &given->correction},
+        {"--exact", .flag = &given->exact},
+        {"--as", .text = &given->as},
         {"--shape", .text = &a->shape},
         {"--strides", .text = &a->strides},
-        {"--offset", .text = &given.offset},
+        {"--offset", .text = &given->offset},
         {"--map", .text = &job->reduction.map},
-        {"--of", .repeated = &given.maps},
+        {"--of", .repeated = &given->maps},
         {"--where", .text = &job->reduction.where},
-        {"--last-index", .flag = &given.last_index},
-        {"--map-dtype", .text = &given.map_dtype},
-        {"--map-result", .repeated = &given.result_maps},
+        {"--last-index", .flag = &given->last_index},
+        {"--map-dtype", .text = &given->map_dtype},
+        {"--map-result", .repeated = &given->result_maps},
         {"--param", .repeated = &a->parameters},
-        {"--helpers", .text = &given.helpers},
+        {"--helpers", .text = &given->helpers},
         {"--segments", .text = &a->segments},
-        {"--max-memory", .text = &given.max_memory},
+        {"--max-memory", .text = &given->max_memory},
         {"--device", .repeated = &a->devices},
-        {explaining ? "--source" : NULL, .flag = &job->source},
+        {"--then", .text = &job->apply.then},
+        {"--weight", .text = &a->weight},
+        {"--bias", .text = &a->bias},
+        {"--eps", .text = &a->eps},
+        {command == JOB_EXPLAIN ? "--source" : NULL, .flag = &job->source},
         {NULL},
     };
-    TRY(parse_options(argc, argv, table, &job->reduction.choices, &a->operands));
-    const bool has_expression = job->reduction.map || job->reduction.where || given.maps.count;
+    return parse_options(argc, argv, table, &job->reduction.choices, &a->operands);
+}
+
+static int check_operands(job_command command, const given_t *given, const job_t *job)
+{
+    static const char *const examples[] = {"reduce sum", "apply softmax", "explain sum"};
+    const arguments_t *a = &job->arguments;
+    const bool has_expression =
+        job->reduction.map || job->reduction.where || given->maps.count || job->apply.then;
     if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
-        return USAGE("expected an operator and one file, as in `foldcl %s sum data.npy`; more "
-                     "files need --map, --of or --where",
-                     explaining ? "explain" : "reduce");
-    if (a->operands.count > 1 + FOLDCL_INPUT_LIMIT)
-        return USAGE("expressions read at most %d files, as x0 to x7", FOLDCL_INPUT_LIMIT);
-    TRY(read_operators(a->operands.item[0], job));
-    TRY(read_operator_options(&given, job));
-    TRY(check_files(job));
+        return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
+                     "files need --map, --of%s --where",
+                     examples[command], command == JOB_APPLY ? ", --then or" : " or");
+    if (a->operands.count + (a->weight != NULL) + (a->bias != NULL) > 1 + FOLDCL_INPUT_LIMIT)
+        return USAGE("expressions read at most %d files, as x0 to x7%s", FOLDCL_INPUT_LIMIT,
+                     a->weight || a->bias ? ", and a weight or a bias counts as one" : "");
+    return EXIT_OK;
+}
+
+/* `explain` tells an apply by its name or its options, or by the word itself. */
+static int choose_command(job_command *command, job_t *job)
+{
+    arguments_t *a = &job->arguments;
+    strings_t *operands = &a->operands;
+    const bool has_options = job->apply.then || a->weight || a->bias || a->eps;
+    if (*command == JOB_REDUCE && has_options)
+        return USAGE("--then, --weight, --bias and --eps belong to `foldcl apply`");
+    if (*command != JOB_EXPLAIN || !operands->count)
+        return EXIT_OK;
+    const bool is_named = strcmp(operands->item[0], "apply") == 0;
+    if (is_named || has_options || form_named(operands->item[0]))
+        *command = JOB_APPLY;
+    if (is_named)
+        memmove(operands->item, operands->item + 1, (size_t)--operands->count * sizeof(char *));
+    return EXIT_OK;
+}
+
+int job_read_arguments(int argc, char **argv, job_command command, job_t *job)
+{
+    arguments_t *a = &job->arguments;
+    given_t given = {0};
+    TRY(parse(argc, argv, command, &given, job));
+    TRY(choose_command(&command, job));
+    TRY(check_operands(command, &given, job));
     if (given.dtype)
         TRY(parse_dtypes("--dtype", given.dtype, a->dtypes, FOLDCL_MAX_RESULTS, &a->dtype_count));
+    if (command == JOB_APPLY)
+        job->apply.form = form_named(a->operands.item[0]);
+    if (!job->apply.form && (command != JOB_APPLY || job->apply.then))
+        TRY(read_operators(a->operands.item[0], job));
+    if (command == JOB_APPLY)
+        TRY(job_read_apply(job));
+    TRY(read_operator_options(&given, job));
+    TRY(check_files(job));
     if (a->dtype_count > 1 && a->dtype_count != job->reduction.output_count)
         return USAGE("--dtype: %d types for %d operators", a->dtype_count,
                      job->reduction.output_count);

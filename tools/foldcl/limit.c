@@ -22,30 +22,54 @@ static foldcl_status launch(void *user, foldcl_error *error)
         "launching the streaming kernel", error);
 }
 
+static double bytes_moved(const limit_t *limit)
+{
+    return (limit->copies ? 8.0 : 4.0) * (double)limit->input.count;
+}
+
+/* Of a copy, it checks a stretch at each of a few places, which it has cleared before. */
+static foldcl_status check_shape(const sweep_t *s, launch_t *l, foldcl_error *error)
+{
+    static const cl_uint zeros[1024];
+    const limit_t *limit = s->limit;
+    const size_t places = limit->copies ? 5 : 1, bytes = limit->copies ? sizeof zeros : 4;
+    const size_t apart = (4 * (size_t)limit->input.count - bytes) / 4;
+    for (size_t i = 0; i < places; i++)
+        TRIAL_TRY(trial_check_cl(clEnqueueWriteBuffer(l->queue, limit->output, CL_TRUE, i * apart,
+                                                      bytes, zeros, 0, NULL, NULL),
+                                 "preparing the streaming kernel", error));
+    TRIAL_TRY(launch(l, error));
+    for (size_t i = 0; i < places; i++) {
+        cl_uint got[COUNT_OF(zeros)];
+        TRIAL_TRY(trial_check_cl(clEnqueueReadBuffer(l->queue, limit->output, CL_TRUE, i * apart,
+                                                     bytes, got, 0, NULL, NULL),
+                                 "checking the streaming kernel", error));
+        const void *expected = &s->expected;
+        if (limit->copies)
+            expected = (const char *)limit->input.host + i * apart;
+        if (memcmp(got, expected, bytes) != 0)
+            return trial_fail(error, TRIAL_MISMATCH, "the streaming kernel's %s is wrong",
+                              limit->copies ? "copy" : "sum");
+    }
+    return FOLDCL_OK;
+}
+
 /* `numbers` are the kernel's steps, apart and ahead. */
 static foldcl_status try_shape(sweep_t *s, launch_t *l, const cl_uint numbers[3],
                                foldcl_error *error)
 {
     const cl_uint on = 1, off = 0;
-    cl_uint total = 0;
     cl_int code = clSetKernelArg(l->kernel, 0, sizeof(cl_mem), &s->limit->input.buffer);
-    code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->limit->total);
+    code = code ? code : clSetKernelArg(l->kernel, 1, sizeof(cl_mem), &s->limit->output);
     for (cl_uint i = 0; !code && i < 4; i++)
         code = clSetKernelArg(l->kernel, 2 + i, sizeof(cl_uint), i < 3 ? &numbers[i] : &on);
-    code = code ? code
-                : clEnqueueWriteBuffer(l->queue, s->limit->total, CL_TRUE, 0, 4, &total, 0, NULL,
-                                       NULL);
-    if (trial_check_cl(code, "preparing the streaming kernel", error) || launch(l, error))
-        return error->status;
-    code = clEnqueueReadBuffer(l->queue, s->limit->total, CL_TRUE, 0, 4, &total, 0, NULL, NULL);
-    code = code ? code : clSetKernelArg(l->kernel, 5, sizeof off, &off);
-    if (trial_check_cl(code, "checking the streaming kernel", error))
-        return error->status;
-    if (total != s->expected)
-        return trial_fail(error, TRIAL_MISMATCH, "the streaming kernel's sum is wrong");
+    TRIAL_TRY(trial_check_cl(code, "preparing the streaming kernel", error));
+    TRIAL_TRY(check_shape(s, l, error));
+    TRIAL_TRY(trial_check_cl(clSetKernelArg(l->kernel, 5, sizeof off, &off),
+                             "preparing the streaming kernel", error));
 
     /* Only a contender is timed in full, so that one lucky batch sets no limit. */
-    const double bytes = 4.0 * (double)s->limit->input.count;
+    const double bytes = bytes_moved(s->limit);
     timing_t timing;
     foldcl_status status = time_calls(l->queue, launch, l, true, &timing, error);
     if (status == FOLDCL_OK && !s->quick &&
@@ -100,7 +124,7 @@ static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, int p
     cl_program program =
         clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
     code = code ? code : clBuildProgram(program, 1, &device, options, NULL, NULL);
-    cl_kernel stream = code ? NULL : clCreateKernel(program, "stream", &code);
+    cl_kernel stream = code ? NULL : clCreateKernel(program, s->limit->copies ? "copy" : "stream", &code);
     launch_t empty = {foldcl_context_queue(s->context), NULL, 1, 1};
     empty.kernel = code ? NULL : clCreateKernel(program, "nothing", &code);
 
@@ -121,14 +145,14 @@ static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, int p
     return status;
 }
 
-foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick,
+foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick, bool copies,
                             limit_t *limit, foldcl_error *error)
 {
-    *limit = (limit_t){0};
+    *limit = (limit_t){.copies = copies};
     sweep_t s = {context, .cpu = !(info->type & CL_DEVICE_TYPE_GPU), .quick = quick,
                  .limit = limit};
     uint64_t bytes = s.cpu ? 256 << 20 : 1 << 30;
-    while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / 2))
+    while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / (copies ? 4 : 2)))
         bytes /= 2;
     const trial_t words = {.dtype = FOLDCL_U32};
     foldcl_status status =
@@ -137,8 +161,8 @@ foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *i
         for (int64_t i = 0; i < limit->input.count; i++)
             s.expected += ((const cl_uint *)limit->input.host)[i];
         cl_int code = CL_SUCCESS;
-        limit->total =
-            clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, 4, NULL, &code);
+        limit->output =
+            clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, copies ? (size_t)bytes : 4, NULL, &code);
         status = trial_check_cl(code, "clCreateBuffer", error);
     }
     for (int i = 0; status == FOLDCL_OK && i < (s.cpu ? 3 : 2); i++)
@@ -156,10 +180,10 @@ void limit_close(limit_t *limit)
 {
     if (limit->fastest.kernel)
         clReleaseKernel(limit->fastest.kernel);
-    if (limit->total)
-        clReleaseMemObject(limit->total);
+    if (limit->output)
+        clReleaseMemObject(limit->output);
     trial_input_close(&limit->input);
-    *limit = (limit_t){limit->bytes_per_second, limit->launch_seconds};
+    *limit = (limit_t){limit->bytes_per_second, limit->launch_seconds, limit->copies};
 }
 
 foldcl_status time_against_limit(cl_command_queue queue, limit_t *limit, timed_t *timed, bool quick,
@@ -171,6 +195,6 @@ foldcl_status time_against_limit(cl_command_queue queue, limit_t *limit, timed_t
     timed_t both[2] = {*timed, {launch, &limit->fastest}};
     const foldcl_status status = time_both(queue, both, quick, error);
     *timed = both[0];
-    *bytes_per_second = 4.0 * (double)limit->input.count / both[1].timing.seconds;
+    *bytes_per_second = bytes_moved(limit) / both[1].timing.seconds;
     return status;
 }

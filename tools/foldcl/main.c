@@ -45,6 +45,21 @@
     "64M\n" DEVICE_OPTION "                        repeat it to stream through several devices\n"  \
     "\n" PLAN_OPTIONS
 
+#define APPLY_OPTIONS                                                                              \
+    "NAME is one of: softmax log_softmax layer_norm rms_norm normalize\n"                          \
+    "  --weight FILE.npy     for layer_norm and rms_norm; broadcast as in NumPy\n"                 \
+    "  --bias FILE.npy       for layer_norm\n"                                                     \
+    "  --eps E               for the norms; default 1e-5, or 1e-12 for normalize\n\n"              \
+    "In place of NAME, give operators of `foldcl reduce`, and:\n"                                  \
+    "  --then EXPR           each element's result, over x, y, ... and the operators'\n"           \
+    "                        values r0, r1, ...: apply mean,std FILE --then '(x - r0) / r1'\n\n"   \
+    "  --axis A[,B...]       as in NumPy; default the last\n"                                      \
+    "  -o OUT.npy            write the result; once more per OP to write their values too\n"       \
+    "  --dtype T[,T...]      its type, and then theirs; default the first file's, or f32\n"        \
+    "                        for integers\n\n"                                                     \
+    "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
+    "--segments, --skip-nan, --as and --max-memory.\n"
+
 static const struct {
     const char *name, *arguments, *summary, *options;
     int (*run)(int argc, char **argv);
@@ -53,8 +68,11 @@ static const struct {
     {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices},
     {"reduce", "OP[,OP...] FILE.npy...", "print the result, or write it with -o", REDUCE_OPTIONS,
      run_reduce, ""},
+    {"apply", "NAME FILE.npy...", "give a result for each element: softmax, a norm, or your own",
+     APPLY_OPTIONS, run_apply},
     {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
-     REDUCE_OPTIONS, run_explain, "  --source              print the whole kernel instead\n\n"},
+     REDUCE_OPTIONS, run_explain, "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`.\n\n"
+     "  --source              print the whole kernel instead\n\n"},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
      "  --only A[,B...]       only the cases with these names or classes\n"
@@ -64,8 +82,9 @@ static const struct {
      "      [--exact] [--own plain|helpers] [--map MAP[:row]] [--of MAP,MAP...]\n"
      "      [--where input|value|causal] [--longer F[,F...]]\n"
      "      [--segments uniform|power-law|one-huge:MEAN]\n"
+     "      [--then standardise|quantise|offset] [--weight AXES] [--result T]\n"
      "                        one case instead. MAP is dot, distance, over, masked,\n"
-     "                        square, places, eight or cdot\n"
+     "                        square, places, eight or cdot. OP may be a NAME of apply\n"
      "  --data KIND           random, ascending, descending, constant, ties, ...\n"
      "  --compare strategies  time each case under each strategy too\n"
      "  --compare passes      time values and indices from one pass, and from two\n"
@@ -80,7 +99,8 @@ static const struct {
     {"selftest", "", "check this device against the CPU reference",
      "  --quick               only the operators, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
-     "                        code, segments, exact, range, parts, masks, complex, shapes\n"
+     "                        code, segments, exact, range, parts, masks, complex, shapes,\n"
+     "                        apply\n"
      "  --random N            run N random trials instead\n"
      "  --seed S              the first of their seeds; default 0\n"
      "  --report FILE         write the device's description, and each failing trial with its\n"

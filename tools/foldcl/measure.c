@@ -30,9 +30,13 @@ static int64_t bytes_of(const trial_run *run)
 {
     const trial_t *t = &run->trial;
     int64_t bytes = input_bytes(t, t->strides, trial_span(t), t->dtype), results = 0;
-    for (int i = 0; i < run->reduction.map_input_count; i++)
+    for (size_t i = 0; i < COUNT_OF(run->operands); i++)
         bytes += input_bytes(t, run->operand_layouts[i].by_axis, run->operands[i].count,
                              run->operands[i].dtype);
+    int64_t elements = 1;
+    for (int axis = 0; axis < t->rank; axis++)
+        elements *= t->shape[axis];
+    bytes += elements * (int64_t)foldcl_dtype_size(run->apply.result.dtype);
     if (t->lengths)
         bytes += run->offsets.count * (int64_t)foldcl_dtype_size(run->offsets.dtype);
     for (int i = 0; i < t->output_count; i++)
@@ -81,7 +85,8 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
                       foldcl_error *error)
 {
     rotation_t r = {.next = 0};
-    *result = (measurement_t){.limit = bench->limit.bytes_per_second};
+    limit_t *limit = trial_applies(trial) ? &bench->copy_limit : &bench->limit;
+    *result = (measurement_t){.limit = limit->bytes_per_second};
     foldcl_status status = prepare_input(bench, trial, &r, error);
     if (status == FOLDCL_OK)
         status = trial_open(bench->context, trial, &bench->input, &r.run, error);
@@ -96,7 +101,7 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
         status = trial_verify(&r.run, bench->sampled ? sample : 0, error);
     timed_t timed = {next_call, &r};
     if (status == FOLDCL_OK)
-        status = time_against_limit(foldcl_context_queue(bench->context), &bench->limit, &timed,
+        status = time_against_limit(foldcl_context_queue(bench->context), limit, &timed,
                                     bench->quick, &result->limit, error);
     result->timing = timed.timing;
     trial_close(&r.run);
@@ -107,5 +112,6 @@ void bench_close(bench_t *bench)
 {
     trial_input_close(&bench->input);
     limit_close(&bench->limit);
+    limit_close(&bench->copy_limit);
     foldcl_context_destroy(bench->context);
 }

@@ -10,7 +10,7 @@ typedef struct {
     foldcl_device_info info;
     bool quick;
     bool sampled;  /* verify only some of the outputs */
-    limit_t limit; /* all 0, unless it has been measured */
+    limit_t limit, copy_limit; /* each all 0, unless it has been measured */
     trial_input input;
     data_kind data;
     int64_t period; /* the slice length that the data was made for */

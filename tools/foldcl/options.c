@@ -96,6 +96,14 @@ int parse_axes(const char *what, const char *text, int rank, uint32_t *axes)
     return EXIT_OK;
 }
 
+foldcl_form form_named(const char *name)
+{
+    foldcl_form form = FOLDCL_SOFTMAX;
+    while (foldcl_form_name(form) && strcmp(foldcl_form_name(form), name) != 0)
+        form++;
+    return foldcl_form_name(form) ? form : FOLDCL_FORM_NONE;
+}
+
 int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count)
 {
     *count = 0;
@@ -103,6 +111,9 @@ int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count)
         foldcl_op op = FOLDCL_SUM;
         while (foldcl_op_name(op) && strcmp(foldcl_op_name(op), item.text) != 0)
             op++;
+        if (form_named(item.text))
+            return USAGE("%s: %s gives a result for each element, so it stands alone, as in "
+                         "`foldcl apply %s data.npy`", what, item.text, item.text);
         if (!foldcl_op_name(op))
             return USAGE("%s: unknown operator \"%s\"; `foldcl reduce --help` lists them", what,
                          item.text);

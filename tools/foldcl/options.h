@@ -33,6 +33,9 @@ int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *nu
 int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count);
 int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int most, int *count);
 
+/* The form of that name, or none. */
+foldcl_form form_named(const char *name);
+
 /* A bit for each axis of the list, which may be "()". One that the rank lacks is a
  * failure, not wrong usage. */
 int parse_axes(const char *what, const char *text, int rank, uint32_t *axes);

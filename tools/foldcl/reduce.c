@@ -1,4 +1,4 @@
-/* foldcl reduce and foldcl explain. */
+/* foldcl reduce, foldcl apply and foldcl explain. */
 #include "job.h"
 #include "print.h"
 #include "save.h"
@@ -35,6 +35,7 @@ static void release_pages(void *user)
         mapping_shed(&job->inputs[i].mapping);
     for (int i = 0; i < 2 * job->reduction.output_count; i++)
         mapping_shed(&job->results[i / 2][i % 2]);
+    mapping_shed(&job->applied);
 }
 
 static void report_progress(void *user, int64_t done, int64_t total)
@@ -51,6 +52,10 @@ static void report_progress(void *user, int64_t done, int64_t total)
 static void print_results(const job_t *job)
 {
     const int outputs = job->reduction.output_count;
+    if (job->reduction.apply) {
+        print_tensor(NULL, &job->apply.result);
+        return;
+    }
     for (int i = 0; i < outputs; i++) {
         const foldcl_output *o = &job->outputs[i];
         const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
@@ -68,6 +73,8 @@ static int deliver(const job_t *job)
     save_t files[FOLDCL_MAX_RESULTS];
     int count = 0, indexed = 0;
     const int outputs = job->reduction.output_count;
+    if (job->apply_file)
+        files[count++] = (save_t){job->apply_file, &job->apply.result, &job->applied};
     for (int i = 0; i < outputs; i++) {
         const foldcl_output *o = &job->outputs[i];
         if (job->files.count)
@@ -80,7 +87,7 @@ static int deliver(const job_t *job)
     }
     signals_reclaim();
     const int status = save_begin(files, count);
-    if (status == EXIT_OK && !job->files.count)
+    if (status == EXIT_OK && !job->files.count && !job->apply_file)
         print_results(job);
     return save_end(files, count, status);
 }
@@ -92,6 +99,7 @@ static int reduce(job_t *job)
         TRY(allocate(job, &job->outputs[i].values, &job->results[i][0]));
         TRY(allocate(job, &job->outputs[i].indices, &job->results[i][1]));
     }
+    TRY(allocate(job, &job->apply.result, &job->applied));
     foldcl_error error;
     job->stream.progress = report_progress;
     job->stream.release_pages = job->stream.max_memory ? release_pages : NULL;
@@ -106,15 +114,25 @@ static int reduce(job_t *job)
     return status == FOLDCL_OK ? deliver(job) : job_fail(job, &error);
 }
 
-int run_reduce(int argc, char **argv)
+static int run_job(int argc, char **argv, job_command command)
 {
     job_t job;
     signals_catch();
-    int status = job_open(argc, argv, false, &job);
+    int status = job_open(argc, argv, command, &job);
     if (status == EXIT_OK)
         status = reduce(&job);
     job_close(&job);
     return status;
+}
+
+int run_reduce(int argc, char **argv)
+{
+    return run_job(argc, argv, JOB_REDUCE);
+}
+
+int run_apply(int argc, char **argv)
+{
+    return run_job(argc, argv, JOB_APPLY);
 }
 
 static int explain(job_t *job)
@@ -147,7 +165,7 @@ static int explain(job_t *job)
 int run_explain(int argc, char **argv)
 {
     job_t job;
-    int status = job_open(argc, argv, true, &job);
+    int status = job_open(argc, argv, JOB_EXPLAIN, &job);
     if (status == EXIT_OK)
         status = explain(&job);
     job_close(&job);

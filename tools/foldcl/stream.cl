@@ -32,6 +32,26 @@ __kernel void stream(const __global unit_t *in, __global uint *total, uint steps
         atomic_add(total, word);
 }
 
+/* Copies the same units, and ignores `keep`. */
+__kernel void copy(const __global unit_t *in, __global unit_t *out, uint steps, uint apart,
+                   uint ahead, uint keep)
+{
+    size_t at = get_group_id(0) * get_local_size(0) * steps * UNROLL + get_local_id(0);
+    for (uint step = 0; step < steps; step++, at += ahead) {
+        unit_t units[UNROLL];
+#pragma unroll
+        for (uint u = 0; u < UNROLL; u++) {
+#if PREFETCH && (defined(__x86_64__) || defined(__aarch64__))
+            __builtin_prefetch((const void *)((size_t)(in + at + u * apart) + PREFETCH));
+#endif
+            units[u] = in[at + u * apart];
+        }
+#pragma unroll
+        for (uint u = 0; u < UNROLL; u++)
+            out[at + u * apart] = units[u];
+    }
+}
+
 __kernel void nothing(void)
 {
 }

@@ -35,7 +35,10 @@ static bool is_read(const foldcl_reduction *r, const char *variable)
             return true;
     }
     bool is = r->where && names(r->where, r->where + strlen(r->where), variable);
-    for (int i = 0; i < r->output_count; i++) {
+    const char *then = r->apply ? r->apply->then : NULL;
+    is |= then && names(then, then + strlen(then), variable);
+    /* A named form has no outputs, and the first is then blank. */
+    for (int i = 0; i == 0 || i < r->output_count; i++) {
         const char *map = r->outputs[i].of ? r->outputs[i].of : r->map ? r->map : "x";
         is |= names(map, map + strlen(map), variable);
     }
@@ -53,6 +56,7 @@ static void warn_of_unread_files(const job_t *job)
             caution("%s never uses %s, so the values in %s play no part",
                     r->map             ? "--map"
                     : r->outputs[0].of ? "--of"
+                    : job->apply.then  ? "--then"
                                        : "--where",
                     name, job->arguments.operands.item[i + 1]);
     }

@@ -35,4 +35,14 @@ INLINE OUT(OUT_STORAGE) CAT(encode_, TARGET)(OUT(OUT_FROM) x)
     return CONVERT(OUT(ushort), real == real ? rounded : (OUT(uint))0x7fc0u);
 }
 
+#if NVIDIA >= 8
+#define ENCODES_PAIRS
+INLINE uint CAT(encode_pair_, TARGET)(float first, float second)
+{
+    uint pair;
+    asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+    return pair;
+}
+#endif
+
 #endif

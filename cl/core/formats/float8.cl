@@ -68,4 +68,15 @@ INLINE OUT(OUT_STORAGE) CAT(encode_, TARGET)(OUT(OUT_FROM) x)
     return CONVERT(OUT(uchar), code | (bits >> 24 & 0x80u));
 }
 
+#if NVIDIA >= 9 && FORMAT_BITS == 4
+#define ENCODES_PAIRS
+/* The instruction would saturate an infinity too, so that is first made NaN. */
+INLINE uint CAT(encode_pair_, TARGET)(float first, float second)
+{
+    ushort pair;
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(pair) : "f"(fma(first, 0.0f, first)), "f"(fma(second, 0.0f, second)));
+    return pair;
+}
+#endif
+
 #endif

@@ -6,7 +6,8 @@
  *   FROM(decode_all)        widens a vector, unless the reader fetches words and cuts them up
  *   FROM(decode_part)       optional, with DECODES_PARTS: widens one of the elements in a word
  * It is also compiled for each target, and then defines:
- *   CAT(encode_, TARGET)    converts the vector of results, an OUT(type), for storing */
+ *   CAT(encode_, TARGET)    converts the vector of results, an OUT(type), for storing
+ *   CAT(encode_pair_, TARGET)  optional, with ENCODES_PAIRS: converts two f32 into the low bits of a word */
 /* Needs: DECODES, FETCHES_WORDS, OUT_FROM, OUT_KIND, OUT_STORAGE, SRC_STORAGE, SRC_VALUE,
  * TARGET, VECTOR. */
 

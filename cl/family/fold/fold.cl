@@ -1,16 +1,13 @@
 /* The kernel where teams take workers in rounds, reading straight from global memory. */
-/* Needs: MERGE_EACH_STEP, ONE_RUN, READS_ALONE, WHOLE_SLICES. */
+/* Needs: MERGE_EACH_STEP, READS_ALONE, WHOLE_SLICES. */
 
 AROUND_TEAM void fold_rounds(input_t in, __global fold_t *scratch, __local uint *room, const team_t team,
                              number_t split, const sink_t sink, const grid_t grid,
                              const geometry_t geometry)
 {
     const geometry_t *g = &geometry;
-    /* A team takes several tiles side by side when its runs are short. */
-    const bool parts = !ONE_RUN && !READS_ALONE;
-    const uint lane = parts ? team.lane & ((1u << g->run_lanes_log2) - 1) : team.lane;
-    const uint part = parts ? team.lane >> g->run_lanes_log2 : 0;
-    const uint abreast = parts ? team.lanes >> g->run_lanes_log2 : 1;
+    const seat_t seat = seat_in(&team, g);
+    const uint lane = seat.lane, part = seat.part, abreast = seat.abreast;
     const range_t range = tiles_of(split, &grid, g);
 
     _Pragma("nounroll") for (uint round = 0; round < grid.rounds; round++) {

@@ -97,3 +97,16 @@ IN_TEAM void take_tiles(fold_t *state, input_t in, place_t input, number_t numbe
         number += taken ? taken : abreast;
     }
 }
+
+/* A team takes several tiles side by side when its runs are short, each with a part of its lanes. */
+typedef struct {
+    uint lane, part, abreast;
+} seat_t;
+
+INLINE seat_t seat_in(const team_t *team, const geometry_t *g)
+{
+    const bool parts = !ONE_RUN && !READS_ALONE;
+    const seat_t seat = {parts ? team->lane & ((1u << g->run_lanes_log2) - 1) : team->lane,
+                         parts ? team->lane >> g->run_lanes_log2 : 0, parts ? team->lanes >> g->run_lanes_log2 : 1};
+    return seat;
+}

@@ -1,5 +1,5 @@
 /* Reduces the segments of each share. */
-/* Needs: INDEX, LEAD, PEELS, ROWS, STRATEGY, UNROLL, VECTOR. */
+/* Needs: APPLIES, INDEX, LEAD, PEELS, ROWS, STRATEGY, UNROLL, VECTOR. */
 
 /* One lane's blocks of a piece. Lane 0 also has its edges, which it fetches first
  * and takes in last, so that a short piece waits for memory only once. */
@@ -41,6 +41,18 @@ IN_TEAM void take_piece(fold_t *state, input_t in, place_t input, const piece_t 
         fold_take(state, &tail);
 }
 
+/* Every lane that has taken a piece calls this. In an apply, each has the piece's state. */
+INLINE void conclude(const fold_t *state, input_t in, place_t input, const share_t *share, const piece_t *piece,
+                     uint lane, uint lanes_log2, const sink_t *sink, const segments_t *s, const geometry_t *g)
+{
+    if (lane == 0)
+        deliver(state, share, piece, sink, s, g);
+#if APPLIES
+    if (!is_unfinished(share, piece))
+        put_piece(state, in, input, piece, lane, lanes_log2, sink, g);
+#endif
+}
+
 #if STRATEGY == STRATEGY_ITEM
 
 /* A work-item does one share of a few neighbouring workers, segment by segment. */
@@ -52,8 +64,9 @@ OUTLINE void fold_share(input_t in, share_t share, const sink_t sink, uint round
         const piece_t piece = piece_of(&share, segment, bounds_of(&share, segment, &s), &s, &g);
         _Pragma("nounroll") for (share.worker = first; share.worker < stop; share.worker++) {
             fold_t state = fold_identity();
-            take_piece(&state, in, find_input(share.worker, &g, sink.table), &piece, 0, 0, &g);
-            deliver(&state, &share, &piece, &sink, &s, &g);
+            const place_t input = find_input(share.worker, &g, sink.table);
+            take_piece(&state, in, input, &piece, 0, 0, &g);
+            conclude(&state, in, input, &share, &piece, 0, 0, &sink, &s, &g);
         }
     }
 }
@@ -146,7 +159,7 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
         } else if (mine.segment < stop) {
             fold_t state = fold_identity();
             take_short(&state, in, input, &mine, 0, 0, g);
-            deliver(&state, &share, &mine, &sink, s, g);
+            conclude(&state, in, input, &share, &mine, 0, 0, &sink, s, g);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -165,8 +178,11 @@ __kernel void fold_segments(SEGMENT_PARAMETERS)
             else if (busy)
                 take_piece(&state, in, input, &piece, team.lane, lanes_log2, g);
             merge_team(&state, &team, &grid, team_room(room, QUEUE_BYTES * items));
-            if (busy && team.lane == 0)
-                deliver(&state, &share, &piece, &sink, s, g);
+#if APPLIES
+            tell_team(&state, &team, &grid, team_room(room, QUEUE_BYTES * items));
+#endif
+            if (busy)
+                conclude(&state, in, input, &share, &piece, team.lane, lanes_log2, &sink, s, g);
             done_few += few ? taken : 0;
             done_all += !few;
         }

@@ -2,7 +2,7 @@
  * segments from its own cut to the next. The last of them is unfinished, so its
  * state is left in scratch as a tail; the first may have begun earlier, so it is
  * left as a head. Offsets are clamped to the axis, so that bad ones are harmless. */
-/* Needs: ON_CPU, SEGMENT_OFFSET, TARGETS. */
+/* Needs: APPLIES, ON_CPU, SEGMENT_OFFSET, TARGETS. */
 
 #define SEGMENT_PARAMETERS PARAMETERS, const __global SEGMENT_OFFSET *offsets, const segments_t segments
 
@@ -112,10 +112,15 @@ INLINE void write_segment(const fold_t *state, const share_t *share, const piece
     fold_write(state, &moved, share->worker, piece->length, g);
 }
 
+INLINE bool is_unfinished(const share_t *share, const piece_t *piece)
+{
+    return piece->segment == share->last || (piece->segment == share->first && share->share > 0);
+}
+
 INLINE void deliver(const fold_t *state, const share_t *share, const piece_t *piece, const sink_t *sink,
                     const segments_t *s, const geometry_t *g)
 {
-    if (piece->segment == share->last || (piece->segment == share->first && share->share > 0))
+    if (is_unfinished(share, piece))
         *left_by(share, share->share, piece->segment != share->last, s, g) = *state;
     else
         write_segment(state, share, piece, sink, s, g);
@@ -143,6 +148,8 @@ AROUND_TEAM void finish_heads(const __global SEGMENT_OFFSET *offsets, __global u
             load_state(&head, left_by(&share, number, true, &s, &g));
             fold_merge(&state, &head);
             write_segment(&state, &share, &piece, &sink, &s, &g);
+            if (APPLIES)
+                *left_by(&share, number, true, &s, &g) = state;
         }
     }
 }

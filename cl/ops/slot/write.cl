@@ -1,6 +1,7 @@
 /* Writes one output's results. `other` is the state of its imaginary parts if those have a slot, and
  * otherwise `state` again. */
-/* Needs: IMAGINARY_SLOT, INDICES_TARGET, MAY_BE_EMPTY, ON_COMPLEX, SELECTS, SLOT, VALUES_TARGET. */
+/* Needs: GIVES_VALUES, IMAGINARY_SLOT, INDICES_TARGET, MAY_BE_EMPTY, ON_COMPLEX, SELECTS, SLOT,
+ * VALUES_TARGET. */
 
 #if ON_COMPLEX == COMPLEX_ROOT
 DEFINE_MAGNITUDE(PER_SLOT(magnitude_w), W, RESULT)
@@ -13,26 +14,48 @@ DEFINE_MAGNITUDE(PER_SLOT(magnitude_w), W, RESULT)
 #define OTHER(name) CAT(name##_, SLOT)
 #endif
 
+/* An empty slice has no element to select. Most families refuse one. */
+#define SELECTS_NOTHING(length) (MAY_BE_EMPTY && SELECTS && (length) == 0)
+
+#if GIVES_VALUES
+
+INLINE W(RESULT) PER_SLOT(real_part)(state_t state, OTHER(state) other, long length)
+{
+    const W(RESULT) x = SELECTS_NOTHING(length) ? (W(RESULT))NO_RESULT : finish(state, length);
+#if ON_COMPLEX == COMPLEX_SUM
+    return x + OTHER(finish)(other, length);
+#elif ON_COMPLEX == COMPLEX_ROOT
+    return PER_SLOT(magnitude_w)(x, OTHER(finish)(other, length));
+#else
+    return x;
+#endif
+}
+
+INLINE W(RESULT) PER_SLOT(imaginary_part)(state_t state, OTHER(state) other, long length)
+{
+#if ON_COMPLEX == COMPLEX_WHOLE
+    return PER_SLOT(finish_imaginary)(state);
+#elif ON_COMPLEX == COMPLEX_PAIR
+    return OTHER(finish)(other, length);
+#else
+    return 0;
+#endif
+}
+
+#endif
+
 INLINE void PER_SLOT(write)(state_t state, OTHER(state) other, const sink_t *sink, number_t worker, long length,
                             const geometry_t *g)
 {
-    /* An empty slice has no element to select. Most families refuse one. */
-    const bool nothing = MAY_BE_EMPTY && SELECTS && length == 0;
 #ifdef VALUES_TARGET
-    const W(RESULT) x = nothing ? (W(RESULT))NO_RESULT : finish(state, length);
-#if ON_COMPLEX == COMPLEX_WHOLE
-    CAT(store_parts_, VALUES_TARGET)(x, PER_SLOT(finish_imaginary)(state), sink, worker, 0, g);
-#elif ON_COMPLEX == COMPLEX_PAIR
-    CAT(store_parts_, VALUES_TARGET)(x, OTHER(finish)(other, length), sink, worker, 0, g);
-#elif ON_COMPLEX == COMPLEX_SUM
-    CAT(store_, VALUES_TARGET)(x + OTHER(finish)(other, length), sink, worker, 0, g);
-#elif ON_COMPLEX == COMPLEX_ROOT
-    CAT(store_, VALUES_TARGET)(PER_SLOT(magnitude_w)(x, OTHER(finish)(other, length)), sink, worker, 0, g);
+    const W(RESULT) x = PER_SLOT(real_part)(state, other, length);
+#if ON_COMPLEX == COMPLEX_WHOLE || ON_COMPLEX == COMPLEX_PAIR
+    CAT(store_parts_, VALUES_TARGET)(x, PER_SLOT(imaginary_part)(state, other, length), sink, worker, 0, g);
 #else
     CAT(store_, VALUES_TARGET)(x, sink, worker, 0, g);
 #endif
 #endif
 #ifdef INDICES_TARGET
-    CAT(store_, INDICES_TARGET)(nothing ? -1 : locate(state), sink, worker, 0, g);
+    CAT(store_, INDICES_TARGET)(SELECTS_NOTHING(length) ? -1 : locate(state), sink, worker, 0, g);
 #endif
 }

@@ -103,20 +103,6 @@ static void fit_columns(fcl_planner *p, fcl_team *team)
     p->schedule->chosen.group_size = (int)ceil_pow2(size);
 }
 
-/* With many runs, a team splits into parts that each take a tile of their own.
- * Wider parts read more contiguously, but leave more idle at a run's end. */
-static int64_t choose_run_lanes(const fcl_planner *p, int64_t lanes)
-{
-    if (p->problem->reduced_rank == 1)
-        return lanes;
-    const int64_t blocks = ceil_div(p->run_vectors, p->recipe->unroll);
-    const int64_t least = p->kept_is_inner ? 1 : min64(ceil_pow2(blocks), 2);
-    int64_t run_lanes = lanes;
-    while (run_lanes > least && ceil_div(blocks, run_lanes) * run_lanes > blocks + blocks / 4)
-        run_lanes /= 2;
-    return run_lanes;
-}
-
 typedef struct {
     int64_t rounds, splits;
 } share_t;
@@ -196,7 +182,7 @@ static foldcl_status plan_launches(fcl_planner *p, fcl_reading reading)
     if (policy->teams && !p->request->general)
         fit_columns(p, &team);
 
-    const int64_t run_lanes = choose_run_lanes(p, team.lanes);
+    const int64_t run_lanes = fcl_run_lanes(p, team.lanes);
     fcl_plan_geometry(p, run_lanes);
     const int64_t abreast = team.lanes / run_lanes;
     const int64_t steps =

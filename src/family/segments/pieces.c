@@ -1,11 +1,9 @@
 #include "family/segments/pieces.h"
 
-#include "family/fold/fold.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t offset_of(const fcl_hosted *hosted, int64_t segment)
+int64_t fcl_segment_offset(const fcl_hosted *hosted, int64_t segment)
 {
     const fcl_request *request = &hosted->request;
     const fcl_view *view = &request->views[request->input_count];
@@ -22,7 +20,7 @@ foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error)
 {
     for (int64_t i = 0, previous = 0, touched = 0; i <= hosted->request.per_slice; i++) {
         fcl_count_touched(hosted->stream, sizeof(int64_t), &touched);
-        const int64_t offset = offset_of(hosted, i);
+        const int64_t offset = fcl_segment_offset(hosted, i);
         const bool beyond = offset > hosted->request.length;
         if (beyond || offset < previous)
             return INVALID(error,
@@ -38,53 +36,42 @@ foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error)
     return FOLDCL_OK;
 }
 
-/* Reduces whole segments, with offsets that count from the first. */
-static foldcl_status reduce_whole(fcl_hosted *piece, fcl_piece_fn reduce, void *stream,
-                                  foldcl_error *error)
+foldcl_status fcl_reduce_whole_segments(fcl_hosted *piece, const fcl_cutter *cutter)
 {
     fcl_request *request = &piece->request;
     int64_t *offsets = malloc(((size_t)request->per_slice + 1) * sizeof *offsets);
     if (!offsets)
-        return NO_MEMORY(error);
-    for (int64_t i = 0, first = offset_of(piece, 0); i <= request->per_slice; i++)
-        offsets[i] = offset_of(piece, i) - first;
+        return NO_MEMORY(cutter->error);
+    for (int64_t i = 0, first = fcl_segment_offset(piece, 0); i <= request->per_slice; i++)
+        offsets[i] = fcl_segment_offset(piece, i) - first;
     piece->data[request->input_count] = (char *)offsets;
     request->views[request->input_count].dtype = FOLDCL_I64;
     fcl_make_dense(request, &request->views[request->input_count], 1);
-    const foldcl_status status = reduce(stream, piece);
+    const foldcl_status status = cutter->reduce(cutter->stream, piece);
     free(offsets);
     return status;
 }
 
-/* One segment is a fold of its part of the axis. */
-static void drop_segments(fcl_hosted *piece)
+foldcl_status fcl_cut_segments(const fcl_hosted *slices, const fcl_family *of_one,
+                               const fcl_cutter *cutter)
 {
-    fcl_request *request = &piece->request;
-    const int at = request->input_count;
-    memmove(&request->views[at], &request->views[at + 1],
-            (size_t)request->target_count * sizeof(fcl_view));
-    memmove(&piece->data[at], &piece->data[at + 1], (size_t)request->target_count * sizeof(char *));
-    request->family = &fcl_fold;
-    request->aux_count = 0;
-    request->per_slice = 1;
-}
-
-foldcl_status fcl_cut_segments(const fcl_hosted *slices, const fcl_box *box, fcl_piece_fn reduce,
-                               void *stream, foldcl_error *error)
-{
+    const fcl_box *box = cutter->box;
     const int axis = floor_log2(slices->request.reduced);
     for (int64_t first = 0, end = 1; first < slices->request.per_slice; first = end++) {
-        const int64_t begin = offset_of(slices, first);
+        const int64_t begin = fcl_segment_offset(slices, first);
         const int64_t most = min64(first + box->size[BOX_SERIES], slices->request.per_slice);
-        while (end < most && offset_of(slices, end + 1) - begin <= box->size[axis])
+        while (end < most && fcl_segment_offset(slices, end + 1) - begin <= box->size[axis])
             end++;
         fcl_hosted piece = *slices;
         fcl_narrow_series(&piece, first, end - first);
-        fcl_narrow(&piece, axis, begin, offset_of(slices, end) - begin);
-        const bool too_long = piece.request.length > box->size[axis];
-        if (too_long)
-            drop_segments(&piece);
-        TRY(too_long ? reduce(stream, &piece) : reduce_whole(&piece, reduce, stream, error));
+        fcl_narrow(&piece, axis, begin, fcl_segment_offset(slices, end) - begin);
+        if (piece.request.length <= box->size[axis]) {
+            TRY(fcl_reduce_whole_segments(&piece, cutter));
+            continue;
+        }
+        fcl_drop_tensors(&piece, piece.request.input_count, 1);
+        piece.request.family = of_one;
+        TRY(cutter->reduce(cutter->stream, &piece));
     }
     return FOLDCL_OK;
 }

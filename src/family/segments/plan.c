@@ -118,7 +118,7 @@ static int choose_registers(const fcl_planner *p)
 {
     const policy_t *policy = policy_of(p);
     const fcl_recipe *r = p->recipe;
-    const bool fits = p->request->input_count == 1 && !p->request->where &&
+    const bool fits = p->request->input_count == 1 && !p->request->where && !p->request->family->applies &&
                       fcl_state_weight(p, r->width) <= policy->registers.most_state_bytes &&
                       r->vector * r->unroll <= policy->registers.most_block;
     return fits ? policy->registers.most : 0;
@@ -130,8 +130,8 @@ foldcl_status fcl_plan_segments(fcl_planner *p)
     const policy_t *policy = policy_of(p);
     fcl_recipe *r = p->recipe;
     fcl_team team;
-    TRY(fcl_plan_access(p, (fcl_reading){.pieces = request->per_slice}));
-    p->element_turns = 1;
+    TRY(fcl_plan_access(p, (fcl_reading){.pieces = max64(request->per_slice, 1)}));
+    p->element_turns = 1 + request->family->applies;
     fcl_plan_state(p);
     TRY(choose_team(p, &team));
     fcl_plan_geometry(p, team.lanes);

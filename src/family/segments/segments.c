@@ -1,5 +1,6 @@
 #include "family/segments/segments.h"
 
+#include "family/fold/fold.h"
 #include "family/segments/pieces.h"
 #include "family/segments/plan.h"
 #include "plan/call.h"
@@ -31,7 +32,7 @@ static bool claims(const foldcl_reduction *reduction)
     return reduction->segments != NULL;
 }
 
-static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
+foldcl_status fcl_check_segments(const foldcl_reduction *reduction, bool chunk,
                                  fcl_request *request, foldcl_error *error)
 {
     (void)chunk;
@@ -56,48 +57,60 @@ static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
     return FOLDCL_OK;
 }
 
+void fcl_add_segments(const fcl_outline *o, const char *file)
+{
+    fcl_define(o, "SEGMENT_OFFSET",
+               fcl_dtype_of(o->request->views[o->request->input_count].dtype)->value);
+    fcl_include(o, "family/segments/arguments.h");
+    fcl_include(o, "family/segments/path.cl");
+    if (file)
+        fcl_include(o, file);
+    fcl_include(o, "family/segments/fold.cl");
+}
+
 static void write_outline(const fcl_outline *o)
 {
     fcl_add_core(o);
     fcl_add_operators(o);
     fcl_add_merging(o);
-    fcl_define(o, "SEGMENT_OFFSET",
-               fcl_dtype_of(o->request->views[o->request->input_count].dtype)->value);
-    fcl_include(o, "family/segments/arguments.h");
-    fcl_include(o, "family/segments/path.cl");
-    fcl_include(o, "family/segments/fold.cl");
+    fcl_add_segments(o, NULL);
 }
 
-static size_t argument_size(const fcl_request *request)
+size_t fcl_segments_argument_size(const fcl_request *request)
 {
     return offsetof(segments_t, rank_stride) + (size_t)request->target_count * sizeof(int64_t);
 }
 
-static void bind(const fcl_binder *b)
+void fcl_bind_segments(const fcl_binder *b)
 {
     segments_t *segments = b->argument;
     *segments = *DETAIL_OF(const segments_t, b->schedule);
     segments->offset = b->call->bindings[b->request->input_count].offset;
 }
 
-static void explain(const fcl_request *request, const fcl_schedule *schedule, fcl_text *text)
+void fcl_explain_segments(const fcl_request *request, const fcl_schedule *schedule, fcl_text *text)
 {
     fcl_text_printf(text, "segments   %" PRId64 "\n", request->per_slice);
     fcl_explain_outputs(schedule, text);
     fcl_explain_merge(schedule, text);
 }
 
+static foldcl_status cut(const fcl_hosted *slices, const fcl_cutter *cutter)
+{
+    return fcl_cut_segments(slices, &fcl_fold, cutter);
+}
+
 const fcl_family fcl_segments = {
     .name = "segments",
     .claims = claims,
-    .check_shape = check_shape,
+    .check_shape = fcl_check_segments,
     .result = RESULT_SERIES,
     .selects_from_empty = true,
     .keeps_direction = true,
     .plan = fcl_plan_segments,
     .write_outline = write_outline,
-    .argument_size = argument_size,
-    .bind = bind,
-    .explain = explain,
-    .cut = fcl_cut_segments,
+    .argument_size = fcl_segments_argument_size,
+    .bind = fcl_bind_segments,
+    .explain = fcl_explain_segments,
+    .cut = cut,
 };

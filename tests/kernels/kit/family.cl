@@ -9,16 +9,15 @@ INLINE void visit(fold_t *state, const block_t *b, const cursor_t *c, offset_t r
         return;
     }
 #if FULL_SIZE
-    value_v results[UNROLL];
     FOR_VECTORS(v, b) {
 #if HAS_WORDS
         const value_v x = decode_0(b->words[v]);
 #else
         const value_v x = b->x[v];
 #endif
-        results[v] = x - spread_value(state->slot0.best);
+        const packed_0 result = pack_0(x - spread_value(state->slot0.best));
+        store_vector_0(&result, b, v, offset_in_0(c, row + v * c->spacing, sink, g), sink, g);
     }
-    store_block_0(results, b, c, row, sink, g);
 #endif
 }
 

@@ -1,0 +1,86 @@
+/* Reads a slice once, into the blocks of its team, and makes its results from those. The size of the
+ * team is compiled in, and so are strides of 0 and 1, which makes the offsets within a block constants.
+ *
+ * A lane has at least SURE vectors. If a run ends in part of a vector, its team is one work-item,
+ * whose last vector is the run's first, masked to the rows that the others leave: with vectors of 4,
+ * a run of 10 is read from rows 2, 6 and 0. So no load or store goes beyond the run. */
+/* Needs: ACROSS, EACH_INPUT, FETCHES_SAFELY, GIVEN_INPUTS, HAS_FORM, HAS_TAIL, INPUT_BYTES_,
+ * IN_TRAY, LANES_LOG2, PLACES, READ_LATE, ROWS, SURE, UNIT_STRIDES, UNROLL, ZERO_STRIDES. */
+
+INLINE void fix_constants(geometry_t *g, grid_t *grid)
+{
+    g->run_lanes_log2 = grid->lanes_log2 = LANES_LOG2;
+    grid->across = ACROSS;
+    FOR_PLACES(i)
+        g->source[i].run_stride = UNIT_STRIDES >> i & 1 ? 1 : ZERO_STRIDES >> i & 1 ? 0 : g->source[i].run_stride;
+}
+
+INLINE cursor_t find_held(place_t input, uint lane, const geometry_t *g)
+{
+    cursor_t c = {input, g->first_index, lane * ROWS, ROWS << LANES_LOG2};
+    const int vectors = ((uint)g->run_length / ROWS + ((1 << LANES_LOG2) - 1) - lane) >> LANES_LOG2;
+    c.tail = HAS_TAIL ? (uint)g->run_length % ROWS : 0;
+    c.vectors = SURE == UNROLL ? UNROLL : LARGER(vectors, SURE);
+    return c;
+}
+
+/* A vector that the lane does not have is its first again. */
+INLINE offset_t held_row(const cursor_t *c, int v)
+{
+    if (HAS_TAIL)
+        return v == UNROLL - 1 ? 0 : c->tail + v * ROWS;
+    return c->row + (v < c->vectors ? v * c->spacing : 0);
+}
+
+/* Where a slice starts in each place's tray, if that has one. See tray.cl. */
+typedef struct {
+    __local uchar *of[PLACES];
+} slice_t;
+
+#define FETCH_HELD(i)                                                                                       \
+    INLINE vector_##i fetch_held_##i(input_t in, const cursor_t *c, int v, const slice_t *tray, const geometry_t *g) \
+    {                                                                                                       \
+        const offset_t row = held_row(c, v), at = row_at_##i(c, row, g);                                    \
+        if (IN_TRAY >> i & 1)                                                                               \
+            return decode_##i(*(const __local raw_##i *)(tray->of[i] + row * INPUT_BYTES_##i));             \
+        if (!(READ_LATE >> i & 1) && i < GIVEN_INPUTS)                                                      \
+            foresee(in.of[i] + (long)at * INPUT_BYTES_##i, g->source[i].run_stride * INPUT_BYTES_##i);      \
+        return decode_##i(FETCHES_SAFELY ? fetch_##i(in, at, &g->source[i]) : fetch_edge_##i(in, c, row, g)); \
+    }
+EACH_INPUT(FETCH_HELD)
+
+#define HOLD_INPUT(i) UNROLLED for (int v = 0; v < UNROLL; v++) b->input##i[v] = fetch_held_##i(in, c, v, tray, g);
+#define HOLD_LATE_INPUT(i) if (READ_LATE >> i & 1) HOLD_INPUT(i)
+#define HELD_VECTOR(i) b->input##i[v],
+
+INLINE void hold(block_t *b, input_t in, const cursor_t *c, const slice_t *tray, const geometry_t *g)
+{
+    EACH_INPUT(HOLD_INPUT)
+    label_block(b, c, c->row, c->vectors, g);
+    b->is_edge = HAS_TAIL;
+    b->unmasked = UNROLL - 1;
+    b->to = g->run_length;
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        put_vector(EACH_INPUT(HELD_VECTOR) b, v, g);
+}
+
+/* Every work-item of the group calls this. Inputs that are broadcast, such as a weight, are read
+ * again once the terms are known, so that they take no registers meanwhile. */
+INLINE void work_out(results_t results[UNROLL], block_t *b, input_t in, const cursor_t *c, const slice_t *tray,
+                     number_t worker, totals_t *totals, const sink_t *sink, const geometry_t *g)
+{
+    terms_t terms;
+#if HAS_FORM
+    terms_of_block(&terms, b, totals, g);
+#else
+    fold_t state = fold_identity();
+    fold_take(&state, b);
+    merge_team_for_all(&state, totals->team, totals->grid, (__local uint *)totals->room);
+    if (worker < (number_t)g->workers && totals->team->lane == 0)
+        fold_write(&state, sink, worker, g->length, g);
+    terms_of_state(&terms, &state, g->length, g);
+#endif
+    EACH_INPUT(HOLD_LATE_INPUT)
+    FOR_VECTORS(v, b)
+        pack_results(&results[v], &terms, b, v, g);
+}

@@ -1,0 +1,33 @@
+/* The kernel where teams hold their slices, and load and store straight in global memory. */
+/* Needs: ITEMS, READS_ALONE, REAL, UNROLL. */
+
+AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const sink_t sink, grid_t grid, geometry_t geometry)
+{
+    const geometry_t *g = &geometry;
+    fix_constants(&geometry, &grid);
+    const team_t team = join_team(item, &grid);
+    totals_t totals = {&team, &grid, (__local REAL *)room};
+    _Pragma("nounroll") for (uint round = 0; round < grid.rounds; round++) {
+        const number_t worker = worker_of(&team, round);
+        if (READS_ALONE && worker >= (number_t)g->workers)
+            return;
+        /* An idle team does the last slice again, and stores nothing. */
+        const bool busy = worker < (number_t)g->workers;
+        const cursor_t c = find_held(find_input(busy ? worker : g->workers - 1, g, sink.table), team.lane, g);
+        block_t block;
+        results_t results[UNROLL];
+        hold(&block, in, &c, 0, g);
+        work_out(results, &block, in, &c, 0, worker, &totals, &sink, g);
+        /* A tail is stored whole, before the vector that makes the rest of it right. */
+        block.is_edge = false;
+        UNROLLED for (int v = UNROLL - 1; v >= 0; v--)
+            if (busy && v < c.vectors)
+                store_vector_0(results[v].part, &block, v, offset_in_0(&c, held_row(&c, v), &sink, g), &sink, g);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETERS)
+{
+    const sink_t sink = SINK;
+    apply_rounds(INPUTS_OF_KERNEL, team_room(room, 0), item_number(), sink, grid, geometry);
+}

@@ -1,0 +1,27 @@
+/* The decisions of an apply's plan that the kit does not know. All are compiled in. */
+#ifndef FCL_APPLY_DETAIL_H
+#define FCL_APPLY_DETAIL_H
+
+#include "plan/schedule.h"
+
+/* Each has a file in cl/family/apply. */
+typedef enum { APPLY_TWICE, APPLY_ONCE, APPLY_TRAY } fcl_apply_method;
+
+typedef struct {
+    fcl_apply_method method;
+    bool takes_slices, takes_splits; /* the kernels of twice.cl that it has */
+
+    /* Where a team holds its slice. Sets of places have a bit for each. */
+    int items, lanes, across;
+    int sure; /* vectors that every lane has */
+    bool has_tail, fetches_safely;
+    int unit_strides, zero_strides, read_late;
+    struct {
+        int inputs; /* that go through it */
+        int rounds, rows_apart;
+        int at[MAX_INPUTS], results_at, bytes; /* in local memory */
+    } tray;
+} fcl_apply_detail;
+ASSERT_DETAIL_FITS(fcl_apply_detail);
+
+#endif

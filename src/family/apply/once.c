@@ -1,0 +1,240 @@
+#include "family/apply/once.h"
+
+#include "family/apply/detail.h"
+#include "family/apply/policy.h"
+#include "family/apply/vectors.h"
+#include "plan/geometry.h"
+#include "plan/launch.h"
+#include "plan/local.h"
+#include "plan/states.h"
+#include "plan/team.h"
+
+/* Whether a place's slices lie end to end, in the order of the workers. */
+static bool is_flat(const fcl_planner *p, int place)
+{
+    int64_t step = p->request->length;
+    bool is = fcl_stride_in(p, fcl_run_of(p), place) == 1;
+    for (const fcl_axis *a = p->problem->kept; a < p->problem->kept + p->problem->kept_rank; a++) {
+        is = is && (a->size == 1 || fcl_stride_in(p, a, place) == step);
+        step *= a->size;
+    }
+    return is;
+}
+
+static bool wants_tray(const fcl_planner *p, const fcl_apply_policy *policy, int vector)
+{
+    const fcl_request *request = p->request;
+    const bool is_slow =
+        vector * p->policy->load_bytes < fcl_widest_vector(p) * policy->tray.below_load_bytes ||
+        request->length * p->element_bytes < policy->tray.below_row_bytes;
+    return is_slow && p->alignment && p->recipe->columns == 1 && !p->forced.layout &&
+           !fcl_has_complex_input(request) && !fcl_is_complex(fcl_target(request, 0)->dtype) &&
+           is_flat(p, p->problem->lead) && is_flat(p, request->input_count);
+}
+
+/* The elements that a lane can hold. */
+static int64_t capacity(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    const int bytes = p->kept_is_inner ? policy->once.column_bytes : policy->once.row_bytes;
+    const int halvings = p->traits->quirks.few_registers + 3 * p->traits->quirks.small_blocks;
+    return (bytes >> halvings) / max64((int64_t)foldcl_dtype_size(fcl_element(p->request)), 4);
+}
+
+static int choose_vector(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    const int64_t length = p->request->length;
+    if (!policy->teams)
+        return (int)(p->recipe->columns > 1 ? p->recipe->vector
+                                            : min64(fcl_widest_vector(p), floor_pow2(length)));
+    int vector = fcl_aligned_vector(p);
+    if (!p->kept_is_inner)
+        return (int)min64(vector, length & -length);
+    /* A lane that holds whole columns merges nothing, which is worth narrower loads. */
+    const int64_t columns = p->problem->kept[0].size, fitting = capacity(p, policy) / length;
+    const int64_t least = max64(4 / p->element_bytes, 1);
+    vector = (int)min64(vector, columns & -columns);
+    return (int)min64(vector, max64(floor_pow2(fitting), least));
+}
+
+static int64_t most_vectors(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    return p->forced.unroll ? p->forced.unroll
+                            : clamp64(capacity(p, policy) / p->recipe->vector, 1, policy->once.most_vectors);
+}
+
+static fcl_team wanted_team(const fcl_planner *p, const fcl_apply_policy *policy, bool tray)
+{
+    fcl_team team = {policy->once.group_size, 1, 1};
+    if (!policy->teams)
+        return team;
+    const int64_t most = floor_pow2(p->run_vectors);
+    const int64_t items = (int64_t)p->traits->compute_units * p->policy->items_per_unit;
+    team.lanes = ceil_pow2(ceil_div(p->run_vectors, most_vectors(p, policy)));
+    if (p->kept_is_inner)
+        team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
+    else if (!tray)
+        team.lanes = max64(team.lanes, min64(policy->once.least_lanes, most));
+    /* A few slices are done soonest by many lanes. */
+    while (team.lanes * p->recipe->vector * 16 <= p->request->length &&
+           2 * team.lanes * team.across <= policy->once.most_lanes &&
+           saturating_mul(p->workers, 4 * team.lanes) < items)
+        team.lanes *= 2;
+    team.group_size = clamp64(team.lanes * team.across, team.group_size, policy->once.most_lanes);
+    return team;
+}
+
+/* A block may have a few more vectors than any lane, so that similar lengths share a program. */
+static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
+                       fcl_apply_detail *d)
+{
+    const fcl_request *request = p->request;
+    fcl_recipe *r = p->recipe;
+    const int64_t needed = ceil_div(p->run_vectors, team->lanes), sure = p->run_vectors / team->lanes;
+    const int64_t step = sure == needed ? 1 : max64(ceil_pow2(needed) / 8, 1);
+    bool has_indices = false;
+    for (int s = 0; s < request->slot_count; s++)
+        has_indices |= request->slots[s].indexed || request->slots[s].own;
+    d->has_tail = request->length % r->rows != 0;
+    const bool takes_tail =
+        team->lanes == 1 && request->length > r->rows && !has_indices && !p->forced.unroll;
+    if (sure == 0 || needed > most_vectors(p, policy) || (d->has_tail && !takes_tail))
+        return false;
+    r->unroll = (int)(p->forced.unroll ? p->forced.unroll : ceil_div(needed, step) * step);
+    d->sure = (int)(sure / step * step);
+    p->schedule->chosen.unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
+    return true;
+}
+
+static int64_t rounds_for_bytes(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    const fcl_recipe *r = p->recipe;
+    return max64(policy->once.least_bytes / (r->unroll * r->vector * p->element_bytes), 1);
+}
+
+static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
+                          fcl_apply_detail *d)
+{
+    const fcl_request *request = p->request;
+    const fcl_recipe *r = p->recipe;
+    if (team->across > 1 || d->has_tail || r->columns > 1)
+        return false;
+    d->tray.rounds = (int)rounds_for_bytes(p, policy);
+    const int64_t elements = team->group_size * d->tray.rounds * r->unroll * r->vector;
+    int64_t bytes = 0;
+    for (int i = 0; i < request->given_count; i++) {
+        const bool is_aligned = r->vector == 1 || p->alignment >= r->vector;
+        if (!is_flat(p, i) || !is_aligned || d->read_late >> i & 1)
+            continue;
+        d->tray.inputs |= 1 << i;
+        d->tray.at[i] = (int)bytes;
+        bytes += ceil_div(elements * (int64_t)foldcl_dtype_size(request->views[i].dtype), 16) * 16 + 16;
+    }
+    const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
+    d->tray.results_at = d->tray.rounds == 1 ? 0 : (int)bytes;
+    bytes = max64(bytes, d->tray.results_at + ceil_div(elements * result_bytes, 16) * 16 + 16);
+    if (fcl_local_bytes(r, team->group_size, bytes) > fcl_local_budget(p->traits)) {
+        d->tray.inputs = 0;
+        return false;
+    }
+    d->tray.bytes = (int)bytes;
+    const int64_t lane_words = team->lanes * max64(4 / (p->element_bytes * r->vector), 1);
+    d->tray.rows_apart = team->lanes >= 32 ? 1 : (int)clamp64(team->group_size / 32, 1, lane_words);
+    for (int i = 0; i < request->given_count; i++)
+        if (d->tray.inputs >> i & 1)
+            p->schedule->alignment[i] = r->vector;
+    return true;
+}
+
+static void describe_places(const fcl_planner *p, fcl_apply_detail *d)
+{
+    const fcl_request *request = p->request;
+    d->fetches_safely = !p->recipe->ragged;
+    for (int i = 0; i < fcl_places(request); i++) {
+        const int64_t stride = fcl_stride_in(p, fcl_run_of(p), i);
+        d->unit_strides |= (stride == 1) << i;
+        d->zero_strides |= (stride == 0) << i;
+    }
+    for (int i = 0; i < request->given_count; i++) {
+        const fcl_view *view = &request->views[i];
+        const int64_t elements = fcl_view_bytes(request, view) / (int64_t)foldcl_dtype_size(view->dtype);
+        const bool is_broadcast = elements < request->length * request->outputs;
+        d->read_late |= (i >= request->named_count || (i != p->problem->lead && is_broadcast)) << i;
+        d->fetches_safely &= !p->recipe->reader[i]->overreads;
+    }
+}
+
+static void add_launch(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
+                       const fcl_apply_detail *d)
+{
+    const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
+    const int64_t rounds = d->method == APPLY_TRAY ? d->tray.rounds
+                           : policy->teams         ? 1
+                                                   : ceil_div(groups, fcl_jobs(p));
+    fcl_launch *launch = fcl_add_launch(p, "apply", team, p->workers, rounds, 1, p->input_bytes);
+    launch->local_bytes = fcl_local_bytes(p->recipe, team->group_size, d->tray.bytes);
+    p->schedule->chosen.splits = 1;
+    p->schedule->why_splits = "a team holds its whole slice";
+    if (!p->forced.strategy && !p->forced.lanes)
+        p->schedule->why_strategy = "there are enough lanes to hold a slice";
+}
+
+foldcl_status fcl_plan_once(fcl_planner *p)
+{
+    const fcl_apply_policy *policy = fcl_apply_policy_of(p->traits);
+    const fcl_request *request = p->request;
+    if (request->general || request->from_state || request->length == 0 ||
+        p->problem->reduced_rank > 1 || p->forced.splits > 1)
+        return FOLDCL_OK;
+    const int vector = p->forced.vector ? p->forced.vector : choose_vector(p, policy);
+    const bool tray = wants_tray(p, policy, vector);
+    TRY(fcl_plan_vector(p, vector, (fcl_reading){.keeps_heads = true, .stores = true}));
+    fcl_plan_state(p);
+    fcl_team team = wanted_team(p, policy, tray);
+    fcl_apply_detail d = {APPLY_ONCE};
+    const fcl_team_needs needs = {p->recipe->state_bytes + 4};
+    if (fcl_spans_rows(p->recipe) || fcl_settle_team(p, &team, needs) != FOLDCL_OK ||
+        !size_block(p, policy, &team, &d))
+        return FOLDCL_OK;
+    fcl_plan_geometry(p, team.lanes);
+    describe_places(p, &d);
+    if (tray && lay_out_trays(p, policy, &team, &d))
+        d.method = APPLY_TRAY;
+    d.items = (int)team.group_size;
+    d.lanes = (int)team.lanes;
+    d.across = (int)team.across;
+    *DETAIL_OF(fcl_apply_detail, p->schedule) = d;
+    add_launch(p, policy, &team, &d);
+    return FOLDCL_OK;
+}
+
+static void add_tray(const fcl_outline *o, const fcl_apply_detail *d)
+{
+    fcl_define_number(o, "TRAY_ROUNDS", d->tray.rounds);
+    fcl_define_number(o, "TRAY_BYTES", d->tray.bytes);
+    fcl_define_number(o, "RESULTS_AT", d->tray.results_at);
+    fcl_define_number(o, "ROWS_APART_LOG2", floor_log2(d->tray.rows_apart));
+    for (int i = 0; i < o->request->input_count; i++)
+        fcl_text_printf(o->text, "#define TRAY_AT_%d %d\n", i, d->tray.at[i]);
+    fcl_include(o, "family/apply/tray.cl");
+}
+
+void fcl_add_once(const fcl_outline *o)
+{
+    const fcl_apply_detail *d = DETAIL_OF(const fcl_apply_detail, o->schedule);
+    fcl_define_number(o, "ITEMS", d->items);
+    fcl_define_number(o, "LANES_LOG2", floor_log2(d->lanes));
+    fcl_define_number(o, "ACROSS", d->across);
+    fcl_define_number(o, "SURE", d->sure);
+    fcl_define_number(o, "HAS_TAIL", d->has_tail);
+    fcl_define_number(o, "FETCHES_SAFELY", d->fetches_safely);
+    fcl_define_number(o, "UNIT_STRIDES", d->unit_strides);
+    fcl_define_number(o, "ZERO_STRIDES", d->zero_strides);
+    fcl_define_number(o, "READ_LATE", d->read_late);
+    fcl_define_number(o, "GIVEN_INPUTS", o->request->given_count);
+    fcl_define_number(o, "IN_TRAY", d->tray.inputs);
+    fcl_include(o, "family/apply/hold.cl");
+    if (d->method == APPLY_TRAY)
+        add_tray(o, d);
+    else
+        fcl_include(o, "family/apply/once.cl");
+}

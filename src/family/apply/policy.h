@@ -1,0 +1,32 @@
+/* The numbers that tune an apply. policy.c gives the reasons. */
+#ifndef FCL_APPLY_POLICY_H
+#define FCL_APPLY_POLICY_H
+
+#include "device/policy.h"
+
+/* What a table leaves out is a rule that its kind of device does without. */
+typedef struct {
+    bool teams; /* work-items share slices; else each does jobs alone */
+    struct {    /* slices that are read once */
+        int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
+        int most_vectors;
+        int group_size, most_lanes;
+        int least_lanes; /* along a row in global memory */
+        int least_bytes; /* that a lane loads in all its rounds */
+    } once;
+    struct {
+        int below_load_bytes; /* rows that allow only narrower loads go through it, */
+        int below_row_bytes;  /* and so do shorter ones */
+    } tray;
+    struct {
+        int group_size, most_lanes;
+        int steps;           /* of a lane along a row, before there are more lanes */
+        int unsplit_groups;  /* for each compute unit, from which slices are not split */
+        int groups_per_unit; /* that splitting aims for */
+        int from_steps;
+    } twice;
+} fcl_apply_policy;
+
+const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits);
+
+#endif

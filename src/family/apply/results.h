@@ -1,0 +1,10 @@
+/* Adds to an outline what makes an apply's results: a named form, or the caller's `then`. */
+#ifndef FCL_APPLY_RESULTS_H
+#define FCL_APPLY_RESULTS_H
+
+#include "plan/outline.h"
+
+/* It adds the kit first, and ends with cl/family/apply/put.cl. */
+void fcl_add_results(const fcl_outline *o, bool holds_slices);
+
+#endif

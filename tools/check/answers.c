@@ -1,0 +1,101 @@
+#include "answers.h"
+
+#include "reference_complex.h"
+#include "sift.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+question_t question_about(const trial_run *run, int output, const void *mapped, const void *mask)
+{
+    question_t q = {run, mapped, mask, {run->outputs[output]}, trial_element(&run->trial, output)};
+    q.output->op = run->trial.outputs[output].op;
+    q.output->values.dtype = part_of(q.output->values.dtype);
+    return q;
+}
+
+/* Slices are numbered as their results lie, row-major. The slice is of `worked_out`, which is
+ * row-major too, or if that is NULL of the input. */
+static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at,
+                        int64_t *rank_stride)
+{
+    const trial_run *run = q->run;
+    const trial_t *trial = &run->trial;
+    slice_t s;
+    s.data = worked_out ? worked_out : run->input->host;
+    s.dtype = q->element;
+    s.offset = worked_out ? 0 : run->reduction.input.offset;
+    s.length = s.shape[0] = 1;
+    s.strides[0] = s.rank = 0;
+    for (int axis = 0; axis < trial->rank; axis++)
+        s.rank += trial_reduces(trial, axis);
+    *at = 0;
+    int64_t dense = 1;
+    for (int axis = trial->rank - 1, slice_axis = s.rank; axis >= 0;
+         dense *= trial->shape[axis--]) {
+        const bool reduced = trial_reduces(trial, axis);
+        const int64_t stride = worked_out ? dense : trial->strides[axis];
+        const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
+        int64_t begin = number % count, end = trial->shape[axis];
+        *at += begin * run->tensor.by_axis[axis];
+        number /= count;
+        if (reduced && trial->lengths) {
+            end = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin + 1);
+            begin = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin);
+        }
+        s.offset += begin * stride;
+        if (reduced) {
+            s.length *= s.shape[--slice_axis] = end - begin;
+            s.strides[slice_axis] = stride;
+            *rank_stride = run->tensor.by_axis[axis];
+        }
+    }
+    s.rank += s.rank == 0;
+    return s;
+}
+
+/* Gives a complex maxabs the index that it has, if that is as good. */
+static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t at, answer_t *answer)
+{
+    const foldcl_tensor *indices = &q->output->indices;
+    const int64_t got = (int64_t)number_get(q->indices, indices->dtype, indices->offset + at);
+    for (int64_t i = 0; i < sifted->slice.length; i++)
+        if (sifted->indices[i] == got && reference_may_pick(&sifted->slice, answer, i))
+            answer->index = i;
+}
+
+bool find_answers(const question_t *q, int64_t number, int64_t *at, int64_t *rank_stride,
+                         answer_t *answers)
+{
+    const int64_t k = q->output->k, ranks = k ? k : 1;
+    sifted_t sifted = {slice_of(q, q->mapped, number, at, rank_stride)};
+    if (q->mask || q->output->last_index || is_complex(q->element)) {
+        const slice_t whole = sifted.slice, mask = slice_of(q, q->mask, number, at, rank_stride);
+        if (!sift(&whole, q->mask ? &mask : NULL, q->output, &sifted))
+            return false;
+    }
+    if (k)
+        reference_topk(&sifted.slice, q->output, answers);
+    else if (!is_complex(q->element))
+        answers[0] = reference_reduce(&sifted.slice, q->output);
+    answers[ranks] = (answer_t){.index = 0};
+    if (is_complex(q->element)) {
+        reference_complex(&sifted.slice, q->output, sifted.room, answers);
+        if (q->indices && sifted.indices)
+            allow_near_tie(q, &sifted, *at, answers);
+    }
+    for (answer_t *a = answers; sifted.indices && a < answers + ranks; a++)
+        a->index = a->index < 0 || a->index >= sifted.slice.length ? -1 : sifted.indices[a->index];
+    free(sifted.indices);
+    return true;
+}
+
+double flushed_by(const trial_run *run, foldcl_dtype element)
+{
+    const bool wide = part_of(element) == FOLDCL_F64;
+    cl_device_fp_config config = CL_FP_DENORM;
+    clGetDeviceInfo(foldcl_context_device(run->context),
+                    wide ? CL_DEVICE_DOUBLE_FP_CONFIG : CL_DEVICE_SINGLE_FP_CONFIG, sizeof config,
+                    &config, NULL);
+    return config & CL_FP_DENORM ? 0 : 4 * (wide ? DBL_MIN : (double)FLT_MIN);
+}
