@@ -1,4 +1,4 @@
-/* What selftest.c, which runs trials, shares with selftest_sections.c, which lists them. */
+/* What selftest.c, which runs trials, shares with the files that list them. */
 #ifndef SELFTEST_H
 #define SELFTEST_H
 
@@ -14,6 +14,11 @@ typedef struct {
     int passed, failed, skipped;
 } selftest_t;
 
+static inline trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
+{
+    return (trial_t){.dtype = dtype, .rank = 2, .shape = {rows, columns}, .axes = axes};
+}
+
 /* False if it fails. A device may lack a type, or the room for a forced plan. It must do the rest.
  */
 bool selftest_try(selftest_t *t, trial_t trial, bool may_skip);
@@ -22,7 +27,11 @@ bool selftest_try(selftest_t *t, trial_t trial, bool may_skip);
 int selftest_check_sections(const char *only);
 void selftest_sections(selftest_t *t, const char *only);
 
-/* Each operator once. */
+/* Each operator and form once. */
 void selftest_quickly(selftest_t *t);
+
+/* Each form once, and the whole section of applies. */
+void selftest_forms(selftest_t *t);
+void selftest_applies(selftest_t *t);
 
 #endif

@@ -2,11 +2,6 @@
 #include "options.h"
 #include "selftest.h"
 
-static trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
-{
-    return (trial_t){.dtype = dtype, .rank = 2, .shape = {rows, columns}, .axes = axes};
-}
-
 /* One pass with an operator of each main kind. */
 static trial_t mixed(trial_t trial)
 {
@@ -257,6 +252,7 @@ static void test_shapes(selftest_t *t)
 void selftest_quickly(selftest_t *t)
 {
     test_operators(t, true);
+    selftest_forms(t);
 }
 
 static void test_all_operators(selftest_t *t)
@@ -279,7 +275,8 @@ static const struct {
                 {"parts", test_parts},
                 {"masks", test_masks},
                 {"complex", test_complex},
-                {"shapes", test_shapes}};
+                {"shapes", test_shapes},
+{"apply", selftest_applies}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {
