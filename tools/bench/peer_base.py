@@ -25,7 +25,15 @@ class Peer:
     def supports(self, case: Case) -> bool:
         plain = case.dtype in NAMES and case.data in ("-", "random", "ascending")
         plain &= not case.special and (case.segments == "-" or self.name == "CUB")
-        return plain and min(case.strides) > 0 and bool(self.ways(case))
+        return plain and min(case.strides) > 0 and bool(self.all_ways(case))
+
+    def all_ways(self, case: Case) -> list[Way]:
+        if case.applies:
+            return self.ways_to_apply(case) if case.has_formula else []
+        return self.ways(case)
+
+    def ways_to_apply(self, case: Case) -> list[Way]:
+        return []
 
     def ways(self, case: Case) -> list[Way]:
         raise NotImplementedError
@@ -45,6 +53,10 @@ class Peer:
 
     def to_numpy(self, array: Any) -> Any:
         return np.asarray(array)
+
+    def applied(self, result: Any) -> Any:
+        """The tensor that a call of an apply wrote, as an array like the inputs."""
+        return result[0]
 
     def first_slice(self, case: Case, data: Any) -> Any:
         """Flat, and in float64."""

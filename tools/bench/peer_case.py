@@ -11,6 +11,8 @@ NAMES = {
     "u8": "uint8", "i8": "int8", "i16": "int16",
     "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
 }
+RESULT_NAMES = {**NAMES, "f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2"}
+FORMS = ("softmax", "log_softmax", "layer_norm", "rms_norm", "normalize")
 LINE_BYTES = 64
 SPECIAL = ("exact", "own", "map", "of", "where")
 
@@ -28,6 +30,10 @@ class Case:
     special: bool  # it is exact, or has code of its own
     segments: str
     kind: str  # its class
+    then: str  # this and the rest are for an apply, and else empty
+    weight: tuple[int, ...]  # the axes along which it varies
+    result: str
+    causal: bool
 
     @staticmethod
     def from_row(row: dict[str, str], gpu: bool) -> "Case":
@@ -37,12 +43,28 @@ class Case:
         shape = numbers("gpu_shape" if gpu else "cpu_shape")
         dense = [math.prod(shape[axis + 1:]) for axis in range(len(shape))]
         axes = tuple(a % len(shape) for a in numbers("axes")) or tuple(range(len(shape)))
+        then = row["then"].strip("-")
+        applies = bool(then) or row["op"] in FORMS
+        causal = row["where"] == "causal" and row["op"].endswith("softmax") and len(shape) > 1
+        own_type = row["dtype"] if "f" in row["dtype"] else "f32"
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
-            numbers("strides") or dense, axes, row["data"],
-            any(row[column] != "-" for column in SPECIAL),
-            row["segments"], row["class"],
+            numbers("strides") or dense, axes[-1:] if applies and row["axes"] == "-" else axes,
+            row["data"], any(row[c] != "-" for c in SPECIAL if not (causal and c == "where")),
+            row["segments"], row["class"], then, tuple(a % len(shape) for a in numbers("weight")),
+            (row["result"].strip("-") or own_type) if applies else "", causal,
         )
+
+    @property
+    def applies(self) -> bool:
+        return bool(self.result)
+
+    @property
+    def has_formula(self) -> bool:
+        """Whether peer_apply.py knows this apply."""
+        known = {"": self.ops, "standardise": ["mean", "std"], "quantise": ["maxabs"]}
+        reals = self.is_real and "f" in self.result and self.segments == "-"
+        return reals and self.ops == known.get(self.then)
 
     @property
     def span(self) -> int:

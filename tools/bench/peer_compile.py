@@ -30,7 +30,7 @@ def compile_case(case: Case, patience: int) -> list[tuple[str, str]]:
     for peer in (p for p in peers if p.supports(case)):
         try:
             signal.alarm(patience)
-            for way in peer.ways(case):
+            for way in peer.all_ways(case):
                 way(peer.inputs(case, 1)[0])()
             peer.finish()
         except KeyboardInterrupt:

@@ -37,6 +37,9 @@ class Cub(PyTorch):
         number = self.library.version()
         self.version = f"CUB {number // 100000}.{number // 100 % 1000}.{number % 100}"
 
+    def ways_to_apply(self, case: Case) -> list[Way]:
+        return []
+
     def ways(self, case: Case) -> list[Way]:
         kind = f"{','.join(case.ops)} {case.dtype}"
         if kind not in self.KINDS or not case.is_rows:

@@ -17,8 +17,12 @@ def cell(ratios: list[float]) -> str:
 
 
 def print_table(results: list[Result], names: list[str]) -> None:
-    limit = statistics.median(r["limit_gb_per_s"] for r in results)
-    print(f"{results[0]['device']}: limit {limit:.1f} GB/s, an empty launch", end=" ")
+    print(f"{results[0]['device']}:", end=" ")
+    for applies, name in ((False, "limit"), (True, "a copy")):
+        limits = [r["limit_gb_per_s"] for r in results if r["applies"] == applies]
+        if limits:
+            print(f"{name} {statistics.median(limits):.1f} GB/s,", end=" ")
+    print("an empty launch", end=" ")
     print(f"{results[0]['empty_launch_seconds'] * 1e6:.1f} µs")
     print("\n| Case | foldcl, µs | Of limit |", *(f"× {n} |" for n in [*names, "fastest"]))
     print("|---|" + "--:|" * (3 + len(names)))

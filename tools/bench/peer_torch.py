@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from peer_apply import Operands, built_in, formula, make_operands
 from peer_base import Call, Peer, Way, bind
-from peer_case import NAMES, Case
+from peer_case import NAMES, RESULT_NAMES, Case
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -34,7 +35,8 @@ class PyTorch(Peer):
         return [row.as_strided(case.shape, case.strides) for row in flat]
 
     def to_numpy(self, array: Any) -> Any:
-        return (array.float() if array.dtype == self.torch.bfloat16 else array).cpu().numpy()
+        narrow = array.is_floating_point() and array.element_size() < 4
+        return (array.float() if narrow else array).cpu().numpy()
 
     def first_slice(self, case: Case, data: Any) -> Any:
         return case.first(data).double().flatten()
@@ -98,6 +100,27 @@ class PyTorch(Peer):
             ways.append(lambda x: torch.batch_norm_stats(x, 0)[1] ** -2)
         return [bind(way) for way in ways]
 
+    def operands(self, case: Case) -> Operands:
+        def whole(array: Any) -> Any:
+            return self.torch.from_numpy(array).to(self.device)
+
+        return make_operands(case, lambda x: whole(x).to(getattr(self.torch, NAMES[case.dtype])),
+                             whole)
+
+    def applying_functions(self, case: Case) -> list[Callable[[Any], Any]]:
+        """By the formula, and then by PyTorch's own function if it has one."""
+        torch, operands = self.torch, self.operands(case)
+        dtype, own = getattr(torch, RESULT_NAMES[case.result]), built_in(case, torch, operands)
+
+        def by_formula(x: Any) -> Any:
+            result, *rest = formula(case, torch, x if case.dtype == "f64" else x.float(), operands)
+            return [result.to(dtype), *rest]
+
+        return [by_formula, lambda x: [own(x).to(dtype)]] if own else [by_formula]
+
+    def ways_to_apply(self, case: Case) -> list[Way]:
+        return [bind(self.applying_functions(case)[-1])]
+
 
 class Compiled(PyTorch):
     """torch.compile, for the case's exact shape. Results have foldcl's types."""
@@ -127,6 +150,10 @@ class Compiled(PyTorch):
 
         self.torch.compiler.reset()
         return [bind(self.torch.compile(reduce, dynamic=False))]
+
+    def ways_to_apply(self, case: Case) -> list[Way]:
+        self.torch.compiler.reset()
+        return [bind(self.torch.compile(f, dynamic=False)) for f in self.applying_functions(case)]
 
 
 class Jax(PyTorch):
@@ -177,14 +204,30 @@ class Jax(PyTorch):
             reduce = jax.jit(lambda x: [step(x).astype(dtype) for step, dtype in steps])
         else:
             return []
+        return [self.way_of(reduce)]
 
+    def ways_to_apply(self, case: Case) -> list[Way]:
+        jax, real = self.jax, "float64" if case.dtype == "f64" else "float32"
+        operands = make_operands(case, lambda x: jax.numpy.asarray(x, NAMES[case.dtype]),
+                                 jax.numpy.asarray)
+
+        def apply(x: Any) -> Any:
+            result, *rest = formula(case, jax.numpy, x.astype(real), operands)
+            return [result.astype(RESULT_NAMES[case.result]), *rest]
+
+        return [self.way_of(jax.jit(apply))]
+
+    def applied(self, result: Any) -> Any:
+        return self.torch.from_dlpack(result[0].astype("float32"))
+
+    def way_of(self, function: Callable[[Any], Any]) -> Way:
         def way(data: Any) -> Call:
-            x = jax.dlpack.from_dlpack(data)
+            x = self.jax.dlpack.from_dlpack(data)
 
             def call() -> Any:
-                self.last = reduce(x)
+                self.last = function(x)
                 return self.last
 
             return call
 
-        return [way]
+        return way

@@ -17,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import peer_apply
 from peer_base import Call, Peer
 from peer_case import Case
 from peer_compile import compile_ahead
@@ -53,6 +54,8 @@ def time_calls(peer: Peer, case: Case, calls: list[Call], rival: float, quick: b
 
 def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
     """Compares the first slice's result with plain arithmetic in float64."""
+    if case.applies:
+        return peer_apply.is_right(case, data, peer.applied(result), peer.to_numpy)
     x = peer.first_slice(case, data)
     got = peer.first_results(case, result)
     top, count = float(x.max()) if len(x) else 0, max(len(x), 1)
@@ -84,7 +87,7 @@ def time_peer(peer: Peer, case: Case, rival: float, quick: bool) -> float | None
     copies = min(math.ceil(ROTATION_BYTES / case.input_bytes), 16384)
     inputs = peer.inputs(case, copies)
     best = math.inf
-    for way in peer.ways(case):
+    for way in peer.all_ways(case):
         calls = [way(data) for data in inputs]
         if is_right(case, peer, inputs[0], calls[0]()):
             own = peer.own_timing(calls)
@@ -117,6 +120,7 @@ def main() -> int:
         result["of_limit"] *= 1 + case.wasted_bytes / result["bytes"]
         times: dict[str, float] = {}
         result["peers"] = times
+        result["applies"] = case.applies
         for peer in (p for p in peers if (p.name, case.name) not in too_slow):
             rival = min([math.inf, *times.values()])
             try:
