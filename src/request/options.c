@@ -168,7 +168,7 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     TRY(CHECK_RESERVED(reduction, "the reduction", error));
     TRY(CHECK_RESERVED_BYTES(reduction, "the reduction", error));
     TRY(read_choices(&reduction->choices, error));
-    const int least = !reduction->apply || reduction->apply->then;
+    const int least = !reduction->apply || (reduction->apply->then && !reduction->apply->form);
     if (reduction->output_count < least || reduction->output_count > FOLDCL_MAX_RESULTS)
         return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
                        FOLDCL_MAX_RESULTS);

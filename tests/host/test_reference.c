@@ -77,9 +77,8 @@ static void doubles_are_reduced_beyond_their_own_range_and_precision(void **stat
 }
 
 /* Changes one element of a correct result, relative to its first. */
-static void expect_caught(foldcl_context *context, int64_t element, const char *words)
+static void expect_caught(foldcl_context *context, trial_t trial, int64_t element, float factor, const char *words)
 {
-    trial_t trial = matrix(FOLDCL_F32, 3, 1000, ALONG_ROWS);
     trial.way = BY_HOST;
     trial_input input;
     trial_run run;
@@ -89,7 +88,8 @@ static void expect_caught(foldcl_context *context, int64_t element, const char *
     expect_refusal(trial_verify(&run, 0, &error), &error, TRIAL_MISMATCH, "slice 0");
     expect_ok(trial_execute(&run, NULL, &error), &error);
     expect_ok(trial_verify(&run, 0, &error), &error);
-    ((float *)run.outputs[0].values.data)[run.outputs[0].values.offset + element] += 0.01F;
+    const foldcl_tensor *result = trial_applies(&trial) ? &run.apply.result : &run.outputs[0].values;
+    ((float *)result->data)[result->offset + element] *= factor;
     expect_refusal(trial_verify(&run, 0, &error), &error, TRIAL_MISMATCH, words);
     trial_close(&run);
     trial_input_close(&input);
@@ -97,9 +97,19 @@ static void expect_caught(foldcl_context *context, int64_t element, const char *
 
 static void unwritten_wrong_and_stray_results_are_caught(void **state)
 {
-    expect_caught(*state, 2, "slice 2");
-    expect_caught(*state, 3, "outside");
-    expect_caught(*state, -1, "outside");
+    const trial_t rows = matrix(FOLDCL_F32, 3, 1000, ALONG_ROWS);
+    expect_caught(*state, rows, 2, 1.01F, "slice 2");
+    expect_caught(*state, rows, 3, 2, "outside");
+    expect_caught(*state, rows, -1, 2, "outside");
+}
+
+static void so_are_those_of_an_apply(void **state)
+{
+    const trial_t rows = matrix(FOLDCL_F32, 3, 16, ALONG_ROWS);
+    for (foldcl_form form = FOLDCL_SOFTMAX; foldcl_form_name(form); form++)
+        expect_caught(*state, applying(rows, form), 47, 1.0001F, "slice 2");
+    expect_caught(*state, applying(rows, FOLDCL_SOFTMAX), 48, 2, "outside");
+    expect_caught(*state, applying(with(rows, {FOLDCL_MAXABS, .no_values = true}), .then = THEN_QUANTISE), 20, 1.0001F, "slice 1");
 }
 
 int main(void)
@@ -110,6 +120,7 @@ int main(void)
         cmocka_unit_test(every_bit_of_a_64_bit_integer_counts),
         cmocka_unit_test(doubles_are_reduced_beyond_their_own_range_and_precision),
         cmocka_unit_test(unwritten_wrong_and_stray_results_are_caught),
+        cmocka_unit_test(so_are_those_of_an_apply),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -1,6 +1,7 @@
 /* The planner, for devices that are only described. */
 #include "codegen/specialise.h"
 #include "device/device.h"
+#include "family/apply/detail.h"
 #include "family/fold/detail.h"
 #include "pure.h"
 #include "request/resize.h"
@@ -18,6 +19,17 @@ static const fcl_traits groups_of_one = {32 << 10, GIB, 8, 1, 1, FOLDCL_EXCHANGE
 static const fcl_traits cpu = {512 << 10,   8 * GIB,     16, 1024, 16, FOLDCL_EXCHANGE_LOCAL,
                                .cpu = true, .fp64 = true};
 static const fcl_traits *const devices[] = {&nvidia, &amd, &intel, &adreno, &groups_of_one, &cpu};
+
+/* With no map or `then`, whose type only a device can tell. */
+static trial_t random_form(uint64_t seed, bool fp64, int64_t largest)
+{
+    trial_t trial = random_trial(seed, fp64, largest);
+    const foldcl_form form = (foldcl_form)(FOLDCL_SOFTMAX + seed / 11 % 5);
+    trial.output_count = 0;
+    trial.outputs[0] = (trial_output){0};
+    trial.dtype = part_of(trial.dtype);
+    return applying(trial, form, .weight = form == FOLDCL_RMS_NORM);
+}
 
 static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits *traits)
 {
@@ -41,22 +53,22 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     if (p->schedule.recipe.whole_slices)
         return;
     if (strcmp(l->kernel, "fold") == 0 || strcmp(l->kernel, "select_values") == 0 ||
-        strcmp(l->kernel, "radix_count") == 0)
+        strcmp(l->kernel, "radix_count") == 0 || strcmp(l->kernel, "apply_splits") == 0)
         assert_true((uint64_t)l->splits * l->grid.tiles_per_split >= p->schedule.geometry.tiles);
 }
 
 static void every_plan_fits_its_device_and_covers_its_input(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 24000; seed++) {
+    for (uint64_t seed = 0; seed < 36000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = random_trial(seed, traits->fp64, INT64_C(1) << 22);
+        trial_t trial = (seed < 24000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << 22);
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
         /* Some slices or outputs are empty, and some layouts forced. */
         if (seed % 7 == 0) {
-            trial = with(trial, {FOLDCL_SUM});
+            trial = trial_applies(&trial) ? trial : with(trial, {FOLDCL_SUM});
             trial.shape[seed / 7 % (uint64_t)trial.rank] = 0;
             trial.choices.layout = (foldcl_layout)(forced ? seed / 7 % 4 : 0);
         }
@@ -71,9 +83,9 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
 static void scratch_is_a_hundredth_of_the_input_and_8_mib(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 12000; seed++) {
+    for (uint64_t seed = 0; seed < 16000; seed++) {
         const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
-        trial_t trial = random_trial(seed, true, INT64_C(1) << 28);
+        trial_t trial = (seed < 12000 ? random_trial : random_form)(seed, true, INT64_C(1) << 28);
         trial.choices = (foldcl_choices){0};
         const int64_t input = trial_span(&trial) * (int64_t)foldcl_dtype_size(trial.dtype);
         const int64_t entries = trial_slices(&trial) * trial.outputs[0].k;
@@ -105,9 +117,9 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
     (void)state;
     static pure_t model, p;
     int served = 0;
-    for (uint64_t seed = 0; seed < 6000; seed++) {
+    for (uint64_t seed = 0; seed < 9000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = random_trial(seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial_t trial = (seed < 6000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         model = *planned(trial, traits, &status);
@@ -212,6 +224,18 @@ static void short_axes_are_staged_on_a_gpu_and_transposed_on_a_cpu(void **state)
     for (size_t i = 0; i < COUNT_OF(direct); i++) {
         assert_false(planned(direct[i], &nvidia, NULL)->schedule.recipe.stage.items);
         assert_false(planned(direct[i], &cpu, NULL)->schedule.recipe.transposed);
+    }
+}
+
+static void dense_rows_of_up_to_8192_are_read_once_on_a_gpu(void **state)
+{
+    (void)state;
+    for (int64_t length = 2; length <= 8192; length++) {
+        const trial_t rows = matrix(length % 3 ? FOLDCL_BF16 : FOLDCL_F32, (1 << 26) / length, length, ALONG_ROWS);
+        const pure_t *p = planned(applying(rows, FOLDCL_LAYER_NORM, .weight = true), &nvidia, NULL);
+        const fcl_apply_method method = DETAIL_OF(const fcl_apply_detail, &p->schedule)->method;
+        if (method == APPLY_TWICE || (length % 2 && method != APPLY_TRAY))
+            fail_msg("rows of %d get method %d", (int)length, method);
     }
 }
 
@@ -408,6 +432,7 @@ int main(void)
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),
         cmocka_unit_test(odd_rows_keep_wide_loads_on_a_gpu),
         cmocka_unit_test(short_axes_are_staged_on_a_gpu_and_transposed_on_a_cpu),
+        cmocka_unit_test(dense_rows_of_up_to_8192_are_read_once_on_a_gpu),
         cmocka_unit_test(the_portable_path_has_nothing_of_nvidias),
         cmocka_unit_test(one_long_row_of_topk_fills_the_device),
         cmocka_unit_test(huge_inputs_get_wide_indices_and_short_launches),

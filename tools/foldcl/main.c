@@ -97,7 +97,7 @@ static const struct {
      "  -o FILE               the tuning file; default the one that contexts load\n" DEVICE_OPTION,
      run_tune},
     {"selftest", "", "check this device against the CPU reference",
-     "  --quick               only the operators, each once\n"
+     "  --quick               only the operators and forms, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
      "                        code, segments, exact, range, parts, masks, complex, shapes,\n"
      "                        apply\n"

@@ -45,7 +45,10 @@ typedef struct {
             return decode_##i(*(const __local raw_##i *)(tray->of[i] + row * INPUT_BYTES_##i));             \
         if (!(READ_LATE >> i & 1) && i < GIVEN_INPUTS)                                                      \
             foresee(in.of[i] + (long)at * INPUT_BYTES_##i, g->source[i].run_stride * INPUT_BYTES_##i);      \
-        return decode_##i(FETCHES_SAFELY ? fetch_##i(in, at, &g->source[i]) : fetch_edge_##i(in, c, row, g)); \
+        raw_##i raw = 0; \
+        if (!PREDICATE || !c->idle || READ_LATE >> i & 1) \
+            raw = FETCHES_SAFELY ? fetch_##i(in, at, &g->source[i]) : fetch_edge_##i(in, c, row, g); \
+        return decode_##i(raw); \
     }
 EACH_INPUT(FETCH_HELD)
 

@@ -13,7 +13,8 @@ AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const s
             return;
         /* An idle team does the last slice again, and stores nothing. */
         const bool busy = worker < (number_t)g->workers;
-        const cursor_t c = find_held(find_input(busy ? worker : g->workers - 1, g, sink.table), team.lane, g);
+        cursor_t c = find_held(find_input(busy ? worker : g->workers - 1, g, sink.table), team.lane, g);
+        c.idle = !busy && ITEMS > 1 << LANES_LOG2;
         block_t block;
         results_t results[UNROLL];
         hold(&block, in, &c, 0, g);

@@ -1,5 +1,6 @@
 #include "family/apply/once.h"
 
+#include <stdlib.h> // SWEEP
 #include "family/apply/detail.h"
 #include "family/apply/policy.h"
 #include "family/apply/vectors.h"
@@ -224,6 +225,7 @@ void fcl_add_once(const fcl_outline *o)
     fcl_define_number(o, "ITEMS", d->items);
     fcl_define_number(o, "LANES_LOG2", floor_log2(d->lanes));
     fcl_define_number(o, "ACROSS", d->across);
+    fcl_define_number(o, "PREDICATE", !getenv("NP")); // SWEEP
     fcl_define_number(o, "SURE", d->sure);
     fcl_define_number(o, "HAS_TAIL", d->has_tail);
     fcl_define_number(o, "FETCHES_SAFELY", d->fetches_safely);
