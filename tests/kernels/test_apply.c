@@ -92,7 +92,7 @@ static void mistakes_are_named(void **state)
     REFUSED(c.apply.eps = -0.5, "eps must be");
     REFUSED(c.apply.reserved[5] = 1, "reserved");
     REFUSED(c.r.output_count = 1, "takes no outputs");
-    REFUSED(c.apply.result.dtype = FOLDCL_DTYPE_NONE, "needs a result");
+    REFUSED(c.apply.result = (foldcl_tensor){0}, "needs a result");
     REFUSED(c.apply.result.dtype = FOLDCL_C64, "gives reals");
     REFUSED(c.apply.result.rank = 1, "rank 1");
     REFUSED(c.apply.weight.shape = c.r.input.shape, "weight");

@@ -138,7 +138,7 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
             draw_shorter(&random, &model.request, shape);
             /* Some leave a slice too short to select from. */
             if (fcl_resize(&model.request, !trial.strided, shape, &p.request, NULL) != FOLDCL_OK ||
-                fcl_result_count(&p.request) == 0)
+                !fcl_has_results(&p.request))
                 continue;
             fcl_normalise(&p.request, &p.problem);
             expect_ok(fcl_plan_like(&model.schedule, &p.request, &p.problem, traits, &p.schedule,
