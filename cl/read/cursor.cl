@@ -10,7 +10,6 @@ typedef struct {
     int head;      /* rows that are peeled off the run */
     int vectors;   /* whole ones, or steps if those give several */
     int tail;      /* rows in one more */
-    bool idle;     /* it has no slice */
 } cursor_t;
 
 /* Absent rows may wrap. */

@@ -12,6 +12,18 @@ INLINE uint shuffled(uint word, uint distance)
     return word;
 }
 
+#define HAS_VOTE
+
+/* Whether any work-item of the warp, or of the group, says yes. */
+INLINE bool vote(uint yes, bool in_group)
+{
+    if (in_group)
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, 0, p; selp.u32 %0, 1, 0, p; }" : "+r"(yes));
+    else
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "+r"(yes));
+    return yes;
+}
+
 INLINE void exchange(fold_t *other, const fold_t *state, uint distance, __local uint *room)
 {
     words_t x = {*state};

@@ -234,6 +234,7 @@ static foldcl_status make_kernel(const fcl_driver *driver, cl_program cl, kernel
     if (code != CL_SUCCESS)
         clReleaseKernel(kernel->cl);
     kernel->max_group = (int)floor_pow2(min64((int64_t)most, 1 << 16));
+    if (getenv("BIG")) kernel->max_group = 1024; // SWEEP
     return fcl_check_cl(code, "clGetKernelWorkGroupInfo", error);
 }
 

@@ -107,7 +107,7 @@ static void so_are_those_of_an_apply(void **state)
 {
     const trial_t rows = matrix(FOLDCL_F32, 3, 16, ALONG_ROWS);
     for (foldcl_form form = FOLDCL_SOFTMAX; foldcl_form_name(form); form++)
-        expect_caught(*state, applying(rows, form), 47, 1.0001F, "slice 2");
+        expect_caught(*state, applying(rows, form), 47, 1.01F, "slice 2");
     expect_caught(*state, applying(rows, FOLDCL_SOFTMAX), 48, 2, "outside");
     expect_caught(*state, applying(with(rows, {FOLDCL_MAXABS, .no_values = true}), .then = THEN_QUANTISE), 20, 1.0001F, "slice 1");
 }

@@ -1,16 +1,19 @@
 /* Reads a slice once, into the blocks of its team, and makes its results from those. The size of the
  * team is compiled in, and so are strides of 0 and 1, which makes the offsets within a block constants.
+ * KEPT_RANK is 0 where that is not.
  *
  * A lane has at least SURE vectors. If a run ends in part of a vector, its team is one work-item,
  * whose last vector is the run's first, masked to the rows that the others leave: with vectors of 4,
  * a run of 10 is read from rows 2, 6 and 0. So no load or store goes beyond the run. */
-/* Needs: ACROSS, EACH_INPUT, FETCHES_SAFELY, GIVEN_INPUTS, HAS_FORM, HAS_TAIL, INPUT_BYTES_,
- * IN_TRAY, LANES_LOG2, PLACES, READ_LATE, ROWS, SURE, UNIT_STRIDES, UNROLL, ZERO_STRIDES. */
+/* Needs: ACROSS, EACH_INPUT, FETCHES_SAFELY, GIVEN_INPUTS, HAS_FORM, HAS_TAIL, HAS_WORDS,
+ * INPUT_BYTES_, IN_TRAY, KEPT_RANK, LANES_LOG2, PLACES, READ_FIRST, READ_LATE, ROWS, SURE,
+ * UNIT_STRIDES, UNROLL, ZERO_STRIDES. */
 
 INLINE void fix_constants(geometry_t *g, grid_t *grid)
 {
     g->run_lanes_log2 = grid->lanes_log2 = LANES_LOG2;
     grid->across = ACROSS;
+    g->kept_rank = KEPT_RANK ? KEPT_RANK : g->kept_rank;
     FOR_PLACES(i)
         g->source[i].run_stride = UNIT_STRIDES >> i & 1 ? 1 : ZERO_STRIDES >> i & 1 ? 0 : g->source[i].run_stride;
 }
@@ -38,28 +41,48 @@ typedef struct {
 } slice_t;
 
 #define FETCH_HELD(i)                                                                                       \
-    INLINE vector_##i fetch_held_##i(input_t in, const cursor_t *c, int v, const slice_t *tray, const geometry_t *g) \
+    INLINE raw_##i fetch_held_##i(input_t in, const cursor_t *c, int v, const slice_t *tray, const geometry_t *g) \
     {                                                                                                       \
         const offset_t row = held_row(c, v), at = row_at_##i(c, row, g);                                    \
         if (IN_TRAY >> i & 1)                                                                               \
-            return decode_##i(*(const __local raw_##i *)(tray->of[i] + row * INPUT_BYTES_##i));             \
+            return *(const __local raw_##i *)(tray->of[i] + row * INPUT_BYTES_##i);                         \
         if (!(READ_LATE >> i & 1) && i < GIVEN_INPUTS)                                                      \
             foresee(in.of[i] + (long)at * INPUT_BYTES_##i, g->source[i].run_stride * INPUT_BYTES_##i);      \
-        raw_##i raw = 0; \
-        if (!PREDICATE || !c->idle || READ_LATE >> i & 1) \
-            raw = FETCHES_SAFELY ? fetch_##i(in, at, &g->source[i]) : fetch_edge_##i(in, c, row, g); \
-        return decode_##i(raw); \
+        return FETCHES_SAFELY ? fetch_##i(in, at, &g->source[i]) : fetch_edge_##i(in, c, row, g);           \
     }
 EACH_INPUT(FETCH_HELD)
 
-#define HOLD_INPUT(i) UNROLLED for (int v = 0; v < UNROLL; v++) b->input##i[v] = fetch_held_##i(in, c, v, tray, g);
-#define HOLD_LATE_INPUT(i) if (READ_LATE >> i & 1) HOLD_INPUT(i)
-#define HELD_VECTOR(i) b->input##i[v],
+#define HOLD_INPUT(i)                                             \
+    raw_##i raw##i[UNROLL];                                       \
+    UNROLLED for (int v = 0; v < UNROLL; v++) {                   \
+        raw##i[v] = 0;                                            \
+        if (inputs >> i & 1 && (busy || READ_LATE >> i & 1))      \
+            raw##i[v] = fetch_held_##i(in, c, v, tray, g);        \
+        if (inputs >> i & 1)                                      \
+            b->input##i[v] = decode_##i(raw##i[v]);               \
+    }
 
-INLINE void hold(block_t *b, input_t in, const cursor_t *c, const slice_t *tray, const geometry_t *g)
+/* `inputs` is a constant, with a bit for each input to read. */
+INLINE void hold_inputs(block_t *b, uint inputs, input_t in, const cursor_t *c, const slice_t *tray, bool busy,
+                        const geometry_t *g)
 {
     EACH_INPUT(HOLD_INPUT)
+#if HAS_WORDS
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        if (inputs & 1)
+            b->words[v] = raw0[v];
+#endif
+}
+
+#define HELD_VECTOR(i) b->input##i[v],
+
+/* The block must have those inputs already that are READ_FIRST. A team that is not busy holds zeros,
+ * which the caller's code never sees. It must not read a slice that another overwrites. */
+INLINE void hold(block_t *b, input_t in, const cursor_t *c, const slice_t *tray, bool busy, const geometry_t *g)
+{
+    hold_inputs(b, ~READ_FIRST, in, c, tray, busy, g);
     label_block(b, c, c->row, c->vectors, g);
+    b->columns = busy ? b->columns : 0;
     b->is_edge = HAS_TAIL;
     b->unmasked = UNROLL - 1;
     b->to = g->run_length;
@@ -83,7 +106,7 @@ INLINE void work_out(results_t results[UNROLL], block_t *b, input_t in, const cu
         fold_write(&state, sink, worker, g->length, g);
     terms_of_state(&terms, &state, g->length, g);
 #endif
-    EACH_INPUT(HOLD_LATE_INPUT)
+    hold_inputs(b, READ_LATE & ~READ_FIRST, in, c, tray, true, g);
     FOR_VECTORS(v, b)
         pack_results(&results[v], &terms, b, v, g);
 }

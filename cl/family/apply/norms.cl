@@ -4,7 +4,7 @@
  * Elements are scaled by a power of two, so that neither their squares nor eps leave the range.
  * FLOOR is the least that they are divided by: the root of eps, or for normalize eps itself. */
 /* Needs: AVERAGES, BIAS_INPUT, CENTRES, FLOOR, HAS_EPS, HOLDS_SLICES, IN_SQUARES_FIT, MASKS,
- * ON_CPU, REAL, SLOT, WEIGHT_INPUT. */
+ * ON_CPU, REAL, SLOT, VALUES, WEIGHT_INPUT. */
 
 #define NOTHING 0
 
@@ -67,55 +67,102 @@ INLINE void terms_of_state(terms_t *terms, const fold_t *all, long length, const
 #endif
 }
 
-/* The product is exact, whether or not it is fused. */
-INLINE real_v deviations(const terms_t *terms, const block_t *b, int v)
-{
-    const real_v x = values(b, v) * spread_real(terms->scale);
-    return CENTRES ? (x - spread_real(terms->anchor)) - spread_real(terms->rest) : x;
-}
-
 #if HOLDS_SLICES
 
-INLINE real_w add_up_deviations(const terms_t *terms, const block_t *b, bool squared, totals_t *totals)
+typedef struct {
+    real_w sum, squares;
+} moments_t;
+
+INLINE moments_t moments_of(const block_t *b, bool with_squares, totals_t *totals)
 {
-    real_v sum = 0;
+    real_v sum = 0, squares = 0;
     FOR_VECTORS(v, b) {
-        const real_v all = deviations(terms, b, v);
-        const real_v x = SKIPS || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
-        if (squared)
-            sum += x * x;
-        else
-            sum = v == 0 ? x : sum + x;
+        const real_v x = reals(b, v, 0);
+        sum = v == 0 ? x : sum + x;
+        squares += x * x;
     }
-    return team_sum(across_sum(sum), totals);
+    real_w both[2] = {across_sum(sum), across_sum(squares)};
+    if (CENTRES && with_squares)
+        team_sums(both, totals);
+    else
+        both[!CENTRES] = team_sum(both[!CENTRES], totals);
+    const moments_t moments = {both[0], both[1]};
+    return moments;
 }
 
-INLINE void terms_of_block(terms_t *terms, const block_t *b, totals_t *totals, const geometry_t *g)
+/* Centring may leave much smaller squares, and it is the squares that say whether to centre. */
+INLINE bool leaves_range(moments_t m)
 {
-    terms->scale = 1;
-    terms->anchor = terms->rest = 0;
-#if !IN_SQUARES_FIT
-    real_v top = FLOOR;
-    FOR_VECTORS(v, b)
-        top = REAL_MAX(fabs(reals(b, v, 0)), top);
-    terms->scale = scale_of(exponent_for(team_max(across_max(top), totals)));
-#endif
+    const REAL least = FLOOR * FLOOR, small = TWO_TO(REAL, -BIAS(REAL) * (CENTRES ? 1 : 2) / 3);
+    const W(int) floored = MASK((CENTRES ? m.sum : (real_w)0) == 0) & (least > small ? -1 : 0);
+    const W(int) fits = MASK(m.squares + least < TWO_TO(REAL, BIAS(REAL) - 2)) & (MASK(m.squares > small) | floored);
+    return any_output(MASK(fits == 0));
+}
+
+/* The plain sums of the elements and of their squares serve ordinary data. If those are out of range,
+ * or would cancel by more than a few bits, the block's elements are scaled, or have their mean taken
+ * off once or twice, and are added up again. */
+INLINE void terms_of_block(terms_t *terms, block_t *b, totals_t *totals, const geometry_t *g)
+{
     const real_w count = SKIPS && AVERAGES ? team_sum(CONVERT(W(REAL), count_of(b)), totals) : (real_w)(REAL)g->length;
     const real_w share = 1 / count;
+    moments_t m;
+    m.sum = m.squares = 0;
+    if (VOTES || IN_SQUARES_FIT)
+        m = moments_of(b, VOTES, totals);
+    const bool scales = !IN_SQUARES_FIT && any_team(leaves_range(m), totals);
+    terms->scale = 1;
+    if (RARELY(scales)) {
+        real_v top = FLOOR;
+        FOR_VECTORS(v, b)
+            top = REAL_MAX(fabs(reals(b, v, 0)), top);
+        terms->scale = scale_of(exponent_for(team_max(across_max(top), totals)));
+        FOR_VECTORS(v, b)
+            b->VALUES[v] *= spread_real(terms->scale);
+        m = moments_of(b, false, totals);
+    }
 #if CENTRES
-    terms->anchor = add_up_deviations(terms, b, false, totals) * share;
-    /* One step of Newton's makes this quotient exact for a constant slice. */
-    const real_w left = add_up_deviations(terms, b, false, totals), rough = left * share;
-    terms->rest = rough + fma(-rough, count, left) * share;
+    UNROLLED for (int pass = 0; pass < 2; pass++) {
+        const real_w rough = m.sum * share;
+        if (!RARELY(scales || any_team(any_output(MASK(m.sum * rough > m.squares * (5 / (REAL)6))), totals)))
+            break;
+        /* One step of Newton's makes this quotient exact for a constant slice. */
+        const real_v mean = spread_real(fma(fma(-rough, count, m.sum), share, rough));
+        FOR_VECTORS(v, b)
+            b->VALUES[v] -= mean;
+        m = moments_of(b, VOTES || pass == 1, totals);
+    }
+    terms->rest = m.sum * share;
+    m.squares = LARGER((real_w)0, m.squares - m.sum * terms->rest);
 #endif
-    set_factor(terms, add_up_deviations(terms, b, true, totals), share);
+    set_factor(terms, m.squares, share);
+}
+
+INLINE real_v normalised(const terms_t *terms, real_v x)
+{
+    const real_v factor = spread_real(terms->factor);
+#if CENTRES
+    const real_v offset = spread_real(terms->rest * terms->factor);
+    return x * factor - offset;
+#else
+    return x * factor;
+#endif
+}
+
+#else
+
+/* The first product is exact, whether or not it is fused. */
+INLINE real_v normalised(const terms_t *terms, real_v x)
+{
+    x *= spread_real(terms->scale);
+    return (CENTRES ? (x - spread_real(terms->anchor)) - spread_real(terms->rest) : x) * spread_real(terms->factor);
 }
 
 #endif
 
 INLINE void make_results(real_v parts[2], const terms_t *terms, const block_t *b, int v, const geometry_t *g)
 {
-    real_v y = deviations(terms, b, v) * spread_real(terms->factor);
+    real_v y = normalised(terms, values(b, v));
 #if defined(WEIGHT_INPUT) && defined(BIAS_INPUT)
     y = y * CONVERT(V(REAL), b->CAT(input, WEIGHT_INPUT)[v]) + CONVERT(V(REAL), b->CAT(input, BIAS_INPUT)[v]);
 #elif defined(WEIGHT_INPUT)

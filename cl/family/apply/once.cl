@@ -1,23 +1,22 @@
-/* The kernel where teams hold their slices, and load and store straight in global memory. */
-/* Needs: ITEMS, READS_ALONE, REAL, UNROLL. */
+/* The kernel where teams hold their slices, and load and store straight in global memory. A GPU
+ * has one round. */
+/* Needs: ITEMS, LANES_LOG2, ON_CPU, READS_ALONE, REAL, UNROLL. */
 
 AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const sink_t sink, grid_t grid, geometry_t geometry)
 {
     const geometry_t *g = &geometry;
     fix_constants(&geometry, &grid);
     const team_t team = join_team(item, &grid);
-    totals_t totals = {&team, &grid, (__local REAL *)room};
-    _Pragma("nounroll") for (uint round = 0; round < grid.rounds; round++) {
+    totals_t totals = {&team, &grid, ITEMS, (__local REAL *)room};
+    _Pragma("nounroll") for (uint round = 0; round < grid.rounds && (ON_CPU || round == 0); round++) {
         const number_t worker = worker_of(&team, round);
         if (READS_ALONE && worker >= (number_t)g->workers)
             return;
-        /* An idle team does the last slice again, and stores nothing. */
-        const bool busy = worker < (number_t)g->workers;
-        cursor_t c = find_held(find_input(busy ? worker : g->workers - 1, g, sink.table), team.lane, g);
-        c.idle = !busy && ITEMS > 1 << LANES_LOG2;
+        const bool busy = (!ON_CPU && ITEMS == 1 << LANES_LOG2) || worker < (number_t)g->workers;
+        const cursor_t c = find_held(find_input(busy ? worker : g->workers - 1, g, sink.table), team.lane, g);
         block_t block;
         results_t results[UNROLL];
-        hold(&block, in, &c, 0, g);
+        hold(&block, in, &c, 0, busy, g);
         work_out(results, &block, in, &c, 0, worker, &totals, &sink, g);
         /* A tail is stored whole, before the vector that makes the rest of it right. */
         block.is_edge = false;

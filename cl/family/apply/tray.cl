@@ -1,12 +1,13 @@
 /* The kernel for rows that lie end to end, but are too short or too odd for wide loads and stores.
  *
  * A group copies its rows to a tray in local memory, in aligned pieces of 16 bytes that pay no heed to
- * where rows end. Its teams hold the rows from there, and put their results in another tray, which is
- * copied out in the same way. With one row for each team, that is the same memory as the first. */
-/* Needs: EACH_INPUT, INPUTS, INPUT_BYTES_, IN_TRAY, ITEMS, LANES_LOG2, OUT_BYTES, REAL,
- * RESULTS_AT, ROWS_APART_LOG2, TRAY_AT_, TRAY_BYTES, TRAY_ROUNDS, UNROLL, VECTOR. */
+ * where rows end. Its teams hold the rows from there, in up to TRAY_ROUNDS rounds, and put their
+ * results in another tray, which is copied out in the same way. If RESULTS_AT is 0, that takes the
+ * place of the rows that have been read. */
+/* Needs: EACH_INPUT, INPUTS, INPUT_BYTES_, IN_TRAY, ITEMS, LANES_LOG2, OUT_BYTES, READ_FIRST,
+ * REAL, RESULTS_AT, ROWS_APART_LOG2, TRAY_AT_, TRAY_BYTES, TRAY_ROUNDS, UNROLL, VECTOR. */
 
-#define TRAY_ROWS (TRAY_ROUNDS * (ITEMS >> LANES_LOG2))
+#define TEAMS (ITEMS >> LANES_LOG2)
 
 /* Some bytes of a buffer. They lie as far from an aligned address in the tray as they do there. */
 typedef struct {
@@ -76,10 +77,10 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETER
     const input_t in = INPUTS_OF_KERNEL;
     const uint item = item_number(), length = g->run_length;
     const team_t team = join_team(item, &fixed);
-    totals_t totals = {&team, &fixed, (__local REAL *)team_room(room, TRAY_BYTES)};
+    totals_t totals = {&team, &fixed, ITEMS, (__local REAL *)team_room(room, TRAY_BYTES)};
 
-    const number_t first_worker = (number_t)(grid.first_batch + get_group_id(0)) * TRAY_ROWS;
-    const uint rows = grid.rounds ? min((number_t)g->workers - first_worker, (number_t)TRAY_ROWS) : 0;
+    const number_t first_worker = (number_t)(grid.first_batch + get_group_id(0)) * grid.rounds * TEAMS;
+    const uint rows = min((number_t)g->workers - first_worker, (number_t)grid.rounds * TEAMS);
     const int elements_in = rows * length;
     const place_t first = find_input(first_worker, g, table);
     const long first_result = targets.of[0].offset + first.of[INPUTS];
@@ -88,19 +89,22 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETER
     __local uchar *results_tray = (__local uchar *)room + RESULTS_AT + results_span.skew;
     slice_t trays = {{0}};
     EACH_INPUT(FILL_TRAY)
+    block_t block;
+    const cursor_t any_row = find_held(first, team.lane, g);
+    if (grid.rounds)
+        hold_inputs(&block, READ_FIRST, in, &any_row, &trays, true, g);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    _Pragma("nounroll") for (uint round = 0; round < grid.rounds; round++) {
-        const uint wanted = round * (ITEMS >> LANES_LOG2) + row_of_team(team.number), row = min(wanted, rows - 1);
+    _Pragma("nounroll") for (uint done = 0; done < rows && (TRAY_ROUNDS > 1 || done == 0); done += TEAMS) {
+        const uint wanted = done + row_of_team(team.number), row = min(wanted, rows - 1);
         const int before = row * length;
         const cursor_t c = find_held(find_input(first_worker + row, g, table), team.lane, g);
         slice_t slice = {{0}};
         EACH_INPUT(FIND_SLICE)
-        block_t block;
         results_t results[UNROLL];
-        hold(&block, in, &c, &slice, g);
+        hold(&block, in, &c, &slice, true, g);
         work_out(results, &block, in, &c, &slice, first_worker + wanted, &totals, &sink, g);
-        if (TRAY_ROUNDS == 1)
+        if (RESULTS_AT == 0)
             barrier(CLK_LOCAL_MEM_FENCE);
         FOR_VECTORS(v, &block)
             if (wanted < rows)

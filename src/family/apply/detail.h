@@ -15,9 +15,11 @@ typedef struct {
     int items, lanes, across;
     int sure; /* vectors that every lane has */
     bool has_tail, fetches_safely;
+    int kept_rank; /* or 0 for any */
     int unit_strides, zero_strides, read_late;
     struct {
-        int inputs; /* that go through it */
+        int inputs;     /* that go through it */
+        int read_first; /* inputs that are the same in every round */
         int rounds, rows_apart;
         int at[MAX_INPUTS], results_at, bytes; /* in local memory */
     } tray;

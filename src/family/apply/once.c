@@ -1,6 +1,5 @@
 #include "family/apply/once.h"
 
-#include <stdlib.h> // SWEEP
 #include "family/apply/detail.h"
 #include "family/apply/policy.h"
 #include "family/apply/vectors.h"
@@ -73,8 +72,10 @@ static fcl_team wanted_team(const fcl_planner *p, const fcl_apply_policy *policy
     team.lanes = ceil_pow2(ceil_div(p->run_vectors, most_vectors(p, policy)));
     if (p->kept_is_inner)
         team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
+    else if (tray && !p->forced.unroll)
+        team.lanes = max64(team.lanes, min64(ceil_pow2(ceil_div(p->request->length, policy->tray.lane_elements)), min64(most, team.group_size)));
     else if (!tray)
-        team.lanes = max64(team.lanes, min64(policy->once.least_lanes, most));
+        team.lanes = max64(team.lanes, min64(min64(policy->once.least_lanes, most), floor_pow2(max64(p->request->length * p->element_bytes / 32, 1))));
     /* A few slices are done soonest by many lanes. */
     while (team.lanes * p->recipe->vector * 16 <= p->request->length &&
            2 * team.lanes * team.across <= policy->once.most_lanes &&
@@ -106,10 +107,12 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     return true;
 }
 
-static int64_t rounds_for_bytes(const fcl_planner *p, const fcl_apply_policy *policy)
+static bool is_same_for_all(const fcl_planner *p, int place)
 {
-    const fcl_recipe *r = p->recipe;
-    return max64(policy->once.least_bytes / (r->unroll * r->vector * p->element_bytes), 1);
+    bool is = true;
+    for (const fcl_axis *a = p->problem->kept; a < p->problem->kept + p->problem->kept_rank; a++)
+        is = is && (a->size == 1 || fcl_stride_in(p, a, place) == 0);
+    return is;
 }
 
 static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
@@ -119,19 +122,23 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
     const fcl_recipe *r = p->recipe;
     if (team->across > 1 || d->has_tail || r->columns > 1)
         return false;
-    d->tray.rounds = (int)rounds_for_bytes(p, policy);
+    d->tray.rounds = (int)max64(policy->tray.lane_bytes / (r->unroll * r->vector * p->element_bytes), 1);
     const int64_t elements = team->group_size * d->tray.rounds * r->unroll * r->vector;
-    int64_t bytes = 0;
+    const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
+    /* Results start before the first input, so that they never catch up with it. */
+    bool overwrites = d->tray.rounds == 1;
+    int64_t bytes = 16;
     for (int i = 0; i < request->given_count; i++) {
         const bool is_aligned = r->vector == 1 || p->alignment >= r->vector;
         if (!is_flat(p, i) || !is_aligned || d->read_late >> i & 1)
             continue;
+        const int64_t element_bytes = (int64_t)foldcl_dtype_size(request->views[i].dtype);
+        overwrites |= !d->tray.inputs && element_bytes >= result_bytes;
         d->tray.inputs |= 1 << i;
         d->tray.at[i] = (int)bytes;
-        bytes += ceil_div(elements * (int64_t)foldcl_dtype_size(request->views[i].dtype), 16) * 16 + 16;
+        bytes += ceil_div(elements * element_bytes, 16) * 16 + 16;
     }
-    const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
-    d->tray.results_at = d->tray.rounds == 1 ? 0 : (int)bytes;
+    d->tray.results_at = overwrites ? 0 : (int)bytes;
     bytes = max64(bytes, d->tray.results_at + ceil_div(elements * result_bytes, 16) * 16 + 16);
     if (fcl_local_bytes(r, team->group_size, bytes) > fcl_local_budget(p->traits)) {
         d->tray.inputs = 0;
@@ -140,16 +147,21 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
     d->tray.bytes = (int)bytes;
     const int64_t lane_words = team->lanes * max64(4 / (p->element_bytes * r->vector), 1);
     d->tray.rows_apart = team->lanes >= 32 ? 1 : (int)clamp64(team->group_size / 32, 1, lane_words);
-    for (int i = 0; i < request->given_count; i++)
+    for (int i = 0; i < request->given_count; i++) {
         if (d->tray.inputs >> i & 1)
             p->schedule->alignment[i] = r->vector;
+        else if (d->tray.rounds > 1 && is_same_for_all(p, i))
+            d->tray.read_first |= 1 << i;
+    }
     return true;
 }
 
-static void describe_places(const fcl_planner *p, fcl_apply_detail *d)
+static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy, fcl_apply_detail *d)
 {
     const fcl_request *request = p->request;
     d->fetches_safely = !p->recipe->ragged;
+    const int rank = (int)p->schedule->geometry.kept_rank;
+    d->kept_rank = policy->teams && rank <= 2 ? rank : 0;
     for (int i = 0; i < fcl_places(request); i++) {
         const int64_t stride = fcl_stride_in(p, fcl_run_of(p), i);
         d->unit_strides |= (stride == 1) << i;
@@ -168,7 +180,7 @@ static void add_launch(fcl_planner *p, const fcl_apply_policy *policy, const fcl
                        const fcl_apply_detail *d)
 {
     const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    const int64_t rounds = d->method == APPLY_TRAY ? d->tray.rounds
+    const int64_t rounds = d->method == APPLY_TRAY ? clamp64(groups / (8 * (int64_t)p->traits->compute_units), 1, d->tray.rounds)
                            : policy->teams         ? 1
                                                    : ceil_div(groups, fcl_jobs(p));
     fcl_launch *launch = fcl_add_launch(p, "apply", team, p->workers, rounds, 1, p->input_bytes);
@@ -197,7 +209,7 @@ foldcl_status fcl_plan_once(fcl_planner *p)
         !size_block(p, policy, &team, &d))
         return FOLDCL_OK;
     fcl_plan_geometry(p, team.lanes);
-    describe_places(p, &d);
+    describe_places(p, policy, &d);
     if (tray && lay_out_trays(p, policy, &team, &d))
         d.method = APPLY_TRAY;
     d.items = (int)team.group_size;
@@ -225,13 +237,14 @@ void fcl_add_once(const fcl_outline *o)
     fcl_define_number(o, "ITEMS", d->items);
     fcl_define_number(o, "LANES_LOG2", floor_log2(d->lanes));
     fcl_define_number(o, "ACROSS", d->across);
-    fcl_define_number(o, "PREDICATE", !getenv("NP")); // SWEEP
+    fcl_define_number(o, "KEPT_RANK", d->kept_rank);
     fcl_define_number(o, "SURE", d->sure);
     fcl_define_number(o, "HAS_TAIL", d->has_tail);
     fcl_define_number(o, "FETCHES_SAFELY", d->fetches_safely);
     fcl_define_number(o, "UNIT_STRIDES", d->unit_strides);
     fcl_define_number(o, "ZERO_STRIDES", d->zero_strides);
     fcl_define_number(o, "READ_LATE", d->read_late);
+    fcl_define_number(o, "READ_FIRST", d->tray.read_first);
     fcl_define_number(o, "GIVEN_INPUTS", o->request->given_count);
     fcl_define_number(o, "IN_TRAY", d->tray.inputs);
     fcl_include(o, "family/apply/hold.cl");

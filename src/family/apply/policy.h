@@ -11,12 +11,13 @@ typedef struct {
         int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
         int most_vectors;
         int group_size, most_lanes;
-        int least_lanes; /* along a row in global memory */
-        int least_bytes; /* that a lane loads in all its rounds */
+        int least_lanes; /* along a row in global memory, that have a sector each */
     } once;
     struct {
         int below_load_bytes; /* rows that allow only narrower loads go through it, */
         int below_row_bytes;  /* and so do shorter ones */
+        int lane_elements;    /* in one round */
+        int lane_bytes;       /* in all of them */
     } tray;
     struct {
         int group_size, most_lanes;
@@ -24,6 +25,8 @@ typedef struct {
         int unsplit_groups;  /* for each compute unit, from which slices are not split */
         int groups_per_unit; /* that splitting aims for */
         int from_steps;
+        int put_steps; /* of a lane in a split that only makes results */
+        int pad, unroll; // SWEEP
     } twice;
 } fcl_apply_policy;
 

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h> // SWEEP
 
 static int input_numbered(const fcl_request *request, int number)
 {
@@ -53,6 +54,7 @@ static void add_then(const fcl_outline *o)
 
 void fcl_add_results(const fcl_outline *o, bool holds_slices)
 {
+    fcl_define_number(o, "CS", getenv("CS") != NULL); // SWEEP
     fcl_add_core(o);
     fcl_add_operators(o);
     fcl_add_merging(o);

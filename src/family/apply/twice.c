@@ -112,7 +112,10 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
         add_launch(p, "fold", &team, share, split_steps * abreast);
         add_merge(p, &team, share.splits);
     }
-    add_launch(p, splits ? "apply_splits" : "apply", &team, share, split_steps * abreast);
+    const int64_t put_steps = splits && policy->twice.put_steps && !p->forced.splits ? min64(policy->twice.put_steps, split_steps) : split_steps;
+    const share_t put_share = {share.rounds, put_steps < split_steps ? ceil_div(steps, put_steps) : share.splits};
+    add_launch(p, splits ? "apply_splits" : "apply", &team, put_share, put_steps * abreast);
+    if (!splits) schedule->launches[0].local_bytes += policy->twice.pad; // SWEEP
     return fcl_check_steps(p, max64(2 * split_steps * share.rounds, share.splits / team.lanes / 4));
 }
 
