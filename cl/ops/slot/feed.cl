@@ -8,7 +8,7 @@ typedef CAT(FED_PART, 2) PER_SLOT(fed);
 typedef FED_PART PER_SLOT(fed);
 #endif
 
-INLINE void PER_SLOT(feed)(PER_SLOT(fed) values_of[COLUMNS], state_t state, OTHER(state) other, long length,
+INLINE void PER_SLOT(feed)(PER_SLOT(fed) *values_of, state_t state, OTHER(state) other, long length,
                            const geometry_t *g)
 {
 #if FEEDS_INDICES
