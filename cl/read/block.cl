@@ -2,7 +2,7 @@
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
  * a mask, called an edge. In a stage, an edge may have several vectors. */
-/* Needs: APPLIES, EACH_ARRAY, EACH_INPUT, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, UNROLL,
+/* Needs: APPLIES, EACH_ARRAY, EACH_INPUT, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, SURE, UNROLL,
  * WHOLE_SLICES. */
 
 /* A channel is the values that some operators take in: the elements, or those of one map on read.
@@ -23,7 +23,7 @@ typedef struct {
 #if HAS_WORDS
     raw_0 words[UNROLL]; /* the same narrow elements as they lie in memory, in 32-bit words */
 #endif
-    int vectors;
+    int vectors;  /* at least SURE */
     bool is_edge; /* a constant wherever a block is used */
     int from, to; /* of an edge: the rows that lie in the run */
     int unmasked; /* and its first vectors that are sure to be whole; a constant */
@@ -32,7 +32,7 @@ typedef struct {
 } block_t;
 
 #define FOR_VECTORS(v, block) \
-    UNROLLED for (int v = 0; v < UNROLL; v++) if (v == 0 || v < (block)->vectors)
+    UNROLLED for (int v = 0; v < UNROLL; v++) if (v < SURE || v < (block)->vectors)
 
 /* Whether the block has all of its slices' elements. A constant. */
 INLINE bool holds_slices(const block_t *b)

@@ -226,6 +226,7 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "ROWS", r->rows);
     fcl_define_number(o, "WIDTH", r->width);
     fcl_define_number(o, "UNROLL", r->unroll);
+    fcl_define_number(o, "SURE", (int)max64(r->sure, 1));
     fcl_define_number(o, "RAGGED", r->ragged);
     /* Aligned rows share the program of those that are peeled: their heads are empty. */
     fcl_define_number(o, "PEELS", r->reader[r->lead]->peels && r->columns == 1);

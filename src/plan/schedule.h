@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     int vector, columns, rows, width;
     int unroll;
+    int sure; /* vectors that every block has, if that is more than one */
     const fcl_reader *reader[MAX_INPUTS];
     int lead;
     int index_bits, offset_bits;

@@ -23,7 +23,7 @@ INLINE cursor_t find_held(place_t input, uint lane, const geometry_t *g)
     cursor_t c = {input, g->first_index, lane * ROWS, ROWS << LANES_LOG2};
     const int vectors = ((uint)g->run_length / ROWS + ((1 << LANES_LOG2) - 1) - lane) >> LANES_LOG2;
     c.tail = HAS_TAIL ? (uint)g->run_length % ROWS : 0;
-    c.vectors = SURE == UNROLL ? UNROLL : LARGER(vectors, SURE);
+    c.vectors = SURE == UNROLL ? UNROLL : vectors;
     return c;
 }
 
@@ -32,7 +32,7 @@ INLINE offset_t held_row(const cursor_t *c, int v)
 {
     if (HAS_TAIL)
         return v == UNROLL - 1 ? 0 : c->tail + v * ROWS;
-    return c->row + (v < c->vectors ? v * c->spacing : 0);
+    return c->row + (v < SURE || v < c->vectors ? v * c->spacing : 0);
 }
 
 /* Where a slice starts in each place's tray, if that has one. See tray.cl. */

@@ -1,6 +1,6 @@
 /* The kernel where teams hold their slices, and load and store straight in global memory. A GPU
  * has one round. */
-/* Needs: ITEMS, LANES_LOG2, ON_CPU, READS_ALONE, REAL, UNROLL. */
+/* Needs: ITEMS, LANES_LOG2, ON_CPU, READS_ALONE, REAL, SURE, UNROLL. */
 
 AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const sink_t sink, grid_t grid, geometry_t geometry)
 {
@@ -21,7 +21,7 @@ AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const s
         /* A tail is stored whole, before the vector that makes the rest of it right. */
         block.is_edge = false;
         UNROLLED for (int v = UNROLL - 1; v >= 0; v--)
-            if (busy && v < c.vectors)
+            if (busy && (v < SURE || v < c.vectors))
                 store_vector_0(results[v].part, &block, v, offset_in_0(&c, held_row(&c, v), &sink, g), &sink, g);
     }
 }

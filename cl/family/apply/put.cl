@@ -1,5 +1,5 @@
 /* Makes and stores the results of rows that it reads from global memory. */
-/* Needs: LEAD, OUT_FROM, PEELS, ROWS, STORED_PARTS, UNROLL, VECTOR. */
+/* Needs: FB, LEAD, OUT_FROM, PEELS, ROWS, STORED_PARTS, UNROLL, VECTOR. */
 
 typedef struct {
     packed_0 part[STORED_PARTS];
@@ -33,7 +33,10 @@ INLINE void put_rows(const terms_t *terms, input_t in, place_t run, offset_t beg
         const number_t whole = c.row < begin ? 0 : ((number_t)(end - c.row) / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
         int vectors = SMALLER(whole, (number_t)UNROLL);
         block_t block;
-        if (VECTOR == 1 || (vectors > 0 && can_read(&c, vectors, g))) {
+        if (FB && vectors == UNROLL && can_read(&c, UNROLL, g)) {
+            read_block(&block, in, &c, UNROLL, g);
+            put_block(terms, &block, &c, sink, g);
+        } else if (VECTOR == 1 || (vectors > 0 && can_read(&c, vectors, g))) {
             read_block(&block, in, &c, vectors, g);
             put_block(terms, &block, &c, sink, g);
         } else {

@@ -13,7 +13,6 @@ typedef struct {
 
     /* Where a team holds its slice. Sets of places have a bit for each. */
     int items, lanes, across;
-    int sure; /* vectors that every lane has */
     bool has_tail, fetches_safely;
     int kept_rank; /* or 0 for any */
     int unit_strides, zero_strides, read_late;

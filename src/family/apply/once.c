@@ -24,9 +24,8 @@ static bool is_flat(const fcl_planner *p, int place)
 static bool wants_tray(const fcl_planner *p, const fcl_apply_policy *policy, int vector)
 {
     const fcl_request *request = p->request;
-    const bool is_slow =
-        vector * p->policy->load_bytes < fcl_widest_vector(p) * policy->tray.below_load_bytes ||
-        request->length * p->element_bytes < policy->tray.below_row_bytes;
+    const int narrowing = fcl_widest_vector(p) / vector;
+    const bool is_slow = policy->teams && (narrowing > 2 || request->length * p->element_bytes < policy->tray.below_row_bytes[narrowing == 2]);
     return is_slow && p->alignment && p->recipe->columns == 1 && !p->forced.layout &&
            !fcl_has_complex_input(request) && !fcl_is_complex(fcl_target(request, 0)->dtype) &&
            is_flat(p, p->problem->lead) && is_flat(p, request->input_count);
@@ -99,10 +98,13 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     d->has_tail = request->length % r->rows != 0;
     const bool takes_tail =
         team->lanes == 1 && request->length > r->rows && !has_indices && !p->forced.unroll;
-    if (sure == 0 || needed > most_vectors(p, policy) || (d->has_tail && !takes_tail))
+    /* A form of one input has the registers for a longer row than the lanes are meant for. */
+    const bool stretches = policy->teams && request->form && request->given_count == 1 && !p->kept_is_inner && !p->forced.unroll;
+    const int64_t most = min64(most_vectors(p, policy) << stretches, max64(policy->once.most_vectors, p->forced.unroll));
+    if (sure == 0 || needed > most || (d->has_tail && !takes_tail))
         return false;
     r->unroll = (int)(p->forced.unroll ? p->forced.unroll : ceil_div(needed, step) * step);
-    d->sure = (int)(sure / step * step);
+    r->sure = (int)(sure / step * step);
     p->schedule->chosen.unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
     return true;
 }
@@ -122,7 +124,7 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
     const fcl_recipe *r = p->recipe;
     if (team->across > 1 || d->has_tail || r->columns > 1)
         return false;
-    d->tray.rounds = (int)max64(policy->tray.lane_bytes / (r->unroll * r->vector * p->element_bytes), 1);
+    d->tray.rounds = (int)max64(policy->tray.bytes / (team->group_size * r->unroll * r->vector * p->element_bytes), 1);
     const int64_t elements = team->group_size * d->tray.rounds * r->unroll * r->vector;
     const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
     /* Results start before the first input, so that they never catch up with it. */
@@ -212,6 +214,7 @@ foldcl_status fcl_plan_once(fcl_planner *p)
     describe_places(p, policy, &d);
     if (tray && lay_out_trays(p, policy, &team, &d))
         d.method = APPLY_TRAY;
+    p->recipe->registers = policy->twice.unroll; // SWEEP
     d.items = (int)team.group_size;
     d.lanes = (int)team.lanes;
     d.across = (int)team.across;
@@ -238,7 +241,6 @@ void fcl_add_once(const fcl_outline *o)
     fcl_define_number(o, "LANES_LOG2", floor_log2(d->lanes));
     fcl_define_number(o, "ACROSS", d->across);
     fcl_define_number(o, "KEPT_RANK", d->kept_rank);
-    fcl_define_number(o, "SURE", d->sure);
     fcl_define_number(o, "HAS_TAIL", d->has_tail);
     fcl_define_number(o, "FETCHES_SAFELY", d->fetches_safely);
     fcl_define_number(o, "UNIT_STRIDES", d->unit_strides);

@@ -8,10 +8,9 @@ static fcl_apply_policy gpu = {
     .once.group_size = 128,
     .once.most_lanes = 512,
     .once.least_lanes = 4,
-    .tray.below_load_bytes = 8,
-    .tray.below_row_bytes = 64,
+    .tray.below_row_bytes = {64, 1024},
     .tray.lane_elements = 16,
-    .tray.lane_bytes = 128,
+    .tray.bytes = 16384,
     .twice.group_size = 256,
     .twice.most_lanes = 512,
     .twice.steps = 4,
@@ -35,7 +34,7 @@ const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits)
 {
     static fcl_apply_policy p;
     p = traits->cpu ? cpu : gpu;
-    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("LL", once.least_lanes) K("LB", tray.lane_bytes) K("TE", tray.lane_elements) K("PS", twice.put_steps) K("PAD", twice.pad) K("FS", twice.from_steps)
-    K("TL", tray.below_load_bytes) K("TR", tray.below_row_bytes) K("G2", twice.group_size) K("ML2", twice.most_lanes) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit)
+    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("LL", once.least_lanes) K("TB", tray.bytes) K("REG", twice.unroll) K("TE", tray.lane_elements) K("PS", twice.put_steps) K("PAD", twice.pad) K("FS", twice.from_steps)
+    K("TH", tray.below_row_bytes[1]) K("TR", tray.below_row_bytes[0]) K("G2", twice.group_size) K("ML2", twice.most_lanes) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit)
     return &p;
 }

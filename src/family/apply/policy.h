@@ -14,10 +14,9 @@ typedef struct {
         int least_lanes; /* along a row in global memory, that have a sector each */
     } once;
     struct {
-        int below_load_bytes; /* rows that allow only narrower loads go through it, */
-        int below_row_bytes;  /* and so do shorter ones */
+        int below_row_bytes[2]; /* for rows that allow whole loads, and half ones */
         int lane_elements;    /* in one round */
-        int lane_bytes;       /* in all of them */
+        int bytes;
     } tray;
     struct {
         int group_size, most_lanes;

@@ -54,6 +54,7 @@ static void add_then(const fcl_outline *o)
 
 void fcl_add_results(const fcl_outline *o, bool holds_slices)
 {
+    fcl_define_number(o, "FB", getenv("FB") != NULL); // SWEEP
     fcl_define_number(o, "CS", getenv("CS") != NULL); // SWEEP
     fcl_add_core(o);
     fcl_add_operators(o);

@@ -74,9 +74,12 @@ static void add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
     launch->local_bytes = fcl_local_bytes(p->recipe, team->group_size, 0);
 }
 
-/* The team that made the states merges them. */
-static void add_merge(fcl_planner *p, const fcl_team *team, int64_t splits)
+/* Lanes that read columns are too few to merge many splits soon. */
+static void add_merge(fcl_planner *p, const fcl_team *reading, int64_t splits)
 {
+    fcl_team merging = *reading, *team = &merging;
+    for (; team->across > 1 && team->lanes * 4 < splits && p->recipe->strategy != FOLDCL_STRATEGY_WORK_ITEM; team->across /= 2)
+        team->lanes *= 2;
     fcl_launch *merge = fcl_add_launch(p, "merge_splits", team, p->workers, 1, 1, 0);
     merge->grid.splits = (uint64_t)splits;
     merge->local_bytes = fcl_local_bytes(p->recipe, team->group_size, 0);
@@ -91,6 +94,7 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
     fcl_schedule *schedule = p->schedule;
     TRY(plan_access(p));
     fcl_plan_state(p);
+    p->recipe->registers = policy->twice.unroll; // SWEEP
     fcl_team team = wanted_team(p, policy);
     TRY(fcl_settle_team(p, &team, (fcl_team_needs){p->recipe->state_bytes, .any_lanes = true}));
     const int64_t run_lanes = fcl_run_lanes(p, team.lanes), abreast = team.lanes / run_lanes;
