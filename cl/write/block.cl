@@ -1,5 +1,5 @@
 /* Stores a result for each element of a block, in one target that has the input's shape. */
-/* Needs: COLUMNS, CS, INPUTS, NVIDIA, ON_CPU, OUT_BYTES, OUT_FROM, OUT_STORAGE, ROWS,
+/* Needs: COLUMNS, HOLDS_SLICES, INPUTS, NVIDIA, ON_CPU, OUT_BYTES, OUT_FROM, OUT_STORAGE, ROWS,
  * STORED_PARTS, TARGET, VECTOR. */
 
 /* A vector is packed as it will lie in memory. A GPU has no narrow registers, so there narrow
@@ -86,7 +86,8 @@ INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], cons
     }
 #else
     if (dense && whole && !g->loose_targets && (at & (VECTOR - 1)) == 0) {
-#if NVIDIA && CS && VECTOR * OUT_BYTES == 16 // SWEEP
+#if NVIDIA && !HOLDS_SLICES && VECTOR * OUT_BYTES == 16
+        /* These leave the cache first, so that it keeps the elements that will be read again. */
         const uint4 w = BITCAST(uint4, x[0]);
         asm volatile("st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};" :: "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w), "l"(out));
 #else

@@ -20,6 +20,7 @@ typedef struct {
     bool drops_copied_stores;    /* to a struct that is copied whole, and then filled again */
     bool few_registers;          /* a work-item has at most 128, so large blocks would spill */
     bool counts_execution_units; /* as compute units, though several share one local memory */
+    bool understates_groups;     /* a kernel runs at the size it requires, whatever it reports */
     int most_turns;              /* of all a work-item's loops together, or 0 for any number */
     uint32_t usual_buffer_bytes; /* a larger buffer needs Intel's build option; or 0 */
 } fcl_quirks;

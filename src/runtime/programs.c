@@ -2,6 +2,7 @@
 
 #include "codegen/build_log.h"
 #include "codegen/specialise.h"
+#include "device/quirks.h"
 #include "runtime/disk_cache.h"
 
 #include <stdlib.h>
@@ -228,13 +229,16 @@ static foldcl_status make_kernel(const fcl_driver *driver, cl_program cl, kernel
     cl_int code = CL_SUCCESS;
     kernel->cl = clCreateKernel(cl, kernel->name, &code);
     TRY(fcl_check_cl(code, "clCreateKernel", error));
-    size_t most = 0;
+    size_t most = 0, required[3] = {0};
     code = clGetKernelWorkGroupInfo(kernel->cl, driver->device, CL_KERNEL_WORK_GROUP_SIZE,
                                     sizeof most, &most, NULL);
+    if (code == CL_SUCCESS && fcl_quirks_of(driver->info, false).understates_groups)
+        code = clGetKernelWorkGroupInfo(kernel->cl, driver->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                        sizeof required, required, NULL);
+    most = required[0] ? required[0] : most;
     if (code != CL_SUCCESS)
         clReleaseKernel(kernel->cl);
     kernel->max_group = (int)floor_pow2(min64((int64_t)most, 1 << 16));
-    if (getenv("BIG")) kernel->max_group = 1024; // SWEEP
     return fcl_check_cl(code, "clGetKernelWorkGroupInfo", error);
 }
 

@@ -1,5 +1,5 @@
 /* Makes and stores the results of rows that it reads from global memory. */
-/* Needs: FB, LEAD, OUT_FROM, PEELS, ROWS, STORED_PARTS, UNROLL, VECTOR. */
+/* Needs: FULL_BLOCKS_APART, LEAD, OUT_FROM, PEELS, ROWS, STORED_PARTS, UNROLL, VECTOR. */
 
 typedef struct {
     packed_0 part[STORED_PARTS];
@@ -22,7 +22,8 @@ INLINE void put_block(const terms_t *terms, const block_t *b, const cursor_t *c,
     }
 }
 
-/* One lane's share of the rows from `begin` to `end`, of the run that starts at `run`. */
+/* One lane's share of the rows from `begin` to `end`, of the run that starts at `run`. Full blocks may
+ * have their own code, in which a reader that shifts its vectors needs no branches. */
 INLINE void put_rows(const terms_t *terms, input_t in, place_t run, offset_t begin, offset_t end, uint lane,
                      uint lanes_log2, const sink_t *sink, const geometry_t *g)
 {
@@ -33,7 +34,7 @@ INLINE void put_rows(const terms_t *terms, input_t in, place_t run, offset_t beg
         const number_t whole = c.row < begin ? 0 : ((number_t)(end - c.row) / ROWS + (1u << lanes_log2) - 1) >> lanes_log2;
         int vectors = SMALLER(whole, (number_t)UNROLL);
         block_t block;
-        if (FB && vectors == UNROLL && can_read(&c, UNROLL, g)) {
+        if (FULL_BLOCKS_APART && vectors == UNROLL && can_read(&c, UNROLL, g)) {
             read_block(&block, in, &c, UNROLL, g);
             put_block(terms, &block, &c, sink, g);
         } else if (VECTOR == 1 || (vectors > 0 && can_read(&c, vectors, g))) {

@@ -1,6 +1,7 @@
 /* The kernels that read a slice twice: for its state, and then for its results. A GPU goes backwards
  * the second time, so that it starts with what is still in the cache. */
-/* Needs: ON_CPU, READS_ALONE, READS_RECORDS, ROWS, TAKES_SLICES, TAKES_SPLITS, TARGETS, UNROLL. */
+/* Needs: ITEMS, ON_CPU, READS_ALONE, READS_RECORDS, ROWS, TAKES_SLICES, TAKES_SPLITS, TARGETS,
+ * UNROLL. */
 
 IN_TEAM void put_tiles(const fold_t *state, input_t in, place_t input, range_t range, seat_t seat, const sink_t *sink,
                        const geometry_t *g)
@@ -44,7 +45,10 @@ AROUND_TEAM void apply_rounds(input_t in, __local uint *room, const team_t team,
     }
 }
 
-/* A team does whole slices. */
+/* A team does whole slices. ITEMS is 0 if a group may have any size. */
+#if ITEMS
+__attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+#endif
 __kernel void apply(PARAMETERS)
 {
     const sink_t sink = SINK;

@@ -10,9 +10,10 @@ typedef enum { APPLY_TWICE, APPLY_ONCE, APPLY_TRAY } fcl_apply_method;
 typedef struct {
     fcl_apply_method method;
     bool takes_slices, takes_splits; /* the kernels of twice.cl that it has */
+    int items;                       /* in a group, or 0 if the kernels take any number */
 
     /* Where a team holds its slice. Sets of places have a bit for each. */
-    int items, lanes, across;
+    int lanes, across;
     bool has_tail, fetches_safely;
     int kept_rank; /* or 0 for any */
     int unit_strides, zero_strides, read_late;

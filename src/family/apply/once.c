@@ -61,20 +61,35 @@ static int64_t most_vectors(const fcl_planner *p, const fcl_apply_policy *policy
                             : clamp64(capacity(p, policy) / p->recipe->vector, 1, policy->once.most_vectors);
 }
 
+/* The named forms need few other registers, so they can hold more if that keeps a group small. */
+static bool can_stretch(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes)
+{
+    return p->request->form && !p->kept_is_inner && !p->forced.unroll &&
+           lanes >= policy->once.group_size && lanes <= policy->once.stretched_lanes;
+}
+
+static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes, bool tray)
+{
+    const int64_t length = p->request->length, group = policy->once.group_size, sector_bytes = 32;
+    if (lanes == 2 * group && can_stretch(p, policy, group))
+        return group;
+    const int64_t least =
+        tray ? min64(ceil_pow2(ceil_div(length, policy->tray.lane_elements)), group)
+             : clamp64(floor_pow2(max64(length * p->element_bytes / sector_bytes, 1)), 1, policy->once.least_lanes);
+    return max64(lanes, min64(least, floor_pow2(p->run_vectors)));
+}
+
 static fcl_team wanted_team(const fcl_planner *p, const fcl_apply_policy *policy, bool tray)
 {
     fcl_team team = {policy->once.group_size, 1, 1};
     if (!policy->teams)
         return team;
-    const int64_t most = floor_pow2(p->run_vectors);
     const int64_t items = (int64_t)p->traits->compute_units * p->policy->items_per_unit;
     team.lanes = ceil_pow2(ceil_div(p->run_vectors, most_vectors(p, policy)));
     if (p->kept_is_inner)
         team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
-    else if (tray && !p->forced.unroll)
-        team.lanes = max64(team.lanes, min64(ceil_pow2(ceil_div(p->request->length, policy->tray.lane_elements)), min64(most, team.group_size)));
-    else if (!tray)
-        team.lanes = max64(team.lanes, min64(min64(policy->once.least_lanes, most), floor_pow2(max64(p->request->length * p->element_bytes / 32, 1))));
+    else
+        team.lanes = lanes_along_row(p, policy, team.lanes, tray);
     /* A few slices are done soonest by many lanes. */
     while (team.lanes * p->recipe->vector * 16 <= p->request->length &&
            2 * team.lanes * team.across <= policy->once.most_lanes &&
@@ -98,9 +113,7 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     d->has_tail = request->length % r->rows != 0;
     const bool takes_tail =
         team->lanes == 1 && request->length > r->rows && !has_indices && !p->forced.unroll;
-    /* A form of one input has the registers for a longer row than the lanes are meant for. */
-    const bool stretches = policy->teams && request->form && request->given_count == 1 && !p->kept_is_inner && !p->forced.unroll;
-    const int64_t most = min64(most_vectors(p, policy) << stretches, max64(policy->once.most_vectors, p->forced.unroll));
+    const int64_t most = most_vectors(p, policy) << can_stretch(p, policy, team->lanes);
     if (sure == 0 || needed > most || (d->has_tail && !takes_tail))
         return false;
     r->unroll = (int)(p->forced.unroll ? p->forced.unroll : ceil_div(needed, step) * step);
@@ -124,8 +137,10 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
     const fcl_recipe *r = p->recipe;
     if (team->across > 1 || d->has_tail || r->columns > 1)
         return false;
-    d->tray.rounds = (int)max64(policy->tray.bytes / (team->group_size * r->unroll * r->vector * p->element_bytes), 1);
-    const int64_t elements = team->group_size * d->tray.rounds * r->unroll * r->vector;
+    const int64_t held = (int64_t)r->unroll * r->vector;
+    const int64_t fitting = policy->tray.bytes / (team->group_size * held * p->element_bytes);
+    d->tray.rounds = held > policy->tray.lane_elements ? 1 : (int)max64(fitting, 1);
+    const int64_t elements = team->group_size * held * d->tray.rounds;
     const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
     /* Results start before the first input, so that they never catch up with it. */
     bool overwrites = d->tray.rounds == 1;
@@ -161,7 +176,7 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
 static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy, fcl_apply_detail *d)
 {
     const fcl_request *request = p->request;
-    d->fetches_safely = !p->recipe->ragged;
+    d->fetches_safely = !p->recipe->ragged && !fcl_any_overreads(request, p->recipe);
     const int rank = (int)p->schedule->geometry.kept_rank;
     d->kept_rank = policy->teams && rank <= 2 ? rank : 0;
     for (int i = 0; i < fcl_places(request); i++) {
@@ -174,7 +189,6 @@ static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy
         const int64_t elements = fcl_view_bytes(request, view) / (int64_t)foldcl_dtype_size(view->dtype);
         const bool is_broadcast = elements < request->length * request->outputs;
         d->read_late |= (i >= request->named_count || (i != p->problem->lead && is_broadcast)) << i;
-        d->fetches_safely &= !p->recipe->reader[i]->overreads;
     }
 }
 
@@ -182,7 +196,8 @@ static void add_launch(fcl_planner *p, const fcl_apply_policy *policy, const fcl
                        const fcl_apply_detail *d)
 {
     const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    const int64_t rounds = d->method == APPLY_TRAY ? clamp64(groups / (8 * (int64_t)p->traits->compute_units), 1, d->tray.rounds)
+    const int64_t enough = (int64_t)policy->tray.groups_per_unit * p->traits->compute_units;
+    const int64_t rounds = d->method == APPLY_TRAY ? clamp64(groups / enough, 1, d->tray.rounds)
                            : policy->teams         ? 1
                                                    : ceil_div(groups, fcl_jobs(p));
     fcl_launch *launch = fcl_add_launch(p, "apply", team, p->workers, rounds, 1, p->input_bytes);
@@ -214,7 +229,6 @@ foldcl_status fcl_plan_once(fcl_planner *p)
     describe_places(p, policy, &d);
     if (tray && lay_out_trays(p, policy, &team, &d))
         d.method = APPLY_TRAY;
-    p->recipe->registers = policy->twice.unroll; // SWEEP
     d.items = (int)team.group_size;
     d.lanes = (int)team.lanes;
     d.across = (int)team.across;

@@ -1,26 +1,42 @@
 #include "family/apply/policy.h"
 
-static fcl_apply_policy gpu = {
+static const fcl_apply_policy gpu = {
     .teams = true,
+    /* 32 registers leave room for many groups. Columns get more, to save merging across lanes. */
     .once.row_bytes = 128,
     .once.column_bytes = 192,
     .once.most_vectors = 32,
+    /* A compute unit loads for some groups while others wait at a barrier, so small ones are best.
+     * A large one still beats reading twice. */
     .once.group_size = 128,
-    .once.most_lanes = 512,
+    .once.most_lanes = 1024,
+    .once.stretched_lanes = 256,
+    /* Fewer would use only part of each line that they load or store. */
     .once.least_lanes = 4,
+    /* So would the ends of such short rows. */
     .tray.below_row_bytes = {64, 1024},
+    /* Each has its own weight and bias, which stay in registers from round to round. */
     .tray.lane_elements = 16,
+    /* Finding the tray and reading those is then a small part of the work. */
     .tray.bytes = 16384,
+    .tray.groups_per_unit = 8,
     .twice.group_size = 256,
-    .twice.most_lanes = 512,
+    /* Enough to repay the merging of the lanes' states. */
     .twice.steps = 4,
+    /* Whole slices find more of themselves in the cache, but their last wave is partly idle. */
     .twice.unsplit_groups = 8,
     .twice.groups_per_unit = 32,
+    /* Two more launches cost about as much as this many steps of one group. */
     .twice.from_steps = 8,
+    /* Such splits leave no state, so they can be as small as the groups of a copy. */
     .twice.put_steps = 2,
+    /* One row on each compute unit mostly stays in the cache, where several would not. Such a group
+     * alone must keep enough loads in flight. */
+    .large = {512, 8, 64 << 10, 1 << 20, 4},
 };
 
-static fcl_apply_policy cpu = {
+static const fcl_apply_policy cpu = {
+    /* About half of the vector registers. Columns may spill, since reading them twice is slower. */
     .once.row_bytes = 1024,
     .once.column_bytes = 2048,
     .once.most_vectors = 32,
@@ -29,12 +45,13 @@ static fcl_apply_policy cpu = {
 };
 
 #include <stdlib.h> // SWEEP
-#define K(n, f) if (getenv(n)) p.f = atoi(getenv(n));
+#define K(n, f) if (getenv(n)) p.f = atoi(getenv(n)); // SWEEP
 const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits)
 {
-    static fcl_apply_policy p;
-    p = traits->cpu ? cpu : gpu;
-    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("LL", once.least_lanes) K("TB", tray.bytes) K("REG", twice.unroll) K("TE", tray.lane_elements) K("PS", twice.put_steps) K("PAD", twice.pad) K("FS", twice.from_steps)
-    K("TH", tray.below_row_bytes[1]) K("TR", tray.below_row_bytes[0]) K("G2", twice.group_size) K("ML2", twice.most_lanes) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit)
-    return &p;
+    static fcl_apply_policy p; // SWEEP
+    p = traits->cpu ? cpu : gpu; // SWEEP
+    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("SL", once.stretched_lanes) K("TB", tray.bytes) K("TE", tray.lane_elements) K("PS", twice.put_steps) // SWEEP
+    K("G2", twice.group_size) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit) K("LU", large.unroll) K("LL", large.lanes) K("LR", large.rows_per_unit) // SWEEP
+    return &p; // SWEEP
+    return traits->cpu ? &cpu : &gpu;
 }

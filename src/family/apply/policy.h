@@ -11,22 +11,28 @@ typedef struct {
         int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
         int most_vectors;
         int group_size, most_lanes;
-        int least_lanes; /* along a row in global memory, that have a sector each */
+        int least_lanes;     /* along a row in global memory */
+        int stretched_lanes; /* up to which a named form may hold twice as much of a row */
     } once;
     struct {
         int below_row_bytes[2]; /* for rows that allow whole loads, and half ones */
-        int lane_elements;    /* in one round */
-        int bytes;
+        int lane_elements;      /* in one round */
+        int bytes;              /* of the first input, in all rounds */
+        int groups_per_unit;    /* below which there are fewer rounds */
     } tray;
     struct {
-        int group_size, most_lanes;
+        int group_size;
         int steps;           /* of a lane along a row, before there are more lanes */
         int unsplit_groups;  /* for each compute unit, from which slices are not split */
         int groups_per_unit; /* that splitting aims for */
         int from_steps;
-        int put_steps; /* of a lane in a split that only makes results */
-        int pad, unroll; // SWEEP
+        int put_steps; /* of a lane, in a split that only makes results */
     } twice;
+    struct { /* rows that each take a whole compute unit */
+        int lanes, unroll;
+        int from_bytes, up_to_bytes;
+        int rows_per_unit;
+    } large;
 } fcl_apply_policy;
 
 const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits);

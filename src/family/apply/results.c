@@ -1,13 +1,14 @@
 #include "family/apply/results.h"
 
+#include "family/apply/vectors.h"
 #include "plan/kit.h"
+#include <stdlib.h> // SWEEP
 #include "plan/slots.h"
 #include "plan/states.h"
 #include "request/forms.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h> // SWEEP
 
 static int input_numbered(const fcl_request *request, int number)
 {
@@ -54,8 +55,7 @@ static void add_then(const fcl_outline *o)
 
 void fcl_add_results(const fcl_outline *o, bool holds_slices)
 {
-    fcl_define_number(o, "FB", getenv("FB") != NULL); // SWEEP
-    fcl_define_number(o, "CS", getenv("CS") != NULL); // SWEEP
+    fcl_define_number(o, "SW", o->schedule->recipe.registers); // SWEEP
     fcl_add_core(o);
     fcl_add_operators(o);
     fcl_add_merging(o);
@@ -67,5 +67,8 @@ void fcl_add_results(const fcl_outline *o, bool holds_slices)
         add_form(o);
     else
         add_then(o);
+    fcl_define_number(o, "FULL_BLOCKS_APART", fcl_any_overreads(o->request, &o->schedule->recipe)
+ || getenv("FB") // SWEEP
+);
     fcl_include(o, "family/apply/put.cl");
 }

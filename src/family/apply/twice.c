@@ -9,6 +9,7 @@
 #include "plan/local.h"
 #include "plan/states.h"
 #include "plan/team.h"
+#include <stdlib.h> // SWEEP
 
 /* A fold can load any vector quickly by shifting it, but to be stored it must be aligned. */
 static foldcl_status plan_access(fcl_planner *p)
@@ -22,6 +23,20 @@ static foldcl_status plan_access(fcl_planner *p)
     const int widest = (int)min64(fcl_widest_vector(p), r->vector);
     const int aligned = (int)min64(fcl_aligned_vector(p), widest);
     return fcl_plan_vector(p, r->peels ? widest : aligned, reading);
+}
+
+/* Whether each row takes a whole compute unit. Only the kernel for whole slices has groups so large. */
+static bool has_large_rows(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    const fcl_request *request = p->request;
+    const foldcl_choices *f = &p->forced;
+    const int64_t bytes = request->length * p->element_bytes;
+    const bool is_free = !request->general && !request->from_state && !f->unroll && !f->group_size && !f->lanes && !f->strategy && !f->splits;
+    return is_free && request->form && p->problem->reduced_rank == 1 && !p->kept_is_inner && !fcl_any_overreads(request, p->recipe) &&
+           bytes >= policy->large.from_bytes && bytes <= policy->large.up_to_bytes &&
+           p->traits->max_group >= policy->large.lanes && !p->traits->quirks.few_registers &&
+           !p->traits->quirks.small_blocks &&
+           p->workers >= (int64_t)policy->large.rows_per_unit * p->traits->compute_units;
 }
 
 static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
@@ -38,8 +53,7 @@ static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
         return team;
     }
     const int64_t least = min64(floor_pow2(blocks), p->traits->subgroup_width);
-    team.lanes = clamp64(floor_pow2(blocks / policy->twice.steps), least, policy->twice.most_lanes);
-    team.group_size = max64(team.group_size, team.lanes);
+    team.lanes = clamp64(floor_pow2(blocks / policy->twice.steps), least, team.group_size);
     return team;
 }
 
@@ -77,12 +91,12 @@ static void add_launch(fcl_planner *p, const char *kernel, const fcl_team *team,
 /* Lanes that read columns are too few to merge many splits soon. */
 static void add_merge(fcl_planner *p, const fcl_team *reading, int64_t splits)
 {
-    fcl_team merging = *reading, *team = &merging;
-    for (; team->across > 1 && team->lanes * 4 < splits && p->recipe->strategy != FOLDCL_STRATEGY_WORK_ITEM; team->across /= 2)
-        team->lanes *= 2;
-    fcl_launch *merge = fcl_add_launch(p, "merge_splits", team, p->workers, 1, 1, 0);
+    fcl_team team = *reading;
+    for (; team.across > 1 && team.lanes * 4 < splits; team.across /= 2)
+        team.lanes *= 2;
+    fcl_launch *merge = fcl_add_launch(p, "merge_splits", &team, p->workers, 1, 1, 0);
     merge->grid.splits = (uint64_t)splits;
-    merge->local_bytes = fcl_local_bytes(p->recipe, team->group_size, 0);
+    merge->local_bytes = fcl_local_bytes(p->recipe, team.group_size, 0);
     p->schedule->scratch_bytes =
         saturating_mul(saturating_mul(splits, p->workers), p->recipe->state_bytes);
 }
@@ -93,15 +107,20 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
     const fcl_request *request = p->request;
     fcl_schedule *schedule = p->schedule;
     TRY(plan_access(p));
+    const bool is_large = has_large_rows(p, policy);
+    if (is_large)
+        schedule->chosen.unroll = p->recipe->unroll = policy->large.unroll;
     fcl_plan_state(p);
-    p->recipe->registers = policy->twice.unroll; // SWEEP
+    if (getenv("REG")) p->recipe->registers = atoi(getenv("REG")); // SWEEP
     fcl_team team = wanted_team(p, policy);
+    if (is_large)
+        team.group_size = team.lanes = policy->large.lanes;
     TRY(fcl_settle_team(p, &team, (fcl_team_needs){p->recipe->state_bytes, .any_lanes = true}));
     const int64_t run_lanes = fcl_run_lanes(p, team.lanes), abreast = team.lanes / run_lanes;
     fcl_plan_geometry(p, run_lanes);
 
     const int64_t steps = max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
-    share_t share = choose_share(p, policy, &team, steps);
+    share_t share = is_large ? (share_t){1, 1} : choose_share(p, policy, &team, steps);
     const int64_t split_steps = ceil_div(steps, p->forced.splits ? p->forced.splits : share.splits);
     share.splits = p->forced.splits ? p->forced.splits : ceil_div(steps, split_steps);
     schedule->chosen.splits = (int)share.splits;
@@ -111,15 +130,17 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
 
     const bool splits = share.splits > 1 || request->from_state;
     *DETAIL_OF(fcl_apply_detail, schedule) = (fcl_apply_detail){
-        APPLY_TWICE, .takes_slices = !splits || request->general, .takes_splits = splits || request->general};
+        APPLY_TWICE, .takes_slices = !splits || request->general, .takes_splits = splits || request->general,
+        .items = is_large ? (int)team.group_size : 0};
     if (splits && !request->from_state) {
         add_launch(p, "fold", &team, share, split_steps * abreast);
         add_merge(p, &team, share.splits);
     }
-    const int64_t put_steps = splits && policy->twice.put_steps && !p->forced.splits ? min64(policy->twice.put_steps, split_steps) : split_steps;
+    const bool splits_finer = splits && policy->twice.put_steps && !p->forced.splits;
+    const int64_t put_steps = splits_finer ? min64(policy->twice.put_steps, split_steps) : split_steps;
     const share_t put_share = {share.rounds, put_steps < split_steps ? ceil_div(steps, put_steps) : share.splits};
     add_launch(p, splits ? "apply_splits" : "apply", &team, put_share, put_steps * abreast);
-    if (!splits) schedule->launches[0].local_bytes += policy->twice.pad; // SWEEP
+    if (splits && getenv("SK")) { schedule->launches[0] = schedule->launches[2]; schedule->launch_count = 1; } // SWEEP
     return fcl_check_steps(p, max64(2 * split_steps * share.rounds, share.splits / team.lanes / 4));
 }
 
@@ -127,6 +148,7 @@ void fcl_add_twice(const fcl_outline *o)
 {
     const fcl_apply_detail *d = DETAIL_OF(const fcl_apply_detail, o->schedule);
     fcl_define_number(o, "FIRST_TILE_APART", false);
+    fcl_define_number(o, "ITEMS", d->items);
     fcl_define_number(o, "TAKES_SLICES", d->takes_slices);
     fcl_define_number(o, "TAKES_SPLITS", d->takes_splits);
     fcl_include(o, "family/fold/tiles.cl");

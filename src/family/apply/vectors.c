@@ -28,6 +28,14 @@ int fcl_aligned_vector(const fcl_planner *p)
     return (int)(bits & -bits);
 }
 
+bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe)
+{
+    bool does = false;
+    for (int i = 0; i < request->input_count; i++)
+        does |= recipe->reader[i]->overreads;
+    return does;
+}
+
 foldcl_status fcl_plan_vector(fcl_planner *p, int vector, fcl_reading reading)
 {
     const foldcl_choices *asked = &p->request->choices;

@@ -12,4 +12,7 @@ int fcl_aligned_vector(const fcl_planner *p);
 /* Plans the access again, the same way round, with another vector unless one is forced. */
 foldcl_status fcl_plan_vector(fcl_planner *p, int vector, fcl_reading reading);
 
+/* Whether some input has to be loaded twice over, and shifted. */
+bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe);
+
 #endif
