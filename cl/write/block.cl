@@ -81,6 +81,8 @@ INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], cons
     const bool whole = b->columns == COLUMNS && (!is_masked(b, v) || (b->from <= v * ROWS && (v + 1) * ROWS <= b->to));
 #if ON_CPU
     if (dense && whole) {
+        if (ROWS == 1 || v * VECTOR * OUT_BYTES % 64 == 0)
+            foresee(out, down * OUT_BYTES);
         STORE_LOOSE(PACKED_VECTOR, VECTOR, x[0], out);
         return;
     }

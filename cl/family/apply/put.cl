@@ -23,7 +23,7 @@ INLINE void put_block(const terms_t *terms, const block_t *b, const cursor_t *c,
 }
 
 /* One lane's share of the rows from `begin` to `end`, of the run that starts at `run`. Full blocks may
- * have their own code, in which a reader that shifts its vectors needs no branches. */
+ * have their own code, with no branches. That pays on a CPU, and where a reader shifts its vectors. */
 INLINE void put_rows(const terms_t *terms, input_t in, place_t run, offset_t begin, offset_t end, uint lane,
                      uint lanes_log2, const sink_t *sink, const geometry_t *g)
 {

@@ -42,6 +42,8 @@ static const fcl_apply_policy cpu = {
     .once.most_vectors = 32,
     .once.group_size = 1,
     .once.most_lanes = 1,
+    /* A block, its weights and its biases then fit in the registers. */
+    .twice.most_block = 128,
 };
 
 #include <stdlib.h> // SWEEP

@@ -22,6 +22,7 @@ typedef struct {
     } tray;
     struct {
         int group_size;
+        int most_block;      /* elements */
         int steps;           /* of a lane along a row, before there are more lanes */
         int unsplit_groups;  /* for each compute unit, from which slices are not split */
         int groups_per_unit; /* that splitting aims for */

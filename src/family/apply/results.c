@@ -2,7 +2,6 @@
 
 #include "family/apply/vectors.h"
 #include "plan/kit.h"
-#include <stdlib.h> // SWEEP
 #include "plan/slots.h"
 #include "plan/states.h"
 #include "request/forms.h"
@@ -67,8 +66,6 @@ void fcl_add_results(const fcl_outline *o, bool holds_slices)
         add_form(o);
     else
         add_then(o);
-    fcl_define_number(o, "FULL_BLOCKS_APART", fcl_any_overreads(o->request, &o->schedule->recipe)
- || getenv("FB") // SWEEP
-);
+    fcl_define_number(o, "FULL_BLOCKS_APART", o->traits->cpu || fcl_any_overreads(o->request, &o->schedule->recipe));
     fcl_include(o, "family/apply/put.cl");
 }

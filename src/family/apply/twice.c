@@ -12,10 +12,10 @@
 #include <stdlib.h> // SWEEP
 
 /* A fold can load any vector quickly by shifting it, but to be stored it must be aligned. */
-static foldcl_status plan_access(fcl_planner *p)
+static foldcl_status plan_access(fcl_planner *p, const fcl_apply_policy *policy)
 {
     const bool from_state = p->request->from_state;
-    const fcl_reading reading = {.one_output = from_state, .wide_indices = from_state, .stores = true};
+    const fcl_reading reading = {.one_output = from_state, .wide_indices = from_state, .stores = true, .most_block = policy->twice.most_block};
     TRY(fcl_plan_access(p, reading));
     const fcl_recipe *r = p->recipe;
     if (p->model || !p->policy->aligns || fcl_spans_rows(r) || r->vector == 1)
@@ -106,7 +106,7 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
     const fcl_apply_policy *policy = fcl_apply_policy_of(p->traits);
     const fcl_request *request = p->request;
     fcl_schedule *schedule = p->schedule;
-    TRY(plan_access(p));
+    TRY(plan_access(p, policy));
     const bool is_large = has_large_rows(p, policy);
     if (is_large)
         schedule->chosen.unroll = p->recipe->unroll = policy->large.unroll;
