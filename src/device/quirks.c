@@ -68,6 +68,7 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->drops_copied_stores |= more->drops_copied_stores;
     all->few_registers |= more->few_registers;
     all->counts_execution_units |= more->counts_execution_units;
+    all->understates_groups |= more->understates_groups;
     all->usual_buffer_bytes |= more->usual_buffer_bytes;
     all->most_turns = more->most_turns ? more->most_turns : all->most_turns;
 }

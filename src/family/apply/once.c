@@ -73,9 +73,10 @@ static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *pol
     const int64_t length = p->request->length, group = policy->once.group_size, sector_bytes = 32;
     if (lanes == 2 * group && can_stretch(p, policy, group))
         return group;
+    const int64_t bytes = length * p->element_bytes;
     const int64_t least =
         tray ? min64(ceil_pow2(ceil_div(length, policy->tray.lane_elements)), group)
-             : clamp64(floor_pow2(max64(length * p->element_bytes / sector_bytes, 1)), 1, policy->once.least_lanes);
+             : min64(floor_pow2(max64(bytes / sector_bytes, 1)), policy->once.least_lanes[bytes % sector_bytes != 0]);
     return max64(lanes, min64(least, floor_pow2(p->run_vectors)));
 }
 

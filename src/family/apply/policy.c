@@ -12,7 +12,7 @@ static const fcl_apply_policy gpu = {
     .once.most_lanes = 1024,
     .once.stretched_lanes = 256,
     /* Fewer would use only part of each line that they load or store. */
-    .once.least_lanes = 4,
+    .once.least_lanes = {4, 8},
     /* So would the ends of such short rows. */
     .tray.below_row_bytes = {64, 1024},
     /* Each has its own weight and bias, which stay in registers from round to round. */

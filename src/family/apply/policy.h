@@ -11,7 +11,7 @@ typedef struct {
         int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
         int most_vectors;
         int group_size, most_lanes;
-        int least_lanes;     /* along a row in global memory */
+        int least_lanes[2];  /* along a row of whole sectors of 32 bytes, and along another */
         int stretched_lanes; /* up to which a named form may hold twice as much of a row */
     } once;
     struct {
