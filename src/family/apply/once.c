@@ -65,18 +65,19 @@ static int64_t most_vectors(const fcl_planner *p, const fcl_apply_policy *policy
 static bool can_stretch(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes)
 {
     return p->request->form && !p->kept_is_inner && !p->forced.unroll &&
-           lanes >= policy->once.group_size && lanes <= policy->once.stretched_lanes;
+           lanes >= policy->once.group_size && lanes <= policy->once.most_lanes;
 }
 
 static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes, bool tray)
 {
     const int64_t length = p->request->length, group = policy->once.group_size, sector_bytes = 32;
-    if (lanes == 2 * group && can_stretch(p, policy, group))
-        return group;
+    if (can_stretch(p, policy, lanes / 2))
+        return lanes / 2;
     const int64_t bytes = length * p->element_bytes;
+    const int straddles = bytes % sector_bytes != 0;
     const int64_t least =
         tray ? min64(ceil_pow2(ceil_div(length, policy->tray.lane_elements)), group)
-             : min64(floor_pow2(max64(bytes / sector_bytes, 1)), policy->once.least_lanes[bytes % sector_bytes != 0]);
+             : min64(floor_pow2(max64(bytes / policy->once.least[straddles].lane_bytes, 1)), policy->once.least[straddles].lanes);
     return max64(lanes, min64(least, floor_pow2(p->run_vectors)));
 }
 
@@ -96,7 +97,8 @@ static fcl_team wanted_team(const fcl_planner *p, const fcl_apply_policy *policy
            2 * team.lanes * team.across <= policy->once.most_lanes &&
            saturating_mul(p->workers, 4 * team.lanes) < items)
         team.lanes *= 2;
-    team.group_size = clamp64(team.lanes * team.across, team.group_size, policy->once.most_lanes);
+    const bool is_lean = fcl_is_lean_form(p) && !p->kept_is_inner && p->recipe->vector * p->element_bytes >= 4;
+    team.group_size = clamp64(team.lanes * team.across, team.group_size, is_lean ? policy->once.lean_lanes : policy->once.most_lanes);
     return team;
 }
 

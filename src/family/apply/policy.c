@@ -9,10 +9,10 @@ static const fcl_apply_policy gpu = {
     /* A compute unit loads for some groups while others wait at a barrier, so small ones are best.
      * A large one still beats reading twice. */
     .once.group_size = 128,
-    .once.most_lanes = 1024,
-    .once.stretched_lanes = 256,
+    .once.most_lanes = 256,
+    .once.lean_lanes = 1024,
     /* Fewer would use only part of each line that they load or store. */
-    .once.least_lanes = {4, 8},
+    .once.least = {{4, 32}, {8, 24}},
     /* So would the ends of such short rows. */
     .tray.below_row_bytes = {64, 1024},
     /* Each has its own weight and bias, which stay in registers from round to round. */
@@ -21,18 +21,21 @@ static const fcl_apply_policy gpu = {
     .tray.bytes = 16384,
     .tray.groups_per_unit = 8,
     .twice.group_size = 256,
+    /* Splits of a large input have no cache to gain, and smaller groups wait less. */
+    .twice.split_group_size = 128,
+    .twice.split_from_unit_bytes = 256 << 10,
     /* Enough to repay the merging of the lanes' states. */
     .twice.steps = 4,
     /* Whole slices find more of themselves in the cache, but their last wave is partly idle. */
     .twice.unsplit_groups = 8,
-    .twice.groups_per_unit = 32,
+    .twice.groups_per_unit = 64,
     /* Two more launches cost about as much as this many steps of one group. */
     .twice.from_steps = 8,
     /* Such splits leave no state, so they can be as small as the groups of a copy. */
     .twice.put_steps = 2,
     /* One row on each compute unit mostly stays in the cache, where several would not. Such a group
      * alone must keep enough loads in flight. */
-    .large = {512, 8, 64 << 10, 1 << 20, 4},
+    .large = {512, 8, 96 << 10, 640 << 10, 4},
 };
 
 static const fcl_apply_policy cpu = {
@@ -52,7 +55,7 @@ const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits)
 {
     static fcl_apply_policy p; // SWEEP
     p = traits->cpu ? cpu : gpu; // SWEEP
-    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("SL", once.stretched_lanes) K("TB", tray.bytes) K("TE", tray.lane_elements) K("PS", twice.put_steps) // SWEEP
+    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("TB", tray.bytes) K("TE", tray.lane_elements) K("PS", twice.put_steps) // SWEEP
     K("G2", twice.group_size) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit) K("LU", large.unroll) K("LL", large.lanes) K("LR", large.rows_per_unit) // SWEEP
     return &p; // SWEEP
     return traits->cpu ? &cpu : &gpu;

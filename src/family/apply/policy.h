@@ -11,8 +11,10 @@ typedef struct {
         int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
         int most_vectors;
         int group_size, most_lanes;
-        int least_lanes[2];  /* along a row of whole sectors of 32 bytes, and along another */
-        int stretched_lanes; /* up to which a named form may hold twice as much of a row */
+        int lean_lanes; /* the most, for a form that needs few registers */
+        struct {
+            int lanes, lane_bytes; /* so many, if each has so much */
+        } least[2]; /* along a row of whole sectors of 32 bytes, and along another */
     } once;
     struct {
         int below_row_bytes[2]; /* for rows that allow whole loads, and half ones */
@@ -22,6 +24,7 @@ typedef struct {
     } tray;
     struct {
         int group_size;
+        int split_group_size, split_from_unit_bytes;
         int most_block;      /* elements */
         int steps;           /* of a lane along a row, before there are more lanes */
         int unsplit_groups;  /* for each compute unit, from which slices are not split */

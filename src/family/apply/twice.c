@@ -32,10 +32,9 @@ static bool has_large_rows(const fcl_planner *p, const fcl_apply_policy *policy)
     const foldcl_choices *f = &p->forced;
     const int64_t bytes = request->length * p->element_bytes;
     const bool is_free = !request->general && !request->from_state && !f->unroll && !f->group_size && !f->lanes && !f->strategy && !f->splits;
-    return is_free && request->form && p->problem->reduced_rank == 1 && !p->kept_is_inner && !fcl_any_overreads(request, p->recipe) &&
+    return is_free && fcl_is_lean_form(p) && (request->given_count == 1 || p->element_bytes == 4) && p->problem->reduced_rank == 1 && !p->kept_is_inner && !fcl_any_overreads(request, p->recipe) &&
            bytes >= policy->large.from_bytes && bytes <= policy->large.up_to_bytes &&
-           p->traits->max_group >= policy->large.lanes && !p->traits->quirks.few_registers &&
-           !p->traits->quirks.small_blocks &&
+           p->traits->max_group >= policy->large.lanes &&
            p->workers >= (int64_t)policy->large.rows_per_unit * p->traits->compute_units;
 }
 
@@ -47,8 +46,12 @@ static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
     if (!policy->teams)
         return team;
     const int64_t blocks = ceil_div(p->run_vectors, p->recipe->unroll) * p->runs;
-    if (p->kept_is_inner) {
+    const int64_t units = p->traits->compute_units;
+    if (p->kept_is_inner)
         team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
+    if (p->workers / team.across < units * policy->twice.unsplit_groups && p->input_bytes >= units * policy->twice.split_from_unit_bytes)
+        team.group_size = policy->twice.split_group_size;
+    if (p->kept_is_inner) {
         team.lanes = min64(floor_pow2(blocks), team.group_size / team.across);
         return team;
     }

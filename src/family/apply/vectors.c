@@ -1,6 +1,7 @@
 #include "family/apply/vectors.h"
 
 #include "plan/access.h"
+#include "plan/states.h"
 
 int fcl_widest_vector(const fcl_planner *p)
 {
@@ -26,6 +27,15 @@ int fcl_aligned_vector(const fcl_planner *p)
             bits |= axis->stride | (dense->out[0] == 1 ? axis->out[0] : 0);
     }
     return (int)(bits & -bits);
+}
+
+bool fcl_is_lean_form(const fcl_planner *p)
+{
+    const fcl_request *request = p->request;
+    return request->form && request->named_count == 1 && !request->where && !request->slots->skip_nan &&
+           fcl_is_real(request->views[0].dtype) && p->element_bytes >= 2 &&
+           fcl_real_bits(request->slots, p->traits) == 32 && !p->traits->quirks.few_registers &&
+           !p->traits->quirks.small_blocks;
 }
 
 bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe)

@@ -12,6 +12,9 @@ int fcl_aligned_vector(const fcl_planner *p);
 /* Plans the access again, the same way round, with another vector unless one is forced. */
 foldcl_status fcl_plan_vector(fcl_planner *p, int vector, fcl_reading reading);
 
+/* Whether the work is a form that leaves a very large group enough registers for its blocks. */
+bool fcl_is_lean_form(const fcl_planner *p);
+
 /* Whether some input has to be loaded twice over, and shifted. */
 bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe);
 
