@@ -1,6 +1,6 @@
-/* The reductions of a decoder's step, with no kernel of its own: a norm with a residual, attention's
- * masked softmax over a length that grows, and quantising to 8 bits in blocks. The matrix products
- * between them are left out, so the scores are made up. */
+/* The reductions of a decoder's step, with no kernel of its own: a norm with a residual,
+ * attention's masked softmax over a length that grows, and quantising to 8 bits in blocks. The
+ * matrix products between them are left out, so the scores are made up. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <foldcl/foldcl.h>
 
@@ -40,9 +40,13 @@ static foldcl_plan *plan_norm(void)
 {
     const int64_t shape[] = {BATCH, HIDDEN}, row[] = {1, HIDDEN};
     const foldcl_tensor hidden = matrix(FOLDCL_F32, shape);
-    const foldcl_apply norm = {.form = FOLDCL_RMS_NORM, .result = hidden, .weight = matrix(FOLDCL_F32, row)};
-    return plan_rows((foldcl_reduction){
-        .input = hidden, .map = "x + y", .map_inputs = &hidden, .map_input_count = 1, .apply = &norm});
+    const foldcl_apply norm = {
+        .form = FOLDCL_RMS_NORM, .result = hidden, .weight = matrix(FOLDCL_F32, row)};
+    return plan_rows((foldcl_reduction){.input = hidden,
+                                        .map = "x + y",
+                                        .map_inputs = &hidden,
+                                        .map_input_count = 1,
+                                        .apply = &norm});
 }
 
 /* Each sequence starts with some padding, whose length is y. The scores keep their strides as they
@@ -69,8 +73,10 @@ static foldcl_plan *plan_quantising(void)
     const foldcl_output scale = {
         .op = FOLDCL_MAXABS, .map = "x > 0 ? x / 127 : 1", .values = matrix(FOLDCL_F32, column)};
     const foldcl_apply quantise = {.then = "rint(x / r0)", .result = matrix(FOLDCL_I8, shape)};
-    return plan_rows((foldcl_reduction){
-        .input = matrix(FOLDCL_F32, shape), .outputs = &scale, .output_count = 1, .apply = &quantise});
+    return plan_rows((foldcl_reduction){.input = matrix(FOLDCL_F32, shape),
+                                        .outputs = &scale,
+                                        .output_count = 1,
+                                        .apply = &quantise});
 }
 
 /* Every tensor is a member of this struct, which one buffer holds. */
@@ -81,7 +87,8 @@ static struct tensors {
     int8_t quantised[BLOCKS * BLOCK];
 } host;
 static cl_mem device;
-#define BIND(member, type) ((foldcl_binding){device, offsetof(struct tensors, member) / sizeof(type)})
+#define BIND(member, type)                                                                         \
+    ((foldcl_binding){device, offsetof(struct tensors, member) / sizeof(type)})
 
 static foldcl_plan *norm, *attention, *quantising;
 
@@ -91,7 +98,8 @@ static void enqueue_step(int64_t length)
     const foldcl_bindings to_norm = {
         .input = BIND(hidden, float),
         .map_inputs = (foldcl_binding[]){BIND(residual, float)},
-        .apply = &(foldcl_apply_binding){.result = BIND(normed, float), .weight = BIND(weight, float)}};
+        .apply =
+            &(foldcl_apply_binding){.result = BIND(normed, float), .weight = BIND(weight, float)}};
     const foldcl_bindings to_attention = {
         .input = BIND(scores, float),
         .map_inputs = (foldcl_binding[]){BIND(padding, int32_t)},
@@ -109,7 +117,8 @@ static void enqueue_step(int64_t length)
 
 static void check_step(int length)
 {
-    check(clEnqueueReadBuffer(foldcl_context_queue(context), device, CL_TRUE, 0, sizeof host, &host, 0, NULL, NULL),
+    check(clEnqueueReadBuffer(foldcl_context_queue(context), device, CL_TRUE, 0, sizeof host, &host,
+                              0, NULL, NULL),
           "no results");
     for (int b = 0; b < BATCH; b++) {
         double total = 0, squares = 0;
@@ -117,14 +126,17 @@ static void check_step(int length)
             total += exp(host.scores[b][i] / 8.0);
         for (int i = 0; i < length; i++) {
             const double wanted = i < host.padding[b] ? 0 : exp(host.scores[b][i] / 8.0) / total;
-            check(!(fabs(host.probabilities[b * length + i] - wanted) < 1e-5), "a wrong probability");
+            check(!(fabs(host.probabilities[b * length + i] - wanted) < 1e-5),
+                  "a wrong probability");
         }
         for (int i = 0; i < HIDDEN; i++)
             squares += pow(host.hidden[b][i] + host.residual[b][i], 2);
         for (int i = 0, at = b * HIDDEN; i < HIDDEN; i++, at++) {
-            const double x = host.hidden[b][i] + host.residual[b][i], scale = host.scales[at / BLOCK];
+            const double x = host.hidden[b][i] + host.residual[b][i],
+                         scale = host.scales[at / BLOCK];
             const double wanted = x / sqrt(squares / HIDDEN + 1e-5) * host.weight[i];
-            check(!(fabs(host.quantised[at] * scale - wanted) < 0.51 * scale), "a wrong activation");
+            check(!(fabs(host.quantised[at] * scale - wanted) < 0.51 * scale),
+                  "a wrong activation");
         }
     }
 }
@@ -141,7 +153,8 @@ int main(void)
         }
     }
     check(foldcl_context_create(NULL, &context, &error), error.message);
-    device = clCreateBuffer(foldcl_context_cl(context), CL_MEM_COPY_HOST_PTR, sizeof host, &host, NULL);
+    device =
+        clCreateBuffer(foldcl_context_cl(context), CL_MEM_COPY_HOST_PTR, sizeof host, &host, NULL);
     check(!device, "no buffer");
     norm = plan_norm();
     attention = plan_attention();

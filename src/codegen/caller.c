@@ -253,8 +253,8 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
     fcl_close_names(&helpers, text);
 }
 
-void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic, const fcl_traits *traits,
-                     fcl_text *text)
+void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic,
+                     const fcl_traits *traits, fcl_text *text)
 {
     const bool of_own = topic >= ABOUT_OWN;
     fcl_names helpers;
@@ -270,5 +270,6 @@ void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic, cons
         fcl_text_printf(text,
                         "#define OWN(name) foldcl_own%d_##name\n#define GIVES_VALUES %d\n#define "
                         "GIVES_INDICES %d\n",
-                        slot, fcl_gives_values(&request->slots[slot]), request->slots[slot].indexed);
+                        slot, fcl_gives_values(&request->slots[slot]),
+                        request->slots[slot].indexed);
 }

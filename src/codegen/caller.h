@@ -16,7 +16,7 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
 typedef enum { ABOUT_MAP, ABOUT_THEN, ABOUT_OWN, ABOUT_PACKED_OWN } fcl_topic;
 
 /* What cl/core/probe.cl needs before it, to tell of one of those. */
-void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic, const fcl_traits *traits,
-                     fcl_text *text);
+void fcl_write_probe(const fcl_request *request, int slot, fcl_topic topic,
+                     const fcl_traits *traits, fcl_text *text);
 
 #endif

@@ -22,7 +22,8 @@ static const struct {
     /* And it locks a failed command's event after dropping its own reference to that. */
     {"Portable Computing Language", .quirks = {.frees_failed_events = true}},
     /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. Its
-     * driver says that no kernel has more than 256 work-items, even one that is compiled for more. */
+     * driver says that no kernel has more than 256 work-items, even one that is compiled for more.
+     */
     {"NVIDIA CUDA", .quirks = {.spills_padding = true, .understates_groups = true}},
     /* In Intel's runtime for CPUs, LLVM's MachineCombiner crashes on a sorting network. It also
      * widens every vector by the work-items of a subgroup, and then runs out of registers. */

@@ -9,7 +9,8 @@
 #include "request/validate.h"
 
 /* A reduction belongs to the first that claims it. The last claims all. */
-static const fcl_family *const families[] = {&fcl_apply_segments, &fcl_apply, &fcl_segments, &fcl_topk, &fcl_fold};
+static const fcl_family *const families[] = {&fcl_apply_segments, &fcl_apply, &fcl_segments,
+                                             &fcl_topk, &fcl_fold};
 
 const fcl_family *fcl_family_at(size_t number)
 {

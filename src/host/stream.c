@@ -109,7 +109,8 @@ static foldcl_status prepare_states(stream_t *s, const fcl_request *whole)
 }
 
 /* Leaves all of it in the first device's state. That is one of so many `passes`. */
-static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *position, int passes)
+static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *position,
+                          int passes)
 {
     int64_t start[FOLDCL_MAX_RANK] = {0}, at[FOLDCL_MAX_RANK];
     do {

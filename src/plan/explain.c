@@ -67,7 +67,8 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
     static const char *const names[] = {"input x",  "input y",  "input z",  "input w", "input x4",
                                         "input x5", "input x6", "input x7", "weight",  "bias"};
     for (int i = 0; request->given_count > 1 && i < request->given_count; i++)
-        fcl_text_printf(text, "%-10s %s\n", names[request->views[i].number], r->reader[i]->description);
+        fcl_text_printf(text, "%-10s %s\n", names[request->views[i].number],
+                        r->reader[i]->description);
     if (request->family->explain) {
         request->family->explain(request, s, text);
     } else {

@@ -63,7 +63,8 @@ static bool aligns_lead(fcl_planner *p)
     const bool even = r->vector % r->columns == 0;
     const int step = even ? r->vector : (int)floor_pow2(r->rows);
     /* Single words gain too little from alignment to be worth more programs. */
-    const bool pays = even ? bytes != 4 || r->packed || p->reading.stores : step * p->element_bytes >= 4;
+    const bool pays =
+        even ? bytes != 4 || r->packed || p->reading.stores : step * p->element_bytes >= 4;
     if (pays && !cut_rows && steps_match(p, r->lead, -1, step)) {
         r->rows = even ? r->rows : step;
         p->schedule->alignment[r->lead] = step;

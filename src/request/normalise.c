@@ -84,7 +84,8 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
         if (reduced)
             weight *= fcl_whole_size(request, a);
         for (int t = 0; t < request->target_count; t++)
-            *(reduced && t >= fcl_full_targets(request) ? &problem->rank_stride[t] : &axis.out[t]) +=
+            *(reduced && t >= fcl_full_targets(request) ? &problem->rank_stride[t]
+                                                        : &axis.out[t]) +=
                 fcl_target(request, t)->strides[a];
         const bool is_trivial = axis.size == 1 && !(request->long_axes >> a & 1U);
         if (is_trivial || (reduced && request->length == 0))

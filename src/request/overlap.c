@@ -36,8 +36,8 @@ static bool results_collide(const fcl_request *request, const fcl_view *a, const
                             int64_t bytes)
 {
     const int size = fcl_dtype_of(a->dtype)->size;
-    if (a->role == ROLE_APPLIED || size != fcl_dtype_of(b->dtype)->size || bytes == 0 || bytes % size != 0 ||
-        memcmp(a->strides, b->strides, sizeof a->strides) != 0)
+    if (a->role == ROLE_APPLIED || size != fcl_dtype_of(b->dtype)->size || bytes == 0 ||
+        bytes % size != 0 || memcmp(a->strides, b->strides, sizeof a->strides) != 0)
         return true;
     return may_overlap(request, a, llabs(bytes / size));
 }

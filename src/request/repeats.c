@@ -11,8 +11,8 @@ static bool ignores_repeats(const fcl_request *request, const fcl_slot *slot)
 
 void fcl_drop_repeats(fcl_request *request)
 {
-    bool may = request->family->result == RESULT_ONE && !request->family->applies && request->length > 0 &&
-               request->outputs > 0 && !fcl_forces_any(request);
+    bool may = request->family->result == RESULT_ONE && !request->family->applies &&
+               request->length > 0 && request->outputs > 0 && !fcl_forces_any(request);
     for (int s = 0; s < request->slot_count; s++)
         may = may && ignores_repeats(request, &request->slots[s]);
     for (int axis = 0; may && axis < request->rank; axis++) {

@@ -133,7 +133,8 @@ int fcl_reduced_count(const fcl_request *request);
 #define MAX_FULL_TARGETS 2
 static inline int fcl_full_targets(const fcl_request *request)
 {
-    return request->family->result == RESULT_FULL ? request->target_count : request->family->applies;
+    return request->family->result == RESULT_FULL ? request->target_count
+                                                  : request->family->applies;
 }
 
 /* The length of the outputs' results along an axis. */

@@ -79,8 +79,8 @@ static bool keep(fcl_memo *memo, const char **text)
 
 foldcl_status fcl_keep_texts(fcl_memo *memo, fcl_request *request, foldcl_error *error)
 {
-    bool kept =
-        keep(memo, &request->map) && keep(memo, &request->where) && keep(memo, &request->helpers) && keep(memo, &request->then);
+    bool kept = keep(memo, &request->map) && keep(memo, &request->where) &&
+                keep(memo, &request->helpers) && keep(memo, &request->then);
     for (int i = 0; i < request->parameter_count; i++)
         kept = kept && keep(memo, &request->parameter_names[i]);
     for (int s = 0; s < request->slot_count; s++)

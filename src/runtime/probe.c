@@ -45,7 +45,9 @@ static foldcl_status ask(foldcl_context *context, const fcl_request *request, in
     question_t q;
     memset(&q, 0, sizeof q);
     q.helpers = request->helpers;
-    q.text = of_own ? request->slots[slot].own : topic == ABOUT_MAP ? request->slots[slot].of : request->then;
+    q.text = of_own               ? request->slots[slot].own
+             : topic == ABOUT_MAP ? request->slots[slot].of
+                                  : request->then;
     for (int s = 0; topic == ABOUT_THEN && s < request->slot_count; s++)
         q.fed[s] = fcl_fed_type(request, s, &traits);
     memcpy(q.names, request->parameter_names, sizeof q.names);

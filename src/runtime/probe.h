@@ -6,7 +6,8 @@
 #include "runtime/context.h"
 
 typedef struct {
-    foldcl_dtype dtype;   /* of an expression's value, or of what finish returns; none if not a number */
+    foldcl_dtype
+        dtype; /* of an expression's value, or of what finish returns; none if not a number */
     int bytes, alignment; /* of an own operator's state */
 } fcl_answer;
 

@@ -233,8 +233,9 @@ static foldcl_status make_kernel(const fcl_driver *driver, cl_program cl, kernel
     code = clGetKernelWorkGroupInfo(kernel->cl, driver->device, CL_KERNEL_WORK_GROUP_SIZE,
                                     sizeof most, &most, NULL);
     if (code == CL_SUCCESS && fcl_quirks_of(driver->info, false).understates_groups)
-        code = clGetKernelWorkGroupInfo(kernel->cl, driver->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                        sizeof required, required, NULL);
+        code =
+            clGetKernelWorkGroupInfo(kernel->cl, driver->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                     sizeof required, required, NULL);
     most = required[0] ? required[0] : most;
     if (code != CL_SUCCESS)
         clReleaseKernel(kernel->cl);

@@ -77,7 +77,8 @@ static void doubles_are_reduced_beyond_their_own_range_and_precision(void **stat
 }
 
 /* Changes one element of a correct result, relative to its first. */
-static void expect_caught(foldcl_context *context, trial_t trial, int64_t element, float factor, const char *words)
+static void expect_caught(foldcl_context *context, trial_t trial, int64_t element, float factor,
+                          const char *words)
 {
     trial.way = BY_HOST;
     trial_input input;
@@ -88,7 +89,8 @@ static void expect_caught(foldcl_context *context, trial_t trial, int64_t elemen
     expect_refusal(trial_verify(&run, 0, &error), &error, TRIAL_MISMATCH, "slice 0");
     expect_ok(trial_execute(&run, NULL, &error), &error);
     expect_ok(trial_verify(&run, 0, &error), &error);
-    const foldcl_tensor *result = trial_applies(&trial) ? &run.apply.result : &run.outputs[0].values;
+    const foldcl_tensor *result =
+        trial_applies(&trial) ? &run.apply.result : &run.outputs[0].values;
     ((float *)result->data)[result->offset + element] *= factor;
     expect_refusal(trial_verify(&run, 0, &error), &error, TRIAL_MISMATCH, words);
     trial_close(&run);
@@ -109,7 +111,9 @@ static void so_are_those_of_an_apply(void **state)
     for (foldcl_form form = FOLDCL_SOFTMAX; foldcl_form_name(form); form++)
         expect_caught(*state, applying(rows, form), 47, 1.01F, "slice 2");
     expect_caught(*state, applying(rows, FOLDCL_SOFTMAX), 48, 2, "outside");
-    expect_caught(*state, applying(with(rows, {FOLDCL_MAXABS, .no_values = true}), .then = THEN_QUANTISE), 20, 1.0001F, "slice 1");
+    expect_caught(*state,
+                  applying(with(rows, {FOLDCL_MAXABS, .no_values = true}), .then = THEN_QUANTISE),
+                  20, 1.0001F, "slice 1");
 }
 
 int main(void)

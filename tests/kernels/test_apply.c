@@ -19,8 +19,9 @@ static void each_form_keeps_its_bound_read_once_and_twice(void **state)
         const bool is_layer_norm = form == FOLDCL_LAYER_NORM;
         for (int64_t length = 45; length < 100000; length *= 1001) {
             const trial_t rows = matrix(FOLDCL_F32, length < 100 ? 40 : 4, length, ALONG_ROWS);
-            on_hard_data(*state, applying(rows, form, .weight = is_layer_norm, .bias = is_layer_norm,
-                                          .eps = form == FOLDCL_RMS_NORM ? FOLDCL_NO_EPS : 0));
+            on_hard_data(*state,
+                         applying(rows, form, .weight = is_layer_norm, .bias = is_layer_norm,
+                                  .eps = form == FOLDCL_RMS_NORM ? FOLDCL_NO_EPS : 0));
         }
     }
 }
@@ -29,8 +30,10 @@ static void a_gpu_keeps_them_too(void **state)
 {
     (void)state;
     foldcl_context *gpu = new_gpu_context();
-    on_hard_data(gpu, applying(matrix(FOLDCL_BF16, 700, 197, ALONG_ROWS), FOLDCL_LAYER_NORM, .weight = true));
-    on_hard_data(gpu, applying(matrix(FOLDCL_F16, 19, 1024, DOWN_COLUMNS), FOLDCL_SOFTMAX, .skip_nan = true));
+    on_hard_data(gpu, applying(matrix(FOLDCL_BF16, 700, 197, ALONG_ROWS), FOLDCL_LAYER_NORM,
+                               .weight = true));
+    on_hard_data(gpu, applying(matrix(FOLDCL_F16, 19, 1024, DOWN_COLUMNS), FOLDCL_SOFTMAX,
+                               .skip_nan = true));
     foldcl_context_destroy(gpu);
 }
 
@@ -63,7 +66,11 @@ static void make_sound(call_t *c)
     static const int64_t shape[] = {4, 8};
     static const int axis = 1;
     *c = (call_t){.apply.form = FOLDCL_RMS_NORM, .memory[0][0][0] = 1};
-    c->r = (foldcl_reduction){{NULL, c->memory, FOLDCL_F32, 2, shape}, &axis, 1, .outputs = &c->output, .apply = &c->apply};
+    c->r = (foldcl_reduction){{NULL, c->memory, FOLDCL_F32, 2, shape},
+                              &axis,
+                              1,
+                              .outputs = &c->output,
+                              .apply = &c->apply};
     c->apply.result = c->r.input;
     c->apply.result.offset = 32;
     c->apply.weight = (foldcl_tensor){NULL, c->weight, FOLDCL_F32, 1, shape + 1};
@@ -76,9 +83,10 @@ static void use_then(call_t *c, const char *then, foldcl_output output)
     c->r.output_count = 1;
 }
 
-#define REFUSED(change, words) \
-    (make_sound(&c), (void)(change), \
-     expect_refusal(foldcl_reduce_host(*state, &c.r, &c.error), &c.error, FOLDCL_ERROR_INVALID, words), \
+#define REFUSED(change, words)                                                                     \
+    (make_sound(&c), (void)(change),                                                               \
+     expect_refusal(foldcl_reduce_host(*state, &c.r, &c.error), &c.error, FOLDCL_ERROR_INVALID,    \
+                    words),                                                                        \
      assert_true(c.memory[0][0][0] == 1))
 
 static void mistakes_are_named(void **state)
@@ -105,7 +113,8 @@ static void an_overlap_must_be_exactly_in_place(void **state)
     call_t c;
     REFUSED(c.apply.result.offset = 1, "not exactly in place");
     REFUSED(c.apply.result.offset = 31, "not exactly in place");
-    REFUSED((c.apply.result.offset = 0, c.apply.result.strides = transposed), "not exactly in place");
+    REFUSED((c.apply.result.offset = 0, c.apply.result.strides = transposed),
+            "not exactly in place");
     REFUSED((c.apply.result.offset = 0, c.apply.result.dtype = FOLDCL_F16), "not exactly in place");
     REFUSED(c.apply.weight.data = c.memory[1], "overlaps");
 }
@@ -115,7 +124,8 @@ static void a_state_cannot_hold_one(void **state)
     call_t c;
     foldcl_state *made;
     make_sound(&c);
-    expect_refusal(foldcl_state_create(*state, &c.r, &made, &c.error), &c.error, FOLDCL_ERROR_INVALID, "apply");
+    expect_refusal(foldcl_state_create(*state, &c.r, &made, &c.error), &c.error,
+                   FOLDCL_ERROR_INVALID, "apply");
 }
 
 static void a_plan_needs_its_bindings(void **state)
@@ -132,7 +142,8 @@ static void a_plan_needs_its_bindings(void **state)
     } cases[] = {{NULL, "apply"}, {&no_weight, "weight"}, {&too_far, "result"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const foldcl_bindings bindings = {{buffer}, .apply = cases[i].apply};
-        expect_refusal(foldcl_plan_enqueue(plan, &bindings, NULL, &c.error), &c.error, FOLDCL_ERROR_INVALID, cases[i].words);
+        expect_refusal(foldcl_plan_enqueue(plan, &bindings, NULL, &c.error), &c.error,
+                       FOLDCL_ERROR_INVALID, cases[i].words);
     }
     clReleaseMemObject(buffer);
     foldcl_plan_destroy(plan);

@@ -62,7 +62,8 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < 36000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = (seed < 24000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << 22);
+        trial_t trial =
+            (seed < 24000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << 22);
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
@@ -119,7 +120,8 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
     int served = 0;
     for (uint64_t seed = 0; seed < 9000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = (seed < 6000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial_t trial = (seed < 6000 ? random_trial : random_form)(
+            seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         model = *planned(trial, traits, &status);
@@ -231,7 +233,8 @@ static void dense_rows_of_up_to_8192_are_read_once_on_a_gpu(void **state)
 {
     (void)state;
     for (int64_t length = 2; length <= 8192; length++) {
-        const trial_t rows = matrix(length % 3 ? FOLDCL_BF16 : FOLDCL_F32, (1 << 26) / length, length, ALONG_ROWS);
+        const trial_t rows =
+            matrix(length % 3 ? FOLDCL_BF16 : FOLDCL_F32, (1 << 26) / length, length, ALONG_ROWS);
         const pure_t *p = planned(applying(rows, FOLDCL_LAYER_NORM, .weight = true), &nvidia, NULL);
         const fcl_apply_method method = DETAIL_OF(const fcl_apply_detail, &p->schedule)->method;
         if (method == APPLY_TWICE || (length % 2 && method != APPLY_TRAY))

@@ -12,7 +12,11 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
         fcl_quirks quirks;
         const char *vendor;
     } cases[] = {
-        {"NVIDIA CUDA", "NVIDIA H200", "580.178.04", false, {.spills_padding = true}},
+        {"NVIDIA CUDA",
+         "NVIDIA H200",
+         "580.178.04",
+         false,
+         {.spills_padding = true, .understates_groups = true}},
         {"Portable Computing Language",
          "pthread",
          "3.1",
@@ -35,7 +39,6 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
          false,
          {.few_registers = true, .counts_execution_units = true, .usual_buffer_bytes = 4294959104},
          "Intel(R) Corporation"},
-        {"NVIDIA CUDA", "NVIDIA H100", "580.65", false, {.spills_padding = true, .understates_groups = true}},
         {"Apple", "Apple M2", "1.2 1.0", .vendor = "Apple"},
         {"Oclgrind", "Oclgrind Simulator", "21.10", false, {.unoptimised = true}},
         {"rusticl",

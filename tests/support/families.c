@@ -253,22 +253,28 @@ static void add_applies(list_t *l)
                          .bias = true, .in_place = true);
     t.data = DATA_OFFSET;
     add(l, "a norm of rows that are held", "family/apply/once.cl family/apply/norms.cl", t,
-        (foldcl_choices){.layout = FOLDCL_LAYOUT_ROWS, .merge = FOLDCL_MERGE_SUBGROUPS, .vector = 2, .unroll = 2, .lanes = 32});
+        (foldcl_choices){.layout = FOLDCL_LAYOUT_ROWS,
+                         .merge = FOLDCL_MERGE_SUBGROUPS,
+                         .vector = 2,
+                         .unroll = 2,
+                         .lanes = 32});
     t = applying(matrix(FOLDCL_F16, 37, 7, ALONG_ROWS), FOLDCL_SOFTMAX, .dtype = FOLDCL_F32);
     t.padding = 1;
     t.where = MASK_CAUSAL;
     add(l, "a softmax through a tray", "family/apply/tray.cl family/apply/softmax.cl", t,
         (foldcl_choices){.unroll = 4, .lanes = 2});
-    t = applying(with(matrix(FOLDCL_F32, 6, 8, DOWN_COLUMNS), {FOLDCL_MAXABS}), .then = THEN_QUANTISE,
-                 .dtype = FOLDCL_F8E4M3);
+    t = applying(with(matrix(FOLDCL_F32, 6, 8, DOWN_COLUMNS), {FOLDCL_MAXABS}),
+                 .then = THEN_QUANTISE, .dtype = FOLDCL_F8E4M3);
     add(l, "columns that are held, and quantised", "family/apply/once.cl family/apply/then.cl", t,
         (foldcl_choices){.vector = 4, .unroll = 3, .lanes = 2});
     t = applying(matrix(FOLDCL_F32, 3, 11, ALONG_ROWS), FOLDCL_RMS_NORM, .weight = true);
-    add(l, "rows that are held with a tail", "HAS_TAIL=1", t, (foldcl_choices){.vector = 4})->on_cpu = true;
+    add(l, "rows that are held with a tail", "HAS_TAIL=1", t, (foldcl_choices){.vector = 4})
+        ->on_cpu = true;
     t = applying(matrix(FOLDCL_F16, 3, 701, ALONG_ROWS), FOLDCL_LOG_SOFTMAX);
     add(l, "rows that are read twice", "family/apply/twice.cl apply()", t,
         (foldcl_choices){.vector = 4, .unroll = 2, .lanes = 4, .splits = 1});
-    t = applying(with(matrix(FOLDCL_F32, 203, 6, DOWN_COLUMNS), {FOLDCL_ARGMAX, .no_values = true}), .then = THEN_OFFSET);
+    t = applying(with(matrix(FOLDCL_F32, 203, 6, DOWN_COLUMNS), {FOLDCL_ARGMAX, .no_values = true}),
+                 .then = THEN_OFFSET);
     add(l, "an apply in splits", "merge_splits() apply_splits()", t,
         (foldcl_choices){.vector = 2, .unroll = 2, .splits = 3});
     t = applying(matrix(FOLDCL_F32, 1, 1500, ALONG_ROWS), FOLDCL_NORMALIZE);

@@ -55,7 +55,8 @@ static slice_t slice_of(const question_t *q, const void *worked_out, int64_t num
 }
 
 /* Gives a complex maxabs the index that it has, if that is as good. */
-static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t at, answer_t *answer)
+static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t at,
+                           answer_t *answer)
 {
     const foldcl_tensor *indices = &q->output->indices;
     const int64_t got = (int64_t)number_get(q->indices, indices->dtype, indices->offset + at);
@@ -65,7 +66,7 @@ static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t 
 }
 
 bool find_answers(const question_t *q, int64_t number, int64_t *at, int64_t *rank_stride,
-                         answer_t *answers)
+                  answer_t *answers)
 {
     const int64_t k = q->output->k, ranks = k ? k : 1;
     sifted_t sifted = {slice_of(q, q->mapped, number, at, rank_stride)};

@@ -53,7 +53,8 @@ static void add_form(uint64_t *family, uint64_t *member, trial_t *trial, bool fp
 static void add_then(uint64_t *family, trial_t *trial)
 {
     trial->apply.then = THEN_OFFSET;
-    trial->dtype = !is_real(trial->dtype) && foldcl_dtype_size(trial->dtype) > 2 ? FOLDCL_I16 : trial->dtype;
+    trial->dtype =
+        !is_real(trial->dtype) && foldcl_dtype_size(trial->dtype) > 2 ? FOLDCL_I16 : trial->dtype;
     trial_output *first = trial->outputs, *last = first + trial->output_count - 1;
     if (one_in(family, 4)) {
         trial->apply.then = THEN_QUANTISE;
@@ -88,7 +89,9 @@ trial_t random_apply_trial(uint64_t seed, bool fp64, int64_t largest)
         add_then(&family, &trial);
     else
         add_form(&family, &member, &trial, fp64);
-    trial.apply.dtype = one_in(&family, 3) ? any_real(&family, fp64) : one_in(&family, 12) ? FOLDCL_I8 : 0;
+    trial.apply.dtype = one_in(&family, 3)    ? any_real(&family, fp64)
+                        : one_in(&family, 12) ? FOLDCL_I8
+                                              : 0;
     /* Most applies are along dense rows. */
     if (!trial.lengths && one_in(&member, 2)) {
         trial.strided = false;

@@ -67,7 +67,9 @@ static void measure_squares(const double *x, int64_t count, form_terms *t)
         add(&squares, deviation(t, x[i]) * deviation(t, x[i]));
     const double floor = least > 0 ? fmax(ldexp(least, -t->exponent), 0x1p-1000) : 0;
     t->spread = sqrt(value_of(squares) / (averages ? (double)count : 1));
-    t->divisor = isnan(t->spread) ? NAN : averages ? hypot(t->spread, floor) : fmax(t->spread, floor);
+    t->divisor = isnan(t->spread) ? NAN
+                 : averages       ? hypot(t->spread, floor)
+                                  : fmax(t->spread, floor);
 }
 
 void reference_measure(const double *x, int64_t count, form_terms *terms)
@@ -92,7 +94,8 @@ answer_t reference_form(const form_terms *t, double x, double weight, double bia
         const double below = t->centre - x;
         if (t->divisor == 0 && !isnan(x))
             return reference_left_out(t->form);
-        const double y = t->form == FOLDCL_SOFTMAX ? exp(-below) / t->divisor : -below - log(t->divisor);
+        const double y =
+            t->form == FOLDCL_SOFTMAX ? exp(-below) / t->divisor : -below - log(t->divisor);
         return (answer_t){{y},
                           t->form == FOLDCL_LOG_SOFTMAX ? 64 * u + 4 * u * fabs(y)
                           : y > 0                       ? (64 + 4 * below) * u * y + tiny
@@ -102,5 +105,6 @@ answer_t reference_form(const form_terms *t, double x, double weight, double bia
     const double spread = t->form == FOLDCL_LAYER_NORM ? t->spread / t->divisor : 0;
     const double flushed = ldexp(t->flushed, -t->exponent) / t->divisor * (1 + fabs(z));
     return (answer_t){{z * weight + bias},
-                      (64 * u * (spread + fabs(z)) + tiny + flushed) * fabs(weight) + 2 * u * fabs(bias) + tiny};
+                      (64 * u * (spread + fabs(z)) + tiny + flushed) * fabs(weight) +
+                          2 * u * fabs(bias) + tiny};
 }

@@ -44,8 +44,9 @@ static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
 static void describe_output(trial_run *run, int number, bool fp64)
 {
     const trial_output *wanted = &run->trial.outputs[number];
-    const bool indexed = !wanted->no_indices && (wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX ||
-                         wanted->op == FOLDCL_TOPK);
+    const bool indexed =
+        !wanted->no_indices &&
+        (wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX || wanted->op == FOLDCL_TOPK);
     const foldcl_dtype usual =
         foldcl_op_default_dtype(wanted->op, trial_element(&run->trial, number));
     foldcl_output *output = &run->outputs[number];
@@ -193,7 +194,8 @@ foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_
     foldcl_binding operands[FOLDCL_INPUT_LIMIT - 1];
     for (int i = 0; i < run->reduction.map_input_count; i++)
         operands[i] = binding_of(&run->map_inputs[i]);
-    const foldcl_apply_binding apply = {binding_of(&run->apply.result), binding_of(&run->apply.weight),
+    const foldcl_apply_binding apply = {binding_of(&run->apply.result),
+                                        binding_of(&run->apply.weight),
                                         binding_of(&run->apply.bias)};
     const foldcl_bindings bindings = {binding_of(input),
                                       run->bindings,

@@ -14,8 +14,8 @@ static void write_then(trial_run *run)
     else if (run->trial.apply.then == THEN_QUANTISE)
         snprintf(run->then, sizeof run->then, "(float)x / (float)r0 * 448");
     else
-        snprintf(run->then, sizeof run->then, "(float)x - (float)r0 + (float)r%d / 4 + i%d %% 3", last,
-                 run->trial.rank - 1);
+        snprintf(run->then, sizeof run->then, "(float)x - (float)r0 + (float)r%d / 4 + i%d %% 3",
+                 last, run->trial.rank - 1);
     run->apply.then = run->then;
 }
 
@@ -54,7 +54,9 @@ void trial_describe_apply(trial_run *run)
                             .skip_nan = wanted->skip_nan,
                             .result = run->reduction.input,
                             .eps = wanted->eps};
-    apply->result.dtype = wanted->dtype ? wanted->dtype : is_real(trial->dtype) ? trial->dtype : FOLDCL_F32;
+    apply->result.dtype = wanted->dtype           ? wanted->dtype
+                          : is_real(trial->dtype) ? trial->dtype
+                                                  : FOLDCL_F32;
     lay_out_result(run, &apply->result);
     if (wanted->then)
         write_then(run);

@@ -129,9 +129,11 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, con
     c.flushed = flushed_by(run, c.q.element);
     most_slices = most_slices == 1 ? 2 : most_slices;
     c.checked = most_slices && most_slices < c.slices ? most_slices : c.slices;
-    foldcl_status status = trial_fetch(run->context, &output->values, run->tensor.count, &c.values, error);
+    foldcl_status status =
+        trial_fetch(run->context, &output->values, run->tensor.count, &c.values, error);
     if (status == FOLDCL_OK)
-        status = trial_fetch(run->context, &output->indices, run->tensor.count, &c.q.indices, error);
+        status =
+            trial_fetch(run->context, &output->indices, run->tensor.count, &c.q.indices, error);
     if (status == FOLDCL_OK) {
         parallel_for(c.checked,
                      c.checked * (1 + trial_slice_length(&run->trial) / (run->trial.segments + 1)),
@@ -185,7 +187,9 @@ foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *er
     }
     free(mapped);
     if (status == FOLDCL_OK && trial_applies(trial))
-        status = trial->where && !mask ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the mask") : verify_apply(run, mask, most_slices, error);
+        status = trial->where && !mask
+                     ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the mask")
+                     : verify_apply(run, mask, most_slices, error);
     free(mask);
     return status;
 }

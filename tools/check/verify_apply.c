@@ -72,7 +72,8 @@ static void find_slice(const trial_run *run, int64_t number, walk_t *w)
             w->segmented = axis;
             w->segment = w->begin[axis];
             w->begin[axis] = (int64_t)number_get(run->offsets.host, run->offsets.dtype, w->segment);
-            w->end[axis] = (int64_t)number_get(run->offsets.host, run->offsets.dtype, w->segment + 1);
+            w->end[axis] =
+                (int64_t)number_get(run->offsets.host, run->offsets.dtype, w->segment + 1);
         }
     }
     restart(w);
@@ -88,7 +89,8 @@ static double input_at(const trial_run *run, const walk_t *w)
 static double value_at(const check_t *c, const walk_t *w)
 {
     const foldcl_dtype element = trial_element(&c->run->trial, 0);
-    const double x = c->mapped[0] ? number_get(c->mapped[0], element, offset_at(w, c->dense)) : input_at(c->run, w);
+    const double x = c->mapped[0] ? number_get(c->mapped[0], element, offset_at(w, c->dense))
+                                  : input_at(c->run, w);
     return c->run->fp64 ? x : (float)x;
 }
 
@@ -100,9 +102,10 @@ static bool is_chosen(const check_t *c, const walk_t *w)
 static double operand_at(const trial_run *run, int number, const walk_t *w, double otherwise)
 {
     const foldcl_tensor *tensor = &run->map_inputs[number];
-    return !tensor->dtype ? otherwise
-                          : number_get(run->operands[number].host, tensor->dtype,
-                                       tensor->offset + offset_at(w, run->operand_layouts[number].by_axis));
+    return !tensor->dtype
+               ? otherwise
+               : number_get(run->operands[number].host, tensor->dtype,
+                            tensor->offset + offset_at(w, run->operand_layouts[number].by_axis));
 }
 
 static void check_element(check_t *c, const walk_t *w, int64_t slice, const answer_t *answer)
@@ -110,7 +113,8 @@ static void check_element(check_t *c, const walk_t *w, int64_t slice, const answ
     const trial_run *run = c->run;
     const foldcl_dtype dtype = run->apply.result.dtype;
     const int64_t at = run->apply.result.offset + offset_at(w, run->applied.by_axis);
-    const number_t got = number_get_exactly(c->result, dtype == FOLDCL_BOOL ? FOLDCL_U8 : dtype, at);
+    const number_t got =
+        number_get_exactly(c->result, dtype == FOLDCL_BOOL ? FOLDCL_U8 : dtype, at);
     const size_t size = foldcl_dtype_size(dtype), start = (size_t)at * size;
     if (run->trial.apply.in_place)
         memcpy(c->result + start, (const char *)run->input->host + start, size);
@@ -134,14 +138,17 @@ static bool check_form(check_t *c, walk_t *w, int64_t slice)
     for (int64_t i = 0; i < w->count; i++, step(w))
         if (is_chosen(c, w) && !(apply->skip_nan && isnan(value_at(c, w))))
             taking_part[count++] = value_at(c, w);
-    const bool wide = trial_element(&run->trial, 0) == FOLDCL_F64 || run->apply.result.dtype == FOLDCL_F64;
+    const bool wide =
+        trial_element(&run->trial, 0) == FOLDCL_F64 || run->apply.result.dtype == FOLDCL_F64;
     form_terms terms = {apply->form, apply->eps, wide, c->flushed};
     reference_measure(taking_part, count, &terms);
     free(taking_part);
     for (int64_t i = 0; i < w->count; i++, step(w)) {
-        const answer_t answer = is_chosen(c, w) ? reference_form(&terms, value_at(c, w), operand_at(run, OPERAND_WEIGHT, w, 1),
-                                                                 operand_at(run, OPERAND_BIAS, w, 0))
-                                                : reference_left_out(apply->form);
+        const answer_t answer =
+            is_chosen(c, w)
+                ? reference_form(&terms, value_at(c, w), operand_at(run, OPERAND_WEIGHT, w, 1),
+                                 operand_at(run, OPERAND_BIAS, w, 0))
+                : reference_left_out(apply->form);
         check_element(c, w, slice, &answer);
     }
     return true;
@@ -178,7 +185,8 @@ static bool bound_then(const check_t *c, const walk_t *w, float fed[2][2], answe
     double least = INFINITY, most = -INFINITY;
     int nans = 0;
     for (int corner = 0; corner < 4; corner++) {
-        const float y = trial_evaluate_then(then, x, fed[0][corner % 2], fed[1][corner / 2], w->at[w->rank - 1]);
+        const float y = trial_evaluate_then(then, x, fed[0][corner % 2], fed[1][corner / 2],
+                                            w->at[w->rank - 1]);
         nans += isnan(y) != 0;
         least = fmin(least, y);
         most = fmax(most, y);
@@ -187,7 +195,8 @@ static bool bound_then(const check_t *c, const walk_t *w, float fed[2][2], answe
     /* OpenCL lets a division be 2.5 units in the last place out. */
     const double division = then == THEN_OFFSET ? 0 : 0x1p-21 * fabs(middle) + 448 * c->flushed;
     *answer = (answer_t){{middle}, most / 2 - least / 2 + division};
-    const bool may_be_zero = then != THEN_OFFSET && divisor[0] < divisor[1] && divisor[0] * divisor[1] <= 0;
+    const bool may_be_zero =
+        then != THEN_OFFSET && divisor[0] < divisor[1] && divisor[0] * divisor[1] <= 0;
     return nans == 4 || (!nans && !may_be_zero && (least == most || isfinite(most - least)));
 }
 
@@ -214,7 +223,8 @@ static void check_margins(check_t *c, const walk_t *segment, int64_t slice)
         w.begin[axis] = after ? segment->end[axis] : 0;
         w.end[axis] = after ? trial->shape[axis] : segment->begin[axis];
         restart(&w);
-        for (int64_t i = 0; w.segment == (after ? trial->segments - 1 : 0) && i < w.count; i++, step(&w))
+        for (int64_t i = 0; w.segment == (after ? trial->segments - 1 : 0) && i < w.count;
+             i++, step(&w))
             check_element(c, &w, slice, &nothing);
     }
 }
@@ -251,7 +261,8 @@ static foldcl_status check_all(check_t *c)
         if (trial_map_of(trial, output) && !(c->mapped[last] = trial_mapped(run, output)))
             return trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the map's values");
     }
-    TRIAL_TRY(trial_fetch(run->context, &run->apply.result, run->applied.count, &c->result, c->error));
+    TRIAL_TRY(
+        trial_fetch(run->context, &run->apply.result, run->applied.count, &c->result, c->error));
     parallel_for(c->checked, c->checked * (1 + trial_slice_length(trial) / (trial->segments + 1)),
                  check_range, c);
     if (atomic_load(&c->failed))

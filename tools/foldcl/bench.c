@@ -120,7 +120,8 @@ static int to_trial(const run_t *run, case_t row, trial_t *trial)
 static bool has_two_passes(const trial_t *trial)
 {
     const foldcl_op op = trial->outputs[0].op;
-    return trial->output_count == 1 && !trial_applies(trial) && op >= FOLDCL_MIN && op <= FOLDCL_TOPK;
+    return trial->output_count == 1 && !trial_applies(trial) && op >= FOLDCL_MIN &&
+           op <= FOLDCL_TOPK;
 }
 
 static int build_kernels(const run_t *run, const trial_t *trial)
@@ -139,7 +140,8 @@ static int measure_limits(run_t *run, bool has_applies)
     bench_t *b = &run->bench;
     foldcl_error error;
     if (measure_limit(b->context, &b->info, b->quick, false, &b->limit, &error) ||
-        (has_applies && measure_limit(b->context, &b->info, b->quick, true, &b->copy_limit, &error)))
+        (has_applies &&
+         measure_limit(b->context, &b->info, b->quick, true, &b->copy_limit, &error)))
         return FAILED("%s", error.message);
     clear_progress();
     if (run->json) {

@@ -18,8 +18,9 @@
 const char *case_column_name(int column)
 {
     static const char *const names[CASE_COLUMNS] = {
-        "name",   "class", "op",    "k",   "dtype", "gpu_shape", "cpu_shape", "strides", "axes",
-        "offset", "data",  "exact", "own", "map",   "segments",  "of",        "where",   "longer", "then", "weight", "result"};
+        "name",     "class", "op",     "k",      "dtype", "gpu_shape", "cpu_shape",
+        "strides",  "axes",  "offset", "data",   "exact", "own",       "map",
+        "segments", "of",    "where",  "longer", "then",  "weight",    "result"};
     return names[column];
 }
 
@@ -142,9 +143,9 @@ typedef struct {
 static const char *field(reader_t *r, int column)
 {
     static const char *const options[CASE_COLUMNS] = {
-        "",        "",          "--op",       "-k",       "--dtype", "--shape",
-        "--shape", "--strides", "--axis",     "--offset", "--data",  "--exact",
-        "--own",   "--map",     "--segments", "--of",     "--where", "--longer", "--then", "--weight", "--result"};
+        "",           "",       "--op",     "-k",       "--dtype", "--shape",  "--shape",
+        "--strides",  "--axis", "--offset", "--data",   "--exact", "--own",    "--map",
+        "--segments", "--of",   "--where",  "--longer", "--then",  "--weight", "--result"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -340,7 +341,8 @@ static int read_apply(reader_t *r, trial_t *trial)
     while (text && apply->then < THEN_KINDS && strcmp(text, trial_then_name(apply->then)) != 0)
         apply->then++;
     if (apply->then == THEN_KINDS || (text && apply->form))
-        return USAGE("%s: \"%s\" is not standardise, quantise or offset, after operators", r->what, text);
+        return USAGE("%s: \"%s\" is not standardise, quantise or offset, after operators", r->what,
+                     text);
     for (int i = 0; apply->then && apply->then != THEN_QUANTISE && i < trial->output_count; i++)
         trial->outputs[i].no_values = trial->outputs[i].no_indices = true;
     int count = 0;

@@ -45,7 +45,7 @@ typedef struct {
     foldcl_tensor tensors[JOB_FILES];
     numbers_t strides[JOB_FILES];
     numbers_t view_shape, shape, result_shape; /* `shape` is that of all the inputs */
-    int64_t offset; /* of that view */
+    int64_t offset;                            /* of that view */
     int axes[FOLDCL_MAX_RANK];
     mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
 } job_t;

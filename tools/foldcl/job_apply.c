@@ -50,7 +50,8 @@ int job_read_apply(job_t *job)
                      foldcl_form_name(apply->form));
     if (!apply->form && !apply->then)
         return USAGE("\"%s\" is not " FORMS "; operators need --then, as in `foldcl apply mean "
-                     "data.npy --then 'x - r0'`", a->operands.item[0]);
+                     "data.npy --then 'x - r0'`",
+                     a->operands.item[0]);
     if (a->weight && apply->form != FOLDCL_LAYER_NORM && apply->form != FOLDCL_RMS_NORM)
         return USAGE("--weight applies only to layer_norm and rms_norm");
     if (a->bias && apply->form != FOLDCL_LAYER_NORM)
@@ -90,6 +91,8 @@ int job_describe_apply(job_t *job)
     apply->result.shape = job->shape.item;
     const foldcl_dtype input = job->tensors[0].dtype;
     if (!apply->result.dtype)
-        apply->result.dtype = !is_real(part_of(input)) ? FOLDCL_F32 : apply->form ? part_of(input) : input;
+        apply->result.dtype = !is_real(part_of(input)) ? FOLDCL_F32
+                              : apply->form            ? part_of(input)
+                                                       : input;
     return EXIT_OK;
 }

@@ -124,7 +124,8 @@ static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, int p
     cl_program program =
         clCreateProgramWithSource(foldcl_context_cl(s->context), 1, &source, NULL, &code);
     code = code ? code : clBuildProgram(program, 1, &device, options, NULL, NULL);
-    cl_kernel stream = code ? NULL : clCreateKernel(program, s->limit->copies ? "copy" : "stream", &code);
+    cl_kernel stream =
+        code ? NULL : clCreateKernel(program, s->limit->copies ? "copy" : "stream", &code);
     launch_t empty = {foldcl_context_queue(s->context), NULL, 1, 1};
     empty.kernel = code ? NULL : clCreateKernel(program, "nothing", &code);
 
@@ -145,14 +146,15 @@ static foldcl_status try_program(sweep_t *s, size_t vector, size_t unroll, int p
     return status;
 }
 
-foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick, bool copies,
-                            limit_t *limit, foldcl_error *error)
+foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick,
+                            bool copies, limit_t *limit, foldcl_error *error)
 {
     *limit = (limit_t){.copies = copies};
     sweep_t s = {context, .cpu = !(info->type & CL_DEVICE_TYPE_GPU), .quick = quick,
                  .limit = limit};
     uint64_t bytes = s.cpu ? 256 << 20 : 1 << 30;
-    while (bytes > 8 << 20 && (bytes > info->max_alloc_bytes || bytes > info->global_bytes / (copies ? 4 : 2)))
+    while (bytes > 8 << 20 &&
+           (bytes > info->max_alloc_bytes || bytes > info->global_bytes / (copies ? 4 : 2)))
         bytes /= 2;
     const trial_t words = {.dtype = FOLDCL_U32};
     foldcl_status status =
@@ -161,8 +163,8 @@ foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *i
         for (int64_t i = 0; i < limit->input.count; i++)
             s.expected += ((const cl_uint *)limit->input.host)[i];
         cl_int code = CL_SUCCESS;
-        limit->output =
-            clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE, copies ? (size_t)bytes : 4, NULL, &code);
+        limit->output = clCreateBuffer(foldcl_context_cl(context), CL_MEM_READ_WRITE,
+                                       copies ? (size_t)bytes : 4, NULL, &code);
         status = trial_check_cl(code, "clCreateBuffer", error);
     }
     for (int i = 0; status == FOLDCL_OK && i < (s.cpu ? 3 : 2); i++)

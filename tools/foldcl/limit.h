@@ -21,8 +21,8 @@ typedef struct {
 } limit_t;
 
 /* Close it even after a failure. */
-foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick, bool copies,
-                            limit_t *limit, foldcl_error *error);
+foldcl_status measure_limit(foldcl_context *context, const foldcl_device_info *info, bool quick,
+                            bool copies, limit_t *limit, foldcl_error *error);
 void limit_close(limit_t *limit);
 
 /* Times a call, and gives the limit that held meanwhile. */

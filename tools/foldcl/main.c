@@ -71,7 +71,8 @@ static const struct {
     {"apply", "NAME FILE.npy...", "give a result for each element: softmax, a norm, or your own",
      APPLY_OPTIONS, run_apply},
     {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
-     REDUCE_OPTIONS, run_explain, "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`.\n\n"
+     REDUCE_OPTIONS, run_explain,
+     "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`.\n\n"
      "  --source              print the whole kernel instead\n\n"},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"

@@ -9,7 +9,7 @@ typedef struct {
     foldcl_context *context;
     foldcl_device_info info;
     bool quick;
-    bool sampled;  /* verify only some of the outputs */
+    bool sampled;              /* verify only some of the outputs */
     limit_t limit, copy_limit; /* each all 0, unless it has been measured */
     trial_input input;
     data_kind data;

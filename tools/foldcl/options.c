@@ -113,7 +113,8 @@ int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count)
             op++;
         if (form_named(item.text))
             return USAGE("%s: %s gives a result for each element, so it stands alone, as in "
-                         "`foldcl apply %s data.npy`", what, item.text, item.text);
+                         "`foldcl apply %s data.npy`",
+                         what, item.text, item.text);
         if (!foldcl_op_name(op))
             return USAGE("%s: unknown operator \"%s\"; `foldcl reduce --help` lists them", what,
                          item.text);

@@ -55,13 +55,14 @@ bool selftest_try(selftest_t *t, trial_t trial, bool may_skip)
 
 static void test_random(selftest_t *t, int64_t first, int64_t count)
 {
-    static trial_t (*const kinds[])(uint64_t, bool, int64_t) = {random_trial, random_feature_trial, random_apply_trial};
+    static trial_t (*const kinds[])(uint64_t, bool, int64_t) = {random_trial, random_feature_trial,
+                                                                random_apply_trial};
     for (int64_t seed = first; seed < first + count; seed++) {
         snprintf(t->section, sizeof t->section, "seed %" PRId64, seed);
         snprintf(t->replay, sizeof t->replay, "--random 1 --seed %" PRId64, seed);
         t->in_section = 0;
-        const trial_t trial =
-            kinds[(uint64_t)seed / TRIALS_PER_FAMILY % COUNT_OF(kinds)]((uint64_t)seed, t->info.fp64, 300000);
+        const trial_t trial = kinds[(uint64_t)seed / TRIALS_PER_FAMILY % COUNT_OF(kinds)](
+            (uint64_t)seed, t->info.fp64, 300000);
         if (!selftest_try(t, trial, true))
             printf("  replay: foldcl selftest %s\n", t->replay);
     }

@@ -276,7 +276,7 @@ static const struct {
                 {"masks", test_masks},
                 {"complex", test_complex},
                 {"shapes", test_shapes},
-{"apply", selftest_applies}};
+                {"apply", selftest_applies}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {

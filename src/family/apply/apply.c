@@ -59,7 +59,8 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
         [APPLY_TRAY] = "reads each slice once, through a tray in local memory",
     };
     (void)request;
-    fcl_text_printf(text, "apply      %s\n", methods[DETAIL_OF(const fcl_apply_detail, schedule)->method]);
+    fcl_text_printf(text, "apply      %s\n",
+                    methods[DETAIL_OF(const fcl_apply_detail, schedule)->method]);
     fcl_explain_outputs(schedule, text);
     fcl_explain_merge(schedule, text);
 }

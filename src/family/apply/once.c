@@ -25,7 +25,9 @@ static bool wants_tray(const fcl_planner *p, const fcl_apply_policy *policy, int
 {
     const fcl_request *request = p->request;
     const int narrowing = fcl_widest_vector(p) / vector;
-    const bool is_slow = policy->teams && (narrowing > 2 || request->length * p->element_bytes < policy->tray.below_row_bytes[narrowing == 2]);
+    const bool is_slow =
+        policy->teams && (narrowing > 2 || request->length * p->element_bytes <
+                                               policy->tray.below_row_bytes[narrowing == 2]);
     return is_slow && p->alignment && p->recipe->columns == 1 && !p->forced.layout &&
            !fcl_has_complex_input(request) && !fcl_is_complex(fcl_target(request, 0)->dtype) &&
            is_flat(p, p->problem->lead) && is_flat(p, request->input_count);
@@ -57,8 +59,9 @@ static int choose_vector(const fcl_planner *p, const fcl_apply_policy *policy)
 
 static int64_t most_vectors(const fcl_planner *p, const fcl_apply_policy *policy)
 {
-    return p->forced.unroll ? p->forced.unroll
-                            : clamp64(capacity(p, policy) / p->recipe->vector, 1, policy->once.most_vectors);
+    return p->forced.unroll
+               ? p->forced.unroll
+               : clamp64(capacity(p, policy) / p->recipe->vector, 1, policy->once.most_vectors);
 }
 
 /* The named forms need few other registers, so they can hold more if that keeps a group small. */
@@ -68,7 +71,8 @@ static bool can_stretch(const fcl_planner *p, const fcl_apply_policy *policy, in
            lanes >= policy->once.group_size && lanes <= policy->once.most_lanes;
 }
 
-static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes, bool tray)
+static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *policy, int64_t lanes,
+                               bool tray)
 {
     const int64_t length = p->request->length, group = policy->once.group_size, sector_bytes = 32;
     if (can_stretch(p, policy, lanes / 2))
@@ -77,7 +81,8 @@ static int64_t lanes_along_row(const fcl_planner *p, const fcl_apply_policy *pol
     const int straddles = bytes % sector_bytes != 0;
     const int64_t least =
         tray ? min64(ceil_pow2(ceil_div(length, policy->tray.lane_elements)), group)
-             : min64(floor_pow2(max64(bytes / policy->once.least[straddles].lane_bytes, 1)), policy->once.least[straddles].lanes);
+             : min64(floor_pow2(max64(bytes / policy->once.least[straddles].lane_bytes, 1)),
+                     policy->once.least[straddles].lanes);
     return max64(lanes, min64(least, floor_pow2(p->run_vectors)));
 }
 
@@ -97,8 +102,10 @@ static fcl_team wanted_team(const fcl_planner *p, const fcl_apply_policy *policy
            2 * team.lanes * team.across <= policy->once.most_lanes &&
            saturating_mul(p->workers, 4 * team.lanes) < items)
         team.lanes *= 2;
-    const bool is_lean = fcl_is_lean_form(p) && !p->kept_is_inner && p->recipe->vector * p->element_bytes >= 4;
-    team.group_size = clamp64(team.lanes * team.across, team.group_size, is_lean ? policy->once.lean_lanes : policy->once.most_lanes);
+    const bool is_lean =
+        fcl_is_lean_form(p) && !p->kept_is_inner && p->recipe->vector * p->element_bytes >= 4;
+    team.group_size = clamp64(team.lanes * team.across, team.group_size,
+                              is_lean ? policy->once.lean_lanes : policy->once.most_lanes);
     return team;
 }
 
@@ -108,7 +115,8 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
 {
     const fcl_request *request = p->request;
     fcl_recipe *r = p->recipe;
-    const int64_t needed = ceil_div(p->run_vectors, team->lanes), sure = p->run_vectors / team->lanes;
+    const int64_t needed = ceil_div(p->run_vectors, team->lanes),
+                  sure = p->run_vectors / team->lanes;
     const int64_t step = sure == needed ? 1 : max64(ceil_pow2(needed) / 8, 1);
     bool has_indices = false;
     for (int s = 0; s < request->slot_count; s++)
@@ -176,7 +184,8 @@ static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const 
     return true;
 }
 
-static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy, fcl_apply_detail *d)
+static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy,
+                            fcl_apply_detail *d)
 {
     const fcl_request *request = p->request;
     d->fetches_safely = !p->recipe->ragged && !fcl_any_overreads(request, p->recipe);
@@ -189,7 +198,8 @@ static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy
     }
     for (int i = 0; i < request->given_count; i++) {
         const fcl_view *view = &request->views[i];
-        const int64_t elements = fcl_view_bytes(request, view) / (int64_t)foldcl_dtype_size(view->dtype);
+        const int64_t elements =
+            fcl_view_bytes(request, view) / (int64_t)foldcl_dtype_size(view->dtype);
         const bool is_broadcast = elements < request->length * request->outputs;
         d->read_late |= (i >= request->named_count || (i != p->problem->lead && is_broadcast)) << i;
     }

@@ -29,6 +29,7 @@ static const fcl_apply_policy gpu = {
     /* Whole slices find more of themselves in the cache, but their last wave is partly idle. */
     .twice.unsplit_groups = 8,
     .twice.groups_per_unit = 64,
+    .twice.line_bytes = 128,
     /* Two more launches cost about as much as this many steps of one group. */
     .twice.from_steps = 8,
     /* Such splits leave no state, so they can be as small as the groups of a copy. */
@@ -49,14 +50,7 @@ static const fcl_apply_policy cpu = {
     .twice.most_block = 128,
 };
 
-#include <stdlib.h> // SWEEP
-#define K(n, f) if (getenv(n)) p.f = atoi(getenv(n)); // SWEEP
 const fcl_apply_policy *fcl_apply_policy_of(const fcl_traits *traits)
 {
-    static fcl_apply_policy p; // SWEEP
-    p = traits->cpu ? cpu : gpu; // SWEEP
-    K("RB", once.row_bytes) K("CB", once.column_bytes) K("MV", once.most_vectors) K("G", once.group_size) K("ML", once.most_lanes) K("TB", tray.bytes) K("TE", tray.lane_elements) K("PS", twice.put_steps) // SWEEP
-    K("G2", twice.group_size) K("ST", twice.steps) K("UG", twice.unsplit_groups) K("GU", twice.groups_per_unit) K("LU", large.unroll) K("LL", large.lanes) K("LR", large.rows_per_unit) // SWEEP
-    return &p; // SWEEP
     return traits->cpu ? &cpu : &gpu;
 }

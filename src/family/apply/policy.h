@@ -6,15 +6,15 @@
 
 /* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
-    bool teams; /* work-items share slices; else each does jobs alone */
-    struct {    /* slices that are read once */
+    bool teams;                      /* work-items share slices; else each does jobs alone */
+    struct {                         /* slices that are read once */
         int row_bytes, column_bytes; /* the most that a lane holds, once they are widened */
         int most_vectors;
         int group_size, most_lanes;
         int lean_lanes; /* the most, for a form that needs few registers */
         struct {
             int lanes, lane_bytes; /* so many, if each has so much */
-        } least[2]; /* along a row of whole sectors of 32 bytes, and along another */
+        } least[2];                /* along a row of whole sectors of 32 bytes, and along another */
     } once;
     struct {
         int below_row_bytes[2]; /* for rows that allow whole loads, and half ones */
@@ -29,7 +29,7 @@ typedef struct {
         int steps;           /* of a lane along a row, before there are more lanes */
         int unsplit_groups;  /* for each compute unit, from which slices are not split */
         int groups_per_unit; /* that splitting aims for */
-        int from_steps;
+        int from_steps, line_bytes;
         int put_steps; /* of a lane, in a split that only makes results */
     } twice;
     struct { /* rows that each take a whole compute unit */

@@ -20,7 +20,8 @@ static int input_numbered(const fcl_request *request, int number)
 /* As its bits, which needs no locale. */
 static void define_floor(const fcl_outline *o, double value, bool wide)
 {
-    const foldcl_scalar bits = wide ? (foldcl_scalar){.f64 = value} : (foldcl_scalar){.f32 = (float)value};
+    const foldcl_scalar bits =
+        wide ? (foldcl_scalar){.f64 = value} : (foldcl_scalar){.f32 = (float)value};
     char text[40];
     if (wide)
         snprintf(text, sizeof text, "as_double(0x%" PRIx64 "ul)", bits.u64);
@@ -54,7 +55,6 @@ static void add_then(const fcl_outline *o)
 
 void fcl_add_results(const fcl_outline *o, bool holds_slices)
 {
-    fcl_define_number(o, "SW", o->schedule->recipe.registers); // SWEEP
     fcl_add_core(o);
     fcl_add_operators(o);
     fcl_add_merging(o);
@@ -66,6 +66,7 @@ void fcl_add_results(const fcl_outline *o, bool holds_slices)
         add_form(o);
     else
         add_then(o);
-    fcl_define_number(o, "FULL_BLOCKS_APART", o->traits->cpu || fcl_any_overreads(o->request, &o->schedule->recipe));
+    fcl_define_number(o, "FULL_BLOCKS_APART",
+                      o->traits->cpu || fcl_any_overreads(o->request, &o->schedule->recipe));
     fcl_include(o, "family/apply/put.cl");
 }

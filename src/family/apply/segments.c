@@ -17,8 +17,8 @@ static foldcl_status plan(fcl_planner *p)
     TRY(fcl_plan_segments(p));
     const foldcl_choices *chosen = &p->schedule->chosen;
     const fcl_team team = {chosen->group_size, chosen->lanes, 1};
-    fcl_launch *rest = fcl_add_launch(p, "apply_rest", &team,
-                                      saturating_mul(chosen->splits, p->workers), 1, 1, p->input_bytes);
+    fcl_launch *rest = fcl_add_launch(
+        p, "apply_rest", &team, saturating_mul(chosen->splits, p->workers), 1, 1, p->input_bytes);
     rest->grid.splits = (uint64_t)chosen->splits;
     return FOLDCL_OK;
 }
@@ -48,7 +48,8 @@ static foldcl_status cut(const fcl_hosted *slices, const fcl_cutter *cutter)
     const fcl_request *request = &slices->request;
     TRY(cut_margin(slices, 0, fcl_segment_offset(slices, 0), cutter));
     TRY(fcl_cut_segments(slices, &fcl_apply, cutter));
-    return cut_margin(slices, fcl_segment_offset(slices, request->per_slice), request->length, cutter);
+    return cut_margin(slices, fcl_segment_offset(slices, request->per_slice), request->length,
+                      cutter);
 }
 
 const fcl_family fcl_apply_segments = {

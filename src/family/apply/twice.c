@@ -9,13 +9,15 @@
 #include "plan/local.h"
 #include "plan/states.h"
 #include "plan/team.h"
-#include <stdlib.h> // SWEEP
 
 /* A fold can load any vector quickly by shifting it, but to be stored it must be aligned. */
 static foldcl_status plan_access(fcl_planner *p, const fcl_apply_policy *policy)
 {
     const bool from_state = p->request->from_state;
-    const fcl_reading reading = {.one_output = from_state, .wide_indices = from_state, .stores = true, .most_block = policy->twice.most_block};
+    const fcl_reading reading = {.one_output = from_state,
+                                 .wide_indices = from_state,
+                                 .stores = true,
+                                 .most_block = policy->twice.most_block};
     TRY(fcl_plan_access(p, reading));
     const fcl_recipe *r = p->recipe;
     if (p->model || !p->policy->aligns || fcl_spans_rows(r) || r->vector == 1)
@@ -25,31 +27,46 @@ static foldcl_status plan_access(fcl_planner *p, const fcl_apply_policy *policy)
     return fcl_plan_vector(p, r->peels ? widest : aligned, reading);
 }
 
-/* Whether each row takes a whole compute unit. Only the kernel for whole slices has groups so large. */
+/* Whether each row takes a whole compute unit. Only the kernel for whole slices has groups so
+ * large. */
 static bool has_large_rows(const fcl_planner *p, const fcl_apply_policy *policy)
 {
     const fcl_request *request = p->request;
     const foldcl_choices *f = &p->forced;
     const int64_t bytes = request->length * p->element_bytes;
-    const bool is_free = !request->general && !request->from_state && !f->unroll && !f->group_size && !f->lanes && !f->strategy && !f->splits;
-    return is_free && fcl_is_lean_form(p) && (request->given_count == 1 || p->element_bytes == 4) && p->problem->reduced_rank == 1 && !p->kept_is_inner && !fcl_any_overreads(request, p->recipe) &&
-           bytes >= policy->large.from_bytes && bytes <= policy->large.up_to_bytes &&
-           p->traits->max_group >= policy->large.lanes &&
+    const bool is_free = !request->general && !request->from_state && !f->unroll &&
+                         !f->group_size && !f->lanes && !f->strategy && !f->splits;
+    return is_free && fcl_is_lean_form(p) && (request->given_count == 1 || p->element_bytes == 4) &&
+           p->problem->reduced_rank == 1 && !p->kept_is_inner &&
+           !fcl_any_overreads(request, p->recipe) && bytes >= policy->large.from_bytes &&
+           bytes <= policy->large.up_to_bytes && p->traits->max_group >= policy->large.lanes &&
            p->workers >= (int64_t)policy->large.rows_per_unit * p->traits->compute_units;
+}
+
+/* Whether the slices alone would not fill the device. Those that share lines of memory are split
+ * too, which keeps their groups in step. */
+static bool wants_splits(const fcl_planner *p, const fcl_apply_policy *policy, int64_t groups)
+{
+    const int64_t apart = p->problem->kept[0].stride * p->element_bytes;
+    const bool share_lines = !p->kept_is_inner && p->problem->reduced_rank > 1 && apart > 0 &&
+                             apart < policy->twice.line_bytes;
+    return share_lines || groups < (int64_t)p->traits->compute_units * policy->twice.unsplit_groups;
 }
 
 static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
 {
     fcl_team team = {max64(policy->twice.group_size, 1), 1, 1};
-    p->schedule->why_strategy = policy->teams ? "many lanes finish a slice while it is in the cache"
-                                              : "a CPU core is fastest alone on a long stretch of memory";
+    p->schedule->why_strategy = policy->teams
+                                    ? "many lanes finish a slice while it is in the cache"
+                                    : "a CPU core is fastest alone on a long stretch of memory";
     if (!policy->teams)
         return team;
     const int64_t blocks = ceil_div(p->run_vectors, p->recipe->unroll) * p->runs;
     const int64_t units = p->traits->compute_units;
     if (p->kept_is_inner)
         team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
-    if (p->workers / team.across < units * policy->twice.unsplit_groups && p->input_bytes >= units * policy->twice.split_from_unit_bytes)
+    if (wants_splits(p, policy, p->workers / team.across) &&
+        p->input_bytes >= units * policy->twice.split_from_unit_bytes)
         team.group_size = policy->twice.split_group_size;
     if (p->kept_is_inner) {
         team.lanes = min64(floor_pow2(blocks), team.group_size / team.across);
@@ -74,7 +91,7 @@ static share_t choose_share(const fcl_planner *p, const fcl_apply_policy *policy
         share.rounds = ceil_div(groups, fcl_jobs(p));
     else if (!policy->teams)
         share = (share_t){ceil_div(groups, fcl_jobs(p)), max64(fcl_jobs(p) / groups, 1)};
-    else if (groups < units * policy->twice.unsplit_groups && steps > policy->twice.from_steps)
+    else if (wants_splits(p, policy, groups) && steps > policy->twice.from_steps)
         share.splits = min64(ceil_div(units * policy->twice.groups_per_unit, groups), steps / 2);
     share.splits = clamp64(max64(share.splits, fcl_least_splits(p, 2 * steps)), 1, steps);
     share.splits =
@@ -114,7 +131,6 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
     if (is_large)
         schedule->chosen.unroll = p->recipe->unroll = policy->large.unroll;
     fcl_plan_state(p);
-    if (getenv("REG")) p->recipe->registers = atoi(getenv("REG")); // SWEEP
     fcl_team team = wanted_team(p, policy);
     if (is_large)
         team.group_size = team.lanes = policy->large.lanes;
@@ -133,17 +149,18 @@ foldcl_status fcl_plan_twice(fcl_planner *p)
 
     const bool splits = share.splits > 1 || request->from_state;
     *DETAIL_OF(fcl_apply_detail, schedule) = (fcl_apply_detail){
-        APPLY_TWICE, .takes_slices = !splits || request->general, .takes_splits = splits || request->general,
-        .items = is_large ? (int)team.group_size : 0};
+        APPLY_TWICE, .takes_slices = !splits || request->general,
+        .takes_splits = splits || request->general, .items = is_large ? (int)team.group_size : 0};
     if (splits && !request->from_state) {
         add_launch(p, "fold", &team, share, split_steps * abreast);
         add_merge(p, &team, share.splits);
     }
     const bool splits_finer = splits && policy->twice.put_steps && !p->forced.splits;
-    const int64_t put_steps = splits_finer ? min64(policy->twice.put_steps, split_steps) : split_steps;
-    const share_t put_share = {share.rounds, put_steps < split_steps ? ceil_div(steps, put_steps) : share.splits};
+    const int64_t put_steps =
+        splits_finer ? min64(policy->twice.put_steps, split_steps) : split_steps;
+    const share_t put_share = {share.rounds,
+                               put_steps < split_steps ? ceil_div(steps, put_steps) : share.splits};
     add_launch(p, splits ? "apply_splits" : "apply", &team, put_share, put_steps * abreast);
-    if (splits && getenv("SK")) { schedule->launches[0] = schedule->launches[2]; schedule->launch_count = 1; } // SWEEP
     return fcl_check_steps(p, max64(2 * split_steps * share.rounds, share.splits / team.lanes / 4));
 }
 

@@ -6,8 +6,11 @@
 int fcl_widest_vector(const fcl_planner *p)
 {
     const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(p->request, 0)->dtype);
-    const int64_t bytes = p->policy->aligns ? max64(p->element_bytes, result_bytes) : p->element_bytes;
-    const int most = p->traits->quirks.small_blocks ? 2 : fcl_has_complex_input(p->request) ? 8 : 16;
+    const int64_t bytes =
+        p->policy->aligns ? max64(p->element_bytes, result_bytes) : p->element_bytes;
+    const int most = p->traits->quirks.small_blocks      ? 2
+                     : fcl_has_complex_input(p->request) ? 8
+                                                         : 16;
     return (int)clamp64(p->policy->load_bytes / bytes, 1, most);
 }
 
@@ -32,10 +35,10 @@ int fcl_aligned_vector(const fcl_planner *p)
 bool fcl_is_lean_form(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
-    return request->form && request->named_count == 1 && !request->where && !request->slots->skip_nan &&
-           fcl_is_real(request->views[0].dtype) && p->element_bytes >= 2 &&
-           fcl_real_bits(request->slots, p->traits) == 32 && !p->traits->quirks.few_registers &&
-           !p->traits->quirks.small_blocks;
+    return request->form && request->named_count == 1 && !request->where &&
+           !request->slots->skip_nan && fcl_is_real(request->views[0].dtype) &&
+           p->element_bytes >= 2 && fcl_real_bits(request->slots, p->traits) == 32 &&
+           !p->traits->quirks.few_registers && !p->traits->quirks.small_blocks;
 }
 
 bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe)

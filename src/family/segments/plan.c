@@ -118,7 +118,8 @@ static int choose_registers(const fcl_planner *p)
 {
     const policy_t *policy = policy_of(p);
     const fcl_recipe *r = p->recipe;
-    const bool fits = p->request->input_count == 1 && !p->request->where && !p->request->family->applies &&
+    const bool fits = p->request->input_count == 1 && !p->request->where &&
+                      !p->request->family->applies &&
                       fcl_state_weight(p, r->width) <= policy->registers.most_state_bytes &&
                       r->vector * r->unroll <= policy->registers.most_block;
     return fits ? policy->registers.most : 0;
