@@ -1,5 +1,8 @@
 /* Applies: the bounds on their errors, their refusals, and what they build. */
+#include "runtime/context.h"
 #include "support.h"
+
+#include <math.h>
 
 static void on_hard_data(foldcl_context *context, trial_t trial)
 {
@@ -34,6 +37,53 @@ static void a_gpu_keeps_them_too(void **state)
                                .weight = true));
     on_hard_data(gpu, applying(matrix(FOLDCL_F16, 19, 1024, DOWN_COLUMNS), FOLDCL_SOFTMAX,
                                .skip_nan = true));
+    foldcl_context_destroy(gpu);
+}
+
+/* Plain sums serve the first of these rows, and would cancel too much in the last. */
+static void layer_norm_keeps_its_bound_as_the_mean_outgrows_the_spread(void **state)
+{
+    enum { ROWS = 400, LENGTH = 250 };
+    static float x[ROWS][LENGTH], y[ROWS][LENGTH];
+    const int64_t shape[] = {ROWS, LENGTH};
+    for (int r = 0; r < ROWS; r++)
+        for (int i = 0; i < LENGTH; i++)
+            x[r][i] = sinf((float)(r + i * i)) + (float)r / 40;
+    const foldcl_apply norm = {FOLDCL_LAYER_NORM, .result = {NULL, y, FOLDCL_F32, 2, shape}, .eps = FOLDCL_NO_EPS};
+    const foldcl_reduction rows = {{NULL, x, FOLDCL_F32, 2, shape}, &(int){1}, 1, .apply = &norm};
+    foldcl_error error;
+    expect_ok(foldcl_reduce_host(*state, &rows, &error), &error);
+    for (int r = 0; r < ROWS; r++) {
+        double mean = 0, variance = 0;
+        for (int i = 0; i < LENGTH; i++)
+            mean += (double)x[r][i] / LENGTH;
+        for (int i = 0; i < LENGTH; i++)
+            variance += pow(x[r][i] - mean, 2) / LENGTH;
+        for (int i = 0; i < LENGTH; i++) {
+            const double z = (x[r][i] - mean) / sqrt(variance);
+            assert_true(fabs(y[r][i] - z) <= 64 * 0x1p-24 * (1 + fabs(z)));
+        }
+    }
+}
+
+/* Its operators read narrow integers as words. */
+static void a_gpu_quantises_bytes(void **state)
+{
+    (void)state;
+    foldcl_context *gpu = new_gpu_context();
+    for (int64_t length = 36; length <= 256; length += 220) {
+        const trial_t rows = with(matrix(FOLDCL_U8, 300, length, ALONG_ROWS), {FOLDCL_MAX});
+        expect(gpu, applying(rows, .then = THEN_QUANTISE));
+    }
+    foldcl_context_destroy(gpu);
+}
+
+static void a_gpu_gives_a_long_row_a_large_group(void **state)
+{
+    (void)state;
+    foldcl_context *gpu = new_gpu_context();
+    gpu->traits.max_group = (int)min64(512, floor_pow2(gpu->info.max_group_size));
+    expect(gpu, applying(matrix(FOLDCL_BF16, 5, 50257, ALONG_ROWS), FOLDCL_SOFTMAX));
     foldcl_context_destroy(gpu);
 }
 
@@ -154,6 +204,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_form_keeps_its_bound_read_once_and_twice),
         cmocka_unit_test(a_gpu_keeps_them_too),
+        cmocka_unit_test(layer_norm_keeps_its_bound_as_the_mean_outgrows_the_spread),
+        cmocka_unit_test(a_gpu_quantises_bytes),
+        cmocka_unit_test(a_gpu_gives_a_long_row_a_large_group),
         cmocka_unit_test(a_growing_length_builds_nothing),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(an_overlap_must_be_exactly_in_place),

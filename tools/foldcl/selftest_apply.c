@@ -45,6 +45,16 @@ static void test_shapes(selftest_t *t)
     }
 }
 
+/* A GPU has its largest groups for these. */
+static void test_long_rows(selftest_t *t)
+{
+    trial_t held = with_form(matrix(FOLDCL_BF16, 9, 24576, 2), 2);
+    selftest_try(t, held, false);
+    held.data = DATA_OFFSET;
+    selftest_try(t, held, false);
+    selftest_try(t, with_form(matrix(FOLDCL_F32, 4 * (int64_t)t->info.compute_units, 32771, 2), 1), false);
+}
+
 static void test_features(selftest_t *t)
 {
     trial_t trial = with_form(matrix(FOLDCL_F16, 300, 520, 2), 0);
@@ -84,6 +94,7 @@ void selftest_applies(selftest_t *t)
 {
     selftest_forms(t);
     test_shapes(t);
+    test_long_rows(t);
     test_features(t);
     test_general_form(t);
 }
