@@ -1,6 +1,7 @@
 /* The public calls on plans. */
 #include "codegen/specialise.h"
 #include "plan/explain.h"
+#include "request/forms.h"
 #include "request/repeats.h"
 #include "request/resize.h"
 #include "runtime/accept.h"
@@ -56,6 +57,24 @@ size_t foldcl_plan_scratch_size(const foldcl_plan *plan)
     return plan ? plan->scratch_size : 0;
 }
 
+/* Such a buffer would be ignored, and the results silently other than its caller expects. */
+static foldcl_status check_unplanned(const fcl_request *request, const foldcl_bindings *bindings,
+                                     foldcl_error *error)
+{
+    if (bindings->apply->weight.buffer && fcl_input_numbered(request, WEIGHT_NUMBER) < 0)
+        return INVALID(error, "bindings->apply has a weight, but the plan was made without one");
+    if (bindings->apply->bias.buffer && fcl_input_numbered(request, BIAS_NUMBER) < 0)
+        return INVALID(error, "bindings->apply has a bias, but the plan was made without one");
+    for (int s = 0; request->then && bindings->outputs && s < request->slot_count; s++) {
+        const foldcl_output_binding *bound = &bindings->outputs[s];
+        if ((bound->values.buffer && request->slots[s].values < 0) ||
+            (bound->indices.buffer && request->slots[s].indices < 0))
+            return INVALID(error,
+                           "bindings->outputs[%d] has a tensor that the plan was made without", s);
+    }
+    return FOLDCL_OK;
+}
+
 static foldcl_status check_bindings(const fcl_request *request, const foldcl_bindings *bindings,
                                     foldcl_error *error)
 {
@@ -69,7 +88,7 @@ static foldcl_status check_bindings(const fcl_request *request, const foldcl_bin
     if (applies != (bindings->apply != NULL))
         return INVALID(error, "bindings->apply is %s, but the plan has %s apply",
                        applies ? "NULL" : "set", applies ? "an" : "no");
-    return FOLDCL_OK;
+    return applies ? check_unplanned(request, bindings, error) : FOLDCL_OK;
 }
 
 static foldcl_binding binding_of(const foldcl_bindings *bindings, const fcl_view *view)

@@ -38,7 +38,7 @@ foldcl_dtype fcl_fed_type(const fcl_request *request, int slot, const fcl_traits
     const fcl_mapped types = fcl_mapped_types(s, traits);
     const foldcl_dtype dtype = s->map ? types.made : types.given;
     const bool becomes_real =
-        !fcl_is_real(fcl_part_of(dtype)) && fcl_is_real(fcl_part_of(fcl_target(request, 0)->dtype));
+        !fcl_is_real(fcl_part_of(dtype)) && fcl_feeds_reals(request, s, traits->fp64);
     return becomes_real ? fcl_working_real(request, s, traits->fp64) : dtype;
 }
 

@@ -37,8 +37,10 @@ static foldcl_status add_input(const foldcl_tensor *tensor, int number, bool all
         return INVALID(error, "%s takes no %s%s",
                        request->form ? foldcl_form_name(request->form) : "an apply with `then`",
                        name, request->form ? "" : ": give it in map_inputs, and name it in `then`");
-    if (!foldcl_dtype_name(tensor->dtype) || fcl_is_complex(tensor->dtype))
-        return INVALID(error, "apply->%s must have a dtype that is real, an integer or bool", name);
+    if (!foldcl_dtype_name(tensor->dtype))
+        return INVALID(error, "apply->%s needs a dtype, but has %d", name, tensor->dtype);
+    if (fcl_is_complex(tensor->dtype))
+        return INVALID(error, "apply->%s cannot be complex", name);
     if (request->given_count == FOLDCL_INPUT_LIMIT)
         return INVALID(error, "the inputs, the weight and the bias are over %d tensors together",
                        FOLDCL_INPUT_LIMIT);
@@ -47,6 +49,14 @@ static foldcl_status add_input(const foldcl_tensor *tensor, int number, bool all
     view->dtype = tensor->dtype;
     request->input_count = ++request->given_count;
     return FOLDCL_OK;
+}
+
+int fcl_input_numbered(const fcl_request *request, int number)
+{
+    for (int i = request->named_count; i < request->given_count; i++)
+        if (request->views[i].number == number)
+            return i;
+    return -1;
 }
 
 static foldcl_status read_eps(double eps, const fcl_form *form, fcl_request *request,
@@ -111,15 +121,26 @@ foldcl_dtype fcl_working_real(const fcl_request *request, const fcl_slot *slot, 
     return wide ? FOLDCL_F64 : FOLDCL_F32;
 }
 
+static foldcl_dtype usual_type(const fcl_slot *slot)
+{
+    return slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, slot->element);
+}
+
+bool fcl_feeds_reals(const fcl_request *request, const fcl_slot *slot, bool fp64)
+{
+    if (slot->own || usual_type(slot) == FOLDCL_BOOL)
+        return false;
+    const bool holds_elements = foldcl_dtype_size(slot->element) <= (fp64 ? 4 : 2);
+    return holds_elements || fcl_is_real(fcl_part_of(fcl_target(request, 0)->dtype));
+}
+
 static foldcl_dtype unstored_type(const fcl_request *request, const fcl_slot *slot, bool fp64)
 {
     const foldcl_dtype real = fcl_working_real(request, slot, fp64);
-    const foldcl_dtype usual =
-        slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, slot->element);
+    const foldcl_dtype usual = usual_type(slot);
     if (fcl_is_complex(usual))
         return real == FOLDCL_F64 ? FOLDCL_C128 : FOLDCL_C64;
-    return fcl_is_real(usual) || fcl_is_real(fcl_part_of(fcl_target(request, 0)->dtype)) ? real
-                                                                                         : usual;
+    return fcl_is_real(usual) || fcl_feeds_reals(request, slot, fp64) ? real : usual;
 }
 
 void fcl_choose_working_types(fcl_request *request, bool fp64)

@@ -112,6 +112,9 @@ static foldcl_status read_operator(const foldcl_reduction *reduction, int number
     const foldcl_output *output = &reduction->outputs[number];
     TRY(CHECK_RESERVED(output, "an output", error));
     TRY(CHECK_RESERVED_BYTES(output, "an output", error));
+    const char *form = foldcl_form_name((foldcl_form)output->op);
+    if (form)
+        return INVALID(error, "outputs[%d].op is %s, which belongs in apply->form", number, form);
     if (!foldcl_op_name(output->op))
         return INVALID(error, "outputs[%d].op is %d, which is not an operator", number, output->op);
     const fcl_operator *op = fcl_operator_of(output->op);
@@ -170,8 +173,9 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     TRY(read_choices(&reduction->choices, error));
     const int least = !reduction->apply || (reduction->apply->then && !reduction->apply->form);
     if (reduction->output_count < least || reduction->output_count > FOLDCL_MAX_RESULTS)
-        return INVALID(error, "output_count is %d; the range is 1 to %d", reduction->output_count,
-                       FOLDCL_MAX_RESULTS);
+        return INVALID(error, "output_count is %d; the range is 1 to %d%s", reduction->output_count,
+                       FOLDCL_MAX_RESULTS,
+                       reduction->output_count ? "" : ", unless there is an apply with a form");
     if (!reduction->outputs && reduction->output_count)
         return INVALID(error, "outputs is NULL");
 

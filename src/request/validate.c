@@ -147,8 +147,9 @@ static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *reque
             continue;
         const int64_t size = fcl_view_size(request, view, axis);
         if (tensor->shape[mine] != size)
-            return INVALID(error, "%s has size %" PRId64 " on axis %d, but the result has %" PRId64,
-                           LABEL(view), tensor->shape[mine], mine, size);
+            return INVALID(error, "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64,
+                           LABEL(view), tensor->shape[mine], mine,
+                           view->role == ROLE_APPLIED ? "input" : "result", size);
         view->strides[axis] = strides[mine++];
     }
     if (!view->empty && fcl_overlaps_itself(request, view))

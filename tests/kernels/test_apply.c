@@ -49,7 +49,8 @@ static void layer_norm_keeps_its_bound_as_the_mean_outgrows_the_spread(void **st
     for (int r = 0; r < ROWS; r++)
         for (int i = 0; i < LENGTH; i++)
             x[r][i] = sinf((float)(r + i * i)) + (float)r / 40;
-    const foldcl_apply norm = {FOLDCL_LAYER_NORM, .result = {NULL, y, FOLDCL_F32, 2, shape}, .eps = FOLDCL_NO_EPS};
+    const foldcl_apply norm = {FOLDCL_LAYER_NORM, .result = {NULL, y, FOLDCL_F32, 2, shape},
+                               .eps = FOLDCL_NO_EPS};
     const foldcl_reduction rows = {{NULL, x, FOLDCL_F32, 2, shape}, &(int){1}, 1, .apply = &norm};
     foldcl_error error;
     expect_ok(foldcl_reduce_host(*state, &rows, &error), &error);
@@ -152,6 +153,8 @@ static void mistakes_are_named(void **state)
     REFUSED(c.r.output_count = 1, "takes no outputs");
     REFUSED(c.apply.result = (foldcl_tensor){0}, "needs a result");
     REFUSED(c.apply.result.dtype = FOLDCL_C64, "gives reals");
+    REFUSED(use_then(&c, "x", (foldcl_output){(foldcl_op)FOLDCL_SOFTMAX}),
+            "belongs in apply->form");
     REFUSED(c.apply.result.rank = 1, "rank 1");
     REFUSED(c.apply.weight.shape = c.r.input.shape, "weight");
     REFUSED(use_then(&c, "x - r0", (foldcl_output){FOLDCL_TOPK, .k = 1}), "topk");
@@ -186,10 +189,14 @@ static void a_plan_needs_its_bindings(void **state)
     expect_ok(foldcl_plan_create(*state, &c.r, &plan, &c.error), &c.error);
     cl_mem buffer = clCreateBuffer(foldcl_context_cl(*state), 0, sizeof c.memory, NULL, NULL);
     const foldcl_apply_binding no_weight = {{buffer, 32}}, too_far = {{buffer, 41}, {buffer}};
+    const foldcl_apply_binding with_bias = {{buffer, 32}, {buffer}, {buffer}};
     const struct {
         const foldcl_apply_binding *apply;
         const char *words;
-    } cases[] = {{NULL, "apply"}, {&no_weight, "weight"}, {&too_far, "result"}};
+    } cases[] = {{NULL, "apply"},
+                 {&no_weight, "weight"},
+                 {&too_far, "result"},
+                 {&with_bias, "has a bias, but"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const foldcl_bindings bindings = {{buffer}, .apply = cases[i].apply};
         expect_refusal(foldcl_plan_enqueue(plan, &bindings, NULL, &c.error), &c.error,

@@ -71,6 +71,15 @@ def test_integers_are_scaled_as_reals(foldcl):
     assert_allclose(got, [[0, 0.25, 0.5, 1], [0, 1, 0.2, 0.4]], rtol=1e-6)
 
 
+def test_so_they_are_into_integers_but_wide_ones_keep_their_bits(foldcl):
+    data = np.array([[10, 20, 30, 40]], "u1")
+    got = apply(foldcl, "min,max", data, "--then", "(x - r0) / (r1 - r0) * 255", "--dtype", "u8")
+    assert_array_equal(got, [[0, 85, 170, 255]])
+    times = np.array([[2**60 + 3, 2**60 + 1, 2**60 + 8]], "i8")
+    assert_array_equal(apply(foldcl, "min", times, "--then", "x - r0", "--dtype", "i64"),
+                       [[2, 0, 7]])
+
+
 def test_then_runs_for_masked_elements_and_sees_an_index(foldcl):
     data = np.array([[4, -9, 8, 3], [-1, 5, 1, -2]], "f4")
     then = "i1 == r1 ? 100 : x < 0 ? r0 : x"

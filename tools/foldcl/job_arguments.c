@@ -285,8 +285,10 @@ static int check_operands(job_command command, const given_t *given, const job_t
         job->reduction.map || job->reduction.where || given->maps.count || job->apply.then;
     if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
         return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
-                     "files need --map, --of%s --where",
-                     examples[command], command == JOB_APPLY ? ", --then or" : " or");
+                     "files need --map, --of%s",
+                     examples[command],
+                     command == JOB_APPLY ? ", --then or --where, or follow --weight or --bias"
+                                          : " or --where");
     if (a->operands.count + (a->weight != NULL) + (a->bias != NULL) > 1 + FOLDCL_INPUT_LIMIT)
         return USAGE("expressions read at most %d files, as x0 to x7%s", FOLDCL_INPUT_LIMIT,
                      a->weight || a->bias ? ", and a weight or a bias counts as one" : "");

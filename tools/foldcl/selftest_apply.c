@@ -52,7 +52,8 @@ static void test_long_rows(selftest_t *t)
     selftest_try(t, held, false);
     held.data = DATA_OFFSET;
     selftest_try(t, held, false);
-    selftest_try(t, with_form(matrix(FOLDCL_F32, 4 * (int64_t)t->info.compute_units, 32771, 2), 1), false);
+    selftest_try(t, with_form(matrix(FOLDCL_F32, 4 * (int64_t)t->info.compute_units, 32771, 2), 1),
+                 false);
 }
 
 static void test_features(selftest_t *t)

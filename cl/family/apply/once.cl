@@ -1,6 +1,7 @@
 /* The kernel where teams hold their slices, and load and store straight in global memory. A GPU
- * has one round. */
-/* Needs: ITEMS, LANES_LOG2, ON_CPU, READS_ALONE, REAL, SURE, UNROLL. */
+ * has one round. Only NVIDIA's compiler is told so, since POCL miscompiles the barriers in what is
+ * then a branch. */
+/* Needs: ITEMS, LANES_LOG2, NVIDIA, ON_CPU, READS_ALONE, REAL, SURE, UNROLL. */
 
 AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const sink_t sink, grid_t grid, geometry_t geometry)
 {
@@ -8,7 +9,7 @@ AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const s
     fix_constants(&geometry, &grid);
     const team_t team = join_team(item, &grid);
     totals_t totals = {&team, &grid, ITEMS, (__local REAL *)room};
-    _Pragma("nounroll") for (uint round = 0; round < grid.rounds && (ON_CPU || round == 0); round++) {
+    _Pragma("nounroll") for (uint round = 0; round < grid.rounds && (!NVIDIA || round == 0); round++) {
         const number_t worker = worker_of(&team, round);
         if (READS_ALONE && worker >= (number_t)g->workers)
             return;

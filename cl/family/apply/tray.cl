@@ -4,8 +4,9 @@
  * where rows end. Its teams hold the rows from there, in up to TRAY_ROUNDS rounds, and put their
  * results in another tray, which is copied out in the same way. If RESULTS_AT is 0, that takes the
  * place of the rows that have been read. */
-/* Needs: EACH_INPUT, INPUTS, INPUT_BYTES_, IN_TRAY, ITEMS, LANES_LOG2, OUT_BYTES, READ_FIRST,
- * REAL, RESULTS_AT, ROWS_APART_LOG2, TRAY_AT_, TRAY_BYTES, TRAY_ROUNDS, UNROLL, VECTOR. */
+/* Needs: EACH_INPUT, INPUTS, INPUT_BYTES_, IN_TRAY, ITEMS, LANES_LOG2, NVIDIA, OUT_BYTES,
+ * READ_FIRST, REAL, RESULTS_AT, ROWS_APART_LOG2, TRAY_AT_, TRAY_BYTES, TRAY_ROUNDS, UNROLL,
+ * VECTOR. */
 
 #define TEAMS (ITEMS >> LANES_LOG2)
 
@@ -95,7 +96,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETER
         hold_inputs(&block, READ_FIRST, in, &any_row, &trays, true, g);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    _Pragma("nounroll") for (uint done = 0; done < rows && (TRAY_ROUNDS > 1 || done == 0); done += TEAMS) {
+    _Pragma("nounroll") for (uint done = 0; done < rows && (!NVIDIA || TRAY_ROUNDS > 1 || done == 0); done += TEAMS) {
         const uint wanted = done + row_of_team(team.number), row = min(wanted, rows - 1);
         const int before = row * length;
         const cursor_t c = find_held(find_input(first_worker + row, g, table), team.lane, g);

@@ -9,14 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static int input_numbered(const fcl_request *request, int number)
-{
-    for (int i = request->named_count; i < request->given_count; i++)
-        if (request->views[i].number == number)
-            return i;
-    return -1;
-}
-
 /* As its bits, which needs no locale. */
 static void define_floor(const fcl_outline *o, double value, bool wide)
 {
@@ -41,8 +33,8 @@ static void add_form(const fcl_outline *o)
     fcl_define_number(o, "AVERAGES", averages);
     fcl_define_number(o, "HAS_EPS", request->eps > 0);
     define_floor(o, averages ? sqrt(request->eps) : request->eps, wide);
-    fcl_define_number(o, "WEIGHT_INPUT", input_numbered(request, WEIGHT_NUMBER));
-    fcl_define_number(o, "BIAS_INPUT", input_numbered(request, BIAS_NUMBER));
+    fcl_define_number(o, "WEIGHT_INPUT", fcl_input_numbered(request, WEIGHT_NUMBER));
+    fcl_define_number(o, "BIAS_INPUT", fcl_input_numbered(request, BIAS_NUMBER));
     fcl_include(o, fcl_form_of(request->form)->file);
 }
 
