@@ -54,6 +54,7 @@ sources = files(
   'family/apply/policy.c',
   'family/apply/results.c',
   'family/apply/segments.c',
+  'family/apply/tray.c',
   'family/apply/twice.c',
   'family/apply/vectors.c',
   'family/fold/deferred.c',

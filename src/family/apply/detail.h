@@ -8,6 +8,13 @@
 typedef enum { APPLY_TWICE, APPLY_ONCE, APPLY_TRAY } fcl_apply_method;
 
 typedef struct {
+    int inputs;     /* that go through it */
+    int read_first; /* inputs that are the same in every round */
+    int rounds, rows_apart;
+    int at[MAX_INPUTS], results_at, bytes; /* in local memory */
+} fcl_apply_tray;
+
+typedef struct {
     fcl_apply_method method;
     bool takes_slices, takes_splits; /* the kernels of twice.cl that it has */
     int items;                       /* in a group, or 0 if the kernels take any number */
@@ -17,12 +24,7 @@ typedef struct {
     bool has_tail, fetches_safely;
     int kept_rank; /* or 0 for any */
     int unit_strides, zero_strides, read_late;
-    struct {
-        int inputs;     /* that go through it */
-        int read_first; /* inputs that are the same in every round */
-        int rounds, rows_apart;
-        int at[MAX_INPUTS], results_at, bytes; /* in local memory */
-    } tray;
+    fcl_apply_tray tray;
 } fcl_apply_detail;
 ASSERT_DETAIL_FITS(fcl_apply_detail);
 

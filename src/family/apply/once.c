@@ -2,36 +2,13 @@
 
 #include "family/apply/detail.h"
 #include "family/apply/policy.h"
+#include "family/apply/tray.h"
 #include "family/apply/vectors.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
 #include "plan/local.h"
 #include "plan/states.h"
 #include "plan/team.h"
-
-/* Whether a place's slices lie end to end, in the order of the workers. */
-static bool is_flat(const fcl_planner *p, int place)
-{
-    int64_t step = p->request->length;
-    bool is = fcl_stride_in(p, fcl_run_of(p), place) == 1;
-    for (const fcl_axis *a = p->problem->kept; a < p->problem->kept + p->problem->kept_rank; a++) {
-        is = is && (a->size == 1 || fcl_stride_in(p, a, place) == step);
-        step *= a->size;
-    }
-    return is;
-}
-
-static bool wants_tray(const fcl_planner *p, const fcl_apply_policy *policy, int vector)
-{
-    const fcl_request *request = p->request;
-    const int narrowing = fcl_widest_vector(p) / vector;
-    const bool is_slow =
-        policy->teams && (narrowing > 2 || request->length * p->element_bytes <
-                                               policy->tray.below_row_bytes[narrowing == 2]);
-    return is_slow && p->alignment && p->recipe->columns == 1 && !p->forced.layout &&
-           !fcl_has_complex_input(request) && !fcl_is_complex(fcl_target(request, 0)->dtype) &&
-           is_flat(p, p->problem->lead) && is_flat(p, request->input_count);
-}
 
 /* The elements that a lane can hold. */
 static int64_t capacity(const fcl_planner *p, const fcl_apply_policy *policy)
@@ -133,57 +110,6 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     return true;
 }
 
-static bool is_same_for_all(const fcl_planner *p, int place)
-{
-    bool is = true;
-    for (const fcl_axis *a = p->problem->kept; a < p->problem->kept + p->problem->kept_rank; a++)
-        is = is && (a->size == 1 || fcl_stride_in(p, a, place) == 0);
-    return is;
-}
-
-static bool lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
-                          fcl_apply_detail *d)
-{
-    const fcl_request *request = p->request;
-    const fcl_recipe *r = p->recipe;
-    if (team->across > 1 || d->has_tail || r->columns > 1)
-        return false;
-    const int64_t held = (int64_t)r->unroll * r->vector;
-    const int64_t fitting = policy->tray.bytes / (team->group_size * held * p->element_bytes);
-    d->tray.rounds = held > policy->tray.lane_elements ? 1 : (int)max64(fitting, 1);
-    const int64_t elements = team->group_size * held * d->tray.rounds;
-    const int64_t result_bytes = (int64_t)foldcl_dtype_size(fcl_target(request, 0)->dtype);
-    /* Results start before the first input, so that they never catch up with it. */
-    bool overwrites = d->tray.rounds == 1;
-    int64_t bytes = 16;
-    for (int i = 0; i < request->given_count; i++) {
-        const bool is_aligned = r->vector == 1 || p->alignment >= r->vector;
-        if (!is_flat(p, i) || !is_aligned || d->read_late >> i & 1)
-            continue;
-        const int64_t element_bytes = (int64_t)foldcl_dtype_size(request->views[i].dtype);
-        overwrites |= !d->tray.inputs && element_bytes >= result_bytes;
-        d->tray.inputs |= 1 << i;
-        d->tray.at[i] = (int)bytes;
-        bytes += ceil_div(elements * element_bytes, 16) * 16 + 16;
-    }
-    d->tray.results_at = overwrites ? 0 : (int)bytes;
-    bytes = max64(bytes, d->tray.results_at + ceil_div(elements * result_bytes, 16) * 16 + 16);
-    if (fcl_local_bytes(r, team->group_size, bytes) > fcl_local_budget(p->traits)) {
-        d->tray.inputs = 0;
-        return false;
-    }
-    d->tray.bytes = (int)bytes;
-    const int64_t lane_words = team->lanes * max64(4 / (p->element_bytes * r->vector), 1);
-    d->tray.rows_apart = team->lanes >= 32 ? 1 : (int)clamp64(team->group_size / 32, 1, lane_words);
-    for (int i = 0; i < request->given_count; i++) {
-        if (d->tray.inputs >> i & 1)
-            p->schedule->alignment[i] = r->vector;
-        else if (d->tray.rounds > 1 && is_same_for_all(p, i))
-            d->tray.read_first |= 1 << i;
-    }
-    return true;
-}
-
 static void describe_places(const fcl_planner *p, const fcl_apply_policy *policy,
                             fcl_apply_detail *d)
 {
@@ -229,7 +155,7 @@ foldcl_status fcl_plan_once(fcl_planner *p)
         p->problem->reduced_rank > 1 || p->forced.splits > 1)
         return FOLDCL_OK;
     const int vector = p->forced.vector ? p->forced.vector : choose_vector(p, policy);
-    const bool tray = wants_tray(p, policy, vector);
+    const bool tray = fcl_wants_tray(p, policy, vector);
     TRY(fcl_plan_vector(p, vector, (fcl_reading){.keeps_heads = true, .stores = true}));
     fcl_plan_state(p);
     fcl_team team = wanted_team(p, policy, tray);
@@ -240,7 +166,7 @@ foldcl_status fcl_plan_once(fcl_planner *p)
         return FOLDCL_OK;
     fcl_plan_geometry(p, team.lanes);
     describe_places(p, policy, &d);
-    if (tray && lay_out_trays(p, policy, &team, &d))
+    if (tray && fcl_lay_out_trays(p, policy, &team, &d))
         d.method = APPLY_TRAY;
     d.items = (int)team.group_size;
     d.lanes = (int)team.lanes;
@@ -248,17 +174,6 @@ foldcl_status fcl_plan_once(fcl_planner *p)
     *DETAIL_OF(fcl_apply_detail, p->schedule) = d;
     add_launch(p, policy, &team, &d);
     return FOLDCL_OK;
-}
-
-static void add_tray(const fcl_outline *o, const fcl_apply_detail *d)
-{
-    fcl_define_number(o, "TRAY_ROUNDS", d->tray.rounds);
-    fcl_define_number(o, "TRAY_BYTES", d->tray.bytes);
-    fcl_define_number(o, "RESULTS_AT", d->tray.results_at);
-    fcl_define_number(o, "ROWS_APART_LOG2", floor_log2(d->tray.rows_apart));
-    for (int i = 0; i < o->request->input_count; i++)
-        fcl_text_printf(o->text, "#define TRAY_AT_%d %d\n", i, d->tray.at[i]);
-    fcl_include(o, "family/apply/tray.cl");
 }
 
 void fcl_add_once(const fcl_outline *o)
@@ -278,7 +193,7 @@ void fcl_add_once(const fcl_outline *o)
     fcl_define_number(o, "IN_TRAY", d->tray.inputs);
     fcl_include(o, "family/apply/hold.cl");
     if (d->method == APPLY_TRAY)
-        add_tray(o, d);
+        fcl_add_tray(o, d);
     else
         fcl_include(o, "family/apply/once.cl");
 }

@@ -18,7 +18,9 @@ static const fcl_apply_policy gpu = {
     /* Each has its own weight and bias, which stay in registers from round to round. */
     .tray.lane_elements = 16,
     /* Finding the tray and reading those is then a small part of the work. */
-    .tray.bytes = 16384,
+    .tray.bytes = 16 << 10,
+    /* Larger ones leave room for too few groups. */
+    .tray.all_bytes = 25 << 10,
     .tray.groups_per_unit = 8,
     .twice.group_size = 256,
     /* Splits of a large input have no cache to gain, and smaller groups wait less. */

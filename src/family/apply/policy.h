@@ -19,7 +19,7 @@ typedef struct {
     struct {
         int below_row_bytes[2]; /* for rows that allow whole loads, and half ones */
         int lane_elements;      /* in one round */
-        int bytes;              /* of the first input, in all rounds */
+        int bytes, all_bytes;   /* of one input in all rounds, and of all trays */
         int groups_per_unit;    /* below which there are fewer rounds */
     } tray;
     struct {
