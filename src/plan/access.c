@@ -69,9 +69,15 @@ static int fitting_vector(const fcl_planner *p)
     return (int)min64(p->policy->load_bytes / p->element_bytes, most_vector(p));
 }
 
+/* Where blocks must be small, an apply has no vectors: it has several times the code for each. */
+static int small_vector(const fcl_planner *p, int usual)
+{
+    return p->request->family->applies ? 1 : usual;
+}
+
 static int widest_vector(const fcl_planner *p)
 {
-    return p->traits->quirks.small_blocks ? 2 : fitting_vector(p);
+    return p->traits->quirks.small_blocks ? small_vector(p, 2) : fitting_vector(p);
 }
 
 /* Narrow, dense rows let a vector cover several. Gives its width, or 0. */
@@ -83,7 +89,8 @@ static int64_t spanning_vector(const fcl_planner *p)
     /* Three columns, as in images, and narrow types are worth more than one load. */
     if (columns == 3 || p->element_bytes < 4)
         vector = p->element_bytes >= 8 ? 8 : most_vector(p);
-    vector = p->forced.vector ? p->forced.vector : p->traits->quirks.small_blocks ? 4 : vector;
+    vector = p->traits->quirks.small_blocks ? small_vector(p, 4) : vector;
+    vector = p->forced.vector ? p->forced.vector : vector;
     const bool fits = columns > 1 && 2 * columns <= vector && run->stride == columns;
     const bool one_run =
         !p->reading.pieces && (p->problem->reduced_rank == 1 || p->policy->across.spans_many_runs);

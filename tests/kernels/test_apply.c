@@ -1,5 +1,4 @@
 /* Applies: the bounds on their errors, their refusals, and what they build. */
-#include "runtime/context.h"
 #include "support.h"
 
 #include <math.h>

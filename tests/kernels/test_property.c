@@ -4,6 +4,15 @@
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
+/* Such a driver takes minutes to compile an apply of large blocks, and Mesa 22 does it at each
+ * launch. */
+static void lighten(trial_t *trial)
+{
+    trial->choices.vector = (int)min64(trial->choices.vector, 2);
+    trial->choices.unroll = (int)min64(trial->choices.unroll, 2);
+    trial->stream.max_memory = 0;
+}
+
 static void run_seeds(foldcl_context *context, int64_t first,
                       trial_t (*make)(uint64_t, bool, int64_t))
 {
@@ -14,7 +23,9 @@ static void run_seeds(foldcl_context *context, int64_t first,
     for (int64_t i = 0; i < count; i++) {
         /* Two trials of each family see more of them for the same builds. */
         const int64_t seed = first + i / 2 * TRIALS_PER_FAMILY + i % 2;
-        const trial_t trial = make((uint64_t)seed, context->info.fp64, largest);
+        trial_t trial = make((uint64_t)seed, context->info.fp64, largest);
+        if (trial_applies(&trial) && context->traits.quirks.small_blocks)
+            lighten(&trial);
         foldcl_error error;
         const foldcl_status status = trial_try(context, &trial, &error);
         if (status == FOLDCL_ERROR_UNSUPPORTED) {
