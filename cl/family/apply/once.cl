@@ -9,7 +9,7 @@ AROUND_TEAM void apply_rounds(input_t in, __local uint *room, uint item, const s
     fix_constants(&geometry, &grid);
     const team_t team = join_team(item, &grid);
     totals_t totals = {&team, &grid, ITEMS, (__local REAL *)room};
-    _Pragma("nounroll") for (uint round = 0; round < grid.rounds && (!NVIDIA || round == 0); round++) {
+    _Pragma("nounroll") for (uint round = 0; round < grid.rounds && (ON_CPU || !NVIDIA || round == 0); round++) {
         const number_t worker = worker_of(&team, round);
         if (READS_ALONE && worker >= (number_t)g->workers)
             return;

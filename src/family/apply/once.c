@@ -99,8 +99,9 @@ static bool size_block(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     for (int s = 0; s < request->slot_count; s++)
         has_indices |= request->slots[s].indexed || request->slots[s].own;
     d->has_tail = request->length % r->rows != 0;
-    const bool takes_tail =
-        team->lanes == 1 && request->length > r->rows && !has_indices && !p->forced.unroll;
+    /* A tail moves the other vectors, which a GPU needs to be aligned. */
+    const bool takes_tail = !p->policy->aligns && team->lanes == 1 && request->length > r->rows &&
+                            !has_indices && !p->forced.unroll;
     const int64_t most = most_vectors(p, policy) << can_stretch(p, policy, team->lanes);
     if (sure == 0 || needed > most || (d->has_tail && !takes_tail))
         return false;
