@@ -116,7 +116,10 @@ class PyTorch(Peer):
             result, *rest = formula(case, torch, x if case.dtype == "f64" else x.float(), operands)
             return [result.to(dtype), *rest]
 
-        return [by_formula, lambda x: [own(x).to(dtype)]] if own else [by_formula]
+        if own is None:
+            return [by_formula]
+        function = own
+        return [by_formula, lambda x: [function(x).to(dtype)]]
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         return [bind(self.applying_functions(case)[-1])]
