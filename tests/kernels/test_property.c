@@ -16,7 +16,9 @@ static void lighten(trial_t *trial)
 static void run_seeds(foldcl_context *context, int64_t first,
                       trial_t (*make)(uint64_t, bool, int64_t))
 {
-    const int64_t count = setting("FOLDCL_TEST_TRIALS", 12),
+    /* Applies are the slowest to build, so they get half as many trials. */
+    const int64_t asked = setting("FOLDCL_TEST_TRIALS", 12),
+                  count = make == random_apply_trial ? (asked + 1) / 2 : asked,
                   largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
     int64_t refused = 0;
     first = setting("FOLDCL_TEST_SEED", first);
