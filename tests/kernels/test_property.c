@@ -4,6 +4,9 @@
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
+/* The seeds just before it take llvmpipe and Intel's runtime minutes to compile. */
+#define FIRST_GPU_SEED 1000008
+
 /* Such a driver takes minutes to compile an apply of large blocks, and Mesa 22 does it at each
  * launch. */
 static void lighten(trial_t *trial)
@@ -56,7 +59,7 @@ static void with_gpu_plans(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    run_seeds(context, 1000000, random_trial);
+    run_seeds(context, FIRST_GPU_SEED, random_trial);
     foldcl_context_destroy(context);
 }
 
@@ -64,7 +67,7 @@ static void features_with_gpu_plans(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    run_seeds(context, 1000000, random_feature_trial);
+    run_seeds(context, FIRST_GPU_SEED, random_feature_trial);
     foldcl_context_destroy(context);
 }
 
@@ -77,7 +80,7 @@ static void the_whole_range_with_gpu_plans(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    run_seeds(context, 1000000, random_range_trial);
+    run_seeds(context, FIRST_GPU_SEED, random_range_trial);
     foldcl_context_destroy(context);
 }
 
@@ -90,7 +93,7 @@ static void applies_with_gpu_plans(void **state)
 {
     (void)state;
     foldcl_context *context = new_gpu_context();
-    run_seeds(context, 1000000, random_apply_trial);
+    run_seeds(context, FIRST_GPU_SEED, random_apply_trial);
     foldcl_context_destroy(context);
 }
 
