@@ -48,6 +48,7 @@ suites = {
   'kernels/repeats': 'kernels',
   'kernels/segments': 'kernels',
   'kernels/apply': 'kernels',
+  'kernels/apply_paths': 'kernels',
   'kernels/varying': 'kernels',
   'host/pipeline': 'host',
   'host/events': 'host',

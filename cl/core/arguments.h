@@ -49,6 +49,11 @@ typedef struct {
 #define BASE_OF(source) ((source)->lowest & -16)
 #define FIRST_OF(source) ((int32_t)(source)->lowest & 15)
 
+/* An input whose elements are repeated has no use for a column_stride. There it keeps how many
+ * times they are, and the upper half of that number's magic, rounded up. */
+#define REPEATS_OF(source) ((uint32_t)(source)->column_stride)
+#define REPEATS_MAGIC_OF(source) ((uint32_t)((source)->column_stride >> 32))
+
 /* A worker makes one output, or one vector of neighbouring outputs. Its input
  * is a set of runs along one reduced axis, and each run is cut into tiles. */
 typedef struct {

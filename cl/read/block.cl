@@ -2,8 +2,8 @@
  * neighbouring work-items interleave. Whole vectors need no masks. What is left
  * of a run, a peeled head or a short tail, is read as a block of one vector with
  * a mask, called an edge. In a stage, an edge may have several vectors. */
-/* Needs: APPLIES, EACH_ARRAY, EACH_INPUT, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, SURE, UNROLL,
- * WHOLE_SLICES. */
+/* Needs: APPLIES, EACH_ARRAY, EACH_INPUT, FRINGE, HAS_WORDS, INDEX, MASKS, PEELS, ROWS, SURE,
+ * UNROLL, WHOLE_SLICES. */
 
 /* A channel is the values that some operators take in: the elements, or those of one map on read.
  * Each has an array, or if it is complex two. The first channel's is x. VALUES and IMAGINARIES name
@@ -23,7 +23,7 @@ typedef struct {
 #if HAS_WORDS
     raw_0 words[UNROLL]; /* the same narrow elements as they lie in memory, in 32-bit words */
 #endif
-    int vectors;  /* at least SURE */
+    int vectors;  /* at least SURE, and without any fringe */
     bool is_edge; /* a constant wherever a block is used */
     int from, to; /* of an edge: the rows that lie in the run */
     int unmasked; /* and its first vectors that are sure to be whole; a constant */
@@ -31,8 +31,11 @@ typedef struct {
     INDEX index, vector_weight, row_weight;
 } block_t;
 
-#define FOR_VECTORS(v, block) \
-    UNROLLED for (int v = 0; v < UNROLL; v++) if (v < SURE || v < (block)->vectors)
+/* With a FRINGE, every block has its last vector, which holds up to so many elements. */
+#define IS_FRINGE(v) (FRINGE && (v) == UNROLL - 1)
+
+#define HAS_VECTOR(block, v) ((v) < SURE || (v) < (block)->vectors || IS_FRINGE(v))
+#define FOR_VECTORS(v, block) UNROLLED for (int v = 0; v < UNROLL; v++) if (HAS_VECTOR(block, v))
 
 /* Whether the block has all of its slices' elements. A constant. */
 INLINE bool holds_slices(const block_t *b)
@@ -51,6 +54,8 @@ INLINE V(int) present(const block_t *b, int v)
     const V(int) rows = v * ROWS + component_rows();
     if (!is_masked(b, v))
         return (V(int))0 == 0;
+    if (IS_FRINGE(v))
+        return (component_rows() < FRINGE) & (rows < b->to);
     return PEELS && v == 0 ? (rows < b->to) & (rows >= b->from) : rows < b->to;
 }
 
@@ -64,7 +69,7 @@ INLINE V(int) chosen(const block_t *b, int v)
 #endif
 }
 
-/* How many are present in the whole block, for each output. */
+/* How many are present in the whole block, for each output. Not for a block with a fringe. */
 INLINE int present_rows(const block_t *b)
 {
     return b->is_edge && ROWS > 1 ? b->to - (PEELS ? b->from : 0) : b->vectors * ROWS;

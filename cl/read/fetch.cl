@@ -1,6 +1,6 @@
 /* Fetches through the reader of one input, and never outside its view. */
-/* Needs: COLUMNS, GATHERS, GROUPED, IS_DENSE, IS_POSITION, MAY_REVERSE, OVERREADS, PACK, PACKED,
- * ROWS, SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
+/* Needs: COLUMNS, COVERS, GATHERS, GROUPED, IS_DENSE, IS_POSITION, MAY_REVERSE, OVERREADS, PACK,
+ * PACKED, ROWS, SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
 
 INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
 {
@@ -70,6 +70,8 @@ INLINE SRC_VALUE FROM(read_element)(input_t in, const cursor_t *c, offset_t row,
     const offset_t at = FROM(row_at)(c, row, g);
 #if IS_POSITION
     return BASE_OF(SOURCE(g)) + at;
+#elif COVERS
+    return FROM(decode_one)(FROM(numbered)(in, FROM(element_number)(at, SOURCE(g)), SOURCE(g)));
 #else
     return FROM(decode_one)(ELEMENTS(in)[at]);
 #endif

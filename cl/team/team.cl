@@ -1,6 +1,6 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
-/* Needs: GROUP_TREE, STAGED, STRATEGY. */
+/* Needs: GROUP_TREE, SPLITS_FIRST, STAGED, STRATEGY. */
 
 /* What can be a function: all of a lone work-item's job, or else the pieces
  * between a team's barriers. */
@@ -22,6 +22,17 @@ typedef struct {
     uint teams;  /* in the group */
 } team_t;
 
+/* The group's batch of workers in dimension 0, and its split in 1. A device starts groups along
+ * dimension 0 first, and is fastest if those lie together in memory. So SPLITS_FIRST renumbers them, to
+ * start all the splits of a batch before those of the next. */
+INLINE size_t group_number(uint dimension)
+{
+    if (!SPLITS_FIRST)
+        return get_group_id(dimension);
+    const uint splits = get_num_groups(1), place = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+    return dimension ? place % splits : place / splits;
+}
+
 INLINE team_t join_team(uint item, const grid_t *grid)
 {
     const uint lanes_log2 = STRATEGY == STRATEGY_ITEM ? 0 : grid->lanes_log2;
@@ -38,7 +49,7 @@ INLINE team_t join_team(uint item, const grid_t *grid)
         team.number = item - team.lane * team.across;
     }
     team.teams = (uint)get_local_size(0) >> lanes_log2;
-    team.first_worker = (number_t)(grid->first_batch + get_group_id(0)) * grid->rounds * team.teams + team.number;
+    team.first_worker = (number_t)(grid->first_batch + group_number(0)) * grid->rounds * team.teams + team.number;
     return team;
 }
 
@@ -50,7 +61,7 @@ INLINE number_t worker_of(const team_t *team, uint round)
 
 INLINE number_t split_of(const grid_t *grid)
 {
-    return grid->first_split + get_group_id(1);
+    return grid->first_split + group_number(1);
 }
 
 /* The tiles of a split. */

@@ -1,7 +1,7 @@
 /* Adds up reals over a team's lanes, or finds the largest, and leaves the same bits in each lane.
  * That is far cheaper than merging states, for work that takes several such steps. The whole group
  * calls it. It uses the teams' local memory, which must hold twice the reals of a step. */
-/* Needs: RADIX, REAL, STRATEGY, WIDTH. */
+/* Needs: BRANCHES_AS_ONE, RADIX, REAL, STRATEGY, WIDTH. */
 
 typedef struct {
     const team_t *team;
@@ -75,8 +75,9 @@ INLINE W(REAL) team_max(W(REAL) x, totals_t *t)
 }
 
 /* Whether to take a step that some team wants. Teams that wait for each other within steps get the
- * same answer. Without VOTES it is always yes, since some drivers miscompile a barrier in a branch. */
-#if STRATEGY == STRATEGY_ITEM || defined(HAS_VOTE)
+ * same answer. Without VOTES it is always yes. BRANCHES_AS_ONE says that the team is the whole group,
+ * and that its driver allows a barrier in a branch. */
+#if STRATEGY == STRATEGY_ITEM || BRANCHES_AS_ONE || defined(HAS_VOTE)
 #define VOTES 1
 #else
 #define VOTES 0
@@ -84,10 +85,10 @@ INLINE W(REAL) team_max(W(REAL) x, totals_t *t)
 
 INLINE bool any_team(bool wants, const totals_t *t)
 {
-#if STRATEGY == STRATEGY_ITEM
+#if STRATEGY == STRATEGY_ITEM || BRANCHES_AS_ONE
     return wants;
 #elif VOTES
-    return t->team->lanes == t->items ? wants : vote(wants, t->team->lanes * t->team->across > subgroup_width(t->grid));
+    return vote(wants, t->team->lanes * t->team->across > subgroup_width(t->grid));
 #else
     return true;
 #endif

@@ -1,5 +1,5 @@
 /* Stores a result for each element of a block, in one target that has the input's shape. */
-/* Needs: COLUMNS, HOLDS_SLICES, INPUTS, NVIDIA, ON_CPU, OUT_BYTES, OUT_FROM, OUT_STORAGE, ROWS,
+/* Needs: COLUMNS, INPUTS, NVIDIA, ON_CPU, OUT_BYTES, OUT_FROM, OUT_STORAGE, READS_AGAIN, ROWS,
  * STORED_PARTS, TARGET, VECTOR. */
 
 /* A vector is packed as it will lie in memory. A GPU has no narrow registers, so there narrow
@@ -70,6 +70,22 @@ INLINE long CAT(offset_in_, TARGET)(const cursor_t *c, offset_t row, const sink_
 #define SELDOM_STORED UNROLLED
 #endif
 
+/* Stores component j of a vector, of which x has each part. */
+INLINE void CAT(store_element_, TARGET)(const PACKED_VECTOR *x, int j, long at, const sink_t *sink)
+{
+    UNROLLED for (int part = 0; part < STORED_PARTS; part++)
+        ((__global OUT_STORAGE *)sink->data[TARGET])[at * STORED_PARTS + part] = CAT(unpack_, TARGET)(x[part], j);
+}
+
+#undef STORED_PIECE
+#if ROWS * OUT_BYTES >= 16
+#define STORED_PIECE CAT(OUT_STORAGE, ROWS)
+#elif ROWS * OUT_BYTES == 8
+#define STORED_PIECE uint2
+#else
+#define STORED_PIECE uint
+#endif
+
 /* Stores vector v of a block, which lies at `at`. A complex one is a vector for each part. */
 INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], const block_t *b, int v, long at,
                                        const sink_t *sink, const geometry_t *g)
@@ -88,7 +104,7 @@ INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], cons
     }
 #else
     if (dense && whole && !g->loose_targets && (at & (VECTOR - 1)) == 0) {
-#if NVIDIA && !HOLDS_SLICES && VECTOR * OUT_BYTES == 16
+#if NVIDIA && READS_AGAIN && VECTOR * OUT_BYTES == 16
         /* These leave the cache first, so that it keeps the elements that will be read again. */
         const uint4 w = BITCAST(uint4, x[0]);
         asm volatile("st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};" :: "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w), "l"(out));
@@ -98,12 +114,18 @@ INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], cons
         return;
     }
 #endif
+#elif !ON_CPU && ROWS > 1 && COLUMNS > 1 && ROWS * OUT_BYTES >= 4 && (ROWS & (ROWS - 1)) == 0 && STORED_PARTS == 1
+    /* Such a vector is aligned only to ROWS elements, so it goes in pieces, as in read/aligned.cl. */
+    if (down == COLUMNS && across == 1 && !is_masked(b, v) && !g->loose_targets && (at & (ROWS - 1)) == 0) {
+        const union { PACKED_VECTOR all; STORED_PIECE piece[VECTOR / ROWS]; } pieces = {x[0]};
+        UNROLLED for (int c = 0; c < COLUMNS; c++)
+            ((__global STORED_PIECE *)out)[c] = pieces.piece[c];
+        return;
+    }
 #endif
     const COMPONENTS_V(int) exists = {present(b, v)};
     SELDOM_STORED for (int j = 0; j < ROWS * COLUMNS; j++) {
-        if (!exists.at[j] || j % COLUMNS >= b->columns)
-            continue;
-        UNROLLED for (int part = 0; part < STORED_PARTS; part++)
-            out[(long)(j / COLUMNS * down + j % COLUMNS * across) * STORED_PARTS + part] = CAT(unpack_, TARGET)(x[part], j);
+        if (exists.at[j] && j % COLUMNS < b->columns)
+            CAT(store_element_, TARGET)(x, j, at + (j / COLUMNS * down + j % COLUMNS * across), sink);
     }
 }

@@ -21,6 +21,8 @@ static const struct {
     {"Portable Computing Language", .quirks = {.caches_programs = true}},
     /* And it locks a failed command's event after dropping its own reference to that. */
     {"Portable Computing Language", .quirks = {.frees_failed_events = true}},
+    /* It makes a group into loops between barriers, and has got that wrong under conditions. */
+    {"Portable Computing Language", .quirks = {.breaks_branches = true}},
     /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. Its
      * driver says that no kernel has more than 256 work-items, even one that is compiled for more.
      */
@@ -58,6 +60,7 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->cheap_calls |= more->cheap_calls;
     all->caches_programs |= more->caches_programs;
     all->unoptimised |= more->unoptimised;
+    all->breaks_branches |= more->breaks_branches;
     all->breaks_padding |= more->breaks_padding;
     all->breaks_signs |= more->breaks_signs;
     all->spills_padding |= more->spills_padding;

@@ -78,6 +78,13 @@ static void lay_out_reduced(fcl_planner *p, int first, int64_t tiles_per_run)
     }
 }
 
+/* As REPEATS_OF reads them. */
+static int64_t pack_repeats(int64_t repeats)
+{
+    const uint64_t magic = (fcl_make_axis(repeats, 0).magic + UINT32_MAX) >> 32;
+    return (int64_t)(magic << 32 | (uint64_t)repeats);
+}
+
 typedef struct {
     int first_axis; /* the reduced axes before it lie within a tile */
     int64_t lanes, rows;
@@ -119,6 +126,8 @@ static void lay_out(fcl_planner *p, tiling_t tiling)
         small = small && span < 3 * most &&
                 (tiling.beyond ? tiling.beyond < 4 * most - span - 64 : beyond < most / 2) &&
                 llabs(s->column_stride) * (r->columns - 1) < most / 2;
+        if (target < 0 && p->problem->repeats[i])
+            s->column_stride = pack_repeats(p->problem->repeats[i]);
     }
     lay_out_kept(p, &p->schedule->geometry);
     lay_out_reduced(p, tiling.first_axis, tiles_per_run);

@@ -106,19 +106,16 @@ static void define_inputs(const fcl_outline *o)
 }
 
 /* GPUs have no narrow registers, so there such elements are best fetched as words. */
-static bool fetches_words(const fcl_outline *o, int input)
+static bool fetches_words(const fcl_request *request, const fcl_recipe *r, int input)
 {
-    const fcl_recipe *r = &o->schedule->recipe;
-    const int size = fcl_dtype_of(o->request->views[input].dtype)->size;
+    const int size = fcl_dtype_of(request->views[input].dtype)->size;
     return r->reader[input]->words && size < 4 && r->vector * size >= 4;
 }
 
-/* Whether operators can work on the first input as it was loaded. */
-static bool has_words(const fcl_outline *o)
+bool fcl_has_words(const fcl_request *request, const fcl_recipe *recipe)
 {
-    const fcl_request *request = o->request;
-    return request->input_count == 1 && !fcl_maps(request) && !converts(request, 0) &&
-           fetches_words(o, 0);
+    return (request->input_count == 1 || request->form) && !fcl_maps(request) &&
+           !converts(request, 0) && fetches_words(request, recipe, 0);
 }
 
 static void add_decoder(const fcl_outline *o, int input)
@@ -136,7 +133,8 @@ static void add_decoder(const fcl_outline *o, int input)
     fcl_define_number(o, "IS_DENSE", reader->dense);
     fcl_define_number(o, "GATHERS", reader->gathers);
     fcl_define_number(o, "OVERREADS", reader->overreads);
-    fcl_define_number(o, "FETCHES_WORDS", fetches_words(o, input));
+    fcl_define_number(o, "COVERS", reader->covers);
+    fcl_define_number(o, "FETCHES_WORDS", fetches_words(o->request, r, input));
     fcl_define_number(o, "DECODES", true);
     fcl_include(o, dtype->format);
     fcl_include(o, "read/decode.cl");
@@ -155,7 +153,7 @@ static void add_reader(const fcl_outline *o, int input)
 static void add_staging(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", has_words(o));
+    fcl_define_number(o, "HAS_WORDS", fcl_has_words(o->request, r));
     fcl_define_number(o, "STAGE_ITEMS", r->stage.items);
     fcl_define_number(o, "LOADS", r->stage.loads);
     fcl_define_number(o, "PIECE_ELEMENTS", r->stage.piece_elements);
@@ -178,7 +176,7 @@ static void add_reading(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     const fcl_recipe *r = &o->schedule->recipe;
-    fcl_define_number(o, "HAS_WORDS", !r->packed && has_words(o));
+    fcl_define_number(o, "HAS_WORDS", !r->packed && fcl_has_words(request, r));
     fcl_include(o, "read/cursor.cl");
     if (request->from_records) {
         fcl_include(o, "read/block.cl");
@@ -230,6 +228,7 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "RAGGED", r->ragged);
     /* Aligned rows share the program of those that are peeled: their heads are empty. */
     fcl_define_number(o, "PEELS", r->reader[r->lead]->peels && r->columns == 1);
+    fcl_define_number(o, "FRINGE", r->fringe);
     fcl_define_number(o, "PACKED", r->packed);
     fcl_define_number(o, "TRANSPOSES", r->transposed);
     fcl_define_number(o, "SPANS_RUNS", r->spans_runs);
@@ -238,6 +237,7 @@ void fcl_add_core(const fcl_outline *o)
     fcl_define_number(o, "GROUPED", r->grouped ? r->grouped : 1);
     fcl_define_number(o, "STRATEGY", (int)r->strategy);
     fcl_define_number(o, "READS_ALONE", r->reads_alone);
+    fcl_define_number(o, "SPLITS_FIRST", r->splits_first);
     fcl_define_number(o, "STAGED", r->stage.items > 0);
     fcl_define_number(o, "WHOLE_SLICES", r->whole_slices);
     fcl_define_number(o, "FLAT_TARGETS", r->flat_targets);

@@ -14,4 +14,7 @@ void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type);
 /* The merging of a team's fold_t. It comes after fcl_add_operators. */
 void fcl_add_merging(const fcl_outline *o);
 
+/* Whether operators can work on the first input as it was loaded. */
+bool fcl_has_words(const fcl_request *request, const fcl_recipe *recipe);
+
 #endif

@@ -11,6 +11,7 @@ typedef struct {
     bool one_output;   /* a vector never lies across outputs */
     bool packs;        /* a block may hold several whole slices */
     bool keeps_heads;  /* runs are never peeled */
+    bool fringes;      /* runs are always peeled, and it reads their ends as single elements */
     bool fills_blocks; /* it looks at a block's missing vectors */
     bool stores;       /* it stores the vectors too, so even single words should be aligned */
     bool wide_indices; /* they take 64 bits however short the slice is */

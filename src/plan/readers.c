@@ -36,6 +36,37 @@ static bool accepts_position(fcl_planner *p, const fcl_input *input)
     return input->number >= p->request->given_count;
 }
 
+/* Whether the input is repeated, and a vector's components lie at consecutive offsets in it. */
+static bool repeats_in_order(const fcl_planner *p, int input)
+{
+    const fcl_axis *along = p->recipe->rows > 1 ? fcl_run_of(p) : &p->problem->kept[0];
+    return p->problem->repeats[input] && !fcl_spans_rows(p->recipe) &&
+           (p->recipe->vector == 1 || along->in[input] == 1);
+}
+
+/* Whether each vector starts at a multiple of its width. */
+static bool starts_evenly(const fcl_planner *p, int input)
+{
+    const fcl_recipe *r = p->recipe;
+    return !r->peels && p->problem->repeats[input] % r->vector == 0;
+}
+
+static bool accepts_one_repeated(fcl_planner *p, const fcl_input *input)
+{
+    return repeats_in_order(p, input->number) && starts_evenly(p, input->number);
+}
+
+static bool accepts_two_repeated(fcl_planner *p, const fcl_input *input)
+{
+    return repeats_in_order(p, input->number) &&
+           p->problem->repeats[input->number] >= p->recipe->vector;
+}
+
+static bool accepts_repeated(fcl_planner *p, const fcl_input *input)
+{
+    return p->problem->repeats[input->number] != 0;
+}
+
 static bool accepts_transposed(fcl_planner *p, const fcl_input *input)
 {
     (void)input;
@@ -65,14 +96,15 @@ static bool aligns_lead(fcl_planner *p)
     /* Single words gain too little from alignment to be worth more programs. */
     const bool pays =
         even ? bytes != 4 || r->packed || p->reading.stores : step * p->element_bytes >= 4;
-    if (pays && !cut_rows && steps_match(p, r->lead, -1, step)) {
+    if (pays && !cut_rows && !p->reading.fringes && steps_match(p, r->lead, -1, step)) {
         r->rows = even ? r->rows : step;
         p->schedule->alignment[r->lead] = step;
         return true;
     }
     const bool long_rows =
         r->columns == 1 && fcl_run_of(p)->size >= p->policy->along.peeled_from * (int64_t)r->vector;
-    r->peels = cut_rows || (long_rows && bytes != 4 && !p->reading.keeps_heads);
+    r->peels =
+        cut_rows || p->reading.fringes || (long_rows && bytes != 4 && !p->reading.keeps_heads);
     return r->peels;
 }
 
@@ -118,6 +150,9 @@ static bool accepts_any(fcl_planner *p, const fcl_input *input)
 /* An input gets the first that accepts it. */
 static const fcl_reader_row table[] = {
     {{"read/position.cl", "a position", .counts = true}, accepts_position},
+    {{"read/repeated.cl", "one repeated element", .covers = 1}, accepts_one_repeated},
+    {{"read/repeated.cl", "two repeated elements", .covers = 2}, accepts_two_repeated},
+    {{"read/repeated.cl", "repeated elements, one at a time", .covers = 16}, accepts_repeated},
     {{"read/transposed.cl", "a row for each component, transposed", .gathers = true},
      accepts_transposed},
     {{"read/grouped.cl", "in groups of columns", .gathers = true}, accepts_grouped},

@@ -16,13 +16,16 @@ typedef struct {
     bool peels;     /* it needs runs to be cut where they are aligned */
     bool counts;    /* it loads nothing: the input is a position */
     bool overreads; /* it loads two vectors for each, which takes registers and reaches further */
+    int covers;     /* it reads repeated elements, and up to so many for a vector; or 0 */
 } fcl_reader;
 
 /* The kit's decisions that are compiled in. cl/core/types.cl explains the first four. */
 typedef struct {
     int vector, columns, rows, width;
     int unroll;
-    int sure; /* vectors that every block has, if that is more than one */
+    int sure;   /* vectors that every block has, if that is more than one */
+    int fringe; /* elements in a last vector that gathers the ends of a run; or 0 if there is none
+                 */
     const fcl_reader *reader[MAX_INPUTS];
     int lead;
     int index_bits, offset_bits;
@@ -42,6 +45,7 @@ typedef struct {
     int grouped;          /* columns, if a vector has several groups of them; or 0 */
     bool streams;         /* a block's vectors may be spread far apart along the run */
     bool loads_lines;     /* scattered loads should bring in whole lines of memory */
+    bool splits_first;    /* groups that start together have neighbouring splits, not workers */
     bool one_run;         /* one reduced axis is left */
     bool backward;        /* indices fall along a run */
     bool padded;          /* the state has fields of both 32 and 64 bits */

@@ -42,7 +42,7 @@ static bool continues(const fcl_axis *inner, const fcl_axis *outer)
     return same;
 }
 
-static int merge_neighbours(fcl_axis *axes, int count)
+int fcl_merge_neighbours(fcl_axis *axes, int count)
 {
     if (count == 0)
         axes[0] = (fcl_axis){.size = 1};
@@ -100,8 +100,8 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
         else
             insert_by_stride(problem->kept, &problem->kept_rank, &axis);
     }
-    problem->kept_rank = merge_neighbours(problem->kept, problem->kept_rank);
-    problem->reduced_rank = merge_neighbours(problem->reduced, problem->reduced_rank);
+    problem->kept_rank = fcl_merge_neighbours(problem->kept, problem->kept_rank);
+    problem->reduced_rank = fcl_merge_neighbours(problem->reduced, problem->reduced_rank);
     if (request->length == 0)
         problem->reduced[0].size = 0;
 }

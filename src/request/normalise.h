@@ -22,11 +22,15 @@ typedef struct {
     int64_t first_in[MAX_INPUTS]; /* the offset there in each input, */
     int64_t first_out[FOLDCL_MAX_RESULTS];   /* and in each target */
     int64_t rank_stride[FOLDCL_MAX_RESULTS]; /* between the results of a slice in each target */
+    int64_t repeats[MAX_INPUTS]; /* of each element, which the strides count; or 0. See join.h. */
 } fcl_problem;
 
 int fcl_lead_input(const fcl_request *request);
 
 void fcl_normalise(const fcl_request *request, fcl_problem *problem);
+
+/* Merges each axis with those before it that it continues, and gives how many are left. */
+int fcl_merge_neighbours(fcl_axis *axes, int count);
 
 /* How many of the first reduced axes continue each other in the logical index. */
 int fcl_ordered_axes(const fcl_problem *problem);

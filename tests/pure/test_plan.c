@@ -31,6 +31,15 @@ static trial_t random_form(uint64_t seed, bool fp64, int64_t largest)
     return applying(trial, form, .weight = form == FOLDCL_RMS_NORM);
 }
 
+static const geometry_t *geometry_of(const pure_t *p, const fcl_launch *l)
+{
+    if (strcmp(l->kernel, "merge_deferred") != 0)
+        return &p->schedule.geometry;
+    return p->request.family->applies
+               ? &DETAIL_OF(const fcl_apply_detail, &p->schedule)->merge_geometry
+               : &DETAIL_OF(const fcl_fold_detail, &p->schedule)->last_geometry;
+}
+
 static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits *traits)
 {
     assert_in_range(l->group_size, 1, traits->max_group);
@@ -41,9 +50,7 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     const stage_t *stage = &p->schedule.stage;
     const bool staged = p->schedule.recipe.stage.items && l == p->schedule.launches;
     const int64_t in_round = staged ? (int)stage->workers : l->group_size >> l->grid.lanes_log2;
-    const geometry_t *g = strcmp(l->kernel, "merge_deferred") == 0
-                              ? &DETAIL_OF(const fcl_fold_detail, &p->schedule)->last_geometry
-                              : &p->schedule.geometry;
+    const geometry_t *g = geometry_of(p, l);
     assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)g->workers);
     if (staged) {
         assert_true((uint64_t)l->batches * l->grid.rounds >= stage->box_count);
@@ -237,7 +244,8 @@ static void dense_rows_of_up_to_8192_are_read_once_on_a_gpu(void **state)
             matrix(length % 3 ? FOLDCL_BF16 : FOLDCL_F32, (1 << 26) / length, length, ALONG_ROWS);
         const pure_t *p = planned(applying(rows, FOLDCL_LAYER_NORM, .weight = true), &nvidia, NULL);
         const fcl_apply_method method = DETAIL_OF(const fcl_apply_detail, &p->schedule)->method;
-        if (method == APPLY_TWICE || (length % 2 && method != APPLY_TRAY))
+        const bool has_wide_loads = method == APPLY_TRAY || p->schedule.recipe.vector > 1;
+        if (method == APPLY_TWICE || !has_wide_loads)
             fail_msg("rows of %d get method %d", (int)length, method);
     }
 }

@@ -3,6 +3,14 @@
 
 #include <stdio.h>
 
+/* Padding may follow the last flag. */
+static void expect_same(const fcl_quirks *a, const fcl_quirks *b)
+{
+    assert_memory_equal(a, b, offsetof(fcl_quirks, understates_groups) + sizeof(bool));
+    assert_int_equal(a->most_turns, b->most_turns);
+    assert_int_equal(a->usual_buffer_bytes, b->usual_buffer_bytes);
+}
+
 static void each_driver_gets_its_rows_and_no_others(void **state)
 {
     (void)state;
@@ -21,12 +29,15 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
          "pthread",
          "3.1",
          true,
-         {.cheap_calls = true, .caches_programs = true, .frees_failed_events = true}},
+         {.cheap_calls = true,
+          .caches_programs = true,
+          .frees_failed_events = true,
+          .breaks_branches = true}},
         {"Portable Computing Language",
          "NVIDIA H200",
          "5.0",
          false,
-         {.caches_programs = true, .frees_failed_events = true}},
+         {.caches_programs = true, .frees_failed_events = true, .breaks_branches = true}},
         {"Intel(R) OpenCL",
          "Xeon",
          "2024",
@@ -78,7 +89,7 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
         snprintf(info.driver, sizeof info.driver, "%s", cases[i].driver);
         snprintf(info.vendor, sizeof info.vendor, "%s", cases[i].vendor ? cases[i].vendor : "");
         const fcl_quirks quirks = fcl_quirks_of(&info, cases[i].cpu);
-        assert_memory_equal(&quirks, &cases[i].quirks, sizeof quirks);
+        expect_same(&quirks, &cases[i].quirks);
     }
 }
 

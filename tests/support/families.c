@@ -270,6 +270,18 @@ static void add_applies(list_t *l)
     t = applying(matrix(FOLDCL_F32, 3, 11, ALONG_ROWS), FOLDCL_RMS_NORM, .weight = true);
     add(l, "rows that are held with a tail", "HAS_TAIL=1", t, (foldcl_choices){.vector = 4})
         ->on_cpu = true;
+    t = applying(matrix(FOLDCL_BF16, 5, 523, ALONG_ROWS), FOLDCL_RMS_NORM, .weight = true,
+                 .in_place = true);
+    add(l, "rows that are held with a fringe", "FRINGE=1 MARGIN=4 read/shifted.cl", t,
+        (foldcl_choices){.vector = 4, .unroll = 5, .lanes = 32});
+    t = applying(((trial_t){FOLDCL_F16, 3, {3, 4, 6}, .axes = 6}), FOLDCL_RMS_NORM, .weight = true);
+    t.operands[OPERAND_WEIGHT].broadcast = 5;
+    add(l, "a weight that is repeated", "read/repeated.cl COVERS=2", t,
+        (foldcl_choices){.layout = FOLDCL_LAYOUT_ROWS, .vector = 4, .unroll = 2, .lanes = 4});
+    t = applying(((trial_t){FOLDCL_F32, 3, {801, 8, 3}, .axes = 5}), FOLDCL_NORMALIZE);
+    add(l, "an apply with deferred axes",
+        "family/apply/deferred.cl merge_deferred() apply_splits()", t, any)
+        ->staged = true;
     t = applying(matrix(FOLDCL_F16, 3, 701, ALONG_ROWS), FOLDCL_LOG_SOFTMAX);
     add(l, "rows that are read twice", "family/apply/twice.cl apply()", t,
         (foldcl_choices){.vector = 4, .unroll = 2, .lanes = 4, .splits = 1});

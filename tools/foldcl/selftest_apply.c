@@ -56,6 +56,19 @@ static void test_long_rows(selftest_t *t)
                  false);
 }
 
+/* A group norm and a batch norm of small images, with a weight and a bias for each channel. */
+static void test_channels(selftest_t *t)
+{
+    const int64_t images = 8 * (int64_t)t->info.compute_units + 300;
+    const trial_t shapes[] = {{FOLDCL_F16, 4, {5, 8, 10, 225}, .axes = 12},
+                              {FOLDCL_BF16, 4, {images, 2, 32, 49}, .axes = 9}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        trial_t trial = with_form(shapes[i], 2);
+        trial.operands[OPERAND_WEIGHT].broadcast = trial.operands[OPERAND_BIAS].broadcast = 9;
+        selftest_try(t, trial, false);
+    }
+}
+
 static void test_features(selftest_t *t)
 {
     trial_t trial = with_form(matrix(FOLDCL_F16, 300, 520, 2), 0);
@@ -96,6 +109,7 @@ void selftest_applies(selftest_t *t)
     selftest_forms(t);
     test_shapes(t);
     test_long_rows(t);
+    test_channels(t);
     test_features(t);
     test_general_form(t);
 }

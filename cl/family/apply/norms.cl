@@ -4,7 +4,7 @@
  * Elements are scaled by a power of two, so that neither their squares nor eps leave the range.
  * FLOOR is the least that they are divided by: the root of eps, or for normalize eps itself. */
 /* Needs: AVERAGES, BIAS_INPUT, CENTRES, FLOOR, HAS_EPS, HOLDS_SLICES, IN_SQUARES_FIT, MASKS,
- * ON_CPU, REAL, SLOT, VALUES, WEIGHT_INPUT. */
+ * ON_CPU, REAL, SLOT, WEIGHT_INPUT. */
 
 #define NOTHING 0
 
@@ -67,17 +67,28 @@ INLINE void terms_of_state(terms_t *terms, const fold_t *all, long length, const
 #endif
 }
 
+/* The product is exact, whether or not it is fused. */
+INLINE real_v from_anchor(const terms_t *terms, real_v x)
+{
+    return CENTRES ? x * spread_real(terms->scale) - spread_real(terms->anchor) : x * spread_real(terms->scale);
+}
+
 #if HOLDS_SLICES
 
 typedef struct {
     real_w sum, squares;
 } moments_t;
 
-INLINE moments_t moments_of(const block_t *b, bool with_squares, totals_t *totals)
+/* Of the elements as they are scaled and measured from the anchor. Pass 0 is the first. */
+INLINE moments_t moments_of(block_t *b, const terms_t *terms, uint pass, bool with_squares, totals_t *totals,
+                            const geometry_t *g)
 {
     real_v sum = 0, squares = 0;
     FOR_VECTORS(v, b) {
-        const real_v x = reals(b, v, 0);
+        if (pass)
+            widen_again(b, v, MOMENTS_PASS + pass, g);
+        const real_v all = from_anchor(terms, values(b, v));
+        const real_v x = SKIPS || is_masked(b, v) ? PICK_V(REAL, counted(b, v), all, 0) : all;
         sum = v == 0 ? x : sum + x;
         squares += x * x;
     }
@@ -100,37 +111,35 @@ INLINE bool leaves_range(moments_t m)
 }
 
 /* The plain sums of the elements and of their squares serve ordinary data. If those are out of range,
- * or would cancel by more than a few bits, the block's elements are scaled, or have their mean taken
- * off once or twice, and are added up again. */
+ * the elements are scaled and added up again. If they would cancel by more than a few bits, the anchor
+ * moves to the mean, once or twice. It is then the nearest number to that, so no further than the spread. */
 INLINE void terms_of_block(terms_t *terms, block_t *b, totals_t *totals, const geometry_t *g)
 {
     const real_w count = SKIPS && AVERAGES ? team_sum(CONVERT(W(REAL), count_of(b)), totals) : (real_w)(REAL)g->length;
     const real_w share = 1 / count;
     moments_t m;
-    m.sum = m.squares = 0;
-    if (VOTES || IN_SQUARES_FIT)
-        m = moments_of(b, VOTES, totals);
-    const bool scales = !IN_SQUARES_FIT && any_team(leaves_range(m), totals);
+    m.sum = m.squares = terms->anchor = 0;
     terms->scale = 1;
+    if (VOTES || IN_SQUARES_FIT)
+        m = moments_of(b, terms, 0, VOTES, totals, g);
+    const bool scales = !IN_SQUARES_FIT && any_team(leaves_range(m), totals);
     if (RARELY(scales)) {
         real_v top = FLOOR;
-        FOR_VECTORS(v, b)
+        FOR_VECTORS(v, b) {
+            widen_again(b, v, PEAK_PASS, g);
             top = REAL_MAX(fabs(reals(b, v, 0)), top);
+        }
         terms->scale = scale_of(exponent_for(team_max(across_max(top), totals)));
-        FOR_VECTORS(v, b)
-            b->VALUES[v] *= spread_real(terms->scale);
-        m = moments_of(b, false, totals);
+        m = moments_of(b, terms, 1, false, totals, g);
     }
 #if CENTRES
-    UNROLLED for (int pass = 0; pass < 2; pass++) {
+    UNROLLED for (int pass = 2; pass <= 3; pass++) {
         const real_w rough = m.sum * share;
         if (!RARELY(scales || any_team(any_output(MASK(m.sum * rough > m.squares * (5 / (REAL)6))), totals)))
             break;
         /* One step of Newton's makes this quotient exact for a constant slice. */
-        const real_v mean = spread_real(fma(fma(-rough, count, m.sum), share, rough));
-        FOR_VECTORS(v, b)
-            b->VALUES[v] -= mean;
-        m = moments_of(b, VOTES || pass == 1, totals);
+        terms->anchor += fma(fma(-rough, count, m.sum), share, rough);
+        m = moments_of(b, terms, pass, VOTES || pass == 3, totals, g);
     }
     terms->rest = m.sum * share;
     m.squares = LARGER((real_w)0, m.squares - m.sum * terms->rest);
@@ -138,27 +147,20 @@ INLINE void terms_of_block(terms_t *terms, block_t *b, totals_t *totals, const g
     set_factor(terms, m.squares, share);
 }
 
+#endif
+
 INLINE real_v normalised(const terms_t *terms, real_v x)
 {
     const real_v factor = spread_real(terms->factor);
-#if CENTRES
+#if CENTRES && HOLDS_SLICES
     const real_v offset = spread_real(terms->rest * terms->factor);
-    return x * factor - offset;
+    return from_anchor(terms, x) * factor - offset;
+#elif CENTRES
+    return (from_anchor(terms, x) - spread_real(terms->rest)) * factor;
 #else
-    return x * factor;
+    return from_anchor(terms, x) * factor;
 #endif
 }
-
-#else
-
-/* The first product is exact, whether or not it is fused. */
-INLINE real_v normalised(const terms_t *terms, real_v x)
-{
-    x *= spread_real(terms->scale);
-    return (CENTRES ? (x - spread_real(terms->anchor)) - spread_real(terms->rest) : x) * spread_real(terms->factor);
-}
-
-#endif
 
 INLINE void make_results(real_v parts[2], const terms_t *terms, const block_t *b, int v, const geometry_t *g)
 {

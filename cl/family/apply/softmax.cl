@@ -23,7 +23,7 @@ INLINE void terms_of_state(terms_t *terms, const fold_t *all, long length, const
     set_terms(terms, shift, PER_SLOT(add_exp_w)(PER_SLOT(rescale)(*s, shift).total.sum, s->apart - shift));
 }
 
-/* Where a team holds its slices, the compiler keeps these from their sum for their results. */
+/* Where a team holds widened elements, the compiler keeps these from their sum for their results. */
 INLINE real_v exponentials(const block_t *b, int v, real_w shift)
 {
     return PER_SLOT(add_exp_v)((real_v)-0.0f, reals(b, v, -INFINITY) - spread_real(shift));

@@ -4,7 +4,7 @@
  *   terms_t             what a worker needs of its slices, to make their results
  *   terms_of_state()    finds those from the slices' state
  *   terms_of_block()    only in a named form: finds them from the blocks of a team that holds the
- *                       slices whole, and may change their values. Every work-item of the group calls it.
+ *                       slices whole. Every work-item of the group calls it.
  *   make_results()      fills in the parts of the results of one vector of a block
  *   NOTHING             the result of an element that is in no slice */
 /* Needs: COLUMNS, EACH_INPUT, EACH_OUTPUT, OUT_FROM, PARAMETER_VALUES, ROWS, THEN_PARTS, VECTOR. */

@@ -58,8 +58,8 @@ INLINE void empty_tray(__global uchar *to, const __local uchar *from, span_t s, 
         to[at] = from[at];
 }
 
-/* The teams of a subgroup take rows that lie 2^ROWS_APART_LOG2 apart, which puts those of an odd
- * length in different banks. */
+/* The teams of a subgroup take rows that lie 2^ROWS_APART_LOG2 apart, so that they are in
+ * different banks. */
 INLINE uint row_of_team(uint team)
 {
     const uint together = max(32 >> LANES_LOG2, 1), apart = 1 << ROWS_APART_LOG2;
@@ -93,7 +93,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETER
     block_t block;
     const cursor_t any_row = find_held(first, team.lane, g);
     if (grid.rounds)
-        hold_inputs(&block, READ_FIRST, in, &any_row, &trays, true, g);
+        UNROLLED for (int v = 0; v < UNROLL; v++)
+            hold_vector(&block, v, READ_FIRST, in, &any_row, &trays, true, g);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     _Pragma("nounroll") for (uint done = 0; done < rows && (!NVIDIA || TRAY_ROUNDS > 1 || done == 0); done += TEAMS) {
@@ -102,9 +103,12 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void apply(PARAMETER
         const cursor_t c = find_held(find_input(first_worker + row, g, table), team.lane, g);
         slice_t slice = {{0}};
         EACH_INPUT(FIND_SLICE)
+        terms_t terms;
         results_t results[UNROLL];
         hold(&block, in, &c, &slice, true, g);
-        work_out(results, &block, in, &c, &slice, first_worker + wanted, &totals, &sink, g);
+        find_terms(&terms, &block, first_worker + wanted, &totals, &sink, g);
+        UNROLLED for (int v = 0; v < UNROLL; v++)
+            work_out(&results[v], v, &terms, &block, in, &c, &slice, g);
         if (RESULTS_AT == 0)
             barrier(CLK_LOCAL_MEM_FENCE);
         FOR_VECTORS(v, &block)

@@ -1,7 +1,7 @@
 /* The kernels that read a slice twice: for its state, and then for its results. A GPU goes backwards
  * the second time, so that it starts with what is still in the cache. */
-/* Needs: ITEMS, ON_CPU, READS_ALONE, READS_RECORDS, ROWS, TAKES_SLICES, TAKES_SPLITS, TARGETS,
- * UNROLL. */
+/* Needs: DEFERS_AXES, ITEMS, ON_CPU, READS_ALONE, READS_RECORDS, ROWS, TAKES_SLICES,
+ * TAKES_SPLITS, TARGETS, UNROLL. */
 
 IN_TEAM void put_tiles(const fold_t *state, input_t in, place_t input, range_t range, seat_t seat, const sink_t *sink,
                        const geometry_t *g)
@@ -26,9 +26,10 @@ IN_TEAM void put_tiles(const fold_t *state, input_t in, place_t input, range_t r
 #if TAKES_SLICES
 
 AROUND_TEAM void apply_rounds(input_t in, __local uint *room, const team_t team, const sink_t sink, const grid_t grid,
-                              const geometry_t geometry)
+                              geometry_t geometry)
 {
     const geometry_t *g = &geometry;
+    fix_strides(&geometry);
     const seat_t seat = seat_in(&team, g);
     _Pragma("nounroll") for (uint round = 0; round < grid.rounds; round++) {
         const number_t worker = worker_of(&team, round);
@@ -60,18 +61,19 @@ __kernel void apply(PARAMETERS)
 #if TAKES_SPLITS
 
 OUTLINE void put_rounds(input_t in, const __global fold_t *states, const team_t team, number_t split, const sink_t sink,
-                        const grid_t grid, const geometry_t geometry)
+                        const grid_t grid, geometry_t geometry)
 {
     const geometry_t *g = &geometry;
+    fix_strides(&geometry);
     _Pragma("nounroll") for (uint round = 0; round < grid.rounds && worker_of(&team, round) < (number_t)g->workers; round++) {
-        const number_t worker = worker_of(&team, round);
+        const number_t worker = ON_CPU ? worker_of(&team, round) : (number_t)g->workers - 1 - worker_of(&team, round);
 #if READS_RECORDS
         const __global ulong *records = (const __global ulong *)sink.data[TARGETS - 1];
         const fold_t state = fold_import(records + find_output(TARGETS - 1, &sink, worker, g).offset, g->length);
 #else
         fold_t state;
         load_state(&state, &states[worker]);
-        if (split == 0 && team.lane == 0)
+        if (!DEFERS_AXES && split == 0 && team.lane == 0)
             fold_write(&state, &sink, worker, g->length, g);
 #endif
         put_tiles(&state, in, find_input(worker, g, sink.table), tiles_of(split, &grid, g), seat_in(&team, g), &sink, g);

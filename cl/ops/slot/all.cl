@@ -8,6 +8,7 @@
 #define SLOT_TAKE(n) if (declined & 1u << n) take_##n(&all->slot##n, block);
 #define SLOT_MERGE(n) a->slot##n = merge_##n(a->slot##n, b->slot##n);
 #define SLOT_COPY_COLUMN(n) copy_column_##n(&to->slot##n, column, &from->slot##n, from_column);
+#define SLOT_STORE_COLUMN(n) store_column_##n(&to->slot##n, column, &from->slot##n, from_column);
 #define WRITE_OUTPUT(n, other) write_##n(all->slot##n, all->slot##other, sink, worker, length, g);
 #define SLOT_EXPORT(n) export_##n(all->slot##n, column, record);
 #define SLOT_IMPORT(n) all.slot##n = import_##n(record);
@@ -55,10 +56,15 @@ IN_TEAM void fold_merge(fold_t *a, const fold_t *b)
 
 #if WIDTH > 1
 
-/* Copies the state of one output. */
+/* These copy the state of one output. */
 INLINE void fold_copy_column(fold_t *to, int column, const __global fold_t *from, int from_column)
 {
     EACH_SLOT(SLOT_COPY_COLUMN)
+}
+
+INLINE void fold_store_column(__global fold_t *to, int column, const fold_t *from, int from_column)
+{
+    EACH_SLOT(SLOT_STORE_COLUMN)
 }
 
 #endif

@@ -26,6 +26,18 @@ INLINE void PER_SLOT(copy_column)(state_t *to, int column, const __global state_
 #endif
 }
 
+#undef VISIT
+#define VISIT STORE_FIELD
+
+INLINE void PER_SLOT(store_column)(__global state_t *to, int column, const state_t *from, int from_column)
+{
+#ifdef STATE_IS_ARRAY
+    to->of[column] = from->of[from_column];
+#else
+    STATE
+#endif
+}
+
 #endif
 
 #if (READS_RECORDS || WRITES_RECORDS) && !defined(STATE_IS_ARRAY)

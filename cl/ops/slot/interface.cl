@@ -128,6 +128,9 @@
 #define COPY_FIELD(type, field)                                                   \
     UNROLLED for (int w = 0, words = sizeof(type) / 4; w < words; w++)            \
         ((uint *)&to->field)[column * words + w] = ((const __global uint *)&from->field)[from_column * words + w];
+#define STORE_FIELD(type, field)                                                  \
+    UNROLLED for (int w = 0, words = sizeof(type) / 4; w < words; w++)            \
+        ((__global uint *)&to->field)[column * words + w] = ((const uint *)&from->field)[from_column * words + w];
 
 /* A field takes one word of a record. */
 #define EXPORT_FIELD(type, field)                                                     \

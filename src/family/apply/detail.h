@@ -17,12 +17,16 @@ typedef struct {
 typedef struct {
     fcl_apply_method method;
     bool takes_slices, takes_splits; /* the kernels of twice.cl that it has */
+    bool defers;                     /* see deferred.h */
+    geometry_t merge_geometry;       /* of the launch before the last, if it does */
     int items;                       /* in a group, or 0 if the kernels take any number */
 
     /* Where a team holds its slice. Sets of places have a bit for each. */
     int lanes, across;
     bool has_tail, fetches_safely;
-    int kept_rank; /* or 0 for any */
+    int margin;       /* of a fringe: see cl/family/apply/fringe.cl */
+    bool holds_words; /* and not widened elements */
+    int kept_rank;    /* or 0 for any */
     int unit_strides, zero_strides, read_late;
     fcl_apply_tray tray;
 } fcl_apply_detail;

@@ -7,7 +7,7 @@
 
 /* Follows fcl_plan_access. If the slices do not fit it adds no launch, and leaves the planner and
  * its recipe to be planned afresh. */
-foldcl_status fcl_plan_once(fcl_planner *p);
+foldcl_status fcl_plan_once(const fcl_planner *p);
 
 void fcl_add_once(const fcl_outline *o);
 

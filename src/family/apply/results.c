@@ -45,15 +45,22 @@ static void add_then(const fcl_outline *o)
     fcl_include(o, "family/apply/then.cl");
 }
 
-void fcl_add_results(const fcl_outline *o, bool holds_slices)
+void fcl_add_results(const fcl_outline *o, const fcl_apply_detail *d)
 {
+    const bool holds_slices = d->method != APPLY_TWICE;
     fcl_add_core(o);
     fcl_add_operators(o);
     fcl_add_merging(o);
     fcl_define_number(o, "HOLDS_SLICES", holds_slices);
     fcl_define_number(o, "HAS_FORM", o->request->form != FOLDCL_FORM_NONE);
-    if (holds_slices)
+    fcl_define_number(o, "HOLDS_WORDS", d->holds_words);
+    fcl_define_number(o, "READS_AGAIN", d->takes_slices);
+    if (holds_slices) {
+        fcl_define_number(o, "BRANCHES_AS_ONE",
+                          d->lanes == d->items && !o->traits->quirks.breaks_branches);
         fcl_include(o, "team/totals.cl");
+        fcl_include(o, "family/apply/words.cl");
+    }
     if (o->request->form)
         add_form(o);
     else

@@ -25,7 +25,7 @@ static foldcl_status plan(fcl_planner *p)
 
 static void write_outline(const fcl_outline *o)
 {
-    fcl_add_results(o, false);
+    fcl_add_results(o, &(fcl_apply_detail){APPLY_TWICE, .takes_slices = true});
     fcl_add_segments(o, "family/apply/segments.cl");
 }
 

@@ -20,12 +20,18 @@ bool fcl_wants_tray(const fcl_planner *p, const fcl_apply_policy *policy, int ve
 {
     const fcl_request *request = p->request;
     const int narrowing = fcl_widest_vector(p) / vector;
-    const bool is_slow =
-        policy->teams && (narrowing > 2 || request->length * p->element_bytes <
-                                               policy->tray.below_row_bytes[narrowing == 2]);
+    const int64_t bytes = request->length * p->element_bytes;
+    const int below = narrowing == 2 ? policy->tray.below_half_bytes
+                                     : policy->tray.below_bytes[fcl_straddles_sectors(p)];
+    const bool is_slow = policy->teams && (narrowing > 2 || bytes < below);
     return is_slow && p->alignment && p->recipe->columns == 1 && !p->forced.layout &&
            !fcl_has_complex_input(request) && !fcl_is_complex(fcl_target(request, 0)->dtype) &&
            is_flat(p, p->problem->lead) && is_flat(p, request->input_count);
+}
+
+int fcl_tray_elements(const fcl_planner *p, const fcl_apply_policy *policy)
+{
+    return policy->tray.lane_elements[!fcl_is_lean_form(p) || fcl_has_other_rows(p)];
 }
 
 static bool is_same_for_all(const fcl_planner *p, int place)
@@ -71,6 +77,32 @@ static void place_trays(const fcl_request *request, int64_t round_elements, fcl_
     tray->bytes = (int)max64(bytes, tray->results_at + tray_bytes(elements, result));
 }
 
+/* Local memory has so many banks of one word each, and serves so many work-items at once. */
+#define BANKS 32
+
+/* How many turns it takes to serve those a vector each, if their teams' rows are so far apart. */
+static int turns_of(const fcl_planner *p, int64_t lanes, int64_t rows_apart)
+{
+    const int64_t vector_bytes = p->recipe->vector * p->element_bytes;
+    const int64_t items = BANKS / max64(vector_bytes / 4, 1);
+    int words[BANKS] = {0}, most = 1;
+    for (int64_t team = 0; team < items / lanes; team++) {
+        const int64_t first = team * rows_apart * p->request->length * p->element_bytes;
+        for (int64_t word = first / 4; word * 4 < first + lanes * vector_bytes; word++)
+            most = (int)max64(most, ++words[word % BANKS]);
+    }
+    return most;
+}
+
+static int choose_rows_apart(const fcl_planner *p, const fcl_team *team)
+{
+    int best = 1;
+    for (int apart = 2; apart <= team->group_size / BANKS; apart *= 2)
+        if (turns_of(p, team->lanes, apart) < turns_of(p, team->lanes, best))
+            best = apart;
+    return best;
+}
+
 bool fcl_lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl_team *team,
                        fcl_apply_detail *d)
 {
@@ -82,7 +114,7 @@ bool fcl_lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     const int64_t budget = fcl_local_budget(p->traits) - fcl_local_bytes(r, team->group_size, 0);
     const int64_t fitting = policy->tray.bytes / (elements * p->element_bytes);
     fcl_apply_tray tray = {choose_inputs(p, d)};
-    tray.rounds = held > policy->tray.lane_elements ? 1 : (int)max64(fitting, 1);
+    tray.rounds = held > fcl_tray_elements(p, policy) ? 1 : (int)max64(fitting, 1);
     place_trays(request, elements, &tray);
     while (tray.rounds > 1 && tray.bytes > min64(policy->tray.all_bytes, budget)) {
         tray.rounds--;
@@ -90,8 +122,7 @@ bool fcl_lay_out_trays(fcl_planner *p, const fcl_apply_policy *policy, const fcl
     }
     if (tray.bytes > budget)
         return false;
-    const int64_t lane_words = team->lanes * max64(4 / (p->element_bytes * r->vector), 1);
-    tray.rows_apart = team->lanes >= 32 ? 1 : (int)clamp64(team->group_size / 32, 1, lane_words);
+    tray.rows_apart = choose_rows_apart(p, team);
     for (int i = 0; i < request->given_count; i++) {
         if (tray.inputs >> i & 1)
             p->schedule->alignment[i] = r->vector;

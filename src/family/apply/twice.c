@@ -2,20 +2,21 @@
 
 #include "family/apply/detail.h"
 #include "family/apply/policy.h"
+#include "family/apply/splits.h"
 #include "family/apply/vectors.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
-#include "plan/local.h"
 #include "plan/states.h"
 #include "plan/team.h"
 
 /* A fold can load any vector quickly by shifting it, but to be stored it must be aligned. */
-static foldcl_status plan_access(fcl_planner *p, const fcl_apply_policy *policy)
+static foldcl_status plan_access(fcl_planner *p, const fcl_apply_policy *policy,
+                                 int64_t whole_length)
 {
     const bool from_state = p->request->from_state;
     const fcl_reading reading = {.one_output = from_state,
-                                 .wide_indices = from_state,
+                                 .wide_indices = from_state || whole_length >= INT32_MAX,
                                  .stores = true,
                                  .most_block = policy->twice.most_block};
     TRY(fcl_plan_access(p, reading));
@@ -36,21 +37,35 @@ static bool has_large_rows(const fcl_planner *p, const fcl_apply_policy *policy)
     const int64_t bytes = request->length * p->element_bytes;
     const bool is_free = !request->general && !request->from_state && !f->unroll &&
                          !f->group_size && !f->lanes && !f->strategy && !f->splits;
-    return is_free && fcl_is_lean_form(p) && (request->given_count == 1 || p->element_bytes == 4) &&
-           p->problem->reduced_rank == 1 && !p->kept_is_inner &&
-           !fcl_any_overreads(request, p->recipe) && bytes >= policy->large.from_bytes &&
+    return is_free && fcl_is_lean_form(p) && p->problem->reduced_rank == 1 && !p->kept_is_inner &&
+           (!fcl_has_other_rows(p) || !p->recipe->peels) && bytes >= policy->large.from_bytes &&
            bytes <= policy->large.up_to_bytes && p->traits->max_group >= policy->large.lanes &&
            p->workers >= (int64_t)policy->large.rows_per_unit * p->traits->compute_units;
 }
 
-/* Whether the slices alone would not fill the device. Those that share lines of memory are split
- * too, which keeps their groups in step. */
-static bool wants_splits(const fcl_planner *p, const fcl_apply_policy *policy, int64_t groups)
+static bool is_large_input(const fcl_planner *p, const fcl_apply_policy *policy)
 {
-    const int64_t apart = p->problem->kept[0].stride * p->element_bytes;
-    const bool share_lines = !p->kept_is_inner && p->problem->reduced_rank > 1 && apart > 0 &&
-                             apart < policy->twice.line_bytes;
-    return share_lines || groups < (int64_t)p->traits->compute_units * policy->twice.unsplit_groups;
+    return p->input_bytes >=
+           (int64_t)p->traits->compute_units * policy->twice.split_from_unit_bytes;
+}
+
+static int choose_unroll(const fcl_planner *p, const fcl_apply_policy *policy, bool is_large)
+{
+    const fcl_recipe *r = p->recipe;
+    const bool has_weights = fcl_has_other_rows(p);
+    if (is_large)
+        return policy->large.unroll[has_weights];
+    if (!policy->teams || p->model || p->forced.unroll || r->vector == 1 || fcl_spans_rows(r))
+        return r->unroll;
+    if (has_weights && fcl_any_overreads(p->request, r))
+        return (int)min64(r->unroll, policy->twice.shifted_unroll);
+    if (!p->kept_is_inner && p->problem->reduced_rank > 1)
+        return (int)min64(r->unroll, policy->twice.runs_unroll);
+    const bool is_split = p->kept_is_inner || fcl_wants_splits(p, policy, p->workers);
+    const bool deepens =
+        is_split && !has_weights && fcl_is_lean_form(p) && is_large_input(p, policy);
+    return deepens ? (int)min64((int64_t)r->unroll * policy->twice.split_factor, MAX_FORCED_UNROLL)
+                   : r->unroll;
 }
 
 static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
@@ -65,11 +80,12 @@ static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
     const int64_t units = p->traits->compute_units;
     if (p->kept_is_inner)
         team.across = min64(ceil_pow2(p->workers_across), p->traits->subgroup_width);
-    if (wants_splits(p, policy, p->workers / team.across) &&
-        p->input_bytes >= units * policy->twice.split_from_unit_bytes)
+    if (fcl_wants_splits(p, policy, p->workers / team.across) && is_large_input(p, policy))
         team.group_size = policy->twice.split_group_size;
     if (p->kept_is_inner) {
-        team.lanes = min64(floor_pow2(blocks), team.group_size / team.across);
+        const int64_t filling = ceil_div(units * p->policy->items_per_unit / 2, p->workers);
+        const int64_t lanes = clamp64(filling, blocks / policy->twice.steps, blocks);
+        team.lanes = min64(floor_pow2(lanes), team.group_size / team.across);
         return team;
     }
     const int64_t least = min64(floor_pow2(blocks), p->traits->subgroup_width);
@@ -77,91 +93,44 @@ static fcl_team wanted_team(fcl_planner *p, const fcl_apply_policy *policy)
     return team;
 }
 
-typedef struct {
-    int64_t rounds, splits;
-} share_t;
-
-static share_t choose_share(const fcl_planner *p, const fcl_apply_policy *policy,
-                            const fcl_team *team, int64_t steps)
-{
-    const int64_t groups = ceil_div(p->workers, team->group_size / team->lanes);
-    const int64_t units = p->traits->compute_units;
-    share_t share = {1, 1};
-    if (!policy->teams && groups >= min64(fcl_jobs(p), 4 * units) && !p->kept_is_inner)
-        share.rounds = ceil_div(groups, fcl_jobs(p));
-    else if (!policy->teams)
-        share = (share_t){ceil_div(groups, fcl_jobs(p)), max64(fcl_jobs(p) / groups, 1)};
-    else if (wants_splits(p, policy, groups) && steps > policy->twice.from_steps)
-        share.splits = min64(ceil_div(units * policy->twice.groups_per_unit, groups), steps / 2);
-    share.splits = clamp64(max64(share.splits, fcl_least_splits(p, 2 * steps)), 1, steps);
-    share.splits =
-        clamp64(fcl_scratch_budget(p) / p->recipe->state_bytes / p->workers, 1, share.splits);
-    return share;
-}
-
-static void add_launch(fcl_planner *p, const char *kernel, const fcl_team *team, share_t share,
-                       int64_t tiles)
-{
-    fcl_launch *launch =
-        fcl_add_launch(p, kernel, team, p->workers, share.rounds, share.splits, p->input_bytes);
-    launch->grid.tiles_per_split = (uint64_t)tiles;
-    launch->local_bytes = fcl_local_bytes(p->recipe, team->group_size, 0);
-}
-
-/* Lanes that read columns are too few to merge many splits soon. */
-static void add_merge(fcl_planner *p, const fcl_team *reading, int64_t splits)
-{
-    fcl_team team = *reading;
-    for (; team.across > 1 && team.lanes * 4 < splits; team.across /= 2)
-        team.lanes *= 2;
-    fcl_launch *merge = fcl_add_launch(p, "merge_splits", &team, p->workers, 1, 1, 0);
-    merge->grid.splits = (uint64_t)splits;
-    merge->local_bytes = fcl_local_bytes(p->recipe, team.group_size, 0);
-    p->schedule->scratch_bytes =
-        saturating_mul(saturating_mul(splits, p->workers), p->recipe->state_bytes);
-}
-
-foldcl_status fcl_plan_twice(fcl_planner *p)
+foldcl_status fcl_plan_twice(fcl_planner *p, int64_t whole_length)
 {
     const fcl_apply_policy *policy = fcl_apply_policy_of(p->traits);
     const fcl_request *request = p->request;
     fcl_schedule *schedule = p->schedule;
-    TRY(plan_access(p, policy));
+    TRY(plan_access(p, policy, whole_length));
     const bool is_large = has_large_rows(p, policy);
-    if (is_large)
-        schedule->chosen.unroll = p->recipe->unroll = policy->large.unroll;
+    const int unroll = choose_unroll(p, policy, is_large);
+    if (unroll != p->recipe->unroll)
+        schedule->chosen.unroll = p->recipe->unroll = unroll;
     fcl_plan_state(p);
     fcl_team team = wanted_team(p, policy);
     if (is_large)
         team.group_size = team.lanes = policy->large.lanes;
+    /* Lone work-items would be compiled in, and be slow to merge the deferred places. */
+    if (whole_length)
+        team.lanes = max64(team.lanes, 2);
     TRY(fcl_settle_team(p, &team, (fcl_team_needs){p->recipe->state_bytes, .any_lanes = true}));
     const int64_t run_lanes = fcl_run_lanes(p, team.lanes), abreast = team.lanes / run_lanes;
     fcl_plan_geometry(p, run_lanes);
 
     const int64_t steps = max64(ceil_div((int64_t)schedule->geometry.tiles, abreast), 1);
-    share_t share = is_large ? (share_t){1, 1} : choose_share(p, policy, &team, steps);
-    const int64_t split_steps = ceil_div(steps, p->forced.splits ? p->forced.splits : share.splits);
-    share.splits = p->forced.splits ? p->forced.splits : ceil_div(steps, split_steps);
-    schedule->chosen.splits = (int)share.splits;
-    schedule->why_splits = p->forced.splits   ? "forced"
-                           : share.splits > 1 ? "the slices alone would not fill the device"
-                                              : "two more launches would not pay";
-
-    const bool splits = share.splits > 1 || request->from_state;
-    *DETAIL_OF(fcl_apply_detail, schedule) = (fcl_apply_detail){
-        APPLY_TWICE, .takes_slices = !splits || request->general,
-        .takes_splits = splits || request->general, .items = is_large ? (int)team.group_size : 0};
-    if (splits && !request->from_state) {
-        add_launch(p, "fold", &team, share, split_steps * abreast);
-        add_merge(p, &team, share.splits);
+    const fcl_share share = fcl_share_slices(p, policy, &team, steps, !is_large);
+    const bool splits = share.splits > 1 || request->from_state || whole_length;
+    fcl_apply_detail *d = DETAIL_OF(fcl_apply_detail, schedule);
+    *d = (fcl_apply_detail){APPLY_TWICE, .takes_slices = !splits || request->general,
+                            .takes_splits = splits || request->general, .defers = whole_length > 0,
+                            .items = is_large ? (int)team.group_size : 0};
+    if (policy->teams && !request->general) {
+        fcl_note_strides(p, d);
+        p->recipe->splits_first =
+            splits && !p->forced.splits && p->recipe->one_run && !p->kept_is_inner;
     }
-    const bool splits_finer = splits && policy->twice.put_steps && !p->forced.splits;
-    const int64_t put_steps =
-        splits_finer ? min64(policy->twice.put_steps, split_steps) : split_steps;
-    const share_t put_share = {share.rounds,
-                               put_steps < split_steps ? ceil_div(steps, put_steps) : share.splits};
-    add_launch(p, splits ? "apply_splits" : "apply", &team, put_share, put_steps * abreast);
-    return fcl_check_steps(p, max64(2 * split_steps * share.rounds, share.splits / team.lanes / 4));
+    if (splits)
+        fcl_add_splits(p, policy, &team, share, abreast);
+    else
+        fcl_add_whole_slices(p, &team, share, abreast);
+    return fcl_check_steps(p, max64(2 * share.steps * share.rounds, share.splits / team.lanes / 4));
 }
 
 void fcl_add_twice(const fcl_outline *o)
@@ -179,5 +148,11 @@ void fcl_add_twice(const fcl_outline *o)
         fcl_include(o, "family/fold/deliver.cl");
         fcl_include(o, "family/fold/fold.cl");
     }
+    if (d->defers) {
+        fcl_include(o, "family/fold/places.cl");
+        fcl_include(o, "family/apply/deferred.cl");
+    }
+    fcl_define_number(o, "DEFERS_AXES", d->defers);
+    fcl_add_strides(o, d);
     fcl_include(o, "family/apply/twice.cl");
 }

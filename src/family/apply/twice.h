@@ -5,7 +5,8 @@
 #include "plan/outline.h"
 #include "plan/planner.h"
 
-foldcl_status fcl_plan_twice(fcl_planner *p);
+/* If axes are deferred, `whole_length` is that of the caller's slices. Otherwise it is 0. */
+foldcl_status fcl_plan_twice(fcl_planner *p, int64_t whole_length);
 
 void fcl_add_twice(const fcl_outline *o);
 

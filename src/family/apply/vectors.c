@@ -41,6 +41,20 @@ bool fcl_is_lean_form(const fcl_planner *p)
            !p->traits->quirks.few_registers && !p->traits->quirks.small_blocks;
 }
 
+bool fcl_straddles_sectors(const fcl_planner *p)
+{
+    const int64_t elements = p->kept_is_inner ? fcl_run_of(p)->stride : p->request->length;
+    return elements * p->element_bytes % 32 != 0;
+}
+
+bool fcl_has_other_rows(const fcl_planner *p)
+{
+    bool has = false;
+    for (int i = 0; i < p->request->given_count; i++)
+        has |= i != p->problem->lead && fcl_run_of(p)->in[i] != 0;
+    return has;
+}
+
 bool fcl_any_overreads(const fcl_request *request, const fcl_recipe *recipe)
 {
     bool does = false;
@@ -63,4 +77,20 @@ foldcl_status fcl_plan_vector(fcl_planner *p, int vector, fcl_reading reading)
     p->forced.vector = asked->vector;
     p->forced.output_vectors = asked->output_vectors;
     return status;
+}
+
+void fcl_note_strides(const fcl_planner *p, fcl_apply_detail *d)
+{
+    for (int i = 0; i < fcl_places(p->request); i++) {
+        const int64_t stride = fcl_stride_in(p, fcl_run_of(p), i);
+        d->unit_strides |= (stride == 1) << i;
+        d->zero_strides |= (stride == 0) << i;
+    }
+}
+
+void fcl_add_strides(const fcl_outline *o, const fcl_apply_detail *d)
+{
+    fcl_define_number(o, "UNIT_STRIDES", d->unit_strides);
+    fcl_define_number(o, "ZERO_STRIDES", d->zero_strides);
+    fcl_include(o, "family/apply/strides.cl");
 }

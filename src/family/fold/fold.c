@@ -1,12 +1,11 @@
 #include "family/fold/fold.h"
 
+#include "family/fold/deferred.h"
 #include "family/fold/detail.h"
 #include "family/fold/plan.h"
 #include "plan/kit.h"
 #include "plan/records.h"
 #include "plan/slots.h"
-
-#include <string.h>
 
 static void write_outline(const fcl_outline *o)
 {
@@ -20,8 +19,10 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "FIRST_TILE_APART", detail->first_apart);
     fcl_include(o, "family/fold/splits.cl");
     fcl_include(o, "family/fold/deliver.cl");
-    if (detail->defers)
+    if (detail->defers) {
+        fcl_include(o, "family/fold/places.cl");
         fcl_include(o, "family/fold/deferred.cl");
+    }
     if (o->schedule->recipe.stage.items) {
         fcl_include(o, "family/fold/staged.cl");
         return;
@@ -40,9 +41,8 @@ static void write_outline(const fcl_outline *o)
 static void bind(const fcl_binder *b)
 {
     const fcl_fold_detail *detail = DETAIL_OF(const fcl_fold_detail, b->schedule);
-    /* The caller's parameters, which follow the sources in use, stay. */
     if (detail->defers && b->launch == b->schedule->launch_count - 1)
-        memcpy(b->geometry, &detail->last_geometry, offsetof(geometry_t, source[1]));
+        fcl_bind_deferral(b, &detail->last_geometry);
     b->geometry->first_index += b->call->first_index;
 }
 

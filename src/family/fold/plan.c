@@ -229,6 +229,7 @@ foldcl_status fcl_plan_fold(fcl_planner *p)
     columns.request = &deferral.request;
     columns.problem = &deferral.problem;
     TRY(plan_launches(&columns, (fcl_reading){.wide_indices = reading.wide_indices}));
-    fcl_finish_deferral(p, &columns, deferral.axes);
+    fcl_finish_deferral(p, &columns, deferral.axes,
+                        &DETAIL_OF(fcl_fold_detail, p->schedule)->last_geometry);
     return FOLDCL_OK;
 }
