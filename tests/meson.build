@@ -27,14 +27,14 @@ watches = ['-Wl,--wrap=clEnqueueNDRangeKernel', '-Wl,--wrap=clSetKernelArg']
 # The longest first, so that the cores finish together. `kernels` is worth
 # repeating on another version of POCL, and `portable` on every implementation.
 suites = {
-  'kernels/deferred': 'portable',
+  'kernels/deferred': ['portable', 'paths'],
   'kernels/layouts': 'kernels',
   'kernels/property': 'portable',
   'kernels/values': 'kernels',
   'kernels/range': 'kernels',
   'kernels/families': 'portable',
   'kernels/kit': 'portable',
-  'kernels/short_axes': 'portable',
+  'kernels/short_axes': ['portable', 'paths'],
   'host/faults': 'limits',
   'kernels/accuracy': 'kernels',
   'kernels/compilers': 'compilers',
@@ -48,7 +48,7 @@ suites = {
   'kernels/repeats': 'kernels',
   'kernels/segments': 'kernels',
   'kernels/apply': 'kernels',
-  'kernels/apply_paths': 'kernels',
+  'kernels/apply_paths': ['kernels', 'paths'],
   'kernels/varying': 'kernels',
   'host/pipeline': 'host',
   'host/events': 'host',
@@ -64,7 +64,9 @@ suites = {
   'kernels/huge': 'huge',
 }
 # Those that are left out run only when they are named.
-add_test_setup('usual', exclude_suites: ['huge', 'compilers', 'install', 'systems'], is_default: true)
+named_only = ['huge', 'compilers', 'install', 'systems']
+add_test_setup('usual', exclude_suites: named_only + ['paths'], is_default: true)
+add_test_setup('thorough', exclude_suites: named_only)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'host/dlpack': 'host'}
 endif
