@@ -14,11 +14,6 @@ static const fcl_apply_detail *detail_of(const pure_t *p)
     return DETAIL_OF(const fcl_apply_detail, &p->schedule);
 }
 
-static bool one_in(uint64_t *random, int n)
-{
-    return random_below(random, n) == 0;
-}
-
 static trial_t random_form(const way_t *way, uint64_t seed, int64_t units)
 {
     static const foldcl_dtype dtypes[] = {FOLDCL_BF16, FOLDCL_F16, FOLDCL_F32};

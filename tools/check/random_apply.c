@@ -1,11 +1,6 @@
 /* Makes a random trial with features into one of an apply. */
 #include "random_trial.h"
 
-static bool one_in(uint64_t *state, int n)
-{
-    return random_below(state, n) == 0;
-}
-
 static foldcl_dtype any_real(uint64_t *state, bool fp64)
 {
     static const foldcl_dtype reals[] = {FOLDCL_F16, FOLDCL_BF16,   FOLDCL_F32,

@@ -2,11 +2,6 @@
 
 #include "reference.h"
 
-static bool one_in(uint64_t *state, int n)
-{
-    return random_below(state, n) == 0;
-}
-
 /* A number from `first` up to before `end`, other than `excluded`, from one draw. */
 static int any_but(uint64_t *state, int first, int end, int excluded)
 {

@@ -26,4 +26,9 @@ trial_t random_apply_trial(uint64_t seed, bool fp64, int64_t largest);
 /* Data on which an operator's result says the most. */
 data_kind telling_data(foldcl_op op, uint64_t *state);
 
+static inline bool one_in(uint64_t *state, int n)
+{
+    return random_below(state, n) == 0;
+}
+
 #endif
