@@ -6,7 +6,7 @@
  * size or moves a field.
  *
  * Lifetimes. What a pointer field points to need last only for the call that it
- * is passed to: shapes, strides, axes, outputs, texts, parameters, bindings,
+ * is passed to: shapes, strides, axes, outputs, q, texts, parameters, bindings,
  * further fields, wait lists, paths, and host data. A plan or a state copies what
  * it needs. Only `log` and `log_user` must last as long as the context.
  * Buffers, queues and events may be released once the call has returned, since
@@ -56,6 +56,8 @@ extern "C" {
 /* and those among them that have a letter: x, y, z and w. Size arrays by the first. */
 #define FOLDCL_MAX_INPUTS 4
 #define FOLDCL_MAX_PARAMETERS 8
+/* Values of q in one reduction, in all its outputs. A median counts as one. */
+#define FOLDCL_MAX_QUANTILES 256
 
 /* An eps that is 0, since a zero field means the default. */
 #define FOLDCL_NO_EPS (-1.0)
@@ -153,8 +155,19 @@ typedef enum foldcl_op {
     FOLDCL_NORM1,
     FOLDCL_NORM2,
     FOLDCL_LOGSUMEXP,
-    FOLDCL_SIZE /* how many elements take part */
+    FOLDCL_SIZE, /* how many elements take part */
+    FOLDCL_MEDIAN,
+    FOLDCL_QUANTILE
 } foldcl_op;
+
+/* What a median or a quantile gives where it falls between two elements, as in NumPy. */
+typedef enum foldcl_method {
+    FOLDCL_METHOD_LINEAR = 0, /* the value that lies as far between them */
+    FOLDCL_METHOD_LOWER,
+    FOLDCL_METHOD_HIGHER,
+    FOLDCL_METHOD_NEAREST, /* if both are as near, the one of even rank */
+    FOLDCL_METHOD_MIDPOINT
+} foldcl_method;
 
 /* What a foldcl_apply can compute by name. Their numbers are apart from the operators'. */
 typedef enum foldcl_form {
@@ -283,7 +296,9 @@ typedef struct foldcl_tensor {
 
 /* One operator and its results. Their shape is the input's, with the reduced
  * axes all dropped or all kept as 1. Top-k's axis becomes k long, and a
- * segmented one has an element for each segment. */
+ * segmented one has an element for each segment. With both, an axis of k follows
+ * that of the segments. Quantiles have a new first axis, with a place for each q.
+ * For a single q, it may be left out. */
 typedef struct foldcl_output {
     foldcl_op op;
     foldcl_tensor values;  /* any type */
@@ -292,10 +307,10 @@ typedef struct foldcl_output {
     double correction;     /* var and std divide by n - correction */
     bool smallest;         /* top-k */
     bool skip_nan;         /* all but top-k */
-    uint64_t reserved[7 - 2 * sizeof(void *) / 8 - 1];
-#if UINTPTR_MAX == UINT32_MAX
-    uint32_t reserved_half;
-#endif
+    uint64_t reserved[6 - 4 * sizeof(void *) / 8];
+    foldcl_method method; /* median and quantile */
+    int q_count;
+    const double *q; /* quantile: each from 0 to 1, in any order. New values build nothing. */
     const char *of;  /* this output's map on read, in place of the reduction's */
     const char *own; /* the OpenCL C of your own operator; `op` is then left zero */
     const char *map; /* an OpenCL C expression over each value `x`, stored in its place */
@@ -395,7 +410,8 @@ typedef struct foldcl_apply {
     uint64_t reserved[6];
 } foldcl_apply;
 
-/* All outputs come from one read of the input. Top-k must be the only one. */
+/* All outputs come from one read of the input, except that each top-k, median and quantile reads it
+ * for itself. */
 typedef struct foldcl_reduction {
     foldcl_tensor input;
     const int *axes; /* negative ones count from the end */
@@ -404,7 +420,7 @@ typedef struct foldcl_reduction {
     const foldcl_output *outputs;
     foldcl_choices choices;
     uint64_t reserved[5];
-    const foldcl_apply *apply; /* NULL: only the outputs are written. Not for top-k or states. */
+    const foldcl_apply *apply; /* NULL: only the outputs are written. Not for states. */
     uint8_t reserved_bytes[23 - 2 * sizeof(void *)];
 
     /* For foldcl_plan_create: the shape is the longest, and each enqueue may give a shorter. */
@@ -426,7 +442,7 @@ typedef struct foldcl_reduction {
     int parameter_count;
 
     /* n + 1 offsets along the one reduced axis, i32 or i64, which never fall.
-     * Each of the n ranges between them is reduced. Not for top-k. */
+     * Each of the n ranges between them is reduced. */
     const foldcl_tensor *segments;
 
     const foldcl_stream *stream; /* for host memory; NULL: stream only what does not fit */
@@ -517,7 +533,8 @@ FOLDCL_API size_t foldcl_plan_scratch_size(const foldcl_plan *plan);
  * on any queues, and flush those. Destroy it before its context. */
 typedef struct foldcl_state foldcl_state;
 
-/* `whole` describes all the input, without segments. It needs no memory. */
+/* `whole` describes all the input, and needs no memory. It can have no segments, median or
+ * quantile, and top-k only as its one output. */
 FOLDCL_API foldcl_status foldcl_state_create(foldcl_context *context, const foldcl_reduction *whole,
                                              foldcl_state **state, foldcl_error *error);
 

@@ -31,7 +31,8 @@ static const fcl_body logsumexp = BODY(logsumexp, "", "ops/exponential.cl");
 const fcl_body fcl_exact_body = BODY(exact, "MEAN", "ops/wide.cl");
 const fcl_body fcl_complex_prod_body = BODY(complex_prod, "", "ops/powers.cl");
 const fcl_body fcl_own_body = {"ops/own.cl", .options = ""};
-/* Top-k is a family, with no file here. Each of its records is a value's bits and an index. */
+/* The select family has no files here. Each record of top-k is a value's bits and an index. */
+static const fcl_body stateless = {NULL};
 static const fcl_body ranked = {NULL, {FIELD(ULONG, value) FIELD(LONG, index)}};
 
 static const fcl_operator operators[] = {
@@ -129,6 +130,9 @@ static const fcl_operator operators[] = {
                       .on_complex = COMPLEX_ROOT},
     [FOLDCL_LOGSUMEXP] = {"logsumexp", "", {{&logsumexp}}, GIVES_REAL},
     [FOLDCL_SIZE] = {"size", "", {{&size}}, GIVES_COUNT, .on_complex = COMPLEX_NONZERO},
+    [FOLDCL_MEDIAN] = {"median", "", {{&stateless}}, GIVES_REAL, .takes_method = true},
+    [FOLDCL_QUANTILE] =
+        {"quantile", "", {{&stateless}}, GIVES_REAL, .takes_method = true, .takes_q = true},
 };
 
 const fcl_operator *fcl_operator_of(foldcl_op op)

@@ -89,7 +89,7 @@ typedef struct {
     bool selects;       /* its values are elements: it has indices, and no identity */
     bool needs_indices; /* they are its main result */
     bool averages;      /* it divides by a count, which it must keep if elements are left out */
-    bool takes_correction, takes_exact, takes_k;
+    bool takes_correction, takes_exact, takes_k, takes_method, takes_q;
 } fcl_operator;
 
 /* The operator must be one that foldcl_op_name knows. */
