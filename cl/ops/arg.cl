@@ -2,8 +2,8 @@
  * only if its peak can win, which is rare after the first few.
  *
  * Of equal elements, the lowest index wins. For LAST_INDEX, the state's indices are mirrored. */
-/* Needs: BACKWARD, COLUMNS, INDEX, IN_BYTES, LAST_INDEX, MAGNITUDE, MASKS, NVIDIA, ON_CPU, ROWS,
- * SKIP_NAN, SMALLEST, UNROLL, WHOLE_SLICES. */
+/* Needs: BACKWARD, COLUMNS, INDEX, IN_BYTES, LAST_INDEX, MAGNITUDE, MASKS, NVIDIA, ON_CPU,
+ * RESULT, ROWS, SKIP_NAN, SMALLEST, UNROLL, WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \

@@ -1,6 +1,6 @@
 /* prod of complex numbers, as (real, imaginary) * 2^exponent. Every factor and every product is
  * brought near to 1, so that no step leaves the range. */
-/* Needs: COLUMNS, IMAGINARIES, REAL, REAL_RESULT, ROWS, WIDTH. */
+/* Needs: COLUMNS, IMAGINARIES, REAL, REAL_RESULT, RESULT, ROWS, WIDTH. */
 
 #define RESULT REAL_RESULT
 

@@ -1,5 +1,5 @@
 /* count, any and all. `all` counts zeros, and the others non-zeros. */
-/* Needs: ALL, ANY, INDEX, VALUE. */
+/* Needs: ALL, ANY, INDEX, RESULT, VALUE. */
 
 #define RESULT INDEX
 

@@ -1,6 +1,6 @@
 /* min, max and maxabs without indices. When NaN is skipped, it stands for
  * "nothing yet". Otherwise a mask needs a count to tell that. */
-/* Needs: COUNTS, INDEX, SKIP_NAN, WHOLE_SLICES. */
+/* Needs: COUNTS, INDEX, RESULT, SKIP_NAN, WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \

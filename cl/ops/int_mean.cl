@@ -1,5 +1,5 @@
 /* mean of integers. The sum is exact, in 128 bits where 64 could wrap. */
-/* Needs: COUNTS, INDEX, INDEX_BITS, IN_BYTES, ON_CPU, REAL, WHOLE_SLICES. */
+/* Needs: COUNTS, INDEX, INDEX_BITS, IN_BYTES, ON_CPU, REAL, RESULT, WHOLE_SLICES. */
 
 #define RESULT REAL
 #undef NEEDS_128_BITS

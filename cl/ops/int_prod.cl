@@ -1,5 +1,5 @@
 /* prod of integers, in 64 bits that wrap. */
-/* Needs: IN_KIND. */
+/* Needs: IN_KIND, RESULT. */
 
 #if IN_KIND == KIND_SIGNED
 #define RESULT long

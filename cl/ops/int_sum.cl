@@ -1,5 +1,5 @@
 /* sum, sumsq and norm1 of integers, in 64 bits that wrap. */
-/* Needs: IN_BYTES, IN_KIND, TERM. */
+/* Needs: IN_BYTES, IN_KIND, RESULT, TERM. */
 
 #if IN_KIND == KIND_SIGNED && TERM != TERM_MAGNITUDE
 #define RESULT long

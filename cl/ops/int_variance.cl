@@ -1,6 +1,6 @@
 /* var and std of integers so narrow that their sum and sum of squares are
  * exact in 64 bits. States have 64-bit lengths, so it is never saved. */
-/* Needs: CORRECTION, COUNTS, IN_BYTES, ON_CPU, REAL, REAL_BITS, ROOT. */
+/* Needs: CORRECTION, COUNTS, IN_BYTES, ON_CPU, REAL, REAL_BITS, RESULT, ROOT. */
 
 #define RESULT REAL
 

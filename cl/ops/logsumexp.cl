@@ -4,7 +4,7 @@
  *
  * If the largest element is about 0 and the rest are far below, the result is about 0 too, and
  * 1 + the rest's sum would lose it. So such an element is kept apart, out of the sum. */
-/* Needs: ON_CPU, REAL, REAL_BITS, REAL_RESULT, ROWS, UNROLL, WHOLE_SLICES, WIDTH,
+/* Needs: ON_CPU, REAL, REAL_BITS, REAL_RESULT, RESULT, ROWS, UNROLL, WHOLE_SLICES, WIDTH,
  * WRITES_RECORDS. */
 
 #define RESULT REAL_RESULT

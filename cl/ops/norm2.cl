@@ -1,6 +1,6 @@
 /* norm2 and sumsq. Unless their squares add up to a moderate size, elements are scaled by a power of
  * two that follows the largest, so that the squares neither overflow nor underflow. */
-/* Needs: REAL, REAL_RESULT, ROOT, WHOLE_SLICES. */
+/* Needs: REAL, REAL_RESULT, RESULT, ROOT, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 

@@ -1,8 +1,8 @@
 /* The caller's own operator. Its functions take one element and one state, so
  * here each output has a separate state. */
 /* Needs: COLUMNS, FILLS_PADDING, GIVES_VALUES, INDEX, INDICES_TARGET, MASKS, ON_CPU, OWN_BYTES,
- * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE, VECTOR,
- * WIDTH. */
+ * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, RESULT, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE,
+ * VECTOR, WIDTH. */
 
 #define RESULT OWN_RESULT
 #define CALLER(name) CAT(CAT(foldcl_own, SLOT), _##name)

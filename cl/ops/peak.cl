@@ -1,6 +1,6 @@
 /* The best score in a block, for extreme.cl and arg.cl. A score is a value,
  * or its magnitude. Unless it is skipped, NaN beats everything. */
-/* Needs: MAGNITUDE, SKIP_NAN, SMALLEST, VALUE. */
+/* Needs: MAGNITUDE, RESULT, SKIP_NAN, SMALLEST, VALUE. */
 
 #undef WORST
 #undef BEATS

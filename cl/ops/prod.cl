@@ -1,6 +1,6 @@
 /* prod of reals, as product * 2^exponent. Factors are multiplied plainly. Only if that leaves the
  * normal numbers is it done again, with their exponents split off and added up. */
-/* Needs: REAL, REAL_RESULT, VALUE, WHOLE_SLICES. */
+/* Needs: REAL, REAL_RESULT, RESULT, VALUE, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 #define TRIES_FIRST

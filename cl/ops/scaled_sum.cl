@@ -1,6 +1,7 @@
 /* mean and norm1 of types whose sums can overflow. They add up as in sum.cl, but with every term
  * times the state's scale. That is lowered when a sum comes near to overflowing. */
-/* Needs: COUNTS, INDEX, IN_BYTES, KEEPS_DENORMALS, MEAN, REAL, REAL_RESULT, WHOLE_SLICES. */
+/* Needs: COUNTS, INDEX, IN_BYTES, KEEPS_DENORMALS, MEAN, REAL, REAL_RESULT, RESULT,
+ * WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 

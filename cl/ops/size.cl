@@ -1,5 +1,5 @@
 /* size: how many elements take part. */
-/* Needs: INDEX. */
+/* Needs: INDEX, RESULT. */
 
 #define RESULT INDEX
 

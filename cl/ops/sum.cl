@@ -1,7 +1,7 @@
 /* sum in floating point, and mean, sumsq and the norms of types that keep them
  * in range. A block is added up plainly, at most 22 additions deep, and blocks
  * are added with compensation. */
-/* Needs: COUNTS, INDEX, MEAN, REAL, ROOT, TERM. */
+/* Needs: COUNTS, INDEX, MEAN, REAL, RESULT, ROOT, TERM. */
 
 #define RESULT REAL
 

@@ -6,7 +6,7 @@
  * power of two. That scale is 1 until the squares come near an end of the range. So their sum is
  * never infinite: an infinite element makes it NaN. */
 /* Needs: CORRECTION, INDEX, IN_BYTES, IN_SQUARES_FIT, NVIDIA, ON_CPU, REAL, REAL_BITS,
- * REAL_RESULT, ROOT, UNROLL, VALUE, WHOLE_SLICES. */
+ * REAL_RESULT, RESULT, ROOT, UNROLL, VALUE, WHOLE_SLICES. */
 
 #define RESULT REAL_RESULT
 #define TRIES_FIRST

@@ -2,6 +2,7 @@
 #include "host/host.h"
 #include "request/repeats.h"
 #include "runtime/accept.h"
+#include "runtime/parts.h"
 
 foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *reduction,
                             const foldcl_submit *submit, foldcl_error *error)
@@ -11,7 +12,7 @@ foldcl_status foldcl_reduce(foldcl_context *context, const foldcl_reduction *red
     TRY(fcl_accept(context, reduction, false, &request, error));
     TRY(fcl_bind(reduction, &request, 0, fcl_tensor_count(&request), &call, error));
     fcl_drop_repeats(&request);
-    return fcl_run(context, &request, &call, submit, error);
+    return fcl_run_parts(context, &request, &call, submit, error);
 }
 
 foldcl_status foldcl_reduce_host(foldcl_context *context, const foldcl_reduction *reduction,

@@ -25,7 +25,7 @@ typedef struct {
 /* Numbered as in cl/team/exchange_subgroups.cl. */
 typedef enum { SHUFFLE_NONE, SHUFFLE_KHR, SHUFFLE_INTEL } fcl_shuffle;
 
-typedef struct {
+typedef struct fcl_traits {
     int64_t local_bytes, max_alloc;
     int compute_units; /* like those of NVIDIA, whatever the driver counts */
     int max_group;     /* a power of two */

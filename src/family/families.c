@@ -4,13 +4,17 @@
 #include "family/apply/segments.h"
 #include "family/fold/fold.h"
 #include "family/segments/segments.h"
-#include "family/topk/topk.h"
+#include "family/select/quantile/quantile.h"
+#include "family/select/several.h"
+#include "family/select/topk/topk.h"
 #include "request/options.h"
 #include "request/validate.h"
 
 /* A reduction belongs to the first that claims it. The last claims all. */
-static const fcl_family *const families[] = {&fcl_apply_segments, &fcl_apply, &fcl_segments,
-                                             &fcl_topk, &fcl_fold};
+static const fcl_family *const families[] = {
+    &fcl_apply_segments,    &fcl_apply,    &fcl_several_segments, &fcl_several,
+    &fcl_quantile_segments, &fcl_quantile, &fcl_topk_segments,    &fcl_topk,
+    &fcl_segments,          &fcl_fold};
 
 const fcl_family *fcl_family_at(size_t number)
 {

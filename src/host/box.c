@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each piece of a pass adds to the counts of all its slices, so it must have few. */
+#define MOST_SLICES_IN_PASSES 4096
+
+/* Shorter stretches are slow to gather, and touch each page of a file many times. */
+#define LEAST_STRETCH_BYTES 2048
+
 static int64_t times(int64_t a, int64_t b)
 {
     return min64(saturating_mul(a, b), MAX_ELEMENTS);
@@ -37,23 +43,30 @@ static int64_t cost_of(const fcl_box_limits *l, const fcl_box *box, int64_t *inp
         *(t < piece.input_count ? input : &others) += min64(bytes, MAX_ELEMENTS);
     }
     /* Where slices are cut between their results, a state serves one at a time. */
-    const int64_t records = piece.outputs * (piece.family->cut ? 1 : piece.per_slice);
+    const int64_t depth = piece.target_count ? max64(fcl_target(&piece, 0)->depth, 1) : 1;
+    const int64_t records = times(piece.outputs, piece.family->cut ? depth : piece.per_slice);
     const bool in_chunks = piece.length < l->request->length && !l->feed;
-    const int64_t states =
-        in_chunks ? times(records, 3 * 8 * (int64_t)fcl_record_words(&piece, piece.slot_count)) : 0;
+    const int64_t record_bytes = 3 * 8 * (int64_t)fcl_record_words(&piece, piece.slot_count) +
+                                 piece.family->least_pass_bytes * (piece.family->cut ? 1 : depth);
+    const int64_t states = in_chunks ? times(records, record_bytes) : 0;
     /* The pool may round scratch up to twice its size. */
+    const int64_t results = times(fcl_result_count(&piece), depth);
     const int64_t scratch =
-        fcl_box_scratch(l->memory) + times(records, piece.family->scratch_per_result);
+        fcl_box_scratch(l->memory) + times(results, piece.family->scratch_per_result);
     return PIECES_IN_FLIGHT * (*input + others) + states + 2 * scratch;
 }
 
 static bool fits(const fcl_box_limits *l, const fcl_box *box, int64_t memory)
 {
-    int64_t input = 0, elements = 1;
-    for (int axis = 0; axis < l->request->rank; axis++)
-        elements = times(elements, box->size[axis]);
+    int64_t input = 0, slices = 1, length = 1;
+    for (int axis = 0; axis < l->request->rank; axis++) {
+        int64_t *count = fcl_is_reduced(l->request, axis) ? &length : &slices;
+        *count = times(*count, box->size[axis]);
+    }
+    const bool in_passes = l->request->family->passes && length < l->request->length;
     return cost_of(l, box, &input) <= memory && input <= l->piece_bytes &&
-           elements <= l->piece_elements;
+           times(slices, length) <= l->piece_elements &&
+           (!in_passes || slices <= MOST_SLICES_IN_PASSES);
 }
 
 /* Cuts one side to the most that fits, or to 1, and then evens out the pieces. */
@@ -86,6 +99,26 @@ static void order_axes(const fcl_request *request, int *axes)
     }
 }
 
+/* Cuts only kept axes, which spares a family its passes. False if that leaves no good pieces. */
+static bool keep_slices_whole(const fcl_box_limits *l, const int *axes, fcl_box *box)
+{
+    const fcl_view *lead = &l->request->views[fcl_lead_input(l->request)];
+    bool is_scattered = false, is_inner = false;
+    for (const int *axis = axes; axis < axes + l->request->rank; axis++) {
+        if (fcl_is_reduced(l->request, *axis)) {
+            is_inner |= box->size[*axis] > 1;
+            continue;
+        }
+        shrink(l, box, *axis, l->memory);
+        const int64_t stretch = times(box->size[*axis], llabs(lead->strides[*axis]));
+        is_scattered |= is_inner && box->size[*axis] < l->request->shape[*axis] && stretch > 0 &&
+                        stretch < LEAST_STRETCH_BYTES / fcl_dtype_of(lead->dtype)->size;
+    }
+    /* The counts of a pass would outweigh short slices. */
+    const bool is_short = l->request->length * fcl_dtype_of(lead->dtype)->size < 4096;
+    return fits(l, box, l->memory) && (!is_scattered || is_short);
+}
+
 foldcl_status fcl_choose_box(const fcl_box_limits *l, fcl_box *box, foldcl_error *error)
 {
     const fcl_request *request = l->request;
@@ -96,6 +129,11 @@ foldcl_status fcl_choose_box(const fcl_box_limits *l, fcl_box *box, foldcl_error
     box->size[BOX_SERIES] = request->per_slice;
     if (fits(l, box, memory))
         return FOLDCL_OK;
+    fcl_box whole = *box;
+    if (request->family->passes && keep_slices_whole(l, axes, &whole)) {
+        *box = whole;
+        return FOLDCL_OK;
+    }
 
     /* First leave the input half of the memory, whatever results and states would take. */
     for (int axis = 0; axis < request->rank; axis++)

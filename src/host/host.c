@@ -31,7 +31,7 @@ static foldcl_status stage_whole(foldcl_context *context, foldcl_state *state,
     const foldcl_submit submit = {.event = &stage.done};
     foldcl_status status = fcl_stage_load(&stage, hosted, uses, error);
     if (status == FOLDCL_OK)
-        status = uses == USES_ALL ? fcl_stage_run(&stage, error)
+        status = uses == USES_ALL ? fcl_stage_run(&stage, NULL, error)
                  : uses == USES_INPUTS
                      ? fcl_state_take(state, &stage.request, &stage.call, position, &submit, error)
                      : fcl_state_give(state, &stage.request, &stage.call, &submit, error);

@@ -1,5 +1,7 @@
 #include "host/staging.h"
 
+#include "runtime/parts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,10 +120,10 @@ foldcl_status fcl_stage_load(fcl_stage *stage, const fcl_hosted *piece, fcl_uses
     return stage->transfer ? fcl_check_cl(clFinish(stage->transfer), "clFinish", error) : FOLDCL_OK;
 }
 
-foldcl_status fcl_stage_run(fcl_stage *stage, foldcl_error *error)
+foldcl_status fcl_stage_run(fcl_stage *stage, cl_mem scratch, foldcl_error *error)
 {
-    const foldcl_submit submit = {.event = &stage->done};
-    TRY(fcl_run(stage->context, &stage->request, &stage->call, &submit, error));
+    const foldcl_submit submit = {.event = &stage->done, .scratch = scratch};
+    TRY(fcl_run_parts(stage->context, &stage->request, &stage->call, &submit, error));
     return fcl_check_cl(clFlush(stage->context->queue), "clFlush", error);
 }
 

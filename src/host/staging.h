@@ -28,8 +28,8 @@ typedef struct {
 foldcl_status fcl_stage_load(fcl_stage *stage, const fcl_hosted *piece, fcl_uses uses,
                              foldcl_error *error);
 
-/* Enqueues the whole reduction of the piece. */
-foldcl_status fcl_stage_run(fcl_stage *stage, foldcl_error *error);
+/* Enqueues the whole reduction of the piece. `scratch` may be NULL. */
+foldcl_status fcl_stage_run(fcl_stage *stage, cl_mem scratch, foldcl_error *error);
 
 /* Waits for the piece's work, if there is any, and copies out its results. */
 foldcl_status fcl_stage_collect(fcl_stage *stage, foldcl_error *error);

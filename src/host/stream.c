@@ -2,6 +2,7 @@
 
 #include "host/box.h"
 #include "host/staging.h"
+#include "request/parts.h"
 #include "request/repeats.h"
 #include "runtime/accept.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     fcl_box box;
     int64_t done, total; /* elements, */
     int64_t repeats;     /* each of which stands for so many */
+    int part, parts;     /* of the request, each of which has a stream to itself */
     bool feeds;          /* the first device's state is the caller's */
     int turn, count;
     device_t devices[];
@@ -54,9 +56,9 @@ static void report(stream_t *s, int64_t elements)
 {
     s->turn %= s->count;
     s->done += elements;
-    if (s->options->progress && s->done < s->total)
-        s->options->progress(s->options->progress_user, s->done * s->repeats,
-                             s->total * s->repeats);
+    const int64_t done = (s->part * s->total + s->done) / s->parts;
+    if (s->options->progress && done < s->total)
+        s->options->progress(s->options->progress_user, done * s->repeats, s->total * s->repeats);
     if (s->options->release_pages)
         s->options->release_pages(s->options->progress_user);
 }
@@ -90,7 +92,7 @@ static foldcl_status run_piece(stream_t *s, const fcl_hosted *piece)
 {
     fcl_stage *stage = next_stage(next_device(s));
     TRY(fcl_stage_load(stage, piece, USES_ALL, s->error));
-    TRY(fcl_stage_run(stage, s->error));
+    TRY(fcl_stage_run(stage, NULL, s->error));
     report(s, elements_of(piece));
     return FOLDCL_OK;
 }
@@ -169,6 +171,46 @@ static foldcl_status apply_in_chunks(stream_t *s, const fcl_hosted *slices)
     return FOLDCL_OK;
 }
 
+/* The piece that closes the last pass has the results. */
+static foldcl_status run_pass(stream_t *s, const fcl_hosted *slices, int number, int count,
+                              cl_mem scratch)
+{
+    int64_t start[FOLDCL_MAX_RANK] = {0};
+    for (bool first = true, more = true; more; first = false) {
+        fcl_hosted chunk;
+        cut(s, slices, true, start, &chunk);
+        more = advance(s, &slices->request, true, start);
+        fcl_stage *stage = next_stage(&s->devices[0]);
+        TRY(fcl_stage_load(stage, &chunk, USES_ALL, s->error));
+        stage->uses = number == count && !more ? USES_ALL : USES_INPUTS;
+        fcl_request *request = &stage->request;
+        memcpy(request->whole, slices->request.shape, sizeof request->whole);
+        request->choices = (foldcl_choices){0};
+        request->pass.number = (int16_t)number;
+        request->pass.opens = first;
+        request->pass.closes = !more;
+        TRY(fcl_stage_run(stage, scratch, s->error));
+        const int64_t elements = elements_of(&chunk);
+        report(s, elements / count + (number == count ? elements % count : 0));
+    }
+    return FOLDCL_OK;
+}
+
+/* They stay on the first device, which has their scratch. */
+static foldcl_status reduce_in_passes(stream_t *s, const fcl_hosted *slices)
+{
+    foldcl_context *context = s->devices[0].stages[0].context;
+    const fcl_traits traits = fcl_context_traits(context);
+    const fcl_passes passes = slices->request.family->passes(&slices->request, &traits);
+    cl_mem scratch = NULL;
+    TRY(fcl_allocate(context->pool, (size_t)passes.scratch_bytes, NULL, &scratch, s->error));
+    foldcl_status status = FOLDCL_OK;
+    for (int number = 1; status == FOLDCL_OK && number <= passes.count; number++)
+        status = run_pass(s, slices, number, passes.count, scratch);
+    clReleaseMemObject(scratch);
+    return status;
+}
+
 /* Reduces slices whose kept axes fit the box. */
 static foldcl_status reduce_slices(stream_t *s, const fcl_hosted *slices)
 {
@@ -179,6 +221,8 @@ static foldcl_status reduce_slices(stream_t *s, const fcl_hosted *slices)
         return run_piece(s, slices);
     if (slices->request.family->first_pass)
         return apply_in_chunks(s, slices);
+    if (slices->request.family->passes)
+        return reduce_in_passes(s, slices);
     if (!slices->request.family->records)
         return UNSUPPORTED(s->error, "%s needs a whole slice on the device, but one does not fit",
                            slices->request.family->name);
@@ -264,8 +308,9 @@ static foldcl_status run(stream_t *s, const foldcl_context *context, fcl_hosted 
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl_hosted *hosted,
-                         const int64_t *position, foldcl_error *error)
+static foldcl_status stream_part(foldcl_context *context, foldcl_state *state,
+                                 const fcl_hosted *hosted, int part, const int64_t *position,
+                                 foldcl_error *error)
 {
     const foldcl_stream *options = hosted->stream;
     const int count = 1 + options->context_count;
@@ -277,6 +322,8 @@ foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl
                    error,
                    .total = hosted->request.length * hosted->request.outputs,
                    .repeats = fcl_whole_length(&hosted->request) / max64(hosted->request.length, 1),
+                   .part = part,
+                   .parts = fcl_part_count(&hosted->request),
                    .feeds = state != NULL,
                    .count = count};
     s->devices[0].state = state;
@@ -285,6 +332,12 @@ foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl
             s->devices[d].stages[i].context = d ? options->contexts[d - 1] : context;
 
     fcl_hosted whole = *hosted;
+    if (s->parts > 1) {
+        int tensors[MAX_TENSORS];
+        fcl_take_part(&hosted->request, part, &whole.request, tensors);
+        for (int t = 0; t < fcl_tensor_count(&whole.request); t++)
+            whole.data[t] = hosted->data[tensors[t]];
+    }
     const foldcl_status status = run(s, context, &whole, position);
     for (device_t *d = s->devices; d < s->devices + count; d++) {
         for (int i = 0; i < PIECES_IN_FLIGHT; i++)
@@ -296,4 +349,12 @@ foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl
     }
     free(s);
     return status;
+}
+
+foldcl_status fcl_stream(foldcl_context *context, foldcl_state *state, const fcl_hosted *hosted,
+                         const int64_t *position, foldcl_error *error)
+{
+    for (int part = 0; part < fcl_part_count(&hosted->request); part++)
+        TRY(stream_part(context, state, hosted, part, position, error));
+    return FOLDCL_OK;
 }

@@ -90,7 +90,9 @@ typedef struct {
 } fcl_launch;
 
 #define MAX_LAUNCHES 64
-#define MAX_TABLE_WORDS ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + MAX_INPUTS + FOLDCL_MAX_RESULTS))
+/* The table has a row for each axis, and then any values of q. */
+#define MAX_TABLE_WORDS                                                                            \
+    ((FOLDCL_MAX_RANK + 2) * (AXIS_WORDS + MAX_INPUTS + FOLDCL_MAX_RESULTS) + FOLDCL_MAX_QUANTILES)
 
 #define TABLE_BYTES (MAX_TABLE_WORDS * sizeof(int64_t))
 
@@ -104,7 +106,7 @@ typedef struct fcl_schedule {
     target_t targets[FOLDCL_MAX_RESULTS]; /* here too */
     stage_t stage;
     int64_t table[MAX_TABLE_WORDS];
-    int table_words; /* 0 if all axes are inline */
+    int table_words; /* 0 if all axes are inline, and there is no q */
     /* The elements that each input's origin must be a multiple of; 0 if any address will do. */
     int alignment[MAX_INPUTS];
     int64_t scratch_bytes;

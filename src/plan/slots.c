@@ -10,7 +10,7 @@
 static foldcl_dtype mapped_part(const fcl_slot *slot, const fcl_traits *traits)
 {
     const foldcl_dtype taken = fcl_slot_type(slot), stored = fcl_part_of(slot->dtype);
-    foldcl_dtype from = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, taken);
+    foldcl_dtype from = fcl_default_dtype(slot, taken);
     if (!slot->own && from == FOLDCL_F64 && !fcl_is_real(taken))
         from = slot->op == FOLDCL_NORM1 && !fcl_is_real(stored) ? FOLDCL_U64
                : fcl_real_bits(slot, traits) == 64              ? FOLDCL_F64

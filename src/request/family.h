@@ -13,6 +13,7 @@ struct fcl_schedule;
 struct fcl_outline;
 struct fcl_binder;
 struct fcl_text;
+struct fcl_traits;
 
 /* What becomes of the reduced axes in the results. */
 typedef enum {
@@ -40,6 +41,12 @@ typedef struct {
     foldcl_error *error;
 } fcl_cutter;
 
+/* How a family reads a slice that is longer than a piece, if it does so several times. */
+typedef struct {
+    int count;
+    int64_t scratch_bytes; /* which must last through them all */
+} fcl_passes;
+
 /* Only `name`, `plan` and `write_outline` must be set. All the functions are pure. */
 typedef struct fcl_family {
     const char *name;
@@ -55,6 +62,10 @@ typedef struct fcl_family {
     fcl_result_shape result;
     bool applies;            /* its first target is an apply's result, of the input's shape */
     bool selects_from_empty; /* min, max and the like have a stated result for no elements */
+
+    /* A family with this has no kernels. Its requests are cut into parts, as in parts.h, and it
+     * gives the family of the part that has a slot. */
+    const struct fcl_family *(*family_of_slot)(const struct fcl_request *request, int slot);
 
     /* What may not be done to the reduced axes. */
     bool keeps_indices;   /* merge them in a way that loses an element's index */
@@ -78,6 +89,10 @@ typedef struct fcl_family {
     const struct fcl_family *records, *first_pass;
     foldcl_status (*cut)(const struct fcl_hosted *slices, const fcl_cutter *cutter);
     int scratch_per_result; /* bytes, beyond what splitting takes */
+    /* A family with `passes` needs no state. It gets the pieces again for each, with the request's
+     * `pass` set. Their scratch is the `scratch_limit`, or `least_pass_bytes` for each result. */
+    fcl_passes (*passes)(const struct fcl_request *slices, const struct fcl_traits *traits);
+    int least_pass_bytes;
 } fcl_family;
 
 #endif

@@ -123,7 +123,7 @@ foldcl_dtype fcl_working_real(const fcl_request *request, const fcl_slot *slot, 
 
 static foldcl_dtype usual_type(const fcl_slot *slot)
 {
-    return slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, slot->element);
+    return fcl_default_dtype(slot, slot->element);
 }
 
 bool fcl_feeds_reals(const fcl_request *request, const fcl_slot *slot, bool fp64)

@@ -124,7 +124,7 @@ void fcl_drop_tensors(fcl_hosted *hosted, int first, int count)
 static int order_axes(const fcl_request *request, const fcl_view *view, int *axes)
 {
     int count = 0;
-    for (int axis = 0; axis < request->rank; axis++) {
+    for (int axis = 0; axis < fcl_view_rank(request, view); axis++) {
         if (!view->strides[axis])
             continue;
         int at = count++;
@@ -137,7 +137,7 @@ static int order_axes(const fcl_request *request, const fcl_view *view, int *axe
 
 void fcl_make_packed(const fcl_request *request, fcl_view *view)
 {
-    int axes[FOLDCL_MAX_RANK];
+    int axes[FOLDCL_MAX_RANK + 1];
     const int count = order_axes(request, view, axes);
     int64_t step = 1;
     for (int i = 0; i < count; i++) {
@@ -153,10 +153,10 @@ void fcl_copy_view(const fcl_hosted *hosted, const fcl_view *from_view, const ch
 {
     const fcl_request *request = &hosted->request;
     int64_t touched = 0;
-    int axes[FOLDCL_MAX_RANK], outer = 0;
+    int axes[FOLDCL_MAX_RANK + 1], outer = 0;
     const int count = order_axes(request, from_view, axes);
     /* Inner axes that are dense in both make one run. */
-    int64_t run = fcl_dtype_of(from_view->dtype)->size, position[FOLDCL_MAX_RANK] = {0};
+    int64_t run = fcl_dtype_of(from_view->dtype)->size, position[FOLDCL_MAX_RANK + 1] = {0};
     for (; outer < count && stride_bytes(from_view, axes[outer]) == run &&
            stride_bytes(to_view, axes[outer]) == run;
          outer++)

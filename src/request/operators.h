@@ -95,6 +95,12 @@ typedef struct {
 /* The operator must be one that foldcl_op_name knows. */
 const fcl_operator *fcl_operator_of(foldcl_op op);
 
+/* Whether it needs its slice's elements in order, and so cannot be folded. */
+static inline bool fcl_orders(foldcl_op op)
+{
+    return fcl_operator_of(op)->takes_k || fcl_operator_of(op)->takes_method;
+}
+
 /* `values` is FOLDCL_DTYPE_NONE if there are none. */
 const fcl_body *fcl_body_for(foldcl_op op, foldcl_dtype input, foldcl_dtype values, bool indices,
                              int index_bits);

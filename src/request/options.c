@@ -1,6 +1,7 @@
 #include "request/options.h"
 
 #include "request/forms.h"
+#include "request/quantiles.h"
 #include "request/tokens.h"
 #include "request/variables.h"
 
@@ -145,6 +146,7 @@ static foldcl_status read_operator(const foldcl_reduction *reduction, int number
     slot->skip_nan = output->skip_nan;
     slot->exact = output->exact;
     slot->correction = output->correction;
+    slot->depth = output->k;
     return FOLDCL_OK;
 }
 
@@ -192,6 +194,7 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
     request->slot_count = reduction->output_count;
     for (int i = 0; i < reduction->output_count; i++) {
         TRY(read_operator(reduction, i, &request->slots[i], error));
+        TRY(fcl_read_quantiles(&reduction->outputs[i], i, request, error));
         request->has_code |= request->slots[i].own || request->slots[i].map;
     }
     if (reduction->apply)
@@ -212,7 +215,7 @@ foldcl_status fcl_check_element(const fcl_slot *slot, foldcl_error *error)
         return FOLDCL_OK;
     return INVALID(error, "%s cannot take %s%s: give it a real map, such as cabs(x) or x.x",
                    slot->own ? "an own operator" : op->name, foldcl_dtype_name(slot->element),
-                   op->selects ? ", which has no order" : "");
+                   op->selects || op->takes_method ? ", which has no order" : "");
 }
 
 static foldcl_status validate_slot(fcl_slot *slot, int number, foldcl_error *error)

@@ -7,9 +7,9 @@
  * smaller strides span. `extra`, unless 0, is the stride of one more axis of 2. */
 static bool may_overlap(const fcl_request *request, const fcl_view *view, int64_t extra)
 {
-    int64_t strides[FOLDCL_MAX_RANK + 1] = {extra}, sizes[FOLDCL_MAX_RANK + 1] = {2};
+    int64_t strides[FOLDCL_MAX_RANK + 2] = {extra}, sizes[FOLDCL_MAX_RANK + 2] = {2};
     int count = extra != 0;
-    for (int axis = 0; axis < request->rank; axis++) {
+    for (int axis = 0; axis < fcl_view_rank(request, view); axis++) {
         sizes[count] = fcl_view_size(request, view, axis);
         strides[count] = llabs(view->strides[axis]);
         count += sizes[count] > 1;
@@ -39,7 +39,7 @@ static bool results_collide(const fcl_request *request, const fcl_view *a, const
     if (a->role == ROLE_APPLIED || size != fcl_dtype_of(b->dtype)->size || bytes == 0 ||
         bytes % size != 0 || memcmp(a->strides, b->strides, sizeof a->strides) != 0)
         return true;
-    return may_overlap(request, a, llabs(bytes / size));
+    return may_overlap(request, a->depth < b->depth ? b : a, llabs(bytes / size));
 }
 
 /* Whether each element of an apply's result is the same memory as that of an input. */

@@ -12,6 +12,8 @@ int fcl_reduced_count(const fcl_request *request)
 
 int64_t fcl_view_size(const fcl_request *request, const fcl_view *view, int axis)
 {
+    if (axis == request->rank)
+        return view->depth;
     if (view->role == ROLE_AUX)
         return view->aux->size(request, axis);
     const bool is_full =
@@ -28,7 +30,7 @@ int64_t fcl_view_span(const fcl_view *view)
 int64_t fcl_view_bytes(const fcl_request *request, const fcl_view *view)
 {
     int64_t bytes = !fcl_has_memory(view) ? 0 : fcl_dtype_of(view->dtype)->size;
-    for (int axis = 0; axis < request->rank; axis++)
+    for (int axis = 0; axis < fcl_view_rank(request, view); axis++)
         bytes *= view->strides[axis] ? fcl_view_size(request, view, axis) : 1;
     return bytes;
 }
@@ -39,9 +41,10 @@ static void measure_view(const fcl_request *request, fcl_view *view)
     view->high =
         view->role == ROLE_RECORDS ? fcl_record_words(request, request->slot_count) - 1 : 0;
     view->empty = false;
-    for (int axis = 0; axis < request->rank; axis++) {
+    for (int axis = 0; axis < fcl_view_rank(request, view); axis++) {
         const int64_t size = fcl_view_size(request, view, axis);
-        view->strides[axis] = size > 1 || request->long_axes >> axis & 1U ? view->strides[axis] : 0;
+        const bool is_long = size > 1 || (uint64_t)request->long_axes >> axis & 1U;
+        view->strides[axis] = is_long ? view->strides[axis] : 0;
         view->empty |= size == 0;
         *(view->strides[axis] < 0 ? &view->low : &view->high) += (size - 1) * view->strides[axis];
     }
@@ -59,7 +62,8 @@ void fcl_measure(fcl_request *request)
 
 void fcl_make_dense(const fcl_request *request, fcl_view *view, int64_t step)
 {
-    for (int axis = request->rank - 1; axis >= 0; axis--) {
+    for (int place = fcl_view_rank(request, view) - 1; place >= 0; place--) {
+        const int axis = fcl_axis_at(request, view, place);
         view->strides[axis] = step;
         step *= max64(fcl_view_size(request, view, axis), 1);
     }

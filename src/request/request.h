@@ -33,13 +33,18 @@ typedef enum {
 enum { WEIGHT_NUMBER = FOLDCL_INPUT_LIMIT, BIAS_NUMBER };
 
 typedef struct {
-    /* One for each axis of the request. A result's is 0 on an axis that it drops. */
-    int64_t strides[FOLDCL_MAX_RANK];
+    /* One for each axis of the request, and then one for any depth. A result's is 0 on an axis that
+     * it drops. */
+    int64_t strides[FOLDCL_MAX_RANK + 1];
+    /* A result may have an axis that the input lacks, for its values of q or its k ranks. It is
+     * numbered last, but in the caller's tensor it stands before the axis `depth_before`. */
+    int64_t depth;      /* its size, or 0 if there is none */
     int64_t low, high;  /* the lowest and highest element, relative to the offset */
     const fcl_aux *aux; /* ROLE_AUX */
     foldcl_dtype dtype;
     fcl_role role;
     int number; /* of the input, of the position's axis, or of the output that it belongs to */
+    int16_t depth_before;
     bool empty;
 } fcl_view;
 
@@ -67,14 +72,19 @@ typedef struct fcl_request {
     int lead;        /* the input that a general request is planned for */
     int given_count; /* of the inputs, those that are the caller's, */
     int named_count; /* and of those, the ones that expressions can read */
-    int rank, slot_count, input_count, aux_count, target_count, parameter_count;
+    int rank, slot_count, input_count, aux_count, target_count, parameter_count, q_count;
+    struct {            /* all 0, unless this is a piece of a slice that is streamed in passes */
+        int16_t number; /* from 1 */
+        bool opens, closes; /* it is the first piece of the pass, or the last */
+    } pass;
     bool from_records, to_records; /* the inputs, and the one target, are records of states */
     bool from_state;               /* an apply takes its states from the last target, of records */
     bool general;                  /* its program must serve every shorter shape */
     bool has_code;                 /* of the caller's */
     bool narrow_literals;          /* 0.1 is a float in that code */
     fcl_slot slots[FOLDCL_MAX_RESULTS];
-    fcl_view views[MAX_TENSORS]; /* only those in use are set */
+    fcl_view views[MAX_TENSORS]; /* only those in use are set, unless there is a q */
+    double q[FOLDCL_MAX_QUANTILES];
 } fcl_request;
 
 /* What the first operator takes in, which stands for all where they may differ. */
@@ -119,7 +129,23 @@ static inline const fcl_view *fcl_target(const fcl_request *request, int target)
 /* The bytes of a request that are set. */
 static inline size_t fcl_request_size(const fcl_request *request)
 {
+    if (request->q_count)
+        return offsetof(fcl_request, q) + (size_t)request->q_count * sizeof(double);
     return offsetof(fcl_request, views) + (size_t)fcl_tensor_count(request) * sizeof(fcl_view);
+}
+
+/* A tensor's axes: those of the request, and its depth. */
+static inline int fcl_view_rank(const fcl_request *request, const fcl_view *view)
+{
+    return request->rank + (view->depth > 0);
+}
+
+/* The axis that has a place in their row-major order. */
+static inline int fcl_axis_at(const fcl_request *request, const fcl_view *view, int place)
+{
+    return !view->depth || place < view->depth_before ? place
+           : place == view->depth_before              ? request->rank
+                                                      : place - 1;
 }
 
 static inline bool fcl_is_reduced(const fcl_request *request, int axis)

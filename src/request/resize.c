@@ -27,7 +27,8 @@ void fcl_generalise(fcl_request *longest)
 static void close_up(const fcl_request *request, fcl_view *view)
 {
     int64_t step = 1;
-    for (int axis = request->rank - 1; axis >= 0; axis--) {
+    for (int place = fcl_view_rank(request, view) - 1; place >= 0; place--) {
+        const int axis = fcl_axis_at(request, view, place);
         if (!view->strides[axis])
             continue;
         view->strides[axis] = step;

@@ -5,6 +5,13 @@ static bool takes_complex_as(const fcl_slot *slot, fcl_on_complex way)
     return fcl_is_complex(slot->element) && fcl_operator_of(slot->op)->on_complex == way;
 }
 
+foldcl_dtype fcl_default_dtype(const fcl_slot *slot, foldcl_dtype element)
+{
+    const bool picks = fcl_operator_of(slot->op)->takes_method && !fcl_interpolates(slot);
+    return slot->own ? slot->own_result
+                     : foldcl_op_default_dtype(picks ? FOLDCL_MIN : slot->op, element);
+}
+
 int fcl_slot_parts(const fcl_slot *slot)
 {
     return 1 +

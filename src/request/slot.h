@@ -11,11 +11,14 @@ typedef struct {
     const char *own, *map; /* or NULL */
     const char *of;        /* its map on read, which may be the reduction's; or NULL */
     double correction;
+    int64_t depth; /* its k, or how many q it has; otherwise 0 */
     foldcl_op op;
     foldcl_dtype element;    /* what it takes in; none until a map's is known */
     foldcl_dtype dtype;      /* of its values, or none */
     foldcl_dtype own_result; /* what an own operator's finish returns */
     fcl_feeds feeds;
+    int16_t first_q; /* among the request's */
+    int16_t method;  /* a foldcl_method */
     int16_t own_bytes, own_alignment;
     int16_t values, indices; /* numbers of targets, or -1 */
     bool indexed;            /* it gives indices, at least in the end */
@@ -29,6 +32,16 @@ static inline bool fcl_gives_values(const fcl_slot *slot)
 {
     return slot->values >= 0 || slot->feeds == FEEDS_VALUES;
 }
+
+/* Whether it is a median or a quantile that can lie between two elements. */
+static inline bool fcl_interpolates(const fcl_slot *slot)
+{
+    return fcl_operator_of(slot->op)->takes_method &&
+           (slot->method == FOLDCL_METHOD_LINEAR || slot->method == FOLDCL_METHOD_MIDPOINT);
+}
+
+/* The type of its values by default, if it takes in `element`. */
+foldcl_dtype fcl_default_dtype(const fcl_slot *slot, foldcl_dtype element);
 
 /* A kernel has a bit for each part of each slot. */
 #define MAX_PARTS 32

@@ -117,6 +117,64 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
     return read_tensor(aux->tensor(reduction), view, strides, error);
 }
 
+/* Gives the view the strides that the tensor has in its own axes, if its shape is the result's. */
+static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *strides,
+                                const fcl_request *request, fcl_view *view, foldcl_error *error)
+{
+    const int full_rank = fcl_view_rank(request, view);
+    const int dropped_rank =
+        full_rank - (request->family->result == RESULT_ONE ? fcl_reduced_count(request) : 0);
+    /* An axis of k takes the place of the reduced one. */
+    const int kept_rank = view->depth_before ? dropped_rank : full_rank;
+    const bool keeps = tensor->rank == kept_rank && kept_rank == full_rank;
+    if (!keeps && view->role == ROLE_APPLIED)
+        return INVALID(error, "%s has rank %d, but the input has rank %d", LABEL(view),
+                       tensor->rank, request->rank);
+    const char *hint = view->depth && !view->depth_before ? ", of which the first is for q" : "";
+    if (!keeps && tensor->rank != dropped_rank)
+        return INVALID(error,
+                       "%s has rank %d, but the result has rank %d (%d with its axes kept)%s",
+                       LABEL(view), tensor->rank, dropped_rank, kept_rank, hint);
+    for (int place = 0, mine = 0; place < full_rank; place++) {
+        const int axis = fcl_axis_at(request, view, place);
+        if (!keeps && axis < request->rank && fcl_is_reduced(request, axis))
+            continue;
+        const int64_t size = fcl_view_size(request, view, axis);
+        if (tensor->shape[mine] != size)
+            return INVALID(error,
+                           "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
+                           LABEL(view), tensor->shape[mine], mine,
+                           view->role == ROLE_APPLIED ? "input" : "result", size,
+                           *hint && place == 0 ? ", one for each q" : "");
+        view->strides[axis] = strides[mine++];
+    }
+    return FOLDCL_OK;
+}
+
+/* The same for an output, whose result may have a depth. Top-k needs none if it is the only one and
+ * has no segments, since its ranks are then the request's series. */
+static foldcl_status match_output(const foldcl_tensor *tensor, const int64_t *strides,
+                                  const fcl_request *request, fcl_view *view, foldcl_error *error)
+{
+    const fcl_slot *slot = &request->slots[view->number];
+    const fcl_operator *op = fcl_operator_of(slot->op);
+    if (op->takes_k && (request->slot_count > 1 || request->aux_count)) {
+        view->depth = slot->depth;
+        view->depth_before = (int16_t)(floor_log2(request->reduced) + 1);
+    }
+    if (op->takes_q) {
+        fcl_view deep = *view;
+        deep.depth = slot->depth;
+        /* The axis of a single q has stride 0, and is simply dropped. */
+        if (slot->depth == 1 && match_axes(tensor, strides, request, &deep, NULL) == FOLDCL_OK) {
+            memcpy(view->strides, deep.strides, sizeof view->strides);
+            return FOLDCL_OK;
+        }
+        view->depth = slot->depth > 1 ? slot->depth : 0;
+    }
+    return match_axes(tensor, strides, request, view, error);
+}
+
 static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *request, int output,
                                  fcl_role role, int16_t *number, foldcl_error *error)
 {
@@ -132,26 +190,8 @@ static foldcl_status read_target(const foldcl_tensor *tensor, fcl_request *reque
     view->role = role;
     int64_t strides[FOLDCL_MAX_RANK] = {0};
     TRY(read_tensor(tensor, view, strides, error));
-
-    const bool keeps = tensor->rank == request->rank;
-    if (!keeps && role == ROLE_APPLIED)
-        return INVALID(error, "%s has rank %d, but the input has rank %d", LABEL(view),
-                       tensor->rank, request->rank);
-    const int dropped_rank =
-        request->rank - (request->family->result == RESULT_ONE ? fcl_reduced_count(request) : 0);
-    if (!keeps && tensor->rank != dropped_rank)
-        return INVALID(error, "%s has rank %d, but the result has rank %d (%d with its axes kept)",
-                       LABEL(view), tensor->rank, dropped_rank, request->rank);
-    for (int axis = 0, mine = 0; axis < request->rank; axis++) {
-        if (!keeps && fcl_is_reduced(request, axis))
-            continue;
-        const int64_t size = fcl_view_size(request, view, axis);
-        if (tensor->shape[mine] != size)
-            return INVALID(error, "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64,
-                           LABEL(view), tensor->shape[mine], mine,
-                           view->role == ROLE_APPLIED ? "input" : "result", size);
-        view->strides[axis] = strides[mine++];
-    }
+    TRY(role == ROLE_APPLIED ? match_axes(tensor, strides, request, view, error)
+                             : match_output(tensor, strides, request, view, error));
     if (!view->empty && fcl_overlaps_itself(request, view))
         return INVALID(error, "%s has strides that make it overlap itself", LABEL(view));
     if (is_indices && view->dtype != FOLDCL_I32 && view->dtype != FOLDCL_I64)

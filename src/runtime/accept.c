@@ -189,7 +189,7 @@ foldcl_status fcl_output_dtype(foldcl_context *context, const foldcl_reduction *
     TRY(fcl_check_element(slot, error));
     if (slot->own)
         TRY(find_state(context, &request, output, error));
-    *dtype = slot->own ? slot->own_result : foldcl_op_default_dtype(slot->op, slot->element);
+    *dtype = fcl_default_dtype(slot, slot->element);
     return slot->map && !fcl_is_real(*dtype)
                ? allow_for_map(context, &request, output, dtype, error)
                : FOLDCL_OK;

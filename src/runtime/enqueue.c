@@ -303,16 +303,23 @@ foldcl_status fcl_bind(const foldcl_reduction *reduction, const fcl_request *req
     return FOLDCL_OK;
 }
 
+foldcl_status fcl_find_plan(foldcl_context *context, const fcl_request *request,
+                            const foldcl_binding *inputs, foldcl_plan **plan, foldcl_error *error)
+{
+    if ((*plan = fcl_recent_find(context->recent, request))) {
+        fcl_log(&context->log, FOLDCL_LOG_DEBUG, "plan: memory cache hit");
+        return FOLDCL_OK;
+    }
+    TRY(fcl_prepare(context, request, inputs, plan, error));
+    fcl_recent_add(context->recent, *plan);
+    return FOLDCL_OK;
+}
+
 foldcl_status fcl_run(foldcl_context *context, const fcl_request *request, const fcl_call *call,
                       const foldcl_submit *submit, foldcl_error *error)
 {
-    foldcl_plan *plan = fcl_recent_find(context->recent, request);
-    if (plan) {
-        fcl_log(&context->log, FOLDCL_LOG_DEBUG, "plan: memory cache hit");
-    } else {
-        TRY(fcl_prepare(context, request, call->bindings, &plan, error));
-        fcl_recent_add(context->recent, plan);
-    }
+    foldcl_plan *plan = NULL;
+    TRY(fcl_find_plan(context, request, call->bindings, &plan, error));
     const foldcl_status status = fcl_enqueue(plan, call, submit, error);
     fcl_release(plan);
     return status;

@@ -19,6 +19,11 @@ foldcl_status fcl_enqueue_variant(const foldcl_plan *plan, const fcl_variant *va
                                   const fcl_call *call, const foldcl_submit *submit,
                                   foldcl_error *error);
 
+/* A reference to the plan of a request, from the context's recent ones or else made for `inputs`.
+ */
+foldcl_status fcl_find_plan(foldcl_context *context, const fcl_request *request,
+                            const foldcl_binding *inputs, foldcl_plan **plan, foldcl_error *error);
+
 /* As fcl_enqueue for a request, through the context's recent plans. */
 foldcl_status fcl_run(foldcl_context *context, const fcl_request *request, const fcl_call *call,
                       const foldcl_submit *submit, foldcl_error *error);

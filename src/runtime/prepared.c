@@ -134,17 +134,24 @@ static foldcl_status survey(foldcl_plan *plan, foldcl_error *error)
     return status;
 }
 
-foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
-                          const foldcl_binding *inputs, foldcl_plan **created, foldcl_error *error)
+foldcl_plan *fcl_new_plan(foldcl_context *context, const fcl_request *request)
 {
     foldcl_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
-        return NO_MEMORY(error);
+        return NULL;
     plan->context = context;
     atomic_init(&plan->references, 1);
     memcpy(&plan->request, request, fcl_request_size(request));
     plan->traits = fcl_context_traits(context);
+    return plan;
+}
 
+foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
+                          const foldcl_binding *inputs, foldcl_plan **created, foldcl_error *error)
+{
+    foldcl_plan *plan = fcl_new_plan(context, request);
+    if (!plan)
+        return NO_MEMORY(error);
     const fcl_variant *variant = NULL;
     foldcl_status status = survey(plan, error);
     if (status == FOLDCL_OK)
@@ -167,11 +174,24 @@ static void destroy(foldcl_plan *plan)
     free(plan);
 }
 
-void fcl_release(foldcl_plan *plan)
+static bool drops_last_reference(foldcl_plan *plan)
 {
-    if (!plan || atomic_fetch_sub(&plan->references, 1) > 1)
-        return;
+    return plan && atomic_fetch_sub(&plan->references, 1) == 1;
+}
+
+static void destroy_with_general(foldcl_plan *plan)
+{
     free(atomic_load(&plan->latest));
     destroy(plan->general);
     destroy(plan);
+}
+
+void fcl_release(foldcl_plan *plan)
+{
+    if (!drops_last_reference(plan))
+        return;
+    for (int i = 0; i < plan->part_count; i++)
+        if (drops_last_reference(plan->parts[i]))
+            destroy_with_general(plan->parts[i]);
+    destroy_with_general(plan);
 }

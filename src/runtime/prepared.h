@@ -33,6 +33,9 @@ struct foldcl_plan {
     foldcl_plan *general;
     _Atomic(struct fcl_sized *) latest;
     uint64_t row_major; /* as fcl_resize takes it */
+    /* If its request has parts, it owns a plan for each, and has no variants. See parts.h. */
+    foldcl_plan *parts[FOLDCL_MAX_RESULTS];
+    int part_count;
     fcl_request request;
 };
 
@@ -46,6 +49,9 @@ foldcl_status fcl_plan_variant(foldcl_plan *plan, const foldcl_binding *inputs,
 
 /* The one that was built with the plan. */
 const fcl_variant *fcl_typical_variant(const foldcl_plan *plan);
+
+/* Makes a plan with one reference, and nothing else. NULL if memory ran out. */
+foldcl_plan *fcl_new_plan(foldcl_context *context, const fcl_request *request);
 
 /* Makes a plan with one reference, and builds the variant for those inputs. */
 foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,

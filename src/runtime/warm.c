@@ -14,7 +14,8 @@ foldcl_status fcl_stock_pool(const foldcl_plan *plan, cl_command_queue queue, fo
         status = fcl_pool_borrow(pool, queue, plan->scratch_size, true, &scratch, error);
     if (status == FOLDCL_OK && plan->traits.nvidia)
         fcl_pool_tickets(pool, &scratch);
-    if (status == FOLDCL_OK && plan->general && plan->request.rank > INLINE_AXES)
+    const bool has_table = plan->request.rank > INLINE_AXES || plan->request.q_count;
+    if (status == FOLDCL_OK && plan->general && has_table)
         status = fcl_pool_borrow(pool, queue, TABLE_BYTES, true, &table, error);
     fcl_pool_return(pool, &scratch, NULL);
     fcl_pool_return(pool, &table, NULL);

@@ -85,7 +85,7 @@ static bool is_true(const char *word)
 /* Why the planner keeps this driver from a part of a path, or NULL. */
 static const char *excuse(const fcl_quirks *quirks, const char *word)
 {
-    if (strcmp(word, "family/topk/network.cl") == 0 &&
+    if (strcmp(word, "family/select/topk/network.cl") == 0 &&
         (quirks->breaks_networks || quirks->small_blocks))
         return "this driver's compiler cannot build a sorting network";
     const bool staged = strstr(word, "WALK=") || strstr(word, "read/staged");

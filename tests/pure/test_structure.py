@@ -39,7 +39,7 @@ def test_the_code_keeps_the_rules():
         ("src/base/os.h", '#include "../request/dtype.h"', "request is above base"),
         ("src/runtime/pool.c", '#include "runtime/context.h"', "cycle"),
         ("tools/check/verify.c", '#include "trial.h"', "cycle"),
-        ("src/host/stream.c", '#include "family/topk/topk.h"', "descriptor"),
+        ("src/host/stream.c", '#include "family/select/topk/topk.h"', "descriptor"),
         ("src/mpi/merge.c", '#include "base/base.h"', "public interface"),
         ("tools/foldcl/main.c", '#include "base/base.h"', "public interface"),
         ("src/api/plans.c", '#include "trial.h"', "needs no tool"),

@@ -140,16 +140,16 @@ static void add_topk(list_t *l)
     add(l, "top-k in registers", "LIST=4 NETWORK=0 select_entries()",
         with(matrix(FOLDCL_F32, 601, 2, DOWN_COLUMNS), {FOLDCL_TOPK, .k = 3}),
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 2});
-    add(l, "top-k in a heap", "LIST=0 RADIX=0 family/topk/item.cl merge_lists()",
+    add(l, "top-k in a heap", "LIST=0 RADIX=0 family/select/topk/item.cl merge_lists()",
         with(t, {FOLDCL_TOPK, .k = 70}), (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .splits = 3});
-    add(l, "top-k by a network", "family/topk/network.cl select_values()",
+    add(l, "top-k by a network", "family/select/topk/network.cl select_values()",
         with(matrix(FOLDCL_BF16, 5, 77, ALONG_ROWS), {FOLDCL_TOPK, .k = 6, .smallest = true}),
         items);
     t.data = DATA_SPECIAL;
-    add(l, "top-k by a team", "family/topk/team.cl select_entries()",
+    add(l, "top-k by a team", "family/select/topk/team.cl select_entries()",
         with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
     t.data = DATA_ASCENDING;
-    add(l, "top-k by a team that sorts", "family/topk/team.cl RADIX=0",
+    add(l, "top-k by a team that sorts", "family/select/topk/team.cl RADIX=0",
         with(t, {FOLDCL_TOPK, .k = 40}), any);
     add(l, "top-k by radix select", "radix_count() radix_gather() merge_lists()",
         with(matrix(FOLDCL_I16, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100}), items);
@@ -210,8 +210,8 @@ static void add_parts(list_t *l)
     t.way = BY_STATES;
     add(l, "states", "family/fold/records.cl records()", t,
         (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
-    add(l, "states of top-k", "family/topk/records.cl records()", with(t, {FOLDCL_TOPK, .k = 4}),
-        (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
+    add(l, "states of top-k", "family/select/topk/records.cl records()",
+        with(t, {FOLDCL_TOPK, .k = 4}), (foldcl_choices){FOLDCL_STRATEGY_WORK_ITEM, .vector = 1});
 }
 
 static void add_masks(list_t *l)
@@ -231,7 +231,7 @@ static void add_masks(list_t *l)
     add(l, "staged rows with positions", "read/staged.cl IS_POSITION=1", t, any)->staged = true;
     t = with(matrix(FOLDCL_F32, 3, 601, ALONG_ROWS), {FOLDCL_TOPK, .k = 5, .last_index = true});
     t.where = MASK_CAUSAL;
-    add(l, "top-k with ranks that nothing fills", "family/topk/team.cl", t, lean);
+    add(l, "top-k with ranks that nothing fills", "family/select/topk/team.cl", t, lean);
 }
 
 static void add_types(list_t *l)

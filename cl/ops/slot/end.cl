@@ -1,5 +1,5 @@
 /* Ends a slot, and moves its state to and from records, whose words from RECORD_AT are the slot's. */
-/* Needs: READS_RECORDS, REAL, RECORD_AT, RECORD_WORDS, WIDTH, WRITES_RECORDS. */
+/* Needs: READS_RECORDS, REAL, RECORD_AT, RECORD_WORDS, RESULT, WIDTH, WRITES_RECORDS. */
 
 #ifndef TRIES_FIRST
 INLINE bool try_take(state_t *s, const block_t *b)

@@ -22,8 +22,8 @@
  * PER_SLOT(single), for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
  *
  * The names below get the slot's number, as does any wrapped in PER_SLOT. */
-/* Needs: FILLS_PADDING, INDEX, MASKS, PACKS_STATES, REAL, SKIP_NAN, SLOT, STATE_IS_PADDED,
- * VALUE. */
+/* Needs: FILLS_PADDING, INDEX, MASKS, PACKS_STATES, REAL, RESULT, SKIP_NAN, SLOT,
+ * STATE_IS_PADDED, VALUE. */
 
 #define PER_SLOT(name) CAT(name##_, SLOT)
 

@@ -1,7 +1,7 @@
 /* Writes one output's results. `other` is the state of its imaginary parts if those have a slot, and
  * otherwise `state` again. */
-/* Needs: GIVES_VALUES, IMAGINARY_SLOT, INDICES_TARGET, MAY_BE_EMPTY, ON_COMPLEX, SELECTS, SLOT,
- * VALUES_TARGET. */
+/* Needs: GIVES_VALUES, IMAGINARY_SLOT, INDICES_TARGET, MAY_BE_EMPTY, ON_COMPLEX, RESULT,
+ * SELECTS, SLOT, VALUES_TARGET. */
 
 #if ON_COMPLEX == COMPLEX_ROOT
 DEFINE_MAGNITUDE(PER_SLOT(magnitude_w), W, RESULT)

@@ -19,9 +19,16 @@ static bool claims(const foldcl_reduction *reduction)
 
 static foldcl_status check_options(const fcl_request *request, foldcl_error *error)
 {
-    for (int s = 0; s < request->slot_count; s++)
-        if (fcl_operator_of(request->slots[s].op)->takes_k)
+    for (int s = 0; s < request->slot_count; s++) {
+        const fcl_operator *op = fcl_operator_of(request->slots[s].op);
+        if (op->takes_k)
             return INVALID(error, "an apply cannot have topk, which has no one value for a slice");
+        if (op->takes_method)
+            return INVALID(error,
+                           "an apply cannot have %s: find it first, and give it to the apply as a "
+                           "further input",
+                           op->name);
+    }
     return FOLDCL_OK;
 }
 

@@ -47,11 +47,6 @@ foldcl_status fcl_check_segments(const foldcl_reduction *reduction, bool chunk,
     if (fcl_reduced_count(request) != 1)
         return INVALID(error, "segments lie along one axis, but %d are reduced",
                        fcl_reduced_count(request));
-    for (int s = 0; s < request->slot_count; s++) {
-        const fcl_operator *op = fcl_operator_of(request->slots[s].op);
-        if (!op->cases[0].body->file)
-            return INVALID(error, "%s cannot be taken of segments", op->name);
-    }
     request->per_slice = reduction->segments->shape[0] - 1;
     view->strides[floor_log2(request->reduced)] = strides[0];
     return FOLDCL_OK;

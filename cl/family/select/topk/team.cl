@@ -30,24 +30,6 @@ INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const list
     return b;
 }
 
-INLINE void sort_bitonic(__local entry_t *entry, uint size, const team_t *team)
-{
-    /* One loop over all steps: each pair of `run` and `distance` in turn. */
-    for (uint run = 2, distance = 1; run <= size;) {
-        for (uint pair = team->lane; pair < size / 2; pair += team->lanes) {
-            const uint low = 2 * pair - (pair & (distance - 1));
-            const entry_t a = entry[low], b = entry[low + distance];
-            if (beats(b, a) == ((low & run) == 0)) {
-                entry[low] = b;
-                entry[low + distance] = a;
-            }
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        run = distance == 1 ? 2 * run : run;
-        distance = distance == 1 ? run / 2 : distance / 2;
-    }
-}
-
 /* Sorts the buffer, keeps its best k, and returns how many that is. */
 INLINE uint compact(buffer_t *b, const team_t *team)
 {

@@ -1,4 +1,4 @@
-#include "family/topk/policy.h"
+#include "family/select/topk/policy.h"
 
 static const fcl_topk_policy gpu = {
     .teams = true,
@@ -24,6 +24,11 @@ static const fcl_topk_policy gpu = {
     .merge = {4, 64, .entries_per_lane = 64},
     /* Radix select has no lists to merge, so more groups cost it nothing. */
     .radix = {256, 4, 1 << 20},
+    /* It reads a long slice three or four times, which beats sorting a buffer again and again. */
+    .gather = {17, 1 << 14, 256, 1 << 15},
+    /* A few spare places often save a pass. */
+    .gather.slack = 16,
+    .gather.entries_per_lane = 8,
 };
 
 static const fcl_topk_policy cpu = {
@@ -38,6 +43,9 @@ static const fcl_topk_policy cpu = {
     .merge = {16384, 64, .entries = 4096},
     /* A group of 1 counts without atomics. */
     .radix = {1, 4, 1},
+    /* Only segments are gathered. */
+    .gather.slack = 16,
+    .gather.entries_per_lane = 1 << 30,
 };
 
 const fcl_topk_policy *fcl_topk_policy_of(const fcl_traits *traits)

@@ -35,6 +35,11 @@ typedef struct {
     struct {
         int group_size, occupancy_factor, most_splits;
     } radix;
+    struct {
+        int from_k, most_k, length_per_k; /* the slices that it takes without segments, */
+        int lone_length;                  /* and of those the ones that may be few */
+        int slack, entries_per_lane;      /* of a list */
+    } gather;
 } fcl_topk_policy;
 
 const fcl_topk_policy *fcl_topk_policy_of(const fcl_traits *traits);

@@ -3,13 +3,14 @@
 #ifndef FCL_TOPK_PLAN_H
 #define FCL_TOPK_PLAN_H
 
-#include "plan/planner.h"
+#include "family/select/search.h"
 
-#include "family/topk/arguments.h"
+#include "family/select/topk/arguments.h"
 
 typedef struct {
     int list; /* entries that a work-item keeps in registers */
     bool radix, network;
+    fcl_search_detail search; /* if it has launches, they do all the work */
     /* For each launch. Radix select of 64-bit keys and indices takes 26, and merging 31 more. */
     lists_t lists[MAX_LAUNCHES];
 } fcl_topk_detail;

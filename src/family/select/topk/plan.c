@@ -1,6 +1,6 @@
-#include "family/topk/plan.h"
+#include "family/select/topk/plan.h"
 
-#include "family/topk/policy.h"
+#include "family/select/topk/policy.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"

@@ -1,7 +1,7 @@
 /* Top-k ranks entries: a key that orders values best-highest, then the index,
  * lowest first unless LAST_INDEX is set. No two entries of a row are equal, so any way of selecting and
  * sorting them gives the same result. */
-/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, LAST_INDEX, MASKS, SMALLEST, VALUE. */
+/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, LAST_INDEX, MASKS, RESULT, SMALLEST, VALUE. */
 
 #define KEY SIGNED(VALUE)
 #define UKEY UNSIGNED(VALUE)

@@ -1,0 +1,42 @@
+/* The scratch of quantiles that take several launches, compiled by both the host and the device.
+ *
+ * Each slice has a ledger: its totals, two sets of windows, two sets of their counts, and with a
+ * sample a bracket for each q. A pass reads one set and prepares the other. Each q has two windows,
+ * for its rank and for the next. All the candidates lie after the last ledger. */
+/* Needs: no defines. */
+#ifndef FOLDCL_QUANTILE_ARGUMENTS_H
+#define FOLDCL_QUANTILE_ARGUMENTS_H
+
+typedef struct {
+    uint64_t taken, has_nan;
+} totals_t;
+
+/* Where a window's rank is looked for. Any other value is the number of a bracket. */
+#define IN_INPUT (-1)
+#define FOUND (-2)
+
+typedef struct {
+    uint64_t low, rank;
+    int64_t source;
+} window_t;
+
+/* Candidates are the ordinals strictly between the bounds. They are spread over regions, whose
+ * sizes lie a line of the cache apart. */
+#define MOST_REGIONS 64
+#define REGION_WORDS 32
+typedef struct {
+    uint64_t bound[2];
+    uint64_t below_low, up_to_low, up_to_high;
+    uint64_t sizes[MOST_REGIONS * REGION_WORDS / 2];
+} bracket_t;
+
+/* A bracket reaches so many standard deviations of a sample's rank to each side, and so many ranks
+ * more. It misses about once in 2,000 calls, which then read the input again for each digit. */
+#define BRACKET_SIGMAS 3.5f
+#define BRACKET_RANKS 3
+
+#define LEDGER_BYTES(depth, bits, count_bytes, brackets)                                           \
+    (sizeof(totals_t) + 4 * (depth) * (sizeof(window_t) + ((uint64_t)(count_bytes) << (bits))) +   \
+     (brackets) * sizeof(bracket_t))
+
+#endif

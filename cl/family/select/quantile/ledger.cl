@@ -1,0 +1,82 @@
+/* Finds the parts of a slice's ledger. See arguments.h. */
+/* Needs: BRACKETS, ORD, STREAMED. */
+
+typedef struct {
+    __global totals_t *totals;
+    __global window_t *windows, *next_windows;
+    __global count_t *counts, *next_counts;
+    __global bracket_t *brackets;
+    __global ORD *candidates;
+} ledger_t;
+
+/* The pieces of a stream may number their slices differently, but their results are all row-major. */
+INLINE ledger_t find_ledger(__global uchar *scratch, number_t row, const sink_t *sink, const select_t *s,
+                            const geometry_t *g)
+{
+    const ulong bytes = LEDGER_BYTES(s->depth, s->digit_bits, sizeof(count_t), BRACKETS);
+    const ulong number = STREAMED ? find_output(0, sink, row, g).offset : row;
+    const uint windows = 2 * s->depth, counts = windows << s->digit_bits, set = s->pass % 2;
+    ledger_t ledger;
+    ledger.totals = (__global totals_t *)(scratch + number * bytes);
+    __global window_t *all_windows = (__global window_t *)(ledger.totals + 1);
+    __global count_t *all_counts = (__global count_t *)(all_windows + 2 * windows);
+    ledger.windows = all_windows + set * windows;
+    ledger.next_windows = all_windows + !set * windows;
+    ledger.counts = all_counts + set * counts;
+    ledger.next_counts = all_counts + !set * counts;
+    ledger.brackets = (__global bracket_t *)(all_counts + 2 * counts);
+    ledger.candidates = (__global ORD *)(scratch + g->workers * bytes) + number * BRACKETS * s->regions * s->capacity;
+    return ledger;
+}
+
+INLINE __global uint *region_size(const ledger_t *ledger, uint bracket, uint region)
+{
+    return (__global uint *)ledger->brackets[bracket].sizes + region * REGION_WORDS;
+}
+
+INLINE __global ORD *find_region(const ledger_t *ledger, uint bracket, uint region, const select_t *s)
+{
+    return ledger->candidates + (ulong)(bracket * s->regions + region) * s->capacity;
+}
+
+/* Only a count_t's part of a total is ever used. */
+#define COUNT_IN(total) ((__global count_t *)&(total))
+
+/* Adds up a count over a team first, since all the device's groups add to the same total. `sum` has
+ * been cleared. The whole group calls it. */
+INLINE void add_for_team(__global count_t *total, count_t more, __local count_t *sum, const team_t *team)
+{
+    add_local(sum, more);
+    meet();
+    if (team->lane == 0 && *sum)
+        add_global(total, *sum);
+}
+
+INLINE void add_census(const ledger_t *ledger, const census_t *census, __local count_t *sum, const team_t *team)
+{
+    if (SPREADS_NAN && across_lowest(census->least) == NAN_ORD)
+        atomic_or((__global uint *)&ledger->totals->has_nan, 1);
+    if (LEAVES_OUT)
+        add_for_team(COUNT_IN(ledger->totals->taken), across_total(census->taken), sum, team);
+}
+
+/* In a stream, `longest` is the length of the whole slice. */
+INLINE count_t taken_in(const ledger_t *ledger, const select_t *s)
+{
+    return LEAVES_OUT ? *COUNT_IN(ledger->totals->taken) : (count_t)s->longest;
+}
+
+/* The rank of one of the windows, in the whole slice. */
+INLINE count_t window_rank(uint window, count_t taken, table_t table, const select_t *s)
+{
+    const position_t at = position_of(taken, window / 2, table, s);
+    return at.rank + (window % 2 && at.fraction);
+}
+
+/* The steps of a split. */
+INLINE range_t steps_in_split(number_t steps, const grid_t *grid)
+{
+    const number_t share = grid->tiles_per_split, begin = min(split_of(grid) * share, steps);
+    const range_t range = {begin, min(begin + share, steps)};
+    return range;
+}

@@ -1,0 +1,248 @@
+#include "family/select/quantile/passes.h"
+
+#include "plan/geometry.h"
+#include "plan/launch.h"
+#include "plan/local.h"
+#include "plan/team.h"
+#include "request/repeats.h"
+
+#include "family/select/quantile/arguments.h"
+
+_Static_assert(LEAST_LEDGER_BYTES == LEDGER_BYTES(1, 4, 8, 0), "the ledger has changed");
+
+/* A team's local memory in count_digits has these counts after its bins. */
+#define SPARE_COUNTS 20
+
+int64_t fcl_select_budget(const fcl_planner *p)
+{
+    if (p->model)
+        return p->model->scratch_bytes;
+    const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
+    const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
+    return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
+}
+
+static int64_t ledgers_bytes(const fcl_request *request, int bits, int count_bytes, int brackets)
+{
+    const uint64_t depth = (uint64_t)request->q_count;
+    return saturating_mul(request->outputs,
+                          (int64_t)LEDGER_BYTES(depth, bits, count_bytes, (uint64_t)brackets));
+}
+
+static int64_t local_budget(const fcl_traits *traits)
+{
+    return min64(fcl_select_policy_of(traits)->passes.local_bytes + 1024, fcl_local_budget(traits));
+}
+
+/* The windows that each of so many teams can count at once. */
+static int64_t slots_for(const fcl_traits *traits, int64_t teams, int bits, int count_bytes)
+{
+    return min64((local_budget(traits) / teams / count_bytes - SPARE_COUNTS) >> bits, 32);
+}
+
+/* The digit that takes the fewest reads of the input, within a budget of scratch. Usually a q's two
+ * windows are one, but a read is planned for both. */
+static int choose_digit(const fcl_request *request, const fcl_traits *traits, int64_t teams,
+                        int count_bytes, int64_t budget)
+{
+    const fcl_select_policy *policy = fcl_select_policy_of(traits);
+    const int most = teams > 1 ? policy->passes.column_digit_bits : policy->team.most_digit_bits;
+    int best = 4;
+    int64_t fewest = INT64_MAX;
+    for (int bits = 4; bits <= most; bits++) {
+        const int64_t slots = slots_for(traits, teams, bits, count_bytes);
+        if (slots < 2 || ledgers_bytes(request, bits, count_bytes, 0) > budget)
+            break;
+        const int64_t later = ceil_div(fcl_significant_bits(request), bits) - 1;
+        const int64_t reads = 1 + later * ceil_div(2 * (int64_t)request->q_count, slots);
+        best = reads < fewest ? bits : best;
+        fewest = min64(reads, fewest);
+    }
+    return best;
+}
+
+/* It must be the same for all pieces, so it depends on no reduced axis and on no stride. */
+static int streamed_digit(const fcl_request *request, const fcl_traits *traits)
+{
+    return choose_digit(request, traits, min64(request->outputs, 2), 8, request->scratch_limit);
+}
+
+fcl_passes fcl_streamed_passes(const fcl_request *slices, const fcl_traits *traits)
+{
+    const int bits = streamed_digit(slices, traits);
+    return (fcl_passes){(int)ceil_div(fcl_significant_bits(slices), bits),
+                        ledgers_bytes(slices, bits, 8, 0)};
+}
+
+bool fcl_suits_passes(const fcl_planner *p)
+{
+    const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
+    const fcl_request *request = p->request;
+    if (request->aux_count || p->forced.splits)
+        return !request->aux_count && p->forced.splits > 1;
+    const fcl_team team = fcl_team_for(p, request->length);
+    const int64_t groups = ceil_div(p->workers, team.group_size / team.lanes);
+    const int64_t steps = request->length / (team.lanes * p->recipe->unroll * p->recipe->vector);
+    const bool leaves_idle =
+        groups < (int64_t)p->traits->compute_units * policy->passes.below_groups_per_unit;
+    const bool runs_long = fcl_least_splits(p, saturating_mul(steps, request->q_count)) > 1;
+    return (runs_long || (leaves_idle && steps >= policy->passes.from_steps)) &&
+           ledgers_bytes(request, 6, p->recipe->index_bits / 8, 0) <= fcl_select_budget(p);
+}
+
+typedef struct {
+    fcl_planner *p;
+    const fcl_select_policy *policy;
+    fcl_search_detail *search;
+    fcl_team team, group; /* that reads, and one that has a group to itself */
+    int bits, count_bytes;
+    int64_t splits, share; /* and the steps of each */
+} passes_t;
+
+static void add_launch(const passes_t *t, const char *kernel, const fcl_team *team, int64_t jobs,
+                       bool reads, int pass, int64_t local_bytes)
+{
+    fcl_planner *p = t->p;
+    fcl_launch *launch =
+        fcl_add_launch(p, kernel, team, jobs, 1, reads ? t->splits : 1, reads ? p->input_bytes : 0);
+    launch->grid.tiles_per_split = (uint64_t)t->share;
+    launch->local_bytes = local_bytes;
+    fcl_note_launch(p, t->search, t->bits);
+    t->search->notes[t->search->count - 1].pass = (uint16_t)pass;
+    t->search->notes[t->search->count - 1].longest = fcl_whole_length(p->request);
+}
+
+/* The share of a slice that lies in the widest bracket, with room for chance, times 2^10. A
+ * sample's middle rank deviates by half the root of its size. */
+static int64_t bracket_share(int64_t sample)
+{
+    int64_t root = 1;
+    while ((root + 1) * (root + 1) <= sample)
+        root++;
+    return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / root + 1;
+}
+
+/* Takes the smallest sample whose candidates fit. Gives the brackets, or 0 if it has none. */
+static int plan_sample(passes_t *t)
+{
+    fcl_planner *p = t->p;
+    const fcl_request *request = p->request;
+    const int brackets = request->q_count;
+    const bool pays =
+        t->policy->sample.from_length && request->length >= t->policy->sample.from_length &&
+        fcl_significant_bits(request) > 2 * t->bits && brackets <= t->policy->sample.most_brackets;
+    const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
+    if (!pays || request->general || request->pass.number || p->traits->quirks.small_blocks ||
+        t->team.lanes < t->team.group_size || t->team.lanes == 1 ||
+        request->length > INT64_C(1) << 36 ||
+        GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes > fcl_local_budget(p->traits))
+        return 0;
+    select_t *s = &t->search->common;
+    const int64_t regions = min64(floor_pow2(fcl_slice_steps(p, &t->team) / 256), MOST_REGIONS);
+    const int64_t room =
+        fcl_select_budget(p) - ledgers_bytes(request, t->bits, t->count_bytes, brackets);
+    const int64_t most =
+        room / (fcl_ordinal_bits(request, p->recipe) / 8) / (p->workers * brackets * regions);
+    for (int64_t steps = 1; steps <= t->policy->sample.most_steps; steps *= 2) {
+        const int64_t sample = steps * t->team.lanes * p->recipe->unroll * p->recipe->vector;
+        const int64_t needed = request->length / 1024 * bracket_share(sample) / regions;
+        if (needed > most || request->length / regions > INT32_MAX)
+            continue;
+        s->sample_steps = (uint16_t)steps;
+        s->regions = (uint16_t)regions;
+        s->capacity = (uint32_t)min64(most, 2 * needed);
+        return brackets;
+    }
+    return 0;
+}
+
+static void add_launches(const passes_t *t, int brackets)
+{
+    const fcl_planner *p = t->p;
+    const fcl_request *request = p->request;
+    const int64_t quantiles = p->workers * request->q_count;
+    const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
+    const int64_t counts = ((int64_t)t->search->common.slots << t->bits) + SPARE_COUNTS;
+    const int streamed = request->pass.number;
+    if (!streamed || (streamed == 1 && request->pass.opens))
+        add_launch(t, "open_windows", &t->group, quantiles, false, 0, 0);
+    if (brackets) {
+        add_launch(t, "find_bounds", &t->group, 2 * quantiles, false, 0,
+                   GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes);
+        add_launch(t, "sift_input", &t->team, p->workers, true, 0,
+                   4 * (int64_t)brackets * t->count_bytes);
+        add_launch(t, "judge_brackets", &(fcl_team){t->group.group_size, 1, 1}, 2 * quantiles,
+                   false, 0, 0);
+    }
+    for (int pass = 0; pass * t->bits < fcl_significant_bits(request); pass++) {
+        if (streamed && pass != streamed - 1)
+            continue;
+        add_launch(t, "count_digits", &t->team, p->workers, true, pass,
+                   t->team.group_size / t->team.lanes * counts * t->count_bytes);
+        if (!streamed || request->pass.closes)
+            add_launch(t, "choose_digits", &t->group, quantiles, false, pass, tally_bytes);
+    }
+}
+
+static foldcl_status plan_team(passes_t *t, int model_bits)
+{
+    fcl_planner *p = t->p;
+    fcl_team *team = &t->team;
+    /* Splits take the place of lanes, so columns can be read in wider stretches. */
+    *team = fcl_team_for(p, INT32_MAX);
+    if (p->kept_is_inner)
+        team->across =
+            min64(min64(2 * team->across, team->group_size), ceil_pow2(p->problem->kept[0].size));
+    t->bits = p->request->pass.number ? streamed_digit(p->request, p->traits) : model_bits;
+    while (team->across > 1 &&
+           slots_for(p->traits, team->across,
+                     t->bits ? t->bits : t->policy->passes.column_digit_bits, t->count_bytes) < 2)
+        team->across /= 2;
+    team->lanes = team->group_size / team->across;
+    p->schedule->why_strategy = "each group counts a part of a long slice";
+    TRY(fcl_settle_team(p, team, (fcl_team_needs){.no_exchange = true, .any_lanes = true}));
+    const int64_t teams = team->group_size / team->lanes;
+    if (!t->bits)
+        t->bits = choose_digit(p->request, p->traits, teams, t->count_bytes, fcl_select_budget(p));
+    const int64_t slots = slots_for(p->traits, teams, t->bits, t->count_bytes);
+    if (slots < 1)
+        return UNSUPPORTED(p->error,
+                           "%" PRId64 " teams in a group have too little local memory to count in",
+                           teams);
+    t->search->common.slots = (uint16_t)min64(slots, 2 * (int64_t)p->request->q_count);
+    const int64_t size = p->recipe->strategy == FOLDCL_STRATEGY_WORK_ITEM ? 1 : team->group_size;
+    t->group = (fcl_team){size, size, 1};
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
+{
+    passes_t t = {p, fcl_select_policy_of(p->traits), &detail->search,
+                  .count_bytes = p->recipe->index_bits / 8};
+    TRY(plan_team(
+        &t,
+        p->model ? DETAIL_OF(const fcl_quantile_detail, p->model)->search.notes[0].digit_bits : 0));
+    fcl_plan_geometry(p, fcl_run_lanes(p, t.team.lanes));
+    fcl_start_search(p, t.search);
+
+    const int64_t steps = fcl_slice_steps(p, &t.team), windows = 2 * (int64_t)p->request->q_count;
+    const int64_t groups = ceil_div(p->workers, t.team.group_size / t.team.lanes);
+    const int64_t wanted =
+        (int64_t)p->traits->compute_units * t.policy->passes.groups_per_unit / groups;
+    t.splits = max64(clamp64(wanted, 1, steps / t.policy->passes.least_steps),
+                     fcl_least_splits(p, steps * windows));
+    t.splits = p->forced.splits ? p->forced.splits : clamp64(t.splits, 1, max64(steps, 1));
+    t.share = ceil_div(steps, t.splits);
+    p->schedule->chosen.splits = (int)t.splits;
+    p->schedule->why_splits =
+        p->forced.splits ? "forced" : "the slices alone would not fill the device";
+
+    detail->brackets = plan_sample(&t);
+    add_launches(&t, detail->brackets);
+    const select_t *s = &t.search->common;
+    const int64_t candidates = p->workers * detail->brackets * s->regions * (int64_t)s->capacity;
+    p->schedule->scratch_bytes =
+        min64(ledgers_bytes(p->request, t.bits, t.count_bytes, detail->brackets), MAX_ELEMENTS) +
+        candidates * (fcl_ordinal_bits(p->request, p->recipe) / 8);
+    return fcl_check_steps(p, t.share * windows);
+}

@@ -1,0 +1,65 @@
+/* What quantiles and top-k share on the host, to plan teams that search a span for a rank. See
+ * cl/family/select/narrow.cl. */
+#ifndef FCL_SELECT_SEARCH_H
+#define FCL_SELECT_SEARCH_H
+
+#include "family/select/policy.h"
+#include "plan/call.h"
+#include "plan/outline.h"
+#include "plan/planner.h"
+
+#include "family/select/arguments.h"
+
+/* The launches that take a select_t. They differ from `common` only as their notes say. */
+typedef struct {
+    select_t common;
+    int count;
+    bool lists_in_scratch;
+    struct {
+        int64_t shortest, longest;
+        uint16_t digit_bits, pass;
+    } notes[2 * 16 + 4]; /* 64 bits in digits of 4, and a sample */
+} fcl_search_detail;
+
+/* The bits of an ordinal, and those of them that can differ. */
+int fcl_ordinal_bits(const fcl_request *request, const fcl_recipe *recipe);
+int fcl_significant_bits(const fcl_request *request);
+
+/* The fewest bits with which so many take no more digits than with `most`. */
+int fcl_even_digits(int bits, int most);
+
+/* Plans reading in hands, with vectors along the slice. */
+foldcl_status fcl_plan_hands(fcl_planner *p);
+
+/* The team that suits spans of a length. */
+fcl_team fcl_team_for(const fcl_planner *p, int64_t length);
+
+/* The steps in which a team reads a slice, once the geometry is planned. */
+int64_t fcl_slice_steps(const fcl_planner *p, const fcl_team *team);
+
+/* Fills in what all launches share, once the geometry is planned. */
+void fcl_start_search(fcl_planner *p, fcl_search_detail *detail);
+
+/* Makes the notes of the launch that was added last. It takes all spans, unless they are changed.
+ */
+void fcl_note_launch(const fcl_planner *p, fcl_search_detail *detail, int digit_bits);
+
+/* What a kernel that narrows needs. */
+typedef struct {
+    const char *kernel;
+    int64_t list_bytes; /* for each team, which may take the place of its tally */
+    int64_t searches;   /* in each span */
+    int64_t least_lanes;
+    int64_t shortest; /* of the segments that are left for it, or 0 for all */
+} fcl_narrowing;
+
+/* Settles the team, plans the geometry and adds the launches, after fcl_plan_hands. */
+foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *narrowing,
+                                 fcl_search_detail *detail);
+
+/* Adds ordinals and spans to an outline that has the core, and with `hands` their reading. */
+void fcl_add_ordinals(const fcl_outline *o, bool hands);
+
+void fcl_bind_search(const fcl_binder *b, const fcl_search_detail *detail);
+
+#endif

@@ -1,0 +1,57 @@
+#include "family/select/topk/gather.h"
+
+#include "family/select/topk/plan.h"
+#include "family/select/topk/policy.h"
+#include "plan/local.h"
+
+bool fcl_should_gather(const fcl_planner *p)
+{
+    const fcl_request *request = p->request;
+    const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
+    if (request->aux_count)
+        return true;
+    if (!policy->gather.from_k || request->to_records || fcl_forces_any(request) ||
+        p->traits->quirks.most_turns)
+        return false;
+    const int64_t k = request->per_slice;
+    const bool fills_device = request->outputs >= p->traits->compute_units ||
+                              request->length <= policy->gather.lone_length;
+    return k >= policy->gather.from_k && k <= policy->gather.most_k && fills_device &&
+           request->length <= k * policy->gather.length_per_k;
+}
+
+foldcl_status fcl_plan_gather(fcl_planner *p)
+{
+    const fcl_request *request = p->request;
+    const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
+    fcl_search_detail *detail = &DETAIL_OF(fcl_topk_detail, p->schedule)->search;
+    TRY(fcl_plan_hands(p));
+    /* A hand's elements are marked in one word. */
+    if (p->recipe->unroll * p->recipe->vector > 64)
+        return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
+                           p->recipe->unroll * p->recipe->vector);
+    const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
+    const int64_t capacity = ceil_pow2(k + min64(k / 2, policy->gather.slack));
+    const int64_t list_bytes = capacity * fcl_ordinal_bits(request, p->recipe) / 4;
+    detail->lists_in_scratch =
+        p->model ? DETAIL_OF(const fcl_topk_detail, p->model)->search.lists_in_scratch
+                 : GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + list_bytes > fcl_local_budget(p->traits);
+    const fcl_narrowing narrowing = {"gather_best", detail->lists_in_scratch ? 0 : list_bytes, 1,
+                                     ceil_div(capacity, policy->gather.entries_per_lane)};
+    TRY(fcl_plan_narrowing(p, &narrowing, detail));
+    detail->common.capacity = (uint32_t)capacity;
+    const int64_t lists = fcl_result_count(request) / (request->aux_count ? 1 : request->per_slice);
+    if (detail->lists_in_scratch)
+        p->schedule->scratch_bytes = saturating_mul(lists, list_bytes);
+    return FOLDCL_OK;
+}
+
+void fcl_add_gather(const fcl_outline *o)
+{
+    fcl_add_ordinals(o, true);
+    fcl_define_number(o, "SAMPLES", false);
+    fcl_include(o, "family/select/tally.cl");
+    fcl_include(o, "family/select/topk/rank.cl");
+    fcl_include(o, "family/select/narrow.cl");
+    fcl_include(o, "family/select/topk/gather.cl");
+}

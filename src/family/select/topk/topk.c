@@ -1,0 +1,204 @@
+#include "family/select/topk/topk.h"
+
+#include "family/segments/pieces.h"
+#include "family/segments/segments.h"
+#include "family/select/topk/gather.h"
+#include "family/select/topk/plan.h"
+#include "plan/explain.h"
+#include "plan/kit.h"
+#include "plan/records.h"
+#include "plan/slots.h"
+#include "request/parts.h"
+
+static bool claims(const foldcl_reduction *reduction)
+{
+    bool any = false;
+    for (int i = 0; i < reduction->output_count; i++)
+        any |= reduction->outputs[i].op == FOLDCL_TOPK;
+    return any;
+}
+
+static foldcl_status check_options(const fcl_request *request, foldcl_error *error)
+{
+    for (int s = 0; s < request->slot_count; s++)
+        if (request->slots[s].op == FOLDCL_TOPK && request->slots[s].skip_nan)
+            return INVALID(error, "topk cannot skip NaN: it ranks NaN above infinity");
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_check_topk(const fcl_request *request, bool chunk, foldcl_error *error)
+{
+    for (const fcl_slot *slot = request->slots; slot < request->slots + request->slot_count;
+         slot++) {
+        if (slot->op != FOLDCL_TOPK)
+            continue;
+        if (fcl_reduced_count(request) != 1)
+            return INVALID(error, "topk works along one axis, but %d are reduced",
+                           fcl_reduced_count(request));
+        if (request->aux_count && (slot->depth < 1 || slot->depth > MOST_GATHERED))
+            return INVALID(error, "k is %" PRId64 ", but with segments must be from 1 to 2^30",
+                           slot->depth);
+        if (!request->aux_count && (slot->depth < 1 || (slot->depth > request->length && !chunk)))
+            return INVALID(error,
+                           "k is %" PRId64 ", but must be from 1 to the axis's length, %" PRId64,
+                           slot->depth, request->length);
+    }
+    return FOLDCL_OK;
+}
+
+static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
+                                 fcl_request *request, foldcl_error *error)
+{
+    request->per_slice = request->slots[0].depth;
+    if (reduction->segments)
+        TRY(fcl_check_segments(reduction, chunk, request, error));
+    return fcl_check_topk(request, chunk, error);
+}
+
+static foldcl_status plan(fcl_planner *p)
+{
+    return fcl_should_gather(p) ? fcl_plan_gather(p) : fcl_plan_topk(p);
+}
+
+static void add_entries(const fcl_outline *o)
+{
+    fcl_add_core(o);
+    fcl_define_number(o, "SMALLEST", o->request->slots[0].smallest);
+    fcl_define_number(o, "LAST_INDEX", o->request->slots[0].last_index);
+    fcl_include(o, "family/select/topk/entry.cl");
+    fcl_add_writers(o, 0);
+}
+
+static void write_outline(const fcl_outline *o)
+{
+    const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
+    const bool alone = o->schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
+    add_entries(o);
+    fcl_define_number(o, "LISTS_IN_SCRATCH", detail->search.lists_in_scratch);
+    fcl_include(o, "family/select/topk/sort.cl");
+    if (detail->search.count) {
+        fcl_add_gather(o);
+        return;
+    }
+    fcl_define_number(o, "LIST", detail->list);
+    fcl_define_number(o, "NETWORK", detail->network);
+    fcl_define_number(o, "RADIX", detail->radix);
+    fcl_include(o, "family/select/topk/arguments.h");
+    fcl_include(o, "family/select/topk/scan.cl");
+    if (detail->network)
+        fcl_include(o, "family/select/topk/network.cl");
+    fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
+    fcl_include(o, "family/select/topk/lists.cl");
+    if (detail->radix)
+        fcl_include(o, "family/select/topk/radix.cl");
+}
+
+static size_t argument_size(const fcl_request *request)
+{
+    (void)request;
+    _Static_assert(sizeof(lists_t) == sizeof(select_t), "kernels take either in one place");
+    return sizeof(lists_t);
+}
+
+/* A chunk's indices are widened only as they are saved. */
+static void bind(const fcl_binder *b)
+{
+    const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, b->schedule);
+    if (detail->search.count) {
+        fcl_bind_search(b, &detail->search);
+        return;
+    }
+    lists_t *lists = b->argument;
+    *lists = detail->lists[b->launch];
+    lists->first_index = b->call->first_index;
+}
+
+static void explain(const fcl_request *request, const fcl_schedule *schedule, fcl_text *text)
+{
+    (void)request;
+    const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, schedule);
+    const bool alone = schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
+    fcl_explain_outputs(schedule, text);
+    fcl_text_printf(text, "selection  %s\n",
+                    detail->search.count ? "narrows in on the k-th, then gathers and sorts the best"
+                    : detail->radix      ? "radix select, then a merge sort"
+                    : detail->list       ? "a sorted list in registers"
+                    : alone              ? "a heap"
+                                         : "a threshold, and a buffer in local memory");
+}
+
+static void write_records_outline(const fcl_outline *o)
+{
+    add_entries(o);
+    fcl_include(o, "family/select/topk/records.cl");
+    fcl_include(o, "core/records.cl");
+}
+
+static const fcl_family records = {
+    .name = "records of top-k",
+    .plan = fcl_plan_records,
+    .write_outline = write_records_outline,
+    .argument_size = fcl_records_argument_size,
+    .bind = fcl_bind_records,
+};
+
+const fcl_family fcl_topk = {
+    .name = "top-k",
+    .claims = claims,
+    .check_options = check_options,
+    .check_shape = check_shape,
+    .result = RESULT_SERIES,
+    .keeps_indices = true,
+    .plan = plan,
+    .write_outline = write_outline,
+    .argument_size = argument_size,
+    .bind = bind,
+    .explain = explain,
+    .records = &records,
+    /* A bound on its lists of entries, which tests/pure/test_plan.c checks. */
+    .scratch_per_result = 80,
+};
+
+static bool claims_segments(const foldcl_reduction *reduction)
+{
+    return claims(reduction) && reduction->segments;
+}
+
+/* A segment that is longer than a piece is an ordinary top-k. */
+static foldcl_status reduce_piece(void *cutter, const fcl_hosted *piece)
+{
+    const fcl_cutter *outer = cutter;
+    if (piece->request.aux_count)
+        return outer->reduce(outer->stream, piece);
+    if (piece->request.length < piece->request.slots[0].depth)
+        return UNSUPPORTED(
+            outer->error,
+            "a segment is shorter than k, but does not fit the memory bound beside its results");
+    fcl_hosted plain = *piece;
+    fcl_ranks_as_series(&plain.request);
+    return outer->reduce(outer->stream, &plain);
+}
+
+static foldcl_status cut(const fcl_hosted *slices, const fcl_cutter *cutter)
+{
+    fcl_cutter outer = *cutter;
+    return fcl_cut_segments(slices, &fcl_topk,
+                            &(fcl_cutter){cutter->box, reduce_piece, &outer, cutter->error});
+}
+
+const fcl_family fcl_topk_segments = {
+    .name = "segments",
+    .claims = claims_segments,
+    .check_shape = check_shape,
+    .result = RESULT_SERIES,
+    .selects_from_empty = true,
+    .keeps_indices = true,
+    .keeps_direction = true,
+    .plan = plan,
+    .write_outline = write_outline,
+    .argument_size = argument_size,
+    .bind = bind,
+    .explain = explain,
+    .cut = cut,
+    .scratch_per_result = 80,
+};
