@@ -1,7 +1,8 @@
 /* The checks themselves: known answers, and wrong results that they must catch. */
-#include "reference.h"
+#include "reference_quantile.h"
 #include "support.h"
 
+#include <float.h>
 #include <math.h>
 
 static void narrow_floats_round_to_nearest_even(void **state)
@@ -76,6 +77,101 @@ static void doubles_are_reduced_beyond_their_own_range_and_precision(void **stat
     assert_false(accepts_real(answer_to(FOLDCL_LOGSUMEXP, FOLDCL_F64, faint, 4), 0));
 }
 
+static answer_t quantile_of(foldcl_dtype dtype, const void *data, int64_t length,
+                            foldcl_output output, bool fp64)
+{
+    const slice_t slice = {data, dtype, 1, {length}, {1}, .length = length};
+    output.op = output.q ? FOLDCL_QUANTILE : FOLDCL_MEDIAN;
+    output.q_count = output.q != NULL;
+    answer_t answer;
+    assert_true(reference_quantiles(&slice, &output, fp64, &answer));
+    return answer;
+}
+
+static double quantile(const double *data, int64_t length, double q, foldcl_method method)
+{
+    const foldcl_output output = {.method = method, .q = &q};
+    return quantile_of(FOLDCL_F64, data, length, output, true).value.high;
+}
+
+static double median(foldcl_dtype dtype, const void *data, int64_t length, bool skip_nan)
+{
+    return quantile_of(dtype, data, length, (foldcl_output){.skip_nan = skip_nan}, true).value.high;
+}
+
+static void each_method_gives_what_numpy_does(void **state)
+{
+    (void)state;
+    const double data[] = {40, -10, 0, 80, 20};
+    static const double wanted[][6] = {/* q, linear, lower, higher, nearest, midpoint */
+                                       {0, -10, -10, -10, -10, -10}, {0.125, -5, -10, 0, -10, -5},
+                                       {0.375, 10, 0, 20, 20, 10},   {0.5, 20, 20, 20, 20, 20},
+                                       {0.8125, 50, 40, 80, 40, 60}, {0.9375, 70, 40, 80, 80, 60},
+                                       {1, 80, 80, 80, 80, 80}};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        for (foldcl_method method = FOLDCL_METHOD_LINEAR; trial_method_name(method); method++)
+            assert_true(quantile(data, 5, wanted[i][0], method) == wanted[i][1 + method]);
+}
+
+static void quantiles_of_special_values(void **state)
+{
+    (void)state;
+    const double gap[] = {1, NAN, 4}, ends[] = {-INFINITY, INFINITY, 3},
+                 top[] = {DBL_MAX, 0x1p1023};
+    assert_true(isnan(median(FOLDCL_F64, gap, 3, false)) &&
+                median(FOLDCL_F64, gap, 3, true) == 2.5);
+    assert_true(isnan(median(FOLDCL_F64, gap, 0, false)) &&
+                isnan(median(FOLDCL_F64, ends, 2, true)));
+    assert_true(quantile(ends, 3, 0.9, FOLDCL_METHOD_LINEAR) == INFINITY);
+    assert_true(quantile(ends, 3, 0.5, FOLDCL_METHOD_LINEAR) == 3);
+    assert_true(median(FOLDCL_F64, top, 2, false) == 0x1.8p1023);
+    assert_true(quantile((double[]){DBL_MAX, -DBL_MAX}, 2, 0.5, FOLDCL_METHOD_LINEAR) == 0);
+    const int64_t widest[] = {INT64_MAX, INT64_MIN, INT64_MAX - 1};
+    const foldcl_output lower = {.method = FOLDCL_METHOD_LOWER}, quarter = {.q = &(double){0.25}};
+    assert_true(quantile_of(FOLDCL_I64, widest, 3, lower, true).bits == INT64_MAX - 1);
+    assert_true(quantile_of(FOLDCL_I64, widest, 2, quarter, true).value.high == -0x1p62);
+}
+
+static void a_quantile_has_a_tolerance_only_without_fp64(void **state)
+{
+    (void)state;
+    const float data[] = {1, 2};
+    const foldcl_output quarter = {.q = &(double){0.25}};
+    const answer_t wide = quantile_of(FOLDCL_F32, data, 2, quarter, true),
+                   narrow = quantile_of(FOLDCL_F32, data, 2, quarter, false);
+    assert_true(accepts_real(wide, 1.25));
+    assert_false(accepts_real(wide, 1.25 + 0x1p-52));
+    assert_true(accepts_real(narrow, 1.25 + 0x1p-23));
+    assert_false(accepts_real(narrow, 1.25 + 0x1p-20));
+}
+
+static int compare_floats(const void *a, const void *b)
+{
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void selection_agrees_with_a_whole_sort(void **state)
+{
+    (void)state;
+    enum { LENGTH = 4097, STEPS = 8 };
+    static float data[LENGTH];
+    const slice_t slice = {data, FOLDCL_F32, 1, {LENGTH}, {1}, .length = LENGTH};
+    double q[STEPS + 1];
+    for (int i = 0; i <= STEPS; i++)
+        q[i] = (double)i / STEPS;
+    const foldcl_output output = {FOLDCL_QUANTILE, .q_count = STEPS + 1, .q = q, .skip_nan = true};
+    for (data_kind kind = DATA_RANDOM; kind < DATA_KINDS; kind++) {
+        if (kind == DATA_SPECIAL || kind == DATA_GAPS)
+            continue;
+        answer_t answers[STEPS + 1];
+        data_fill(data, FOLDCL_F32, LENGTH, kind, LENGTH, 1);
+        assert_true(reference_quantiles(&slice, &output, true, answers));
+        qsort(data, LENGTH, sizeof *data, compare_floats);
+        for (int i = 0; i <= STEPS; i++)
+            assert_true(answers[i].value.high == data[i * (LENGTH - 1) / STEPS]);
+    }
+}
+
 /* Changes one element of a correct result, relative to its first. */
 static void expect_caught(foldcl_context *context, trial_t trial, int64_t element, float factor,
                           const char *words)
@@ -123,6 +219,10 @@ int main(void)
         cmocka_unit_test(the_tolerance_of_a_sum_is_the_documented_one),
         cmocka_unit_test(every_bit_of_a_64_bit_integer_counts),
         cmocka_unit_test(doubles_are_reduced_beyond_their_own_range_and_precision),
+        cmocka_unit_test(each_method_gives_what_numpy_does),
+        cmocka_unit_test(quantiles_of_special_values),
+        cmocka_unit_test(a_quantile_has_a_tolerance_only_without_fp64),
+        cmocka_unit_test(selection_agrees_with_a_whole_sort),
         cmocka_unit_test(unwritten_wrong_and_stray_results_are_caught),
         cmocka_unit_test(so_are_those_of_an_apply),
     };

@@ -1,6 +1,7 @@
 #include "answers.h"
 
 #include "reference_complex.h"
+#include "reference_quantile.h"
 #include "sift.h"
 
 #include <float.h>
@@ -8,7 +9,13 @@
 
 question_t question_about(const trial_run *run, int output, const void *mapped, const void *mask)
 {
-    question_t q = {run, mapped, mask, {run->outputs[output]}, trial_element(&run->trial, output)};
+    question_t q = {run,
+                    mapped,
+                    mask,
+                    {run->outputs[output]},
+                    trial_element(&run->trial, output),
+                    &run->layouts[output],
+                    trial_ranks(&run->trial.outputs[output])};
     q.output->op = run->trial.outputs[output].op;
     q.output->values.dtype = part_of(q.output->values.dtype);
     return q;
@@ -16,8 +23,7 @@ question_t question_about(const trial_run *run, int output, const void *mapped, 
 
 /* Slices are numbered as their results lie, row-major. The slice is of `worked_out`, which is
  * row-major too, or if that is NULL of the input. */
-static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at,
-                        int64_t *rank_stride)
+static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at)
 {
     const trial_run *run = q->run;
     const trial_t *trial = &run->trial;
@@ -37,7 +43,7 @@ static slice_t slice_of(const question_t *q, const void *worked_out, int64_t num
         const int64_t stride = worked_out ? dense : trial->strides[axis];
         const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
         int64_t begin = number % count, end = trial->shape[axis];
-        *at += begin * run->tensor.by_axis[axis];
+        *at += begin * q->layout->by_axis[axis];
         number /= count;
         if (reduced && trial->lengths) {
             end = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin + 1);
@@ -47,7 +53,6 @@ static slice_t slice_of(const question_t *q, const void *worked_out, int64_t num
         if (reduced) {
             s.length *= s.shape[--slice_axis] = end - begin;
             s.strides[slice_axis] = stride;
-            *rank_stride = run->tensor.by_axis[axis];
         }
     }
     s.rank += s.rank == 0;
@@ -65,18 +70,20 @@ static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t 
             answer->index = i;
 }
 
-bool find_answers(const question_t *q, int64_t number, int64_t *at, int64_t *rank_stride,
-                  answer_t *answers)
+bool find_answers(const question_t *q, int64_t number, int64_t *at, answer_t *answers)
 {
-    const int64_t k = q->output->k, ranks = k ? k : 1;
-    sifted_t sifted = {slice_of(q, q->mapped, number, at, rank_stride)};
+    const int64_t ranks = q->ranks;
+    sifted_t sifted = {slice_of(q, q->mapped, number, at)};
     if (q->mask || q->output->last_index || is_complex(q->element)) {
-        const slice_t whole = sifted.slice, mask = slice_of(q, q->mask, number, at, rank_stride);
+        const slice_t whole = sifted.slice, mask = slice_of(q, q->mask, number, at);
         if (!sift(&whole, q->mask ? &mask : NULL, q->output, &sifted))
             return false;
     }
-    if (k)
+    bool found = true;
+    if (q->output->k)
         reference_topk(&sifted.slice, q->output, answers);
+    else if (is_quantile(q->output->op))
+        found = reference_quantiles(&sifted.slice, q->output, q->run->fp64, answers);
     else if (!is_complex(q->element))
         answers[0] = reference_reduce(&sifted.slice, q->output);
     answers[ranks] = (answer_t){.index = 0};
@@ -88,7 +95,7 @@ bool find_answers(const question_t *q, int64_t number, int64_t *at, int64_t *ran
     for (answer_t *a = answers; sifted.indices && a < answers + ranks; a++)
         a->index = a->index < 0 || a->index >= sifted.slice.length ? -1 : sifted.indices[a->index];
     free(sifted.indices);
-    return true;
+    return found;
 }
 
 double flushed_by(const trial_run *run, foldcl_dtype element)

@@ -10,15 +10,16 @@ typedef struct {
     const void *mapped, *mask; /* the values of the map and of the mask, or NULL */
     foldcl_output output[1];   /* with the operator that an own one stands for, and a part's type */
     foldcl_dtype element;
+    const trial_tensor *layout;
+    int64_t ranks;          /* results for each slice */
     unsigned char *indices; /* a copy of those that the device gave, or NULL */
 } question_t;
 
 question_t question_about(const trial_run *run, int output, const void *mapped, const void *mask);
 
-/* Fills in each rank's answer, and after those the imaginary part of any. Also gives where the
- * slice's results lie, and the stride between top-k's ranks. False if memory ran out. */
-bool find_answers(const question_t *q, int64_t number, int64_t *at, int64_t *rank_stride,
-                  answer_t *answers);
+/* Fills in each rank's answer, and after those the imaginary part of any. `answers` has room for
+ * twice the ranks. Also gives where the slice's first result lies. False if memory ran out. */
+bool find_answers(const question_t *q, int64_t number, int64_t *at, answer_t *answers);
 
 /* The error that the device may add to a real, if it has no denormals. */
 double flushed_by(const trial_run *run, foldcl_dtype element);

@@ -14,9 +14,9 @@ typedef struct {
 const char *data_kind_name(data_kind kind)
 {
     static const char *const names[DATA_KINDS] = {
-        "random", "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
-        "dense",  "ascending", "descending", "constant", "offset", "cancelling", "wide",
-        "scaled", "bands",     "huge",       "swings",   "faint",
+        "random",       "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
+        "dense",        "ascending", "descending", "constant", "offset", "cancelling", "two-valued",
+        "heavy-tailed", "wide",      "scaled",     "bands",    "huge",   "swings",     "faint",
     };
     return names[kind];
 }
@@ -26,6 +26,12 @@ static double bell(uint64_t r)
 {
     const uint64_t mask = (1 << 21) - 1;
     return (double)(int64_t)((r & mask) + (r >> 21 & mask) + (r >> 42 & mask)) * 0x1p-20 - 3;
+}
+
+/* From 1 to 2^40: half are above 2, a quarter above 4, and so on. */
+static double pareto(uint64_t r)
+{
+    return 0x1p40 / (double)((r >> 24) + 1);
 }
 
 /* Within a few of either end of the type's normal range, or anywhere between. */
@@ -90,6 +96,10 @@ static double real_at(const fill_t *f, uint64_t at, uint64_t r)
         return 1e4 + bell(r);
     case DATA_CANCELLING:
         return bell(r) * (r >> 63 ? 1e4 : 1e-3);
+    case DATA_TWO_VALUED:
+        return r >> 63 ? -1.5 : 2.75;
+    case DATA_HEAVY_TAILED:
+        return (r & 1 ? 1 : -1) * (pareto(r) - 1);
     default:
         return f->kind > DATA_WIDE ? extreme_at(f, at, r) : bell(r);
     }
@@ -119,6 +129,10 @@ static uint64_t bits_at(const fill_t *f, uint64_t at, uint64_t r)
         return 1;
     case DATA_OFFSET:
         return top - 5 + r % 4;
+    case DATA_TWO_VALUED:
+        return r >> 63 ? 0 : 101;
+    case DATA_HEAVY_TAILED:
+        return (uint64_t)fmin(pareto(r) - 1, (double)(top - 1));
     default:
         return r;
     }

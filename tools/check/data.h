@@ -15,9 +15,11 @@ typedef enum {
     DATA_DENSE,   /* about one zero per slice */
     DATA_ASCENDING,
     DATA_DESCENDING,
-    DATA_CONSTANT,   /* 0.1, or 1 */
-    DATA_OFFSET,     /* mean 10,000 and spread 1 */
-    DATA_CANCELLING, /* large values of both signs among small ones */
+    DATA_CONSTANT,     /* 0.1, or 1 */
+    DATA_OFFSET,       /* mean 10,000 and spread 1 */
+    DATA_CANCELLING,   /* large values of both signs among small ones */
+    DATA_TWO_VALUED,   /* about half of each */
+    DATA_HEAVY_TAILED, /* the chance of exceeding a size falls as its inverse */
     /* The rest reach the ends of a real type's range, where a plain sum may overflow. */
     DATA_WIDE,   /* reals of every finite exponent, denormals too */
     DATA_SCALED, /* random or offset, times a power of two that the seed picks */

@@ -1,13 +1,6 @@
 #include "random_trial.h"
 
-#include "reference.h"
-
-/* A number from `first` up to before `end`, other than `excluded`, from one draw. */
-static int any_but(uint64_t *state, int first, int end, int excluded)
-{
-    const int drawn = first + random_below(state, end - first - 1);
-    return drawn + (drawn >= excluded);
-}
+#include "reference_quantile.h"
 
 static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
 {
@@ -21,13 +14,15 @@ static foldcl_dtype any_dtype(uint64_t *state, bool fp64)
                                   : dtype;
 }
 
-/* One that can share a pass, which top-k cannot. */
+/* One that the select family does not run. */
 static foldcl_op any_shared_op(uint64_t *state)
 {
-    int end = FOLDCL_TOPK + 1;
-    while (foldcl_op_name((foldcl_op)end))
-        end++;
-    return (foldcl_op)any_but(state, FOLDCL_SUM, end, FOLDCL_TOPK);
+    foldcl_op ops[64];
+    int count = 0;
+    for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op) && count < (int)COUNT_OF(ops); op++)
+        if (op != FOLDCL_TOPK && !is_quantile(op))
+            ops[count++] = op;
+    return count ? ops[random_below(state, count)] : FOLDCL_SUM;
 }
 
 data_kind telling_data(foldcl_op op, uint64_t *state)
@@ -44,7 +39,7 @@ data_kind telling_data(foldcl_op op, uint64_t *state)
     return general[random_below(state, COUNT_OF(general))];
 }
 
-static trial_output random_output(uint64_t *state, foldcl_op op, bool fp64)
+trial_output random_output(uint64_t *state, foldcl_op op, bool fp64)
 {
     trial_output output = {.op = op};
     if (one_in(state, 4))
@@ -80,8 +75,7 @@ static foldcl_choices random_choices(uint64_t *state)
     return c;
 }
 
-/* Small, or near a power of two. */
-static int64_t random_size(uint64_t *state, int64_t most)
+int64_t random_size(uint64_t *state, int64_t most)
 {
     int64_t size = 1 + random_below(state, 9);
     if (!one_in(state, 3))
@@ -247,6 +241,19 @@ static void let_vary(uint64_t *member, trial_t *trial)
     }
 }
 
+void add_random_segments(uint64_t *family, uint64_t *member, trial_t *trial)
+{
+    int axis = 0;
+    for (int a = 1; a < trial->rank; a++)
+        axis = trial->shape[a] > trial->shape[axis] || one_in(member, 4) ? a : axis;
+    trial->axes = 1U << axis;
+    trial->lengths = (trial_lengths)(1 + random_below(member, LENGTHS_KINDS - 1));
+    trial->segments = random_size(member, 2 * trial->shape[axis]);
+    trial->wide_offsets = one_in(family, 2);
+    trial->choices.merge =
+        trial->choices.merge == FOLDCL_MERGE_EACH_STEP ? FOLDCL_MERGE_AT_END : trial->choices.merge;
+}
+
 trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
 {
     trial_t trial = random_trial(seed, fp64, largest);
@@ -260,15 +267,7 @@ trial_t random_feature_trial(uint64_t seed, bool fp64, int64_t largest)
     suit_complex(&trial);
     const int kind = random_below(&family, 6);
     if (kind <= 1 && trial.outputs[0].op != FOLDCL_TOPK) {
-        int axis = 0;
-        for (int a = 1; a < trial.rank; a++)
-            axis = trial.shape[a] > trial.shape[axis] || one_in(&member, 4) ? a : axis;
-        trial.axes = 1U << axis;
-        trial.lengths = (trial_lengths)(1 + random_below(&member, LENGTHS_KINDS - 1));
-        trial.segments = random_size(&member, 2 * trial.shape[axis]);
-        trial.wide_offsets = one_in(&family, 2);
-        trial.choices.merge = trial.choices.merge == FOLDCL_MERGE_EACH_STEP ? FOLDCL_MERGE_AT_END
-                                                                            : trial.choices.merge;
+        add_random_segments(&family, &member, &trial);
     } else if (kind == 2) {
         trial.way = BY_STATES;
     } else if (kind > 2 && trial.outputs[0].op != FOLDCL_TOPK) {

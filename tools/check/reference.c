@@ -1,41 +1,10 @@
 #include "reference.h"
 
 #include "big_sum.h"
+#include "slice_walk.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define CHUNK 256
-
-/* Hands out a slice in chunks: for (start(&w, s); more(&w);) use w.x[0 .. w.count). */
-typedef struct {
-    const slice_t *slice;
-    int64_t first; /* the logical index of x[0] */
-    int count;
-    number_t x[CHUNK];
-} walk_t;
-
-static void start(walk_t *w, const slice_t *slice)
-{
-    w->slice = slice;
-    w->first = w->count = 0;
-}
-
-static bool more(walk_t *w)
-{
-    const slice_t *s = w->slice;
-    w->first += w->count;
-    if (w->first >= s->length)
-        return false;
-    const int last = s->rank - 1;
-    int64_t at = s->offset, rest = w->first;
-    for (int axis = last; rest && axis >= 0; rest /= s->shape[axis--])
-        at += rest % s->shape[axis] * s->strides[axis];
-    const int64_t left = s->shape[last] - (w->first ? w->first % s->shape[last] : 0);
-    w->count = left < CHUNK ? (int)left : CHUNK;
-    number_read(s->data, s->dtype, at, s->strides[last], w->count, w->x);
-    return true;
-}
 
 static number_t magnitude(number_t x)
 {
@@ -70,8 +39,8 @@ static int scale_of(const slice_t *slice)
     double largest = 0x1p-1022;
     if (slice->dtype != FOLDCL_F64)
         return 0;
-    walk_t w;
-    for (start(&w, slice); more(&w);)
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);)
         for (int i = 0; i < w.count; i++)
             if (isfinite(w.x[i].high) && fabs(w.x[i].high) > largest)
                 largest = fabs(w.x[i].high);
@@ -85,8 +54,8 @@ static total_t add_up(const slice_t *slice, bool skip_nan, term_t term, int scal
 {
     const double factor = ldexp(1, -scale);
     total_t total = {0};
-    walk_t w;
-    for (start(&w, slice); more(&w) && !isnan(total.sum);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w) && !isnan(total.sum);) {
         for (int i = 0; i < w.count; i++) {
             if (skip_nan && isnan(w.x[i].high))
                 continue;
@@ -114,8 +83,8 @@ static answer_t element(const slice_t *slice, number_t x, int64_t index)
 static answer_t wrapping(const slice_t *slice, foldcl_op op)
 {
     uint64_t total = op == FOLDCL_PROD;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             const uint64_t x = number_bits(op == FOLDCL_NORM1 ? magnitude(w.x[i]) : w.x[i]);
             total = op == FOLDCL_PROD ? total * x : total + (op == FOLDCL_SUMSQ ? x * x : x);
@@ -128,8 +97,8 @@ static answer_t product(const slice_t *slice, bool skip_nan, double unit)
 {
     double total = 1, error = 0, roundings = 0;
     int64_t exponent = 0;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             int own = 0, step = 0;
             const double x = frexp(skip_nan && isnan(w.x[i].high) ? 1 : w.x[i].high, &own);
@@ -164,8 +133,8 @@ static answer_t summing(const slice_t *slice, const foldcl_output *output, doubl
 static answer_t counting(const slice_t *slice, const foldcl_output *output)
 {
     uint64_t zeros = 0, others = 0;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             zeros += w.x[i].high == 0;
             others += w.x[i].high != 0 && !(output->skip_nan && isnan(w.x[i].high));
@@ -183,8 +152,8 @@ static answer_t extreme(const slice_t *slice, foldcl_op op, bool skip_nan)
     const bool smallest = op == FOLDCL_MIN || op == FOLDCL_ARGMIN;
     number_t best = {NAN};
     int64_t index = -1;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             const number_t x = op == FOLDCL_MAXABS ? magnitude(w.x[i]) : w.x[i];
             if (isnan(x.high) && !skip_nan)
@@ -222,8 +191,8 @@ static answer_t variance(const slice_t *slice, const foldcl_output *output, doub
 static double faint_rest(const slice_t *slice, const answer_t *top)
 {
     total_t rest = {0};
-    walk_t w;
-    for (start(&w, slice); more(&w) && !isnan(rest.sum);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w) && !isnan(rest.sum);) {
         for (int i = 0; i < w.count; i++) {
             const double x = w.x[i].high, root = ldexp(exp(x / 2), -FAINT / 2);
             if (w.first + i != top->index && !isnan(x))
@@ -256,8 +225,8 @@ static answer_t exact(const slice_t *slice, const foldcl_output *output)
     big_sum sum = {{0}};
     double special = 0;
     int64_t count = 0;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             const double x = w.x[i].high;
             if (isfinite(x))
@@ -351,8 +320,8 @@ void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t 
     const size_t k = (size_t)output->k;
     size_t held = 0;
     bool sorted = false;
-    walk_t w;
-    for (start(&w, slice); more(&w);) {
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);) {
         for (int i = 0; i < w.count; i++) {
             const int above = sorted ? compare_values(w.x[i], answers[k - 1].value) : 0;
             if (sorted && (output->smallest ? above >= 0 : above <= 0))
@@ -373,7 +342,8 @@ void reference_topk(const slice_t *slice, const foldcl_output *output, answer_t 
 /* The lowest acceptable result for a `side` of -1, and the highest for 1. */
 static number_t bound(const answer_t *answer, int side)
 {
-    const bool has_slack = isfinite(answer->value.high) && answer->tolerance > 0;
+    const bool has_slack =
+        isfinite(answer->value.high) && (answer->tolerance > 0 || answer->flushed > 0);
     if (!has_slack)
         return (number_t){ldexp(answer->value.high, answer->exponent),
                           ldexp(answer->value.low, answer->exponent)};

@@ -22,13 +22,15 @@ typedef struct {
     uint64_t bits;    /* of an integer result, which wraps into its output */
     int64_t index;
     bool is_integer;
-    bool unknown; /* the reference lacks the operator, and accepts no result */
+    bool may_flush; /* it comes of arithmetic, even if it has no tolerance */
+    bool unknown;   /* the reference lacks the operator, and accepts no result */
 } answer_t;
 
 /* Whether the operator's results are elements of the slice, and so have indices. */
 bool reference_selects(foldcl_op op);
 
-/* Of the output it reads the operator, its options and the type of its values. */
+/* Of the output it reads the operator, its options and the type of its values. Median and quantile
+ * are in reference_quantile.h. */
 answer_t reference_reduce(const slice_t *slice, const foldcl_output *output);
 
 /* `answers` has room for 2k, and gets the best k first. Ranks that nothing fills have index -1. */

@@ -1,5 +1,6 @@
 #include "trial.h"
 
+#include "reference_quantile.h"
 #include "trial_apply.h"
 #include "trial_code.h"
 #include "trial_segments.h"
@@ -8,37 +9,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The result tensor without a type or memory. Returns the elements that it takes. */
-static int64_t lay_out_results(trial_run *run, foldcl_tensor *result)
+/* An axis of a result, even if it is then dropped. */
+typedef struct {
+    int64_t size, spare;
+    int64_t *stride; /* where the checks look for it */
+    bool dropped;
+} result_axis;
+
+static int list_result_axes(const trial_t *trial, const trial_output *output, trial_tensor *t,
+                            result_axis *axes)
+{
+    int count = 0;
+    if (output->q_count > 1 || (output->q_count && output->q_axis))
+        axes[count++] = (result_axis){output->q_count, 0, &t->rank_stride};
+    for (int axis = 0; axis < trial->rank; axis++) {
+        const bool reduced = trial_reduces(trial, axis);
+        if (!reduced)
+            axes[count++] =
+                (result_axis){trial->shape[axis], trial->spare[axis], &t->by_axis[axis]};
+        else if (trial->lengths)
+            axes[count++] = (result_axis){trial->segments, 0, &t->by_axis[axis]};
+        else if (!output->k)
+            axes[count++] = (result_axis){1, 0, &t->by_axis[axis], !trial->keepdims};
+        /* A top-k over several axes is refused, but must still fit. */
+        if (reduced && output->k && count + trial->rank - axis <= RESULT_AXES)
+            axes[count++] = (result_axis){output->k, 0, &t->rank_stride};
+    }
+    return count;
+}
+
+/* Fills in an output's layout, and gives its tensor without a type or memory. */
+static foldcl_tensor lay_out_results(trial_run *run, int number)
 {
     const trial_t *trial = &run->trial;
-    trial_tensor *t = &run->tensor;
-    const int64_t k = trial->outputs[0].k;
-    int64_t sizes[FOLDCL_MAX_RANK] = {0};
-    *result = (foldcl_tensor){.shape = t->shape, .strides = t->strides};
-    for (int axis = 0; axis < trial->rank; axis++)
-        sizes[axis] = !trial_reduces(trial, axis) ? trial->shape[axis]
-                      : trial->lengths            ? trial->segments
-                      : k                         ? k
-                                                  : 1;
+    trial_tensor *t = &run->layouts[number];
+    result_axis axes[RESULT_AXES];
+    const int count = list_result_axes(trial, &trial->outputs[number], t, axes);
     /* Where the shape varies, dense results have no strides, and others those of the longest. */
     const bool is_row_major = trial->varies && trial->results == RESULTS_DENSE;
-    int64_t room[FOLDCL_MAX_RANK] = {0};
-    for (int axis = 0; axis < trial->rank; axis++)
-        room[axis] =
-            sizes[axis] + (is_row_major || trial_reduces(trial, axis) ? 0 : trial->spare[axis]);
-    result->strides = is_row_major ? NULL : t->strides;
-    const int64_t step =
-        trial_lay_out(trial->rank, room, trial->results, t->by_axis, &result->offset);
-    for (int axis = 0; axis < trial->rank; axis++) {
-        if (trial_reduces(trial, axis) && !k && !trial->lengths && !trial->keepdims)
+    int64_t room[RESULT_AXES] = {0}, strides[RESULT_AXES];
+    for (int i = 0; i < count; i++)
+        room[i] = axes[i].size + (is_row_major ? 0 : axes[i].spare);
+    foldcl_tensor result = {.shape = t->shape, .strides = is_row_major ? NULL : t->strides};
+    t->count =
+        trial_lay_out(count, room, trial->results, strides, &result.offset) + 2 * (int64_t)GUARD;
+    for (int i = 0; i < count; i++) {
+        *axes[i].stride = strides[i];
+        if (axes[i].dropped)
             continue;
-        t->shape[result->rank] = sizes[axis];
-        t->strides[result->rank++] = t->by_axis[axis];
+        t->shape[result.rank] = axes[i].size;
+        t->strides[result.rank++] = strides[i];
     }
     /* An odd start keeps vector stores honest. */
-    result->offset += GUARD + trial->padding % 2;
-    return step + 2 * (int64_t)GUARD;
+    result.offset += GUARD + trial->padding % 2;
+    return result;
 }
 
 static void describe_output(trial_run *run, int number, bool fp64)
@@ -47,18 +71,21 @@ static void describe_output(trial_run *run, int number, bool fp64)
     const bool indexed =
         !wanted->no_indices &&
         (wanted->op == FOLDCL_ARGMIN || wanted->op == FOLDCL_ARGMAX || wanted->op == FOLDCL_TOPK);
+    const foldcl_op typed_as = method_interpolates(wanted->method) ? wanted->op : FOLDCL_MIN;
     const foldcl_dtype usual =
-        foldcl_op_default_dtype(wanted->op, trial_element(&run->trial, number));
+        foldcl_op_default_dtype(typed_as, trial_element(&run->trial, number));
     foldcl_output *output = &run->outputs[number];
     *output = (foldcl_output){.op = wanted->op,
                               .k = wanted->k,
                               .correction = wanted->correction,
                               .smallest = wanted->smallest,
                               .skip_nan = wanted->skip_nan,
+                              .method = wanted->method,
+                              .q_count = wanted->q_count,
+                              .q = wanted->q,
                               .exact = wanted->exact,
                               .last_index = wanted->last_index};
-    run->tensor.count = lay_out_results(run, &output->values);
-    output->indices = output->values;
+    output->indices = output->values = lay_out_results(run, number);
     output->indices.dtype = wanted->indices || !indexed ? wanted->indices : FOLDCL_I64;
     if (!wanted->no_values)
         output->values.dtype = wanted->dtype                  ? wanted->dtype
@@ -162,9 +189,9 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
     run->reduction.input.buffer = input->buffer;
     run->reduction.input.data = trial->way == BY_HOST ? input->host : NULL;
     for (int i = 0; input->host && status == FOLDCL_OK && i < trial->output_count; i++) {
-        status = open_result(run, &run->outputs[i].values, run->tensor.count, error);
+        status = open_result(run, &run->outputs[i].values, run->layouts[i].count, error);
         if (status == FOLDCL_OK)
-            status = open_result(run, &run->outputs[i].indices, run->tensor.count, error);
+            status = open_result(run, &run->outputs[i].indices, run->layouts[i].count, error);
         run->bindings[i] = (foldcl_output_binding){binding_of(&run->outputs[i].values),
                                                    binding_of(&run->outputs[i].indices)};
     }

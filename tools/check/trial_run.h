@@ -10,11 +10,15 @@
 /* Elements on each side of a result. */
 #define GUARD 64
 
+/* The input's, and one for q or k. */
+#define RESULT_AXES (FOLDCL_MAX_RANK + 1)
+
 /* One result tensor. */
 typedef struct {
-    int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
+    int64_t shape[RESULT_AXES], strides[RESULT_AXES];
     int64_t by_axis[FOLDCL_MAX_RANK]; /* strides by the input's axes */
-    int64_t count;                    /* elements, with gaps and guards */
+    int64_t rank_stride; /* between the results of one slice: top-k's, or those of each q */
+    int64_t count;       /* elements, with gaps and guards */
 } trial_tensor;
 
 /* A trial with its buffers. It must not move while it is open. */
@@ -26,7 +30,10 @@ typedef struct {
     int axes[FOLDCL_MAX_RANK];
     foldcl_output outputs[FOLDCL_MAX_RESULTS];
     foldcl_output_binding bindings[FOLDCL_MAX_RESULTS];
-    trial_tensor tensor; /* the layout that all results share */
+    union {
+        trial_tensor layouts[FOLDCL_MAX_RESULTS]; /* of each output's values and indices */
+        trial_tensor tensor;                      /* the first of those */
+    };
     foldcl_plan *plan;
 
     trial_input operands[FOLDCL_INPUT_LIMIT - 1], offsets;

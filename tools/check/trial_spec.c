@@ -55,6 +55,11 @@ foldcl_dtype trial_element(const trial_t *trial, int output)
     return !map || map == MAP_CDOT ? trial->dtype : map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
 }
 
+int64_t trial_ranks(const trial_output *output)
+{
+    return output->k ? output->k : output->q_count ? output->q_count : 1;
+}
+
 int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
                       int64_t *offset)
 {
@@ -68,6 +73,12 @@ int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int6
         step *= sizes[axis] ? sizes[axis] : 1;
     }
     return step;
+}
+
+const char *trial_method_name(foldcl_method method)
+{
+    static const char *const names[] = {"linear", "lower", "higher", "nearest", "midpoint"};
+    return (size_t)method < COUNT_OF(names) ? names[method] : NULL;
 }
 
 const char *trial_map_name(trial_map map)
@@ -116,6 +127,19 @@ static void describe_apply(const trial_apply *a, trial_text *t)
            a->then ? " by " : "");
 }
 
+static void describe_quantiles(const trial_output *o, trial_text *t)
+{
+    const int shown = o->q_count < 4 ? o->q_count : 4;
+    for (int i = 0; i < shown; i++)
+        append(t, "%s%g", i ? " " : "(q ", o->q[i]);
+    if (o->q_count > shown)
+        append(t, " and %d more", o->q_count - shown);
+    if (o->q_count)
+        append(t, "%s)", o->q_count == 1 && o->q_axis ? " on an axis" : "");
+    if (o->method)
+        append(t, "(%s)", trial_method_name(o->method));
+}
+
 trial_text trial_describe(const trial_t *trial)
 {
     trial_text t = {""};
@@ -131,6 +155,7 @@ trial_text trial_describe(const trial_t *trial)
             append(&t, "(of %s)", trial_map_name(o->of));
         if (o->k)
             append(&t, "(%" PRId64 "%s)", o->k, o->smallest ? " smallest" : "");
+        describe_quantiles(o, &t);
         append(&t, "%s%s%s", o->skip_nan ? "(skip)" : "", o->dtype ? ":" : "",
                o->dtype ? foldcl_dtype_name(o->dtype) : "");
     }

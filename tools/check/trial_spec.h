@@ -42,6 +42,10 @@ typedef struct {
     bool doubled; /* by a map on write */
     bool last_index;
     trial_map of; /* none: the trial's */
+    foldcl_method method;
+    int q_count;
+    const double *q; /* in static storage, since trials are copied */
+    bool q_axis;     /* keep the first axis for a single q */
 } trial_output;
 
 typedef enum { RESULTS_DENSE, RESULTS_GAPPED, RESULTS_REVERSED, RESULTS_TRANSPOSED } trial_results;
@@ -125,6 +129,9 @@ int64_t trial_span(const trial_t *trial);   /* elements of input, with the paddi
 trial_map trial_map_of(const trial_t *trial, int output);
 foldcl_dtype trial_element(const trial_t *trial, int output);
 
+/* How many results an output has for each slice: k, the number of q, or 1. */
+int64_t trial_ranks(const trial_output *output);
+
 /* How many elements the strides reach beyond the view's offset: upwards for a `sign` of 1, and
  * downwards for -1. */
 int64_t trial_reach(const trial_t *trial, int sign);
@@ -134,6 +141,7 @@ int64_t trial_reach(const trial_t *trial, int sign);
 int64_t trial_lay_out(int rank, const int64_t *sizes, trial_results layout, int64_t *strides,
                       int64_t *offset);
 
+const char *trial_method_name(foldcl_method method); /* NULL if unknown */
 const char *trial_map_name(trial_map map);
 const char *trial_mask_name(trial_mask mask);
 const char *trial_then_name(trial_then then);

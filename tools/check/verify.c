@@ -81,9 +81,9 @@ static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int6
 
 static void check_slice(check_t *c, int64_t number, answer_t *answers)
 {
-    const int64_t ranks = c->q.output->k ? c->q.output->k : 1;
-    int64_t at = 0, rank_stride = 0;
-    if (!answers || !find_answers(&c->q, number, &at, &rank_stride, answers)) {
+    const int64_t ranks = c->q.ranks, rank_stride = c->q.layout->rank_stride;
+    int64_t at = 0;
+    if (!answers || !find_answers(&c->q, number, &at, answers)) {
         if (first_to_fail(c))
             trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the reference");
         return;
@@ -93,7 +93,8 @@ static void check_slice(check_t *c, int64_t number, answer_t *answers)
                    foldcl_op_name(c->q.output->op));
     const int doubled = c->q.output->map != NULL;
     for (answer_t *answer = answers; answer <= answers + ranks; answer++) {
-        answer->flushed = answer->tolerance > 0 ? ldexp(c->flushed, doubled) : 0;
+        answer->flushed =
+            answer->tolerance > 0 || answer->may_flush ? ldexp(c->flushed, doubled) : 0;
         answer->exponent += doubled;
         answer->bits <<= doubled;
     }
@@ -106,17 +107,16 @@ static void check_slice(check_t *c, int64_t number, answer_t *answers)
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
-    answer_t *answers = calloc((size_t)(2 * c->q.output->k + 2), sizeof *answers);
+    answer_t *answers = calloc((size_t)(2 * c->q.ranks), sizeof *answers);
     for (int64_t i = begin; i < end && !atomic_load(&c->failed); i++)
         check_slice(c, c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1),
                     answers);
     free(answers);
 }
 
-static bool is_all_poison(const trial_run *run, const foldcl_tensor *tensor,
-                          const unsigned char *copy)
+static bool is_all_poison(int64_t count, const foldcl_tensor *tensor, const unsigned char *copy)
 {
-    const size_t bytes = (size_t)run->tensor.count * foldcl_dtype_size(tensor->dtype);
+    const size_t bytes = (size_t)count * foldcl_dtype_size(tensor->dtype);
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
 }
 
@@ -126,14 +126,13 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, con
     const foldcl_output *output = &run->outputs[number];
     check_t c = {question_about(run, number, mapped, mask), .parts = parts_of(output->values.dtype),
                  .slices = trial_slices(&run->trial), .error = error};
+    const int64_t count = c.q.layout->count;
     c.flushed = flushed_by(run, c.q.element);
     most_slices = most_slices == 1 ? 2 : most_slices;
     c.checked = most_slices && most_slices < c.slices ? most_slices : c.slices;
-    foldcl_status status =
-        trial_fetch(run->context, &output->values, run->tensor.count, &c.values, error);
+    foldcl_status status = trial_fetch(run->context, &output->values, count, &c.values, error);
     if (status == FOLDCL_OK)
-        status =
-            trial_fetch(run->context, &output->indices, run->tensor.count, &c.q.indices, error);
+        status = trial_fetch(run->context, &output->indices, count, &c.q.indices, error);
     if (status == FOLDCL_OK) {
         parallel_for(c.checked,
                      c.checked * (1 + trial_slice_length(&run->trial) / (run->trial.segments + 1)),
@@ -141,8 +140,8 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, con
         status = atomic_load(&c.failed) ? error->status : FOLDCL_OK;
     }
     if (status == FOLDCL_OK && c.checked == c.slices &&
-        !(is_all_poison(run, &output->values, c.values) &&
-          is_all_poison(run, &output->indices, c.q.indices)))
+        !(is_all_poison(count, &output->values, c.values) &&
+          is_all_poison(count, &output->indices, c.q.indices)))
         status = trial_fail(error, TRIAL_MISMATCH, "%s wrote outside its results",
                             foldcl_op_name(c.q.output->op));
     free(c.values);

@@ -162,8 +162,8 @@ static bool find_fed(const check_t *c, bool last, int64_t slice, float bounds[2]
     question_t q = question_about(c->run, output, c->mapped[last], c->mask);
     q.output->values.dtype = q.output->values.dtype ? q.output->values.dtype : FOLDCL_F32;
     answer_t answers[2];
-    int64_t at = 0, rank_stride = 0;
-    if (!find_answers(&q, slice, &at, &rank_stride, answers))
+    int64_t at = 0;
+    if (!find_answers(&q, slice, &at, answers))
         return false;
     const answer_t *a = answers;
     const bool is_index = q.output->op == FOLDCL_ARGMIN || q.output->op == FOLDCL_ARGMAX;
