@@ -1,6 +1,6 @@
 /* Random operators, types, views and forced plans against the reference, and the
  * same with maps, own operators, exact sums, segments, states and streaming,
- * with data from the whole range of exponents, and with an apply.
+ * with data from the whole range of exponents, with an apply, and with the select family.
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
@@ -19,9 +19,10 @@ static void lighten(trial_t *trial)
 static void run_seeds(foldcl_context *context, int64_t first,
                       trial_t (*make)(uint64_t, bool, int64_t))
 {
-    /* Applies are the slowest to build, so they get half as many trials. */
+    /* Applies and selects are the slowest to build, so they get half as many trials. */
+    const bool is_slow = make == random_apply_trial || make == random_select_trial;
     const int64_t asked = setting("FOLDCL_TEST_TRIALS", 12),
-                  count = make == random_apply_trial ? (asked + 1) / 2 : asked,
+                  count = is_slow ? (asked + 1) / 2 : asked,
                   largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
     int64_t refused = 0;
     first = setting("FOLDCL_TEST_SEED", first);
@@ -97,6 +98,19 @@ static void applies_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
+static void selects_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_select_trial);
+}
+
+static void selects_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, FIRST_GPU_SEED, random_select_trial);
+    foldcl_context_destroy(context);
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -110,6 +124,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_whole_range_with_gpu_plans),
         cmocka_unit_test(applies_with_the_devices_own_plans),
         cmocka_unit_test(applies_with_gpu_plans),
+        cmocka_unit_test(selects_with_the_devices_own_plans),
+        cmocka_unit_test(selects_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -104,7 +104,7 @@ def test_a_whole_parameter_keeps_every_digit(foldcl, dtype, text, value):
         ("sum --segments offsets.npy", 2, "--axis"),
         ("sum --segments offsets.npy --axis 1", 1, "position 2"),
         ("sum --segments in.npy --axis 1", 1, "i32 or i64"),
-        ("topk -k 1 --segments offsets.npy", 2, "topk"),
+        ("topk -k 1 --segments offsets.npy --axis 0,1", 2, "one axis"),
         ("var --exact", 2, "sum and mean"),
         ("sum --max-memory lots", 2, '"lots"'),
         ("sum --max-memory 10", 1, "too few"),

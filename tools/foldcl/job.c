@@ -141,31 +141,57 @@ int job_fail(const job_t *job, const foldcl_error *error)
                   job->apply.then ? " --then also reads the value of each operator, from r0." : "");
 }
 
+static int shape_result(job_t *job, int number, uint32_t axes)
+{
+    const arguments_t *a = &job->arguments;
+    const foldcl_output *output = &job->outputs[number];
+    int64_t sizes[2 * FOLDCL_MAX_RANK];
+    int rank = 0;
+    if (output->q_count > 1)
+        sizes[rank++] = output->q_count;
+    for (int axis = 0; axis < job->shape.count; axis++) {
+        const bool reduced = axes >> axis & 1U;
+        if (!reduced)
+            sizes[rank++] = job->shape.item[axis];
+        else if (a->segments)
+            sizes[rank++] = job->tensors[FILE_OFFSETS].shape[0] - 1;
+        else if (a->keepdims && !output->k)
+            sizes[rank++] = 1;
+        if (reduced && output->k)
+            sizes[rank++] = output->k;
+    }
+    if (rank > FOLDCL_MAX_RANK)
+        return FAILED("the result of %s would have %d axes, over the limit of %d",
+                      job->name[number], rank, FOLDCL_MAX_RANK);
+    job->result_shapes[number].count = rank;
+    memcpy(job->result_shapes[number].item, sizes, (size_t)rank * sizeof *sizes);
+    return EXIT_OK;
+}
+
 static int read_axes(job_t *job)
 {
     const arguments_t *a = &job->arguments;
+    foldcl_reduction *r = &job->reduction;
     TRY(broadcast(job, &job->shape));
-    const numbers_t shape = job->shape;
-    const int rank = shape.count;
-    const int64_t k = job->outputs[0].k;
-    const int64_t left = a->segments ? job->tensors[FILE_OFFSETS].shape[0] - 1 : k ? k : 1;
-    uint32_t axes = (k || job->reduction.apply) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
+    const int rank = job->shape.count;
+    uint32_t axes =
+        (job_has_topk(job) || r->apply) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
     if (a->axis)
         TRY(parse_axes("--axis", a->axis, rank, &axes));
-    for (int axis = 0; axis < rank; axis++) {
-        const bool reduced = axes >> axis & 1U;
-        if (reduced)
-            job->axes[job->reduction.axis_count++] = axis;
-        if (!reduced || k || a->keepdims || a->segments)
-            job->result_shape.item[job->result_shape.count++] = reduced ? left : shape.item[axis];
-    }
-    job->reduction.axes = job->axes;
-    job->reduction.axis_count = axes ? job->reduction.axis_count : FOLDCL_NO_AXES;
-    if (a->segments && job->reduction.axis_count != 1)
+    for (int axis = 0; axis < rank; axis++)
+        if (axes >> axis & 1U)
+            job->axes[r->axis_count++] = axis;
+    r->axes = job->axes;
+    r->axis_count = axes ? r->axis_count : FOLDCL_NO_AXES;
+    if (a->segments && r->axis_count != 1)
         return USAGE("--segments lie along one axis: name it with --axis, and no other");
-    if (k && rank && job->reduction.axis_count == 1 && k > shape.item[job->axes[0]])
-        return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
-                      job->axes[0], shape.item[job->axes[0]]);
+    for (int i = 0; i < r->output_count; i++) {
+        const int64_t k = job->outputs[i].k, length = job->shape.item[job->axes[0]];
+        if (!a->segments && r->axis_count == 1 && k > length)
+            return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
+                          job->axes[0], length);
+        TRY(shape_result(job, i, axes));
+    }
     return EXIT_OK;
 }
 
@@ -173,7 +199,8 @@ static int type_output(job_t *job, int number, bool fp64)
 {
     const arguments_t *a = &job->arguments;
     foldcl_output *output = &job->outputs[number];
-    const foldcl_tensor result = {.rank = job->result_shape.count, .shape = job->result_shape.item};
+    const numbers_t *shape = &job->result_shapes[number];
+    const foldcl_tensor result = {.rank = shape->count, .shape = shape->item};
     foldcl_dtype dtype = a->dtypes[a->dtype_count == 1 ? 0 : number];
     if (job->reduction.apply && !job->files.count) {
         if (offers_indices(output) && job->index_files.count)

@@ -10,11 +10,11 @@ typedef enum { JOB_REDUCE, JOB_APPLY, JOB_EXPLAIN } job_command;
 /* The files that follow the inputs. */
 enum { FILE_OFFSETS = FOLDCL_INPUT_LIMIT, FILE_WEIGHT, FILE_BIAS, JOB_FILES };
 
-/* The options that are read again once the files are open. */
+/* The options that later steps read. */
 typedef struct {
-    const char *axis, *shape, *strides, *segments, *weight, *bias, *eps;
+    const char *axis, *shape, *strides, *segments, *weight, *bias, *eps, *k, *q, *method;
     foldcl_dtype as;
-    bool keepdims;
+    bool keepdims, smallest, skip_nan;
     strings_t operands, devices, parameters;
     foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
     int dtype_count;
@@ -36,6 +36,7 @@ typedef struct {
 
     foldcl_parameter parameters[FOLDCL_MAX_PARAMETERS];
     char parameter_names[FOLDCL_MAX_PARAMETERS][64];
+    double q[FOLDCL_MAX_QUANTILES];
     char *names; /* of the operators, each with a 0 after it */
     const char *name[FOLDCL_MAX_RESULTS];
     char *own[FOLDCL_MAX_RESULTS], *helpers;
@@ -44,8 +45,9 @@ typedef struct {
     npy_file inputs[JOB_FILES];
     foldcl_tensor tensors[JOB_FILES];
     numbers_t strides[JOB_FILES];
-    numbers_t view_shape, shape, result_shape; /* `shape` is that of all the inputs */
-    int64_t offset;                            /* of that view */
+    numbers_t result_shapes[FOLDCL_MAX_RESULTS];
+    numbers_t view_shape, shape; /* `shape` is that of all the inputs */
+    int64_t offset;              /* of that view */
     int axes[FOLDCL_MAX_RANK];
     mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
 } job_t;
@@ -63,6 +65,10 @@ int job_read_arguments(int argc, char **argv, job_command command, job_t *job);
 /* Part of that, for an apply: its name, its options, and the first -o and --dtype, which are its
  * result's. */
 int job_read_apply(job_t *job);
+
+/* Another part: -k, --smallest, --q and --method, for the operators that take them. */
+int job_read_select(job_t *job);
+bool job_has_topk(const job_t *job);
 
 /* Once the files are open and the shape is known, this describes the apply's tensors. */
 int job_describe_apply(job_t *job);

@@ -13,8 +13,8 @@
 
 /* The options that need no second look. */
 typedef struct {
-    const char *dtype, *k, *correction, *offset, *map_dtype, *helpers, *max_memory, *as;
-    bool smallest, skip_nan, exact, last_index;
+    const char *dtype, *correction, *offset, *map_dtype, *helpers, *max_memory, *as;
+    bool exact, last_index;
     strings_t maps, result_maps;
 } given_t;
 
@@ -77,41 +77,25 @@ static int read_operators(const char *list, job_t *job)
 
 static int read_operator_options(const given_t *a, job_t *job)
 {
-    int64_t k = 0;
     char *end = NULL;
     const double correction = a->correction ? strtod(a->correction, &end) : 0;
     if (a->correction && (end == a->correction || *end || !isfinite(correction)))
         return USAGE("--correction: \"%s\" is not a finite number", a->correction);
-    if (a->k)
-        TRY(parse_integer("-k", a->k, 1, INT64_MAX, &k));
+    TRY(job_read_select(job));
 
-    bool topk = false, variance = false, exact = false, ties = false;
+    const bool skip_nan = job->arguments.skip_nan;
+    bool variance = false, exact = false, ties = false;
     for (foldcl_output *o = job->outputs; o < job->outputs + job->reduction.output_count; o++) {
         const bool corrected = o->op == FOLDCL_VAR || o->op == FOLDCL_STD;
         o->correction = corrected ? correction : 0;
-        o->k = k;
-        o->smallest = a->smallest;
-        o->skip_nan = a->skip_nan;
+        o->skip_nan = skip_nan && o->op != FOLDCL_TOPK;
         o->exact = a->exact && !o->own && (o->op == FOLDCL_SUM || o->op == FOLDCL_MEAN);
         o->last_index = a->last_index && !o->own && (gives_indices(o->op) || offers_indices(o));
         ties |= o->last_index;
         exact |= o->exact;
-        topk |= o->op == FOLDCL_TOPK;
         variance |= corrected;
     }
-    if (topk && job->reduction.apply)
-        return USAGE("topk has no one value for each slice, so an apply cannot have it");
-    job->apply.skip_nan = job->apply.form && a->skip_nan;
-    if (topk && job->reduction.output_count > 1)
-        return USAGE("topk cannot share a pass with other operators");
-    if (topk && a->skip_nan)
-        return USAGE("--skip-nan does not apply to topk, which ranks NaN above infinity");
-    if (topk && job->arguments.segments)
-        return USAGE("--segments does not apply to topk");
-    if (topk && !a->k)
-        return USAGE("topk needs -k N");
-    if (!topk && (a->k || a->smallest))
-        return USAGE("%s applies only to topk", a->k ? "-k" : "--smallest");
+    job->apply.skip_nan = job->apply.form && skip_nan;
     if (a->exact && !exact)
         return USAGE("--exact applies only to sum and mean");
     if (a->last_index && !ties)
@@ -247,9 +231,11 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
         {"-o", .repeated = &job->files},
         {"--indices", .repeated = &job->index_files},
         {"--dtype", .text = &given->dtype},
-        {"-k", .text = &given->k},
-        {"--smallest", .flag = &given->smallest},
-        {"--skip-nan", .flag = &given->skip_nan},
+        {"-k", .text = &a->k},
+        {"--smallest", .flag = &a->smallest},
+        {"--q", .text = &a->q},
+        {"--method", .text = &a->method},
+        {"--skip-nan", .flag = &a->skip_nan},
         {"--correction", .text = &given->correction},
         {"--exact", .flag = &given->exact},
         {"--as", .text = &given->as},

@@ -18,13 +18,16 @@
 #define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
 
 #define REDUCE_OPTIONS                                                                             \
-    "  --axis A[,B...]       as in NumPy, or '()'; default all axes (topk: the last)\n"            \
+    "  --axis A[,B...]       as in NumPy, or '()'; default all (with topk: the last)\n"            \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
     "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk,\n"            \
     "                        or own operator with locate\n"                                        \
     "  --dtype T[,T...]      output type (f32, i64, ...), for all or for each OP\n"                \
     "  -k N, --smallest      for topk\n"                                                           \
+    "  --q Q[,Q...]          for quantile, each from 0 to 1; several make a first axis\n"          \
+    "  --method M            for median and quantile: linear (the default), lower,\n"              \
+    "                        higher, nearest or midpoint\n"                                        \
     "  --skip-nan            leave NaN out\n"                                                      \
     "  --where EXPR          leave out the elements for which this is false\n"                     \
     "  --last-index          of equal elements, give the highest index\n"                          \
@@ -80,13 +83,15 @@ static const struct {
      "  --list                print the cases, and time nothing\n"
      "  --build               build their kernels into the cache, and time nothing\n"
      "  --op OP[,OP...] --shape S [--dtype T] [--axis A] [--strides S] [--offset N] [-k N]\n"
+     "      [--q Q[,Q...]] [--method M]\n"
      "      [--exact] [--own plain|helpers] [--map MAP[:row]] [--of MAP,MAP...]\n"
      "      [--where input|value|causal] [--longer F[,F...]]\n"
      "      [--segments uniform|power-law|one-huge:MEAN]\n"
      "      [--then standardise|quantise|offset] [--weight AXES] [--result T]\n"
      "                        one case instead. MAP is dot, distance, over, masked,\n"
      "                        square, places, eight or cdot. OP may be a NAME of apply\n"
-     "  --data KIND           random, ascending, descending, constant, ties, ...\n"
+     "  --data KIND           random, ascending, descending, constant, two-valued,\n"
+     "                        heavy-tailed, ties, ...\n"
      "  --compare strategies  time each case under each strategy too\n"
      "  --compare passes      time values and indices from one pass, and from two\n"
      "  --quick               take fewer timings, and verify a sample of the outputs\n"
@@ -101,8 +106,8 @@ static const struct {
      "  --quick               only the operators and forms, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
      "                        code, segments, exact, range, parts, masks, complex, shapes,\n"
-     "                        apply\n"
-     "  --random N            run N random trials instead\n"
+     "                        apply, select\n"
+     "  --random N            run the random trials of N seeds instead\n"
      "  --seed S              the first of their seeds; default 0\n"
      "  --report FILE         write the device's description, and each failing trial with its\n"
      "                        kernels; if the driver hangs or crashes, that trial "

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "trial_spec.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -139,6 +141,33 @@ int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int m
         if (*count == most)
             return USAGE("%s: more than %d type%s", what, most, most == 1 ? "" : "s");
         dtypes[(*count)++] = dtype;
+    }
+    return EXIT_OK;
+}
+
+int parse_method(const char *what, const char *text, foldcl_method *method)
+{
+    for (*method = FOLDCL_METHOD_LINEAR; trial_method_name(*method); ++*method)
+        if (strcmp(trial_method_name(*method), text) == 0)
+            return EXIT_OK;
+    return USAGE("%s: \"%s\" is not linear, lower, higher, nearest or midpoint", what, text);
+}
+
+int parse_quantiles(const char *what, const char *text, double *q, int *count)
+{
+    *count = 0;
+    for (word_t item; next_item(&text, &item);) {
+        char *end = NULL;
+        const double value = strtod(item.text, &end);
+        const bool is_number = end != item.text && !*end;
+        if (is_number && value > 1 && value <= 100)
+            return USAGE("%s: q runs from 0 to 1, so for the percentile %s give %.15g", what,
+                         item.text, value / 100);
+        if (!is_number || !(value >= 0 && value <= 1))
+            return USAGE("%s: q runs from 0 to 1, so it cannot be \"%s\"", what, item.text);
+        if (*count == FOLDCL_MAX_QUANTILES)
+            return USAGE("%s: more than %d values", what, FOLDCL_MAX_QUANTILES);
+        q[(*count)++] = value;
     }
     return EXIT_OK;
 }

@@ -32,6 +32,10 @@ int parse_integer(const char *what, const char *text, int64_t low, int64_t high,
 int parse_numbers(const char *what, const char *text, int64_t low, numbers_t *numbers);
 int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count);
 int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int most, int *count);
+int parse_method(const char *what, const char *text, foldcl_method *method);
+
+/* `q` has room for FOLDCL_MAX_QUANTILES. */
+int parse_quantiles(const char *what, const char *text, double *q, int *count);
 
 /* The form of that name, or none. */
 foldcl_form form_named(const char *name);

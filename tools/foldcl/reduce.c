@@ -59,12 +59,10 @@ static void print_results(const job_t *job)
     for (int i = 0; i < outputs; i++) {
         const foldcl_output *o = &job->outputs[i];
         const bool both = o->op == FOLDCL_TOPK && !job->index_files.count;
-        print_tensor(both          ? "values"
-                     : outputs > 1 ? job->name[i]
-                                   : NULL,
-                     gives_indices(o->op) ? &o->indices : &o->values);
+        const char *label = outputs > 1 ? job->name[i] : both ? "values" : NULL;
+        print_tensor(label, gives_indices(o->op) ? &o->indices : &o->values);
         if (both)
-            print_tensor("indices", &o->indices);
+            print_tensor(outputs > 1 ? "topk indices" : "indices", &o->indices);
     }
 }
 

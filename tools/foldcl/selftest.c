@@ -53,6 +53,13 @@ bool selftest_try(selftest_t *t, trial_t trial, bool may_skip)
     return !failed;
 }
 
+static void try_random(selftest_t *t, trial_t (*make)(uint64_t, bool, int64_t), int64_t seed)
+{
+    t->in_section = 0;
+    if (!selftest_try(t, make((uint64_t)seed, t->info.fp64, 300000), true))
+        printf("  replay: foldcl selftest %s\n", t->replay);
+}
+
 static void test_random(selftest_t *t, int64_t first, int64_t count)
 {
     static trial_t (*const kinds[])(uint64_t, bool, int64_t) = {random_trial, random_feature_trial,
@@ -60,11 +67,11 @@ static void test_random(selftest_t *t, int64_t first, int64_t count)
     for (int64_t seed = first; seed < first + count; seed++) {
         snprintf(t->section, sizeof t->section, "seed %" PRId64, seed);
         snprintf(t->replay, sizeof t->replay, "--random 1 --seed %" PRId64, seed);
-        t->in_section = 0;
-        const trial_t trial = kinds[(uint64_t)seed / TRIALS_PER_FAMILY % COUNT_OF(kinds)](
-            (uint64_t)seed, t->info.fp64, 300000);
-        if (!selftest_try(t, trial, true))
-            printf("  replay: foldcl selftest %s\n", t->replay);
+        const size_t kind = (size_t)((uint64_t)seed / TRIALS_PER_FAMILY % COUNT_OF(kinds));
+        try_random(t, kinds[kind], seed);
+        /* It is a further trial, so that the seed in an old report still replays its own. */
+        if (kinds[kind] == random_feature_trial)
+            try_random(t, random_select_trial, seed);
     }
 }
 

@@ -34,4 +34,8 @@ void selftest_quickly(selftest_t *t);
 void selftest_forms(selftest_t *t);
 void selftest_applies(selftest_t *t);
 
+/* Median and quantile once each, and the whole section of those and of top-k in shared calls. */
+void selftest_quantiles(selftest_t *t);
+void selftest_select(selftest_t *t);
+
 #endif

@@ -1,5 +1,6 @@
 /* The trials of foldcl selftest: every operator, type, layout and plan. */
 #include "options.h"
+#include "reference_quantile.h"
 #include "selftest.h"
 
 /* One pass with an operator of each main kind. */
@@ -19,11 +20,12 @@ static trial_t topk(trial_t trial, int64_t k)
     return trial;
 }
 
+/* Median and quantile are in selftest_select.c. */
 static void test_operators(selftest_t *t, bool quick)
 {
     uint64_t state = 0;
     for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op); op++) {
-        for (int i = 0; i < (quick ? 1 : 6); i++) {
+        for (int i = 0; !is_quantile(op) && i < (quick ? 1 : 6); i++) {
             const bool columns = i >= 3;
             trial_t trial =
                 matrix(FOLDCL_F32, columns ? 1003 : 37, columns ? 37 : 1003, columns ? 1 : 2);
@@ -252,6 +254,7 @@ static void test_shapes(selftest_t *t)
 void selftest_quickly(selftest_t *t)
 {
     test_operators(t, true);
+    selftest_quantiles(t);
     selftest_forms(t);
 }
 
@@ -276,7 +279,8 @@ static const struct {
                 {"masks", test_masks},
                 {"complex", test_complex},
                 {"shapes", test_shapes},
-                {"apply", selftest_applies}};
+                {"apply", selftest_applies},
+                {"select", selftest_select}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {
