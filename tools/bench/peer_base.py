@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from peer_case import NAMES, Case
+from peer_case import DRAWN, NAMES, Case
 
 Call = Callable[[], Any]
 # Given one input, a way prepares the call that reduces it.
@@ -23,14 +23,18 @@ class Peer:
     compiles = False  # each case takes it seconds, and the outcome is cached on disk
 
     def supports(self, case: Case) -> bool:
-        plain = case.dtype in NAMES and case.data in ("-", "random", "ascending")
+        plain = case.dtype in NAMES and case.data in ("-", "random", "ascending", *DRAWN)
         plain &= not case.special and (case.segments == "-" or self.name == "CUB")
         return plain and min(case.strides) > 0 and bool(self.all_ways(case))
 
     def all_ways(self, case: Case) -> list[Way]:
         if case.applies:
             return self.ways_to_apply(case) if case.has_formula else []
-        return self.ways(case)
+        return self.ways_to_select(case) if case.q else self.ways(case)
+
+    def ways_to_select(self, case: Case) -> list[Way]:
+        """Each gives a result for each q."""
+        return []
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         return []
@@ -41,7 +45,9 @@ class Peer:
     def inputs(self, case: Case, copies: int) -> list[Any]:
         random, shape = np.random.default_rng(0), (copies, case.span)
         if case.data == "ascending":
-            flat: Any = np.arange(copies * case.span).reshape(shape) % case.length / case.length
+            flat: Any = case.ascending(np.arange(copies * case.span).reshape(shape))
+        elif case.data in DRAWN:
+            flat = case.drawn(random.random(shape, dtype=np.float32))
         elif not case.is_real:
             limits = np.iinfo(NAMES[case.dtype])
             flat = random.integers(limits.min, limits.max, shape, limits.dtype, endpoint=True)
@@ -61,6 +67,9 @@ class Peer:
     def first_slice(self, case: Case, data: Any) -> Any:
         """Flat, and in float64."""
         return case.first(data).astype(np.float64).ravel()
+
+    def sort(self, flat: Any) -> Any:
+        return np.sort(flat)
 
     def first_results(self, case: Case, result: Any) -> list[Any]:
         parts = result if isinstance(result, (tuple, list)) else [result]

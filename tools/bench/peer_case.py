@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 NAMES = {
-    "u8": "uint8", "i8": "int8", "i16": "int16",
+    "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
     "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
 }
 RESULT_NAMES = {**NAMES, "f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2"}
 FORMS = ("softmax", "log_softmax", "layer_norm", "rms_norm", "normalize")
+DRAWN = ("constant", "two-valued", "heavy-tailed")
 LINE_BYTES = 64
 SPECIAL = ("exact", "own", "map", "of", "where")
 
@@ -34,6 +35,8 @@ class Case:
     weight: tuple[int, ...]  # the axes along which it varies
     result: str
     causal: bool
+    q: list[float]  # of a median or a quantile that is the one operator, and else empty
+    method: str
 
     @staticmethod
     def from_row(row: dict[str, str], gpu: bool) -> "Case":
@@ -47,12 +50,15 @@ class Case:
         applies = bool(then) or row["op"] in FORMS
         causal = row["where"] == "causal" and row["op"].endswith("softmax") and len(shape) > 1
         own_type = row["dtype"] if "f" in row["dtype"] else "f32"
+        q = {"median": "0.5", "quantile": row["q"]}.get(row["op"])
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
             numbers("strides") or dense, axes[-1:] if applies and row["axes"] == "-" else axes,
             row["data"], any(row[c] != "-" for c in SPECIAL if not (causal and c == "where")),
             row["segments"], row["class"], then, tuple(a % len(shape) for a in numbers("weight")),
             (row["result"].strip("-") or own_type) if applies else "", causal,
+            [float(each) for each in q.split(",")] if q else [],
+            row["method"].strip("-") or "linear",
         )
 
     @property
@@ -134,6 +140,21 @@ class Case:
             shares[count // 3] = count / 2
         ends = np.concatenate([[0], np.cumsum(shares)])
         return margin + (ends / ends[-1] * (self.length - 2 * margin)).astype(np.int32)
+
+    def drawn(self, uniform: Any) -> Any:
+        """Turns numbers from 0 to 1 into one of the DRAWN kinds of data, as in check/data.c."""
+        if self.data == "constant":
+            return uniform * 0 + (0.1 if self.is_real else 1)
+        if self.data == "two-valued":
+            return (uniform < 0.5) * 4.25 - 1.5 if self.is_real else (uniform < 0.5) * 101
+        size = 1 / abs(2 * uniform - 1).clip(2.0**-24) - 1
+        if self.is_real:
+            return size * (1 - 2 * (uniform < 0.5))
+        return size.clip(0, 2 ** (8 * self.element_bytes - 1) - 1)
+
+    def ascending(self, places: Any) -> Any:
+        """Integers wrap as they are stored."""
+        return places % self.length / self.length if self.is_real else places % self.length
 
     def first(self, array: Any) -> Any:
         if self.segments != "-":

@@ -40,6 +40,9 @@ class Cub(PyTorch):
     def ways_to_apply(self, case: Case) -> list[Way]:
         return []
 
+    def ways_to_select(self, case: Case) -> list[Way]:
+        return []
+
     def ways(self, case: Case) -> list[Way]:
         kind = f"{','.join(case.ops)} {case.dtype}"
         if kind not in self.KINDS or not case.is_rows:

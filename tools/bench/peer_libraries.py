@@ -14,6 +14,7 @@ import numpy as np
 from peer_base import Peer, Way, bind
 from peer_case import Case
 from peer_cub import Cub
+from peer_select import numpy_functions, on_rows
 from peer_torch import Compiled, Jax, PyTorch
 
 
@@ -53,6 +54,10 @@ class NumPy(Peer):
             every = list(range(len(case.shape)))
             ways.append(bind(lambda x: np.einsum(x, every, [a for a in every if a not in axes])))
         return ways
+
+    def ways_to_select(self, case: Case) -> list[Way]:
+        functions = [] if case.dtype == "bf16" else numpy_functions(case)
+        return [bind(on_rows(case, np, function)) for function in functions]
 
 
 class PyOpenCL(Peer):

@@ -8,7 +8,8 @@ from typing import Any
 
 from peer_apply import Operands, built_in, formula, make_operands
 from peer_base import Call, Peer, Way, bind
-from peer_case import NAMES, RESULT_NAMES, Case
+from peer_case import DRAWN, NAMES, RESULT_NAMES, Case
+from peer_select import jax_functions, on_rows, torch_functions
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -26,7 +27,11 @@ class PyTorch(Peer):
         shape = (copies, -(-case.span // 256) * 256)
         flat = torch.empty(shape, dtype=dtype, device=self.device)
         if case.data == "ascending":
-            flat[:] = torch.arange(shape[1], device=self.device) % case.length / case.length
+            flat[:] = case.ascending(torch.arange(shape[1], device=self.device))
+        elif case.data in DRAWN:
+            flat[:] = case.drawn(torch.rand(shape, device=self.device))
+        elif case.dtype == "u16":
+            flat.view(torch.int16).random_(-(1 << 15), 1 << 15)
         elif not case.is_real:
             flat.random_(torch.iinfo(dtype).min, torch.iinfo(dtype).max + 1)
         else:
@@ -41,6 +46,9 @@ class PyTorch(Peer):
     def first_slice(self, case: Case, data: Any) -> Any:
         return case.first(data).double().flatten()
 
+    def sort(self, flat: Any) -> Any:
+        return flat.sort().values
+
     def finish(self) -> None:
         if self.device == "cuda":
             self.torch.cuda.synchronize()
@@ -50,8 +58,9 @@ class PyTorch(Peer):
             self.torch.cuda.empty_cache()
 
     def batched(self, case: Case, calls: list[Call]) -> tuple[list[Call], int]:
-        """A CUDA graph spares it the time of Python, which only a latency case is about."""
-        if self.device != "cuda" or case.kind == "latency":
+        """A CUDA graph spares it the time of Python, which only a latency case is about. Some
+        ways to select wait for the device, which a graph cannot hold."""
+        if self.device != "cuda" or case.kind == "latency" or case.q:
             return calls, 1
         count = max(len(calls), 4)
         graph = self.torch.cuda.CUDAGraph()
@@ -100,6 +109,9 @@ class PyTorch(Peer):
             ways.append(lambda x: torch.batch_norm_stats(x, 0)[1] ** -2)
         return [bind(way) for way in ways]
 
+    def ways_to_select(self, case: Case) -> list[Way]:
+        return [bind(on_rows(case, self.torch, f)) for f in torch_functions(case, self.torch)]
+
     def operands(self, case: Case) -> Operands:
         def whole(array: Any) -> Any:
             return self.torch.from_numpy(array).to(self.device)
@@ -139,7 +151,7 @@ class Compiled(PyTorch):
         self.version = "torch.compile"
 
     def supports(self, case: Case) -> bool:
-        return "topk" not in case.ops and super().supports(case)
+        return "topk" not in case.ops and not case.q and super().supports(case)
 
     def ways(self, case: Case) -> list[Way]:
         single = self.operators(case)
@@ -208,6 +220,10 @@ class Jax(PyTorch):
         else:
             return []
         return [self.way_of(reduce)]
+
+    def ways_to_select(self, case: Case) -> list[Way]:
+        jax = self.jax
+        return [self.way_of(jax.jit(on_rows(case, jax.numpy, f))) for f in jax_functions(case, jax)]
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         jax, real = self.jax, "float64" if case.dtype == "f64" else "float32"

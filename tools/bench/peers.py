@@ -14,10 +14,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import peer_apply
+import peer_select
 from peer_base import Call, Peer
 from peer_case import Case
 from peer_compile import compile_ahead
@@ -81,15 +83,23 @@ def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
     return True
 
 
+def checker(case: Case, peer: Peer, data: Any) -> Callable[[Any], bool]:
+    """Quantiles need the first slice sorted, which is worth doing only once."""
+    if not case.q:
+        return partial(is_right, case, peer, data)
+    check = peer_select.checker(case, peer.sort(peer.first_slice(case, data)))
+    return lambda result: check(peer.first_results(case, result))
+
+
 def time_peer(peer: Peer, case: Case, rival: float, quick: bool) -> float | None:
     if not peer.supports(case):
         return None
     copies = min(math.ceil(ROTATION_BYTES / case.input_bytes), 16384)
     inputs = peer.inputs(case, copies)
-    best = math.inf
+    best, accepts = math.inf, checker(case, peer, inputs[0])
     for way in peer.all_ways(case):
         calls = [way(data) for data in inputs]
-        if is_right(case, peer, inputs[0], calls[0]()):
+        if accepts(calls[0]()):
             own = peer.own_timing(calls)
             best = min(best, own or time_calls(peer, case, calls, min(best, rival), quick))
         else:

@@ -225,6 +225,8 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--axis", .text = &field[CASE_AXES]},
         {"--offset", .text = &field[CASE_OFFSET]},
         {"-k", .text = &field[CASE_K]},
+        {"--q", .text = &field[CASE_Q]},
+        {"--method", .text = &field[CASE_METHOD]},
         {"--exact", .flag = &exact},
         {"--own", .text = &field[CASE_OWN]},
         {"--map", .text = &field[CASE_MAP]},

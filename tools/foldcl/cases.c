@@ -1,6 +1,7 @@
 #include "cases.h"
 
 #include "program_files.h"
+#include "reference_quantile.h"
 #include "trial_maps.h"
 
 #include <stdio.h>
@@ -18,9 +19,9 @@
 const char *case_column_name(int column)
 {
     static const char *const names[CASE_COLUMNS] = {
-        "name",     "class", "op",     "k",      "dtype", "gpu_shape", "cpu_shape",
-        "strides",  "axes",  "offset", "data",   "exact", "own",       "map",
-        "segments", "of",    "where",  "longer", "then",  "weight",    "result"};
+        "name",  "class",  "op",   "k",      "dtype",  "gpu_shape", "cpu_shape", "strides",
+        "axes",  "offset", "data", "exact",  "own",    "map",       "segments",  "of",
+        "where", "longer", "then", "weight", "result", "q",         "method"};
     return names[column];
 }
 
@@ -143,9 +144,10 @@ typedef struct {
 static const char *field(reader_t *r, int column)
 {
     static const char *const options[CASE_COLUMNS] = {
-        "",           "",       "--op",     "-k",       "--dtype", "--shape",  "--shape",
-        "--strides",  "--axis", "--offset", "--data",   "--exact", "--own",    "--map",
-        "--segments", "--of",   "--where",  "--longer", "--then",  "--weight", "--result"};
+        "",        "",          "--op",       "-k",       "--dtype", "--shape",
+        "--shape", "--strides", "--axis",     "--offset", "--data",  "--exact",
+        "--own",   "--map",     "--segments", "--of",     "--where", "--longer",
+        "--then",  "--weight",  "--result",   "--q",      "--method"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -187,6 +189,14 @@ static int read_view(reader_t *r, bool gpu, trial_t *trial)
     return EXIT_OK;
 }
 
+static bool has_operator(const trial_t *trial, foldcl_op op)
+{
+    for (int i = 0; i < trial->output_count; i++)
+        if (trial->outputs[i].op == op)
+            return true;
+    return false;
+}
+
 static int read_outputs(reader_t *r, trial_t *trial)
 {
     foldcl_op ops[FOLDCL_MAX_RESULTS] = {FOLDCL_SUM};
@@ -198,13 +208,47 @@ static int read_outputs(reader_t *r, trial_t *trial)
         trial->outputs[i].no_values = ops[i] == FOLDCL_ARGMIN || ops[i] == FOLDCL_ARGMAX;
         trial->data = ops[i] == FOLDCL_PROD ? DATA_FACTORS : trial->data;
     }
-    const bool topk = ops[0] == FOLDCL_TOPK;
-    if ((topk || trial->apply.form || field(r, CASE_THEN)) && !field(r, CASE_AXES))
+    if ((has_operator(trial, FOLDCL_TOPK) || trial->apply.form || field(r, CASE_THEN)) &&
+        !field(r, CASE_AXES))
         trial->axes = UINT32_C(1) << (trial->rank - 1);
-    if (topk != ((text = field(r, CASE_K)) != NULL))
-        return USAGE("%s %s", r->what, topk ? "is missing" : "applies only to topk");
-    return topk ? parse_integer(r->what, text, 1, trial_slice_length(trial), &trial->outputs[0].k)
-                : EXIT_OK;
+    return EXIT_OK;
+}
+
+/* Gives the field that an operator needs, and that no other takes. */
+static int field_for(reader_t *r, int column, const trial_t *trial, foldcl_op op, const char **text)
+{
+    *text = field(r, column);
+    if (has_operator(trial, op) && !*text)
+        return USAGE("%s is missing", r->what);
+    if (!has_operator(trial, op) && *text)
+        return USAGE("%s applies only to %s", r->what, foldcl_op_name(op));
+    return EXIT_OK;
+}
+
+static int read_select(reader_t *r, trial_t *trial)
+{
+    static double q[FOLDCL_MAX_QUANTILES];
+    int q_count = 0;
+    int64_t k = 0;
+    foldcl_method method = FOLDCL_METHOD_LINEAR;
+    const char *text = NULL;
+    TRY(field_for(r, CASE_K, trial, FOLDCL_TOPK, &text));
+    if (text)
+        TRY(parse_integer(r->what, text, 1, trial_slice_length(trial), &k));
+    TRY(field_for(r, CASE_Q, trial, FOLDCL_QUANTILE, &text));
+    if (text)
+        TRY(parse_quantiles(r->what, text, q, &q_count));
+    if ((text = field(r, CASE_METHOD)))
+        TRY(parse_method(r->what, text, &method));
+    if (text && !q_count && !has_operator(trial, FOLDCL_MEDIAN))
+        return USAGE("%s applies only to median and quantile", r->what);
+    for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
+        o->k = o->op == FOLDCL_TOPK ? k : 0;
+        o->q = o->op == FOLDCL_QUANTILE ? q : NULL;
+        o->q_count = o->q ? q_count : 0;
+        o->method = is_quantile(o->op) ? method : FOLDCL_METHOD_LINEAR;
+    }
+    return EXIT_OK;
 }
 
 static int read_modes(reader_t *r, trial_t *trial)
@@ -365,6 +409,7 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
         TRY(parse_dtypes(r.what, text, &trial->dtype, 1, &count));
     TRY(read_view(&r, gpu, trial));
     TRY(read_outputs(&r, trial));
+    TRY(read_select(&r, trial));
     TRY(read_modes(&r, trial));
     TRY(read_map(&r, trial));
     TRY(read_own_maps(&r, trial));

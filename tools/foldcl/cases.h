@@ -30,6 +30,8 @@ enum {
     CASE_THEN,
     CASE_WEIGHT,
     CASE_RESULT,
+    CASE_Q,
+    CASE_METHOD,
     CASE_COLUMNS
 };
 
@@ -51,7 +53,8 @@ int cases_parse(const char *source, char *text, cases_t *cases);
 int cases_load(const char *path, cases_t *cases);
 void cases_close(cases_t *cases);
 
-/* `source` names the file in messages, or is NULL for options. */
+/* `source` names the file in messages, or is NULL for options. The trial's values of q last until
+ * the next call. */
 int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *trial);
 
 const char *case_column_name(int column);

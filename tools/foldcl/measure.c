@@ -40,9 +40,10 @@ static int64_t bytes_of(const trial_run *run)
     if (t->lengths)
         bytes += run->offsets.count * (int64_t)foldcl_dtype_size(run->offsets.dtype);
     for (int i = 0; i < t->output_count; i++)
-        results += (int64_t)(foldcl_dtype_size(run->outputs[i].values.dtype) +
+        results += trial_ranks(&t->outputs[i]) *
+                   (int64_t)(foldcl_dtype_size(run->outputs[i].values.dtype) +
                              foldcl_dtype_size(run->outputs[i].indices.dtype));
-    return bytes + results * trial_slices(t) * (t->outputs[0].k ? t->outputs[0].k : 1);
+    return bytes + results * trial_slices(t);
 }
 
 static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t *r,

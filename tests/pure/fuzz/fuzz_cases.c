@@ -9,8 +9,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         trial_t trial;
         if (case_to_trial("fuzz", &cases.item[i / 2], i % 2, &trial) != EXIT_OK)
             continue;
-        REQUIRE(trial.rank >= 1 && trial.rank <= FOLDCL_MAX_RANK && trial.output_count >= 1);
+        REQUIRE(trial.rank >= 1 && trial.rank <= FOLDCL_MAX_RANK);
+        REQUIRE(trial.output_count >= 1 || trial.apply.form);
         REQUIRE(trial_span(&trial) > 0 && trial_span(&trial) <= INT64_C(1) << 46);
+        for (const trial_output *o = trial.outputs; o < trial.outputs + trial.output_count; o++) {
+            REQUIRE((o->op == FOLDCL_QUANTILE) == (o->q_count > 0));
+            for (int j = 0; j < o->q_count; j++)
+                REQUIRE(o->q[j] >= 0 && o->q[j] <= 1);
+        }
     }
     cases_close(&cases);
     return 0;
