@@ -159,7 +159,7 @@ static void selection_agrees_with_a_whole_sort(void **state)
     double q[STEPS + 1];
     for (int i = 0; i <= STEPS; i++)
         q[i] = (double)i / STEPS;
-    const foldcl_output output = {FOLDCL_QUANTILE, .q_count = STEPS + 1, .q = q, .skip_nan = true};
+    const foldcl_output output = {FOLDCL_QUANTILE, .q_count = STEPS + 1, .q = q};
     for (data_kind kind = DATA_RANDOM; kind < DATA_KINDS; kind++) {
         if (kind == DATA_SPECIAL || kind == DATA_GAPS)
             continue;
@@ -169,6 +169,27 @@ static void selection_agrees_with_a_whole_sort(void **state)
         qsort(data, LENGTH, sizeof *data, compare_floats);
         for (int i = 0; i <= STEPS; i++)
             assert_true(answers[i].value.high == data[i * (LENGTH - 1) / STEPS]);
+    }
+}
+
+/* Long slices of narrow integers are counted, and wider ones sorted. */
+static void counting_agrees_with_selection(void **state)
+{
+    (void)state;
+    enum { LENGTH = 100002 };
+    static int16_t narrow[LENGTH];
+    static int32_t wide[LENGTH];
+    static const foldcl_dtype types[] = {FOLDCL_I16, FOLDCL_U16};
+    static const double qs[] = {0, 0.01, 0.5, 0.77, 1};
+    data_fill(narrow, FOLDCL_I16, LENGTH, DATA_RANDOM, LENGTH, 1);
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        for (int i = 0; i < LENGTH; i++)
+            wide[i] = (int32_t)number_get(narrow, types[t], i);
+        for (const double *q = qs; q < qs + COUNT_OF(qs); q++) {
+            const foldcl_output output = {.q = q};
+            assert_true(quantile_of(types[t], narrow, LENGTH, output, true).value.high ==
+                        quantile_of(FOLDCL_I32, wide, LENGTH, output, true).value.high);
+        }
     }
 }
 
@@ -223,6 +244,7 @@ int main(void)
         cmocka_unit_test(quantiles_of_special_values),
         cmocka_unit_test(a_quantile_has_a_tolerance_only_without_fp64),
         cmocka_unit_test(selection_agrees_with_a_whole_sort),
+        cmocka_unit_test(counting_agrees_with_selection),
         cmocka_unit_test(unwritten_wrong_and_stray_results_are_caught),
         cmocka_unit_test(so_are_those_of_an_apply),
     };

@@ -9,11 +9,16 @@
 
 #define TOP_BIT (UINT64_C(1) << 63)
 
+/* The values that a tally has room for: those of all integers of up to 16 bits. */
+#define TALLY_LOWEST INT16_MIN
+#define TALLY_SIZE (UINT16_MAX - TALLY_LOWEST + 1)
+
 /* Keys are ordered as their elements are, and take half the memory of a number_t. */
 typedef struct {
     uint64_t *key;
     int64_t count;
     bool is_real, has_sign;
+    bool is_tally; /* key[i] is then how many elements are TALLY_LOWEST + i, which needs no sort */
 } keys_t;
 
 static uint64_t key_of(const keys_t *keys, number_t x)
@@ -27,6 +32,9 @@ static uint64_t key_of(const keys_t *keys, number_t x)
 
 static number_t element_at(const keys_t *keys, int64_t rank)
 {
+    for (int i = 0; keys->is_tally; rank -= (int64_t)keys->key[i++])
+        if (rank < (int64_t)keys->key[i])
+            return (number_t){TALLY_LOWEST + i};
     const uint64_t key = keys->key[rank];
     if (!keys->is_real)
         return number_of_bits(key ^ (keys->has_sign ? TOP_BIT : 0), keys->has_sign);
@@ -50,6 +58,16 @@ static int64_t gather(const slice_t *slice, bool skip_nan, const keys_t *keys)
         }
     }
     return count;
+}
+
+static int64_t tally(const slice_t *slice, const keys_t *keys)
+{
+    memset(keys->key, 0, TALLY_SIZE * sizeof *keys->key);
+    slice_walk w;
+    for (walk_start(&w, slice); walk_more(&w);)
+        for (int i = 0; i < w.count; i++)
+            keys->key[(int)w.x[i].high - TALLY_LOWEST]++;
+    return slice->length;
 }
 
 /* Moves the keys that are at most `limit` to the front, and returns their end. It has no branch,
@@ -156,11 +174,13 @@ static answer_t answer_at(const keys_t *keys, const foldcl_output *output, bool 
 bool reference_quantiles(const slice_t *slice, const foldcl_output *output, bool fp64,
                          answer_t *answers)
 {
-    keys_t keys = {malloc((size_t)slice->length * sizeof(uint64_t) + 1),
-                   .is_real = is_real(slice->dtype), .has_sign = is_signed(slice->dtype)};
+    keys_t keys = {.is_real = is_real(slice->dtype), .has_sign = is_signed(slice->dtype)};
+    keys.is_tally =
+        !keys.is_real && foldcl_dtype_size(slice->dtype) <= 2 && slice->length > TALLY_SIZE;
+    keys.key = malloc((size_t)(keys.is_tally ? TALLY_SIZE : slice->length) * sizeof *keys.key + 1);
     if (!keys.key)
         return false;
-    keys.count = gather(slice, output->skip_nan, &keys);
+    keys.count = keys.is_tally ? tally(slice, &keys) : gather(slice, output->skip_nan, &keys);
     const int results = output->op == FOLDCL_MEDIAN ? 1 : output->q_count;
     wanted_t wanted;
     wanted.random = wanted.count = 0;
@@ -169,7 +189,8 @@ bool reference_quantiles(const slice_t *slice, const foldcl_output *output, bool
         wanted.rank[wanted.count++] = place.rank;
         wanted.rank[wanted.count++] = place.rank + (place.t > 0);
     }
-    sort_wanted(keys.key, 0, keys.count, &wanted);
+    if (!keys.is_tally)
+        sort_wanted(keys.key, 0, keys.count, &wanted);
     for (int i = 0; i < results; i++)
         answers[i] = keys.count ? answer_at(&keys, output, fp64, place_of(output, i, keys.count))
                                 : (answer_t){{NAN}};
