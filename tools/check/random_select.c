@@ -35,10 +35,10 @@ static void leave_out_what_cannot_select(uint64_t *family, trial_t *trial)
 
 static int longest_reduced_axis(const trial_t *trial)
 {
-    int longest = -1;
-    for (int axis = 0; axis < trial->rank; axis++)
-        if (trial_reduces(trial, axis) &&
-            (longest < 0 || trial->shape[axis] > trial->shape[longest]))
+    int longest = 0;
+    for (int axis = 1; axis < trial->rank; axis++)
+        if (!trial_reduces(trial, longest) ||
+            (trial_reduces(trial, axis) && trial->shape[axis] > trial->shape[longest]))
             longest = axis;
     return longest;
 }

@@ -183,7 +183,8 @@ bool reference_quantiles(const slice_t *slice, const foldcl_output *output, bool
     keys.count = keys.is_tally ? tally(slice, &keys) : gather(slice, output->skip_nan, &keys);
     const int results = output->op == FOLDCL_MEDIAN ? 1 : output->q_count;
     wanted_t wanted;
-    wanted.random = wanted.count = 0;
+    wanted.random = 0;
+    wanted.count = 0;
     for (int i = 0; keys.count && i < results; i++) {
         const place_t place = place_of(output, i, keys.count);
         wanted.rank[wanted.count++] = place.rank;
