@@ -222,6 +222,15 @@ static void unwritten_wrong_and_stray_results_are_caught(void **state)
     expect_caught(*state, rows, -1, 2, "outside");
 }
 
+static void so_are_those_of_a_later_q(void **state)
+{
+    static const double q[] = {0.25, 0.6};
+    const trial_t rows =
+        with(matrix(FOLDCL_F32, 3, 16, ALONG_ROWS), {FOLDCL_QUANTILE, .q_count = 2, .q = q});
+    expect_caught(*state, rows, 5, 1 + FLT_EPSILON, "slice 2, rank 1");
+    expect_caught(*state, rows, 6, 2, "outside");
+}
+
 static void so_are_those_of_an_apply(void **state)
 {
     const trial_t rows = matrix(FOLDCL_F32, 3, 16, ALONG_ROWS);
@@ -246,6 +255,7 @@ int main(void)
         cmocka_unit_test(selection_agrees_with_a_whole_sort),
         cmocka_unit_test(counting_agrees_with_selection),
         cmocka_unit_test(unwritten_wrong_and_stray_results_are_caught),
+        cmocka_unit_test(so_are_those_of_a_later_q),
         cmocka_unit_test(so_are_those_of_an_apply),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

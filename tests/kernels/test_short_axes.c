@@ -2,7 +2,7 @@
  * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "pure.h"
 
-static int64_t random_size(uint64_t *state)
+static int64_t small_size(uint64_t *state)
 {
     const int kind = random_below(state, 5);
     return kind < 3    ? 2 + kind
@@ -21,7 +21,7 @@ static trial_t random_view(uint64_t seed, int64_t bytes)
     const int longest = random_below(&state, 2) ? 0 : random_below(&state, t.rank);
     int64_t count = bytes / (int64_t)foldcl_dtype_size(t.dtype), step = 1;
     for (int axis = 0; axis < t.rank; axis++) {
-        t.shape[axis] = axis == longest ? 1 : min64(random_size(&state), max64(count / 8, 1));
+        t.shape[axis] = axis == longest ? 1 : min64(small_size(&state), max64(count / 8, 1));
         count /= t.shape[axis];
     }
     t.shape[longest] = count + 1;

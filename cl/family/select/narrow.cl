@@ -26,7 +26,7 @@ typedef struct {
     census_t census;
     __local notes_t *notes;
     __local count_t *tally;
-    __local uint *group_words; /* the first says whether any team needs another pass */
+    __local uint *group_words; /* the first is the last pass that has left a team unfinished */
     number_t steps;
     uint holds; /* the hand is the lane's whole share */
 } search_t;
@@ -147,13 +147,14 @@ INLINE void narrow(search_t *search, bool samples, uint number, count_t slack, i
         notes->has_nan = false;
         UNROLLED for (int i = 0; i < 4; i++)
             notes->word[i] = UINT_MAX;
+        if (!ALONE && team->number == 0)
+            search->group_words[0] = search->group_words[1] = 0;
     }
-    bool is_first = true;
+    uint pass = 0;
     do {
+        const bool is_first = ++pass == 1;
         clear_counts(search->tally, TALLY_COUNTS(s->digit_bits), team);
         meet();
-        if (!ALONE && team->item == 0)
-            search->group_words[0] = search->group_words[1] = 0;
         count_window(search, samples, in, span, team, table, s, g);
         if (is_first)
             share_census(&search->census, counts, notes);
@@ -166,9 +167,8 @@ INLINE void narrow(search_t *search, bool samples, uint number, count_t slack, i
             if (notes->stage < SPLIT)
                 close_in(notes, search->tally, slack, s, g);
             if (!ALONE && notes->stage < SPLIT)
-                atomic_or(search->group_words, 1);
+                atomic_xchg(search->group_words, pass);
         }
-        is_first = false;
         meet();
-    } while (ALONE ? notes->stage < SPLIT : search->group_words[0]);
+    } while (ALONE ? notes->stage < SPLIT : search->group_words[0] == pass);
 }

@@ -23,7 +23,7 @@ INLINE uint copy_span(__global flipped_v *copy, census_t *census, input_t in, co
         hand_t hand;
         read_hand(&hand, census, in, span, step, team, table, g);
         UNROLLED for (int v = 0; v < UNROLL; v++)
-            copy[vectors + v] = BITCAST(flipped_v, hand.ord[v] ^ ORD_TOP);
+            copy[vectors + v] = BITCAST(V(FLIPPED), hand.ord[v] ^ ORD_TOP);
         vectors += hand.vectors;
     }
     for (; vectors % 4; vectors++)
@@ -50,11 +50,11 @@ INLINE void bisect(flipped_w *a, flipped_w *b, flipped_w rank, const __global fl
     flipped_w split = 0;
     for (int bit = ORD_BITS - 1; bit >= LOW_BIT && any_output(MASK(split == 0)); bit--) {
         const W(ORD) pivot = low | (ORD)1 << bit;
-        const flipped_w below = count_below(BITCAST(flipped_w, pivot ^ ORD_TOP), copy, vectors);
+        const flipped_w below = count_below(BITCAST(W(FLIPPED), pivot ^ ORD_TOP), copy, vectors);
         low = PICK_W(ORD, (below <= rank + 1) & (split == 0), pivot, low);
         split |= below == rank + 1;
     }
-    const flipped_w edges = BITCAST(flipped_w, low ^ ORD_TOP);
+    const flipped_w edges = BITCAST(W(FLIPPED), low ^ ORD_TOP);
     const flipped_v edge = spread_flipped(edges);
     flipped_v most = LOWEST(FLIPPED), fewest = HIGHEST(FLIPPED);
     for (const __global flipped_v *x = copy; x < copy + vectors; x++) {

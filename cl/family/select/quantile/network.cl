@@ -76,7 +76,7 @@ __kernel void sort_slices(SELECT_PARAMETERS)
     const count_t taken = LEAVES_OUT ? counted : span_length(&g);
     EACH_PAIR(ORDER)
     const bool is_void = taken == 0 || (SPREADS_NAN && ord[0] == NAN_ORD);
-    _Pragma("unroll 1") for (uint number = 0; number < (span.busy ? (uint)select.depth : 0); number++) {
+    _Pragma("unroll 1") for (uint number = 0; number < (span.busy ? (uint)selection.depth : 0); number++) {
         const position_t at = position_of(taken, number, table, &selection);
         ORD a = ord[0], b = ord[NETWORK > 1];
         UNROLLED for (uint i = 1; i < NETWORK; i++) {
