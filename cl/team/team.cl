@@ -1,6 +1,6 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
-/* Needs: GROUP_TREE, SPLITS_FIRST, STAGED, STRATEGY. */
+/* Needs: BREAKS_BRANCHES, GROUP_TREE, SPLITS_FIRST, STAGED, STRATEGY. */
 
 /* What can be a function: all of a lone work-item's job, or else the pieces
  * between a team's barriers. */
@@ -10,6 +10,14 @@
 #else
 #define AROUND_TEAM INLINE
 #define IN_TEAM OUTLINE
+#endif
+
+/* A barrier that any branch may follow. If nothing stands between the two, POCL sends all work-items
+ * the same way. */
+#if BREAKS_BRANCHES
+#define MEET(fence) do { barrier(fence); __asm__ volatile(""); } while (0)
+#else
+#define MEET(fence) barrier(fence)
 #endif
 
 typedef struct {

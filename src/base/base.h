@@ -109,6 +109,15 @@ static inline int64_t ceil_pow2(int64_t x)
     return x <= 1 ? 1 : 2 * floor_pow2(x - 1);
 }
 
+/* For small numbers. */
+static inline int64_t floor_sqrt(int64_t x)
+{
+    int64_t root = 0;
+    while ((root + 1) * (root + 1) <= x)
+        root++;
+    return root;
+}
+
 static inline bool is_pow2(int64_t x)
 {
     return x > 0 && (x & (x - 1)) == 0;

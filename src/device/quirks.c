@@ -22,7 +22,7 @@ static const struct {
     /* And it locks a failed command's event after dropping its own reference to that. */
     {"Portable Computing Language", .quirks = {.frees_failed_events = true}},
     /* It makes a group into loops between barriers, and has got that wrong under conditions. */
-    {"Portable Computing Language", .quirks = {.breaks_branches = true}},
+    {"Portable Computing Language", .cpu_only = true, .quirks = {.breaks_branches = true}},
     /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. Its
      * driver says that no kernel has more than 256 work-items, even one that is compiled for more.
      */

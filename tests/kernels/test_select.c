@@ -1,4 +1,5 @@
-/* Each method of finding quantiles, and top-k's gathering, on the data that tests a search hardest. */
+/* Each method of finding quantiles, and top-k's gathering, on the data that tests a search hardest.
+ */
 #include "support.h"
 
 static const double three[] = {0.01, 0.5, 0.99}, ends[] = {1, 0, 0.5, 0.5, 1e-9, 0.37};
@@ -16,14 +17,16 @@ static void expect_method(foldcl_context *context, trial_t trial, const char *wo
     foldcl_plan_explain(run.plan, text, sizeof text);
     trial_close(&run);
     if (!strstr(text, words))
-        fail_msg("%s is not planned with \"%s\":\n%.1500s", trial_describe(&trial).text, words, text);
+        fail_msg("%s is not planned with \"%s\":\n%.1500s", trial_describe(&trial).text, words,
+                 text);
 }
 
 static void expect_all_data(foldcl_context *context, trial_t trial, const char *words)
 {
-    static const data_kind kinds[] = {DATA_RANDOM,     DATA_ASCENDING,    DATA_DESCENDING, DATA_CONSTANT,
-                                      DATA_TWO_VALUED, DATA_HEAVY_TAILED, DATA_TIES,       DATA_SPECIAL,
-                                      DATA_GAPS,       DATA_OFFSET,       DATA_WIDE};
+    static const data_kind kinds[] = {DATA_RANDOM,   DATA_ASCENDING,  DATA_DESCENDING,
+                                      DATA_CONSTANT, DATA_TWO_VALUED, DATA_HEAVY_TAILED,
+                                      DATA_TIES,     DATA_SPECIAL,    DATA_GAPS,
+                                      DATA_OFFSET,   DATA_WIDE};
     if (foldcl_dtype_size(trial.dtype) == 8 && is_real(trial.dtype) && !context->traits.fp64)
         trial.dtype = FOLDCL_I64;
     expect_method(context, trial, words);
@@ -47,7 +50,8 @@ static void short_slices_are_sorted(void **state)
     if (quirks->breaks_networks || quirks->small_blocks)
         skip_because("this driver gets no sorting networks");
     expect_all_data(*state, with(matrix(FOLDCL_F32, 301, 33, ALONG_ROWS), {ENDS}), "tray");
-    expect_all_data(*state, with(matrix(FOLDCL_U64, 7, 70, DOWN_COLUMNS), {FOLDCL_MEDIAN}), "network");
+    expect_all_data(*state, with(matrix(FOLDCL_U64, 7, 70, DOWN_COLUMNS), {FOLDCL_MEDIAN}),
+                    "network");
     trial_t bins = {FOLDCL_F16, 4, {9, 3, 11, 2}, .axes = 2U | 8U, .where = MASK_INPUT};
     expect_all_data(*state, with(bins, {THREE, .skip_nan = true}), "network");
 }
@@ -56,13 +60,18 @@ static void teams_narrow_in(void **state)
 {
     expect_all_data(*state, with(matrix(FOLDCL_F32, 13, 203, ALONG_ROWS), {ENDS}), "a team");
     expect_all_data(*state, with(matrix(FOLDCL_U32, 9, 3001, ALONG_ROWS), {ENDS}), "a team");
-    expect_all_data(*state, with(matrix(FOLDCL_F64, 300, 21, DOWN_COLUMNS), {THREE, .skip_nan = true}), "a team");
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_F64, 300, 21, DOWN_COLUMNS), {THREE, .skip_nan = true}),
+                    "a team");
 }
 
 static void groups_share_long_slices(void **state)
 {
     expect_all_data(*state, with(matrix(FOLDCL_U16, 1, 100003, ALONG_ROWS), {THREE}), "all groups");
-    expect_all_data(*state, with(matrix(FOLDCL_F64, 20011, 3, DOWN_COLUMNS), {ENDS, .method = FOLDCL_METHOD_NEAREST, .skip_nan = true}), "all groups");
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_F64, 20011, 3, DOWN_COLUMNS),
+                         {ENDS, .method = FOLDCL_METHOD_NEAREST, .skip_nan = true}),
+                    "all groups");
 }
 
 static void a_sample_brackets_the_longest(void **state)
@@ -70,11 +79,16 @@ static void a_sample_brackets_the_longest(void **state)
     if (((foldcl_context *)*state)->traits.quirks.small_blocks)
         skip_because("this driver gets no samples");
     static const double q[] = {0, 0.5, 0.999, 1};
-    expect_all_data(*state, with(matrix(FOLDCL_F32, 1, 1100003, ALONG_ROWS), {FOLDCL_MEDIAN, .skip_nan = true}), "a sample");
-    expect_all_data(*state, with(matrix(FOLDCL_I32, 1, 1100003, ALONG_ROWS), {FOLDCL_QUANTILE, .q = q, .q_count = COUNT_OF(q)}), "a sample");
+    expect_all_data(
+        *state, with(matrix(FOLDCL_F32, 1, 1100003, ALONG_ROWS), {FOLDCL_MEDIAN, .skip_nan = true}),
+        "a sample");
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_I32, 1, 1100003, ALONG_ROWS),
+                         {FOLDCL_QUANTILE, .q = q, .q_count = COUNT_OF(q)}),
+                    "a sample");
 }
 
-/* The first mix of cl/family/select/quantile/sample.cl. */
+/* As in cl/family/select/scramble.cl. */
 static uint64_t scramble(uint64_t x)
 {
     x = (x + 1) * UINT64_C(0x9e3779b97f4a7c15);
@@ -92,8 +106,10 @@ static void a_misleading_sample_changes_nothing(void **state)
     for (int overflows = 0; overflows < 2; overflows++) {
         data_fill(data, FOLDCL_F32, LENGTH, DATA_UNIFORM, LENGTH, 1);
         for (uint64_t i = 0; i < SAMPLED; i++)
-            data[scramble(i) >> (64 - LENGTH_LOG2)] = (float)(2 + i) * (overflows && i % 2 ? -1.0F : 1.0F);
-        trial_t trial = with(matrix(FOLDCL_F32, 1, LENGTH, ALONG_ROWS), {FOLDCL_MEDIAN, .skip_nan = true});
+            data[scramble(i) >> (64 - LENGTH_LOG2)] =
+                (float)(2 + i) * (overflows && i % 2 ? -1.0F : 1.0F);
+        trial_t trial =
+            with(matrix(FOLDCL_F32, 1, LENGTH, ALONG_ROWS), {FOLDCL_MEDIAN, .skip_nan = true});
         trial.elements = data;
         expect(*state, trial);
     }
@@ -104,16 +120,22 @@ static void segments_take_two_teams(void **state)
 {
     const trial_t rows = matrix(FOLDCL_F32, 2, 9001, ALONG_ROWS);
     expect_all_data(*state, with(segmented(rows, LENGTHS_ONE_HUGE, 300), {THREE}), "a team");
-    expect_all_data(*state, with(segmented(rows, LENGTHS_POWER_LAW, 300), {FOLDCL_TOPK, .k = 5, .last_index = true}), "gathers");
+    expect_all_data(
+        *state,
+        with(segmented(rows, LENGTHS_POWER_LAW, 300), {FOLDCL_TOPK, .k = 5, .last_index = true}),
+        "gathers");
 }
 
 static void large_k_is_gathered(void **state)
 {
     if (((foldcl_context *)*state)->traits.quirks.most_turns)
         skip_because("this driver cuts long loops short, so its top-k is split");
-    expect_all_data(*state, with(matrix(FOLDCL_BF16, 5, 3001, ALONG_ROWS), {FOLDCL_TOPK, .k = 250}), "gathers");
-    trial_t reversed = {FOLDCL_I64, 2, {5003, 2}, {-2, 1}, true, .axes = DOWN_COLUMNS, .where = MASK_INPUT};
-    expect_all_data(*state, with(reversed, {FOLDCL_TOPK, .k = 3000, .smallest = true}), "LISTS_IN_SCRATCH 1");
+    expect_all_data(*state, with(matrix(FOLDCL_BF16, 5, 3001, ALONG_ROWS), {FOLDCL_TOPK, .k = 250}),
+                    "gathers");
+    trial_t reversed = {FOLDCL_I64,         2, {5003, 2}, {-2, 1}, true, .axes = DOWN_COLUMNS,
+                        .where = MASK_INPUT};
+    expect_all_data(*state, with(reversed, {FOLDCL_TOPK, .k = 3000, .smallest = true}),
+                    "LISTS_IN_SCRATCH 1");
 }
 
 static void a_cpu_bisects(void **state)
@@ -123,10 +145,19 @@ static void a_cpu_bisects(void **state)
     const bool is_cpu = context->traits.cpu;
     if (is_cpu) {
         expect_all_data(context, with(matrix(FOLDCL_F32, 13, 1003, ALONG_ROWS), {ENDS}), "bisects");
-        expect_all_data(context, with(matrix(FOLDCL_I64, 70, 37, DOWN_COLUMNS), {THREE}), "bisects");
-        expect_all_data(context, with(matrix(FOLDCL_F16, 500, 3, DOWN_COLUMNS), {FOLDCL_MEDIAN, .skip_nan = true}), "bisects");
-        expect_all_data(context, with(segmented(matrix(FOLDCL_F32, 1, 200003, ALONG_ROWS), LENGTHS_ONE_HUGE, 50), {FOLDCL_MEDIAN}), "narrow_slices");
-        expect_all_data(context, with(matrix(FOLDCL_F32, 1, 300007, ALONG_ROWS), {THREE}), "all groups");
+        expect_all_data(context, with(matrix(FOLDCL_I64, 70, 37, DOWN_COLUMNS), {THREE}),
+                        "bisects");
+        expect_all_data(
+            context,
+            with(matrix(FOLDCL_F16, 500, 3, DOWN_COLUMNS), {FOLDCL_MEDIAN, .skip_nan = true}),
+            "bisects");
+        expect_all_data(
+            context,
+            with(segmented(matrix(FOLDCL_F32, 1, 200003, ALONG_ROWS), LENGTHS_ONE_HUGE, 50),
+                 {FOLDCL_MEDIAN}),
+            "narrow_slices");
+        expect_all_data(context, with(matrix(FOLDCL_F32, 1, 300007, ALONG_ROWS), {THREE}),
+                        "all groups");
     }
     foldcl_context_destroy(context);
     if (!is_cpu)

@@ -1,7 +1,6 @@
 #include "reference.h"
 
 #include "big_sum.h"
-#include "slice_walk.h"
 
 #include <math.h>
 #include <stdlib.h>

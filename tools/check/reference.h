@@ -3,16 +3,7 @@
 #ifndef CHECK_REFERENCE_H
 #define CHECK_REFERENCE_H
 
-#include "number.h"
-
-/* The elements of one output. It has at least one axis. */
-typedef struct {
-    const void *data;
-    foldcl_dtype dtype;
-    int rank;
-    int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
-    int64_t offset, length;
-} slice_t;
+#include "slice_walk.h"
 
 typedef struct {
     number_t value;

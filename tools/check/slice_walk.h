@@ -2,7 +2,16 @@
 #ifndef CHECK_SLICE_WALK_H
 #define CHECK_SLICE_WALK_H
 
-#include "reference.h"
+#include "number.h"
+
+/* The elements of one output. It has at least one axis. */
+typedef struct {
+    const void *data;
+    foldcl_dtype dtype;
+    int rank;
+    int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
+    int64_t offset, length;
+} slice_t;
 
 #define WALK_CHUNK 256
 

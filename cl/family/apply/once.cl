@@ -1,7 +1,7 @@
 /* The kernel where teams hold their slices, and load and store straight in global memory. A GPU
  * has one round. Only NVIDIA's compiler is told so, since POCL miscompiles the barriers in what is
  * then a branch. */
-/* Needs: FRINGE, ITEMS, LANES_LOG2, NVIDIA, ON_CPU, READS_ALONE, REAL, UNROLL, VECTOR. */
+/* Needs: BATCH, FRINGE, ITEMS, LANES_LOG2, NVIDIA, ON_CPU, READS_ALONE, REAL, UNROLL, VECTOR. */
 
 /* The vectors whose results are made together. On a GPU, the weights for more would take too many registers. */
 #define BATCH (ON_CPU ? UNROLL : 16 / VECTOR)

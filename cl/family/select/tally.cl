@@ -8,7 +8,7 @@
 INLINE void meet(void)
 {
     if (!ALONE)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        MEET(CLK_LOCAL_MEM_FENCE);
 }
 
 /* Adds to a count with 32-bit atomics, which every device has. */

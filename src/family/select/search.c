@@ -29,6 +29,15 @@ int fcl_significant_bits(const fcl_request *request)
     return dtype->kind == KIND_BOOL ? 1 : 8 * dtype->size;
 }
 
+int64_t fcl_select_budget(const fcl_planner *p)
+{
+    if (p->model)
+        return p->model->scratch_bytes;
+    const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
+    const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
+    return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
+}
+
 int fcl_even_digits(int bits, int most)
 {
     return (int)max64(ceil_div(bits, ceil_div(bits, most)), 4);

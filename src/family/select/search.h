@@ -25,6 +25,9 @@ typedef struct {
 int fcl_ordinal_bits(const fcl_request *request, const fcl_recipe *recipe);
 int fcl_significant_bits(const fcl_request *request);
 
+/* The scratch that a selection may take, beyond a small multiple of its results. */
+int64_t fcl_select_budget(const fcl_planner *p);
+
 /* The fewest bits with which so many take no more digits than with `most`. */
 int fcl_even_digits(int bits, int most);
 

@@ -37,7 +37,7 @@ INLINE count_t read_slice(ORD *ord, input_t in, const span_t *span, __local ulon
         if (i < length)
             tray[number + (number * magic >> 24) * (apart - length)] = ord[i];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    MEET(CLK_LOCAL_MEM_FENCE);
     count_t taken = 0;
     UNROLLED for (uint i = 0; i < NETWORK; i++) {
         ord[i] = i < length ? tray[team->item * apart + i] : ABSENT;

@@ -1,13 +1,5 @@
-/* Reads a sample of a slice for narrow.cl: elements from places that look random, but are the same in
- * every call. */
+/* Reads a sample of a slice for narrow.cl. */
 /* Needs: ONE_RUN, UNROLL, VALUE, VECTOR. */
-
-INLINE ulong scramble(ulong x)
-{
-    x = (x + 1) * 0x9e3779b97f4a7c15ul;
-    x = (x ^ x >> 32) * 0xd6e8feb86659fd93ul;
-    return (x ^ x >> 32) * 0xd6e8feb86659fd93ul;
-}
 
 INLINE void read_sample(hand_t *hand, census_t *census, input_t in, const span_t *span, number_t step,
                         const team_t *team, table_t table, const geometry_t *g)

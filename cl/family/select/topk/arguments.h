@@ -13,9 +13,10 @@ typedef struct {
     int64_t first_index;    /* added to the indices in a state's records */
     uint32_t last;          /* write the targets, and no list */
     uint32_t capacity;      /* entries that a team holds in local memory */
-    uint32_t span;          /* entries that a work-item merges */
+    uint32_t span;          /* entries that a work-item merges, or samples */
     uint32_t digit_shift, digit_bits;
-    uint32_t digit_of_index; /* else of the key */
+    uint16_t digit_of_index; /* else of the key */
+    uint16_t from_gathered;  /* only the start of the list is filled, as far as radix_t says */
 } lists_t;
 
 /* The radix select of one row, at the start of scratch. */
@@ -26,14 +27,19 @@ typedef struct {
     uint64_t order, order_mask; /* they are known */
     uint64_t wanted;            /* of the entries that share those digits */
     uint32_t done, gathered;
+    uint32_t sifted, spilt;                     /* by sift.cl; the second says if they did not fit */
     uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
 } radix_t;
 
-/* The family's local memory: each team's buffer of entries, then the words that the group shares,
- * then a count for each team. */
-#define BUFFER_SHARED_WORDS 3
-#define BUFFERS_BYTES(teams, capacity, entry_bytes)                                                \
-    ((teams) * ((capacity) * (entry_bytes) + 4) + 4 * BUFFER_SHARED_WORDS)
+/* The family's local memory: the words that the group shares, a count and a floor for each team, and
+ * then each team's buffer of entries. The floor is found in the buffers' place. */
+#define BUFFER_SHARED_WORDS 4
+#define BUFFER_WORDS_BYTES(teams) (4 * BUFFER_SHARED_WORDS + 16 * (((teams) + 1) / 2))
+#define FLOOR_BYTES(items, peaks) (8 * (items) * (peaks))
+
+/* A light entry is one word, with so many bits for the index. The other 19 hold the key of any type of
+ * one or two bytes. */
+#define LIGHT_ORDER_BITS 13
 
 /* For radix select, it is a count for each bin, or a total for each work-item. */
 #define RADIX_COUNTS_BYTES (RADIX_BINS * (int64_t)4)

@@ -1,19 +1,22 @@
 /* Top-k ranks entries: a key that orders values best-highest, then the index,
  * lowest first unless LAST_INDEX is set. No two entries of a row are equal, so any way of selecting and
  * sorting them gives the same result. */
-/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, LAST_INDEX, MASKS, RESULT, SMALLEST, VALUE. */
+/* Needs: INDEX, INDEX_BITS, IN_BYTES, IN_KIND, LAST_INDEX, LIGHT_ENTRIES, MASKS, RESULT,
+ * SMALLEST, VALUE. */
 
 #define KEY SIGNED(VALUE)
 #define UKEY UNSIGNED(VALUE)
 #define KEY_SIGN ((UKEY)LOWEST(KEY))
 #define RESULT VALUE
 
+#define ORDER_MASK (LIGHT_ENTRIES ? (1 << LIGHT_ORDER_BITS) - 1 : 0)
+
 /* NaN ranks above infinity, and -0 with +0. */
 INLINE KEY key_of(VALUE x)
 {
     const KEY bits = BITCAST(KEY, x);
 #if IN_IS_REAL
-    const KEY key = x != x ? HIGHEST(KEY) : bits < 0 ? -(bits & HIGHEST(KEY)) : bits;
+    const KEY key = x != x ? HIGHEST(KEY) - ORDER_MASK : bits < 0 ? -(bits & HIGHEST(KEY)) : bits;
 #else
     const KEY key = bits ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));
 #endif
@@ -31,9 +34,23 @@ INLINE VALUE value_of(KEY key)
 #endif
 }
 
-/* An entry is two unsigned words: the key, and the index's complement, or for LAST_INDEX the index
- * plus 1. Either way, the index of NO_ENTRY is -1. */
-#if IN_BYTES <= 4 && INDEX_BITS == 32
+/* An entry joins two unsigned words: the key, and the index's complement, or for LAST_INDEX the index
+ * plus 1. Either way, a missing entry's index is -1. */
+#if LIGHT_ENTRIES
+/* A narrow real's key varies in its upper bits, and an integer's in its lower ones. */
+#define LEAST_KEY_WORD (IN_KIND == KIND_SIGNED ? KEY_SIGN - (1u << 18) : SMALLEST ? -(1u << 19) : 0u)
+typedef uint entry_t;
+INLINE entry_t join_words(uint key, uint order)
+{
+    return (IN_IS_REAL ? key & ~ORDER_MASK : (key - LEAST_KEY_WORD) << LIGHT_ORDER_BITS) | (order & ORDER_MASK);
+}
+INLINE uint key_word(entry_t e)
+{
+    return !IN_IS_REAL ? (e >> LIGHT_ORDER_BITS) + LEAST_KEY_WORD : SMALLEST ? e | ORDER_MASK : e & ~ORDER_MASK;
+}
+INLINE uint order_word(entry_t e) { return e & ORDER_MASK; }
+INLINE bool beats(entry_t a, entry_t b) { return a > b; }
+#elif IN_BYTES <= 4 && INDEX_BITS == 32
 typedef ulong entry_t;
 INLINE entry_t join_words(ulong key, ulong order) { return key << 32 | (uint)order; }
 INLINE ulong key_word(entry_t e) { return e >> 32; }
@@ -47,6 +64,9 @@ INLINE ulong order_word(entry_t e) { return e.y; }
 INLINE bool beats(entry_t a, entry_t b) { return (a.x > b.x) | ((a.x == b.x) & (a.y > b.y)); }
 #endif
 
+INLINE entry_t higher(entry_t a, entry_t b) { return beats(a, b) ? a : b; }
+INLINE entry_t lower(entry_t a, entry_t b) { return beats(a, b) ? b : a; }
+
 /* Pads lists, and stands for an element that the mask leaves out: every real entry beats it. */
 #define NO_ENTRY ((entry_t)0)
 
@@ -56,10 +76,15 @@ INLINE entry_t make_entry(KEY key, INDEX index)
 }
 
 INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
-INLINE INDEX entry_index(entry_t e) { return LAST_INDEX ? (INDEX)order_word(e) - 1 : ~(INDEX)order_word(e); }
 
 /* Only a mask can bring NO_ENTRY to the results, or make one of an element. */
 INLINE bool is_missing(entry_t e) { return MASKS && order_word(e) == 0; }
+
+INLINE INDEX entry_index(entry_t e)
+{
+    const INDEX order = order_word(e);
+    return LAST_INDEX ? order - 1 : LIGHT_ENTRIES && !is_missing(e) ? ORDER_MASK - order : ~order;
+}
 
 INLINE VALUE entry_value(entry_t e)
 {

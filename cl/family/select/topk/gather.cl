@@ -23,7 +23,7 @@ IN_TEAM void gather_hand(list_t list, __local uint *size, const hand_t *hand, OR
         const COMPONENTS_V(ORD) ord = {hand->ord[v]}, order = {orders_of(hand, v, g)};
         UNROLLED for (int j = 0; j < VECTOR; j++)
             if (hits >> (v * VECTOR + j) & 1)
-                list[place++] = join_words(~ord.at[j], ~order.at[j]);
+                list[place_of(place++)] = join_words(~ord.at[j], ~order.at[j]);
     }
 }
 
@@ -32,7 +32,7 @@ IN_TEAM void store_list(list_t list, uint held, const span_t *span, const team_t
                         const select_t *s, const geometry_t *g)
 {
     for (uint rank = team->lane; rank < (span->busy ? s->depth : 0); rank += team->lanes) {
-        const entry_t e = rank < held ? list[rank] : NO_ENTRY;
+        const entry_t e = rank < held ? list[place_of(rank)] : NO_ENTRY;
         const INDEX order = ~(count_t)order_word(e), index = LAST_INDEX ? span_length(g) - 1 - order : order;
 #ifdef VALUES_TARGET
         const VALUE value = rank < held ? value_of_ord(~(ORD)key_word(e)) : IN_IS_REAL ? (VALUE)NAN : (VALUE)0;
@@ -52,11 +52,11 @@ INLINE uint sort_gathered(list_t list, const search_t *search, const team_t *tea
     if (!ALONE && team->lane == 0)
         atomic_max(search->group_words + 1, held);
     meet();
-    const uint fullest = ALONE ? held : search->group_words[1], size = fullest > 1 ? 2u << (31 - clz(fullest - 1)) : 0;
-    for (uint i = held + team->lane; i < size; i += team->lanes)
-        list[i] = NO_ENTRY;
+    const uint fullest = ALONE ? held : search->group_words[1];
+    for (uint i = held + team->lane; i < sorted_size(fullest); i += team->lanes)
+        list[place_of(i)] = NO_ENTRY;
     meet_at_list();
-    sort_bitonic(list, size, team);
+    sort_lists(list, 1, 0, fullest, team->lane, team->lanes);
     return held;
 }
 

@@ -2,7 +2,7 @@
  * entries that share the digits found so far; the index's digits follow the
  * key's and are needed only for ties. The k entries at or above the result are
  * then gathered, in any order, to be sorted. A group serves one row or split. */
-/* Needs: INDEX, LAST_INDEX, MASKS. */
+/* Needs: INDEX, LAST_INDEX. */
 
 INLINE __global radix_t *row_radix(__global uchar *scratch, const grid_t *grid)
 {
@@ -24,16 +24,12 @@ __kernel void radix_start(TOPK_PARAMETERS)
 {
     __global radix_t *radix = row_radix(scratch, &grid);
     clear_counts(radix);
-    /* A mask may leave fewer than k entries. No digit is then found, and all are gathered. */
-    __global entry_t *list = (__global entry_t *)scratch + lists.to + (grid.first_batch + get_group_id(0)) * lists.k;
-    for (ulong rank = get_local_id(0); MASKS && rank < lists.k; rank += get_local_size(0))
-        list[rank] = NO_ENTRY;
     if (get_local_id(0) == 0) {
         radix->key = radix->key_mask = radix->order_mask = 0;
         /* Above the row's length, an index has no bits to count. */
         radix->order = LAST_INDEX ? 0 : (UNSIGNED(INDEX))(~0ul << (64 - clz((ulong)geometry.length)));
         radix->wanted = lists.k;
-        radix->done = radix->gathered = 0;
+        radix->done = radix->gathered = radix->sifted = radix->spilt = 0;
     }
 }
 
@@ -41,6 +37,8 @@ __kernel void radix_count(TOPK_PARAMETERS)
 {
     const geometry_t copy = geometry, *g = &copy; /* see core/parameters.cl */
     __global radix_t *radix = row_radix(scratch, &grid);
+    if (radix->done || is_sifted(radix, &lists))
+        return;
     __local uint *counts = (__local uint *)room;
     const uint lane = get_local_id(0), lanes = get_local_size(0);
     const ulong key = radix->key, key_mask = radix->key_mask;
@@ -48,12 +46,11 @@ __kernel void radix_count(TOPK_PARAMETERS)
     const input_t in = INPUTS_OF_KERNEL;
     const place_t input = find_input(grid.first_batch + get_group_id(0), g, table);
     const range_t range = tiles_of(split_of(&grid), &grid, g);
-    const number_t end = radix->done ? 0 : range.end;
 
     for (uint bin = lane; bin < RADIX_BINS; bin += lanes)
         counts[bin] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (number_t number = range.begin; number < end; number++) {
+    MEET(CLK_LOCAL_MEM_FENCE);
+    for (number_t number = range.begin; number < range.end; number++) {
         keyed_t keys;
         read_keys(&keys, in, input, number, lane, true, g);
         for (hits_t hits = find_hits(&keys, entry_key(join_words(key, 0)), NO_ENTRY, g); hits; hits &= hits - 1) {
@@ -68,7 +65,7 @@ __kernel void radix_count(TOPK_PARAMETERS)
                 atomic_inc(&counts[bin]);
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    MEET(CLK_LOCAL_MEM_FENCE);
     for (uint bin = lane; bin < RADIX_BINS; bin += lanes)
         if (counts[bin] && atomic_add(&radix->low[bin], counts[bin]) > UINT_MAX - counts[bin])
             atomic_inc(&radix->high[bin]);
@@ -79,6 +76,8 @@ __kernel void radix_count(TOPK_PARAMETERS)
 __kernel void radix_choose(TOPK_PARAMETERS)
 {
     __global radix_t *radix = row_radix(scratch, &grid);
+    if (is_sifted(radix, &lists))
+        return;
     const uint lane = get_local_id(0), share = RADIX_BINS / (uint)get_local_size(0);
     const ulong wanted = radix->wanted;
     uint bin = RADIX_BINS - 1 - lane * share;
@@ -87,7 +86,7 @@ __kernel void radix_choose(TOPK_PARAMETERS)
         mine += count_in(radix, bin - i);
     __local ulong *totals = (__local ulong *)room;
     totals[lane] = mine;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint i = 0; i < lane; i++)
         above += totals[i];
     if (above < wanted && wanted <= above + mine) {
@@ -99,32 +98,42 @@ __kernel void radix_choose(TOPK_PARAMETERS)
         radix->wanted = wanted - above;
         radix->done = count_in(radix, bin) == wanted - above;
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    MEET(CLK_GLOBAL_MEM_FENCE);
     clear_counts(radix);
 }
 
-__kernel void radix_gather(TOPK_PARAMETERS)
+/* Appends the entries that reach `last` to the row's list. False if some did not fit. */
+INLINE bool gather_split(entry_t last, __global uint *size, input_t in, __global uchar *scratch, table_t table,
+                         const grid_t *grid, const lists_t *lists, const geometry_t *g)
 {
-    const geometry_t copy = geometry, *g = &copy; /* see core/parameters.cl */
-    __global radix_t *radix = row_radix(scratch, &grid);
-    const ulong row = grid.first_batch + get_group_id(0);
-    __global entry_t *list = (__global entry_t *)scratch + lists.to + row * lists.k;
-    const entry_t last = join_words(radix->key, radix->order);
-    const input_t in = INPUTS_OF_KERNEL;
+    const ulong row = grid->first_batch + get_group_id(0);
+    __global entry_t *list = (__global entry_t *)scratch + lists->to + row * lists->to_width;
     const place_t input = find_input(row, g, table);
-    const range_t range = tiles_of(split_of(&grid), &grid, g);
-
+    const range_t range = tiles_of(split_of(grid), grid, g);
     for (number_t number = range.begin; number < range.end; number++) {
         keyed_t keys;
         read_keys(&keys, in, input, number, get_local_id(0), true, g);
         hits_t found = 0;
-        for (hits_t hits = find_hits(&keys, entry_key(last), NO_ENTRY, g); hits; hits &= hits - 1) {
+        for (hits_t hits = find_hits(&keys, LOWEST(KEY), last, g); hits; hits &= hits - 1) {
             const entry_t e = first_hit(hits, in, &keys.cursor, g);
             if (!is_missing(e) && !beats(last, e))
                 found |= hits & -hits;
         }
-        uint place = found ? atomic_add(&radix->gathered, (uint)popcount(found)) : 0;
+        uint place = found ? atomic_add(size, (uint)popcount(found)) : 0;
+        if ((ulong)place + popcount(found) > lists->to_width)
+            return false;
         for (; found; found &= found - 1)
             list[place++] = first_hit(found, in, &keys.cursor, g);
     }
+    return true;
+}
+
+/* A mask may leave fewer than k entries. No digit is then found, and all are gathered. */
+__kernel void radix_gather(TOPK_PARAMETERS)
+{
+    const geometry_t copy = geometry; /* see core/parameters.cl */
+    __global radix_t *radix = row_radix(scratch, &grid);
+    if (!is_sifted(radix, &lists))
+        gather_split(join_words(radix->key, radix->order), &radix->gathered, INPUTS_OF_KERNEL, scratch, table, &grid,
+                     &lists, &copy);
 }

@@ -1,7 +1,7 @@
 /* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
-/* Needs: INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, SMALLEST, UNROLL, VALUE, VALUES_TARGET,
- * VECTOR, WRITES_RECORDS. */
+/* Needs: INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, UNROLL, VALUE,
+ * VALUES_TARGET, VECTOR, WRITES_RECORDS. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
 
@@ -81,24 +81,33 @@ IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, u
     k->unread = busy ? lowest_bits(c.vectors * VECTOR + c.tail) & ~lowest_bits(k->block.vectors * VECTOR) : 0;
 }
 
+/* Whether those of a vector's elements that equal `worst` all lose to it by their indices. */
+INLINE bool ties_lose(const cursor_t *c, int v, entry_t worst, const geometry_t *g)
+{
+    const offset_t ahead = entry_index(worst) - c->row, start = v * c->spacing;
+    return g->in_order && order_word(worst) != 0 && (LAST_INDEX ? ahead >= start + VECTOR : ahead < start);
+}
+
 /* All elements whose key reaches `floor` and that beat `worst`, and perhaps others. */
 IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
 {
     const KEY tie = entry_key(worst);
-    const bool ties_lose = !LAST_INDEX && g->in_order && order_word(worst) != 0 && k->cursor.row > entry_index(worst);
+    const bool all_ties_lose = ties_lose(&k->cursor, LAST_INDEX ? UNROLL - 1 : 0, worst, g);
     floor = LARGER(floor, tie);
-    if (k->block.vectors == 0 || k->peak < floor || (ties_lose && k->peak == tie))
+    if (k->block.vectors == 0 || k->peak < floor || (all_ties_lose && k->peak == tie))
         return k->unread;
-    const VALUE limit = value_of(floor + (ties_lose && floor == tie));
+    const VALUE reached = value_of(floor), passed = value_of(floor + (floor == tie && tie < HIGHEST(KEY)));
     hits_t misses = 0;
 #if ON_CPU
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         const value_v x = k->block.x[v];
+        const VALUE limit = all_ties_lose ? passed : reached;
         misses |= (hits_t)across_either(PICK_V(int, SMALLEST ? x > limit : x < limit, component_bits(), 0)) << (v * VECTOR);
     }
 #else
     UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
         const COMPONENTS_V(VALUE) x = {k->block.x[i / VECTOR]};
+        const VALUE limit = ties_lose(&k->cursor, i / VECTOR, worst, g) ? passed : reached;
         if (SMALLEST ? x.at[i % VECTOR] > limit : x.at[i % VECTOR] < limit)
             misses |= (hits_t)1 << i;
     }
@@ -156,12 +165,21 @@ typedef struct {
     ulong count;
 } candidates_t;
 
+INLINE bool is_sifted(const __global radix_t *radix, const lists_t *lists)
+{
+    return radix->sifted >= lists->k && !radix->spilt;
+}
+
 INLINE candidates_t find_candidates(const __global uchar *scratch, ulong row, ulong split, const grid_t *grid,
                         const lists_t *lists)
 {
     const ulong in_row = lists->from_lists * lists->from_width;
     const ulong begin = split * grid->tiles_per_split;
+    const __global radix_t *radix = (const __global radix_t *)scratch + row;
+    const ulong filled = !RADIX || !lists->from_gathered ? in_row
+                         : is_sifted(radix, lists)       ? radix->sifted
+                                                         : min((ulong)radix->gathered, in_row);
     const candidates_t from = {(const __global entry_t *)scratch + lists->from + row * in_row + begin,
-                         min(grid->tiles_per_split, in_row - begin)};
+                               min(grid->tiles_per_split, filled - min(begin, filled))};
     return from;
 }

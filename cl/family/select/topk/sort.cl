@@ -1,5 +1,6 @@
-/* Sorts a list of entries, best first. Its size is a power of two, and the same for the whole group. */
-/* Needs: LISTS_IN_SCRATCH, STRATEGY. */
+/* A bitonic sort of lists in shared memory, best first. In each round a work-item takes a batch of
+ * entries, and does all the steps that stay within it. */
+/* Needs: BATCH, LISTS_IN_SCRATCH, STRATEGY. */
 
 #if LISTS_IN_SCRATCH
 typedef __global entry_t *list_t;
@@ -12,23 +13,56 @@ typedef __local entry_t *list_t;
 INLINE void meet_at_list(void)
 {
     if (STRATEGY != STRATEGY_ITEM)
-        barrier(LIST_FENCE);
+        MEET(LIST_FENCE);
 }
 
-INLINE void sort_bitonic(list_t entry, uint size, const team_t *team)
+/* Where an entry lies, so that neighbouring work-items use different banks in every round. Each 8
+ * stay together. It distributes over ^. */
+INLINE uint place_of(uint number)
 {
-    /* One loop over all steps: each pair of `run` and `distance` in turn. */
-    for (uint run = 2, distance = 1; run <= size;) {
-        for (uint pair = team->lane; pair < size / 2; pair += team->lanes) {
-            const uint low = 2 * pair - (pair & (distance - 1));
-            const entry_t a = entry[low], b = entry[low + distance];
-            if (beats(b, a) == ((low & run) == 0)) {
-                entry[low] = b;
-                entry[low + distance] = a;
-            }
+    return number ^ (number >> 3 & 31);
+}
+
+/* The batch's entries are `apart` from each other, from `first` on. The first round for a `run`
+ * compares its halves in mirror image, so that every comparison goes the same way. */
+IN_TEAM void sort_round(list_t entry, uint first, uint apart, uint run)
+{
+    const bool mirrors = apart * BATCH == run;
+    const uint upper_shift = mirrors ? place_of(apart - 1) : 0, reversal = mirrors ? place_of(run / 2 - apart) : 0;
+    uint place[BATCH];
+    entry_t batch[BATCH];
+    UNROLLED for (int i = 0; i < BATCH; i++) {
+        const int top_bit = i >= 4 ? 4 : i >= 2 ? 2 : 1;
+        place[i] = i == 0 ? place_of(first) : place[i - top_bit] ^ place_of(top_bit * apart) ^ (top_bit == BATCH / 2 ? upper_shift : 0);
+        batch[i] = entry[place[i] ^ (i >= BATCH / 2 ? reversal : 0)];
+    }
+    if (run == BATCH)
+        sort_batch(batch);
+    else
+        sort_bitonic(batch);
+    UNROLLED for (int i = 0; i < BATCH; i++)
+        entry[place[i]] = batch[i];
+}
+
+/* The entries that a sort of so many takes in. */
+INLINE uint sorted_size(uint count)
+{
+    return count > 1 ? 2u << (31 - clz(max(count, (uint)BATCH) - 1)) : 0;
+}
+
+/* Sorts the first `count` entries of `lists` that start `capacity` apart. They must be padded to the
+ * sorted size. The whole group calls it with the same count, and each of the `items` takes a share. */
+INLINE void sort_lists(list_t entry, uint lists, uint capacity, uint count, uint item, uint items)
+{
+    const uint size = sorted_size(count), batches = size / BATCH, batches_log2 = popcount(batches - 1);
+    for (uint run = BATCH, apart = 1; run <= size;) {
+        _Pragma("unroll 1") for (uint job = item; job < lists * batches; job += items) {
+            const uint number = job & (batches - 1), first = (number & -apart) * BATCH + (number & (apart - 1));
+            if (first < count)
+                sort_round(entry, (job >> batches_log2) * capacity + first, apart, run);
         }
         meet_at_list();
-        run = distance == 1 ? 2 * run : run;
-        distance = distance == 1 ? run / 2 : distance / 2;
+        run = apart == 1 ? 2 * run : run;
+        apart = apart == 1 ? run / BATCH : max(apart / BATCH, 1u);
     }
 }

@@ -1,6 +1,5 @@
 #include "family/select/quantile/bisect.h"
 
-#include "family/select/quantile/passes.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"

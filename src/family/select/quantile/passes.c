@@ -13,15 +13,6 @@ _Static_assert(LEAST_LEDGER_BYTES == LEDGER_BYTES(1, 4, 8, 0), "the ledger has c
 /* A team's local memory in count_digits has these counts after its bins. */
 #define SPARE_COUNTS 20
 
-int64_t fcl_select_budget(const fcl_planner *p)
-{
-    if (p->model)
-        return p->model->scratch_bytes;
-    const int64_t span = fcl_view_span(&p->request->views[p->problem->lead]);
-    const int64_t limit = p->request->scratch_limit ? p->request->scratch_limit : INT64_MAX;
-    return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
-}
-
 static int64_t ledgers_bytes(const fcl_request *request, int bits, int count_bytes, int brackets)
 {
     const uint64_t depth = (uint64_t)request->q_count;
@@ -116,10 +107,7 @@ static void add_launch(const passes_t *t, const char *kernel, const fcl_team *te
  * sample's middle rank deviates by half the root of its size. */
 static int64_t bracket_share(int64_t sample)
 {
-    int64_t root = 1;
-    while ((root + 1) * (root + 1) <= sample)
-        root++;
-    return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / root + 1;
+    return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / floor_sqrt(sample) + 1;
 }
 
 /* Takes the smallest sample whose candidates fit. Gives the brackets, or 0 if it has none. */

@@ -7,9 +7,6 @@
 /* What the least ledger of one q takes: its digits have 4 bits. */
 #define LEAST_LEDGER_BYTES 624
 
-/* The scratch that a quantile may take. */
-int64_t fcl_select_budget(const fcl_planner *p);
-
 /* Both come after fcl_plan_hands. */
 bool fcl_suits_passes(const fcl_planner *p);
 foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail);

@@ -80,8 +80,10 @@ static void add_narrowing(const fcl_outline *o, bool samples)
 {
     fcl_define_number(o, "SAMPLES", samples);
     fcl_include(o, "family/select/quantile/rank.cl");
-    if (samples)
+    if (samples) {
+        fcl_include(o, "family/select/scramble.cl");
         fcl_include(o, "family/select/quantile/sample.cl");
+    }
     fcl_include(o, "family/select/narrow.cl");
     fcl_include(o,
                 samples ? "family/select/quantile/bracket.cl" : "family/select/quantile/team.cl");

@@ -1,6 +1,6 @@
 #include "family/select/topk/gather.h"
 
-#include "family/select/topk/plan.h"
+#include "family/select/topk/detail.h"
 #include "family/select/topk/policy.h"
 #include "plan/local.h"
 
@@ -31,7 +31,7 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
         return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
                            p->recipe->unroll * p->recipe->vector);
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
-    const int64_t capacity = ceil_pow2(k + min64(k / 2, policy->gather.slack));
+    const int64_t capacity = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
     const int64_t list_bytes = capacity * fcl_ordinal_bits(request, p->recipe) / 4;
     detail->lists_in_scratch =
         p->model ? DETAIL_OF(const fcl_topk_detail, p->model)->search.lists_in_scratch

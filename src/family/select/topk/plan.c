@@ -1,27 +1,22 @@
 #include "family/select/topk/plan.h"
 
-#include "family/select/topk/policy.h"
+#include "family/select/topk/radix.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
 #include "plan/local.h"
 #include "plan/team.h"
 
-typedef struct {
-    fcl_planner *p;
-    const fcl_topk_policy *policy;
-    fcl_topk_detail *detail;
-    fcl_team team;
-    int64_t rounds;
-    int64_t entry_bytes;
-    int64_t capacity; /* of a team's buffer; 0 for work-items */
-    /* Lists go back and forth between two areas of scratch, counted in entries. */
-    int64_t base, area_size[2];
-    int area;
-    int64_t lists, width; /* in that area, per row */
-} topk_t;
+/* Entries are sorted and counted 8 at a time. */
+#define LEAST_CAPACITY 8
 
-static fcl_team wanted_team(const topk_t *t)
+static int64_t most_peaks(const fcl_topk_planner *t)
+{
+    const fcl_recipe *r = t->p->recipe;
+    return min64(t->policy->team.most_peaks, floor_pow2((int64_t)r->unroll * r->vector));
+}
+
+static fcl_team wanted_team(const fcl_topk_planner *t)
 {
     fcl_planner *p = t->p;
     const fcl_topk_policy *policy = t->policy;
@@ -39,29 +34,42 @@ static fcl_team wanted_team(const topk_t *t)
         p->schedule->why_strategy = "the best entries of each of many slices fit in registers";
         return (fcl_team){p->aims.group_size, 1, 1};
     }
+    const int64_t block = (int64_t)p->recipe->unroll * p->recipe->vector;
+    const int64_t for_floor = max64(min64(blocks, ceil_div(k * policy->team.tile_per_k, block)),
+                                    ceil_div(k * policy->team.peaks_per_k, most_peaks(t)));
     int64_t lanes = max64(floor_pow2(blocks / p->aims.steps),
-                          max64(ceil_pow2(2 * k), policy->team.least_lanes));
+                          ceil_pow2(max64(for_floor, policy->team.least_lanes)));
     if (p->workers < compute_units * policy->team.few_workers_per_unit)
         lanes = max64(lanes, ceil_pow2(blocks));
     lanes = min64(lanes, p->aims.group_size);
     p->schedule->why_strategy = "lanes are matched to the length of a slice and to k";
-    return (fcl_team){max64(lanes, min64(p->traits->subgroup_width, p->aims.group_size)), lanes, 1};
+    return (fcl_team){max64(lanes, min64(policy->team.least_group, p->aims.group_size)), lanes, 1};
 }
 
-static int64_t buffer_bytes(const topk_t *t, int64_t capacity)
+/* Shortens the block of a team that reads its slice in a step or two, to leave no vector idle. */
+static void fit_block(const fcl_topk_planner *t)
 {
-    const int64_t teams = t->team.group_size / t->team.lanes;
-    return fcl_local_bytes(t->p->recipe, t->team.group_size,
-                           BUFFERS_BYTES(teams, capacity, t->entry_bytes));
+    fcl_planner *p = t->p;
+    const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
+    const int64_t steps = ceil_div(vectors, p->recipe->unroll);
+    if (t->team.lanes == 1 || steps > 2 || p->model || fcl_forces_any(p->request))
+        return;
+    p->schedule->chosen.unroll = p->recipe->unroll = (int)ceil_div(vectors, steps);
 }
 
-static lists_t *lists_of(const topk_t *t, const fcl_launch *launch)
+static void choose_peaks(const fcl_topk_planner *t)
 {
-    return &t->detail->lists[launch - t->p->schedule->launches];
+    const fcl_planner *p = t->p;
+    const int64_t wanted = ceil_pow2(p->request->per_slice * t->policy->team.peaks_per_k);
+    t->detail->peaks = (int)clamp64(wanted / t->team.lanes, 1, most_peaks(t));
+    while (t->detail->peaks > 1 && fcl_buffer_bytes(t, 0) > fcl_local_budget(p->traits))
+        t->detail->peaks /= 2;
+    if (p->model)
+        t->detail->peaks = DETAIL_OF(const fcl_topk_detail, p->model)->peaks;
 }
 
 /* Sizes the buffers, and decides whether k is too large for them. */
-static void choose_method(topk_t *t)
+static void choose_method(fcl_topk_planner *t)
 {
     fcl_planner *p = t->p;
     const int64_t k = p->request->per_slice;
@@ -69,22 +77,28 @@ static void choose_method(topk_t *t)
         const fcl_quirks *quirks = &p->traits->quirks;
         const int longest = p->kept_is_inner ? t->policy->network.most_column_length
                                              : t->policy->network.most_length;
-        t->detail->radix = k > t->policy->heap.most_k;
+        t->detail->radix = k > t->policy->heap.most_k || fcl_prefers_sample(t);
         t->detail->list = k > t->policy->list.most_k ? 0 : (int)max64(ceil_pow2(k), 4);
         t->detail->network = t->detail->list && p->request->length <= longest &&
                              !quirks->small_blocks && !quirks->breaks_networks;
         return;
     }
+    choose_peaks(t);
     /* Room for twice k keeps compactions rare; a slice that fits needs none. */
+    const bool samples = fcl_prefers_sample(t);
     const int64_t wanted = ceil_pow2(min64(2 * k, p->request->length));
-    t->capacity =
-        clamp64(min64(wanted, t->policy->team.most_capacity), 2 * t->team.lanes, INT32_MAX);
-    while (buffer_bytes(t, t->capacity) > fcl_local_budget(p->traits))
+    const int64_t roomy =
+        samples ? INT32_MAX
+                : max64(k * t->policy->team.capacity_per_k, t->policy->team.least_capacity);
+    const int64_t least = max64(2 * t->team.lanes, LEAST_CAPACITY);
+    const int64_t usual = max64(wanted, ceil_pow2(min64(roomy, p->request->length)));
+    t->capacity = max64(min64(usual, t->policy->team.most_capacity), least);
+    while (t->capacity > least && fcl_buffer_bytes(t, t->capacity) > fcl_local_budget(p->traits))
         t->capacity /= 2;
-    t->detail->radix = t->capacity < wanted;
+    t->detail->radix = samples || t->capacity < wanted;
 }
 
-static int64_t selection_turns(const topk_t *t)
+static int64_t selection_turns(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const int64_t k = p->request->per_slice;
@@ -99,81 +113,7 @@ static int64_t selection_turns(const topk_t *t)
     return 2 + sort / max64(between, 1);
 }
 
-/* Points a launch at the present lists, and makes what it writes the present ones. The `last`
- * writes the results instead, though a heap still needs its list to work in. */
-static void pass_lists(topk_t *t, const fcl_launch *launch, int64_t lists, int64_t width, bool last,
-                       bool heap)
-{
-    lists_t *l = lists_of(t, launch);
-    l->from = (uint64_t)t->area;
-    l->from_lists = (uint64_t)t->lists;
-    l->from_width = (uint64_t)t->width;
-    t->area = !t->area;
-    l->to = (uint64_t)t->area;
-    l->to_width = (uint64_t)width;
-    l->last = last;
-    t->lists = lists;
-    t->width = width;
-    if (!last || heap)
-        t->area_size[t->area] =
-            max64(t->area_size[t->area],
-                  min64(saturating_mul(t->p->workers, lists * width), MAX_ELEMENTS));
-}
-
-static void add_select(topk_t *t, bool from_input, int64_t lists, int64_t width, int64_t share)
-{
-    fcl_planner *p = t->p;
-    fcl_launch *launch =
-        fcl_add_launch(p, from_input ? "select_values" : "select_entries", &t->team, p->workers,
-                       t->rounds, lists, from_input ? p->input_bytes : 0);
-    launch->grid.tiles_per_split = (uint64_t)share;
-    launch->local_bytes = t->capacity ? buffer_bytes(t, t->capacity) : 0;
-    lists_of(t, launch)->capacity = (uint32_t)t->capacity;
-    pass_lists(t, launch, lists, width, lists == 1, !t->capacity && !t->detail->list);
-}
-
-static void add_merges(topk_t *t)
-{
-    fcl_planner *p = t->p;
-    const int64_t k = p->request->per_slice, span = t->policy->merge.span;
-    const fcl_team items = {t->policy->teams ? t->team.group_size : 1, 1, 1};
-    while (t->lists > 1) {
-        const int64_t entries = t->lists * t->width;
-        if (!t->detail->radix && k <= max64(t->team.lanes, t->policy->merge.most_k) &&
-            entries <=
-                t->policy->merge.entries + t->policy->merge.entries_per_lane * t->team.lanes) {
-            add_select(t, false, 1, k, entries);
-            return;
-        }
-        const int64_t lists = ceil_div(t->lists, 2), width = min64(2 * t->width, k);
-        const int64_t jobs = saturating_mul(p->workers, lists * ceil_div(width, span));
-        fcl_launch *launch = fcl_add_launch(p, "merge_lists", &items, jobs, 1, 1, 0);
-        launch->grid.splits = (uint64_t)lists;
-        lists_of(t, launch)->span = (uint32_t)span;
-        pass_lists(t, launch, lists, width, lists == 1, false);
-    }
-}
-
-/* `most` is the most splits that pay, and `affordable` the most that fit. Returns the tiles of
- * each. */
-static int64_t choose_splits(const topk_t *t, int64_t groups, int64_t most, int64_t affordable)
-{
-    fcl_planner *p = t->p;
-    const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
-    const int64_t occupancy =
-        (int64_t)p->aims.occupancy * (t->detail->radix ? t->policy->radix.occupancy_factor : 1);
-    const int64_t wanted = t->policy->teams ? p->traits->compute_units * occupancy : fcl_jobs(p);
-    const int64_t splits = max64(clamp64(wanted / groups, 1, max64(most, 1)),
-                                 min64(fcl_least_splits(p, tiles), affordable));
-    const int64_t share = ceil_div(tiles, p->forced.splits ? p->forced.splits : splits);
-    p->schedule->chosen.splits = p->forced.splits ? p->forced.splits : (int)ceil_div(tiles, share);
-    p->schedule->why_splits = p->forced.splits ? "forced"
-                              : share < tiles  ? "the slices alone would not fill the device"
-                                               : "merging lists would not pay";
-    return share;
-}
-
-static void plan_one_read(topk_t *t)
+static void plan_one_read(fcl_topk_planner *t)
 {
     fcl_planner *p = t->p;
     const int64_t k = p->request->per_slice;
@@ -184,85 +124,11 @@ static void plan_one_read(topk_t *t)
     most = min64(most, affordable);
     if ((int64_t)p->schedule->geometry.tiles <= t->policy->splits.above_tiles)
         most = 1;
-    const int64_t share = choose_splits(t, groups, most, t->policy->teams ? affordable : most);
-    add_select(t, true, p->schedule->chosen.splits, k, share);
+    const int64_t share = fcl_split_rows(t, groups, most, t->policy->teams ? affordable : most);
+    fcl_add_select(t, true, p->schedule->chosen.splits, k, share, p->schedule->chosen.splits == 1);
 }
 
-static fcl_launch *add_radix(topk_t *t, const char *kernel, bool reads, const fcl_team *group,
-                             int64_t share)
-{
-    fcl_planner *p = t->p;
-    fcl_launch *launch =
-        fcl_add_launch(p, kernel, group, p->workers, 1, reads ? p->schedule->chosen.splits : 1,
-                       reads ? p->input_bytes : 0);
-    launch->grid.tiles_per_split = (uint64_t)share;
-    launch->local_bytes =
-        fcl_local_bytes(p->recipe, group->group_size, RADIX_TOTALS_BYTES(group->group_size));
-    return launch;
-}
-
-static void add_digits(topk_t *t, const fcl_team *group, int64_t share, bool of_index, int bits)
-{
-    while (bits > 0) {
-        const int digit = (int)min64(bits, RADIX_BITS);
-        bits -= digit;
-        const lists_t lists = {.digit_shift = (uint32_t)bits,
-                               .digit_bits = (uint32_t)digit,
-                               .digit_of_index = of_index};
-        fcl_launch *count = add_radix(t, "radix_count", true, group, share);
-        count->local_bytes = fcl_local_bytes(t->p->recipe, group->group_size, RADIX_COUNTS_BYTES);
-        *lists_of(t, count) = lists;
-        *lists_of(t, add_radix(t, "radix_choose", false, group, share)) = lists;
-    }
-}
-
-static foldcl_status plan_radix(topk_t *t)
-{
-    fcl_planner *p = t->p;
-    const int64_t k = p->request->per_slice, length = p->request->length;
-    if (k > INT32_MAX)
-        return UNSUPPORTED(p->error, "k is %" PRId64 ", but the limit is 2^31 - 1", k);
-    if (fcl_local_budget(p->traits) < RADIX_COUNTS_BYTES)
-        return UNSUPPORTED(p->error, "k = %" PRId64 " needs over 8 KiB of local memory", k);
-    const int64_t size = min64(t->policy->radix.group_size, p->traits->max_group);
-    const fcl_team group = {size, size, 1};
-    /* Whole groups read, whichever strategy sorts. */
-    p->recipe->reads_alone = false;
-    fcl_plan_geometry(p, size);
-    const int64_t share = choose_splits(t, p->workers, length / (4 * (int64_t)RADIX_BINS),
-                                        t->policy->radix.most_splits);
-
-    lists_of(t, add_radix(t, "radix_start", false, &group, share))->to = !t->area;
-    if (k < length) {
-        add_digits(t, &group, share, false,
-                   foldcl_dtype_size(fcl_element(p->request)) == 8 ? 64 : 32);
-        add_digits(t, &group, share, true, floor_log2(length) + 1);
-    }
-    pass_lists(t, add_radix(t, "radix_gather", true, &group, share), 1, k, false, false);
-    t->base =
-        min64(saturating_mul(p->workers, ceil_div(sizeof(radix_t), t->entry_bytes)), MAX_ELEMENTS);
-    const int64_t piece = min64(t->capacity ? t->capacity : t->policy->heap.piece, k);
-    add_select(t, false, ceil_div(k, piece), piece, piece);
-    return FOLDCL_OK;
-}
-
-/* Turns area numbers into offsets, now that the areas' sizes are known. */
-static void place_lists(const topk_t *t)
-{
-    const fcl_planner *p = t->p;
-    const uint64_t start[2] = {(uint64_t)t->base, (uint64_t)(t->base + t->area_size[0])};
-    for (int i = 0; i < p->schedule->launch_count; i++) {
-        lists_t *l = &t->detail->lists[i];
-        l->k = (uint64_t)p->request->per_slice;
-        l->from = start[l->from];
-        l->to = start[l->to];
-        l->rank_stride[0] = p->problem->rank_stride[0];
-        l->rank_stride[1] = p->problem->rank_stride[1];
-    }
-    p->schedule->scratch_bytes = (t->base + t->area_size[0] + t->area_size[1]) * t->entry_bytes;
-}
-
-static foldcl_status plan_reading(const topk_t *t)
+static foldcl_status plan_reading(const fcl_topk_planner *t)
 {
     static const fcl_shape_kind kind = SHAPE_TOPK;
     const fcl_recipe *r = t->p->recipe;
@@ -280,16 +146,46 @@ static foldcl_status plan_reading(const topk_t *t)
     return FOLDCL_OK;
 }
 
+static int64_t whole_entry_bytes(const fcl_planner *p)
+{
+    return foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
+}
+
+static void choose_entries(fcl_topk_planner *t, bool light)
+{
+    t->detail->light = light;
+    t->entry_bytes = light ? 4 : whole_entry_bytes(t->p);
+    choose_method(t);
+}
+
+static void choose_program(fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    if (p->model) {
+        const fcl_topk_detail *model = DETAIL_OF(const fcl_topk_detail, p->model);
+        choose_entries(t, model->light);
+        t->detail->radix = model->radix;
+        t->detail->network = model->network;
+        return;
+    }
+    choose_entries(t, foldcl_dtype_size(fcl_element(p->request)) <= 2 &&
+                          p->request->length < 1 << LIGHT_ORDER_BITS);
+    /* Radix select needs whole words for the key and the index. */
+    if (t->detail->radix)
+        choose_entries(t, false);
+}
+
 foldcl_status fcl_plan_topk(fcl_planner *p)
 {
-    topk_t t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
-                .rounds = 1};
+    fcl_topk_planner t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
+                          .rounds = 1};
     TRY(plan_reading(&t));
     t.team = wanted_team(&t);
-    t.entry_bytes =
-        foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
-    /* The least buffer is two entries a lane, and a count. */
-    TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){2 * t.entry_bytes + 16, .no_exchange = true}));
+    /* A lane's share of the least buffer, and of the words before it. */
+    const int64_t lanes = p->forced.lanes ? p->forced.lanes : max64(t.team.lanes, 2);
+    const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * whole_entry_bytes(p) + 16;
+    TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){item_bytes, .no_exchange = true}));
+    fit_block(&t);
     if (!t.policy->teams)
         t.rounds = ceil_div(p->workers, t.policy->splits.groups_per_job * fcl_jobs(p) *
                                             (t.team.group_size / t.team.lanes));
@@ -297,19 +193,14 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         t.rounds = max64(t.rounds, p->recipe->vector);
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
-    choose_method(&t);
-    if (p->model) {
-        const fcl_topk_detail *model = DETAIL_OF(const fcl_topk_detail, p->model);
-        t.detail->radix = model->radix;
-        t.detail->network = model->network;
-    }
+    choose_program(&t);
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
-        TRY(plan_radix(&t));
+        TRY(fcl_plan_radix(&t));
     else
         plan_one_read(&t);
-    add_merges(&t);
-    place_lists(&t);
+    fcl_add_merges(&t);
+    fcl_place_lists(&t);
     /* Entries carry their indices, so one program serves both directions. */
     p->recipe->backward = false;
     return fcl_check_steps(

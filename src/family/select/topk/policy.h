@@ -20,7 +20,9 @@ typedef struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
     } heap;
     struct {
-        int least_lanes, few_workers_per_unit, most_capacity;
+        int least_lanes, least_group, few_workers_per_unit;
+        int tile_per_k, peaks_per_k, most_peaks;
+        int least_capacity, capacity_per_k, most_capacity;
     } team;
     struct {
         int length_per_k; /* that a split sees at least */
@@ -35,6 +37,12 @@ typedef struct {
     struct {
         int group_size, occupancy_factor, most_splits;
     } radix;
+    struct {
+        int from_k, rows_per_unit; /* where it replaces selecting in one read */
+        int least_stratum, most;   /* elements for each that is drawn, and all that are */
+        int winners, peaks;        /* the most of those that should be among the k */
+        int buffers_per_piece;
+    } sample;
     struct {
         int from_k, most_k, length_per_k; /* the slices that it takes without segments, */
         int lone_length;                  /* and of those the ones that may be few */

@@ -60,37 +60,57 @@ static foldcl_status plan(fcl_planner *p)
     return fcl_should_gather(p) ? fcl_plan_gather(p) : fcl_plan_topk(p);
 }
 
-static void add_entries(const fcl_outline *o)
+static void add_entries(const fcl_outline *o, bool light)
 {
     fcl_add_core(o);
     fcl_define_number(o, "SMALLEST", o->request->slots[0].smallest);
     fcl_define_number(o, "LAST_INDEX", o->request->slots[0].last_index);
+    fcl_define_number(o, "LIGHT_ENTRIES", light);
+    fcl_include(o, "family/select/topk/arguments.h");
     fcl_include(o, "family/select/topk/entry.cl");
     fcl_add_writers(o, 0);
+}
+
+static void add_sort(const fcl_outline *o, bool in_scratch)
+{
+    const fcl_quirks *quirks = &o->traits->quirks;
+    fcl_define_number(o, "BATCH", quirks->breaks_networks || quirks->small_blocks ? 2 : 8);
+    fcl_define_number(o, "LISTS_IN_SCRATCH", in_scratch);
+    fcl_include(o, "family/select/topk/batch.cl");
+    fcl_include(o, "family/select/topk/sort.cl");
 }
 
 static void write_outline(const fcl_outline *o)
 {
     const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
     const bool alone = o->schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
-    add_entries(o);
-    fcl_define_number(o, "LISTS_IN_SCRATCH", detail->search.lists_in_scratch);
-    fcl_include(o, "family/select/topk/sort.cl");
+    add_entries(o, detail->light);
     if (detail->search.count) {
+        add_sort(o, detail->search.lists_in_scratch);
         fcl_add_gather(o);
         return;
     }
     fcl_define_number(o, "LIST", detail->list);
     fcl_define_number(o, "NETWORK", detail->network);
     fcl_define_number(o, "RADIX", detail->radix);
-    fcl_include(o, "family/select/topk/arguments.h");
     fcl_include(o, "family/select/topk/scan.cl");
-    if (detail->network)
+    if (detail->network) {
+        fcl_define_number(o, "BATCH", detail->list);
+        fcl_include(o, "family/select/topk/batch.cl");
         fcl_include(o, "family/select/topk/network.cl");
+    }
+    if (!alone) {
+        add_sort(o, false);
+        fcl_define_number(o, "PEAKS", detail->peaks);
+        fcl_include(o, "family/select/topk/floor.cl");
+    }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
     fcl_include(o, "family/select/topk/lists.cl");
-    if (detail->radix)
+    if (detail->radix) {
         fcl_include(o, "family/select/topk/radix.cl");
+        fcl_include(o, "family/select/scramble.cl");
+        fcl_include(o, "family/select/topk/sift.cl");
+    }
 }
 
 static size_t argument_size(const fcl_request *request)
@@ -129,7 +149,7 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
 
 static void write_records_outline(const fcl_outline *o)
 {
-    add_entries(o);
+    add_entries(o, false);
     fcl_include(o, "family/select/topk/records.cl");
     fcl_include(o, "core/records.cl");
 }

@@ -1,0 +1,20 @@
+/* What the plan of a top-k has decided. */
+#ifndef FCL_TOPK_DETAIL_H
+#define FCL_TOPK_DETAIL_H
+
+#include "family/select/search.h"
+
+#include "family/select/topk/arguments.h"
+
+typedef struct {
+    int list;  /* entries that a work-item keeps in registers */
+    int peaks; /* that each lane of a team finds */
+    bool radix, network;
+    bool light;               /* an entry is one word */
+    fcl_search_detail search; /* if it has launches, they do all the work */
+    /* For each launch. Radix select of 64-bit keys and indices takes 30, and merging 31 more. */
+    lists_t lists[MAX_LAUNCHES];
+} fcl_topk_detail;
+ASSERT_DETAIL_FITS(fcl_topk_detail);
+
+#endif

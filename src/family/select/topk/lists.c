@@ -1,0 +1,104 @@
+#include "family/select/topk/lists.h"
+
+#include "plan/launch.h"
+#include "plan/local.h"
+
+int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity)
+{
+    const int64_t teams = t->team.group_size / t->team.lanes;
+    const int64_t area =
+        max64(teams * capacity * t->entry_bytes, FLOOR_BYTES(t->team.group_size, t->detail->peaks));
+    return fcl_local_bytes(t->p->recipe, t->team.group_size, BUFFER_WORDS_BYTES(teams) + area);
+}
+
+lists_t *fcl_lists_of(const fcl_topk_planner *t, const fcl_launch *launch)
+{
+    return &t->detail->lists[launch - t->p->schedule->launches];
+}
+
+void fcl_pass_lists(fcl_topk_planner *t, const fcl_launch *launch, int64_t lists, int64_t width,
+                    bool last, bool heap)
+{
+    lists_t *l = fcl_lists_of(t, launch);
+    l->from = (uint64_t)t->area;
+    l->from_lists = (uint64_t)t->lists;
+    l->from_width = (uint64_t)t->width;
+    t->area = !t->area;
+    l->to = (uint64_t)t->area;
+    l->to_width = (uint64_t)width;
+    l->last = last;
+    t->lists = lists;
+    t->width = width;
+    if (!last || heap)
+        t->area_size[t->area] =
+            max64(t->area_size[t->area],
+                  min64(saturating_mul(t->p->workers, lists * width), MAX_ELEMENTS));
+}
+
+lists_t *fcl_add_select(fcl_topk_planner *t, bool from_input, int64_t lists, int64_t width,
+                        int64_t share, bool last)
+{
+    fcl_planner *p = t->p;
+    fcl_launch *launch =
+        fcl_add_launch(p, from_input ? "select_values" : "select_entries", &t->team, p->workers,
+                       t->rounds, lists, from_input ? p->input_bytes : 0);
+    launch->grid.tiles_per_split = (uint64_t)share;
+    launch->local_bytes = t->capacity ? fcl_buffer_bytes(t, t->capacity) : 0;
+    fcl_lists_of(t, launch)->capacity = (uint32_t)t->capacity;
+    fcl_pass_lists(t, launch, lists, width, last, !t->capacity && !t->detail->list);
+    return fcl_lists_of(t, launch);
+}
+
+void fcl_add_merges(fcl_topk_planner *t)
+{
+    fcl_planner *p = t->p;
+    const int64_t k = p->request->per_slice, span = t->policy->merge.span;
+    const fcl_team items = {t->policy->teams ? t->team.group_size : 1, 1, 1};
+    while (t->lists > 1) {
+        const int64_t entries = t->lists * t->width;
+        if (!t->detail->radix && k <= max64(t->team.lanes, t->policy->merge.most_k) &&
+            entries <=
+                t->policy->merge.entries + t->policy->merge.entries_per_lane * t->team.lanes) {
+            fcl_add_select(t, false, 1, k, entries, true);
+            return;
+        }
+        const int64_t lists = ceil_div(t->lists, 2), width = min64(2 * t->width, k);
+        const int64_t jobs = saturating_mul(p->workers, lists * ceil_div(width, span));
+        fcl_launch *launch = fcl_add_launch(p, "merge_lists", &items, jobs, 1, 1, 0);
+        launch->grid.splits = (uint64_t)lists;
+        fcl_lists_of(t, launch)->span = (uint32_t)span;
+        fcl_pass_lists(t, launch, lists, width, lists == 1, false);
+    }
+}
+
+int64_t fcl_split_rows(const fcl_topk_planner *t, int64_t groups, int64_t most, int64_t affordable)
+{
+    fcl_planner *p = t->p;
+    const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
+    const int64_t occupancy =
+        (int64_t)p->aims.occupancy * (t->detail->radix ? t->policy->radix.occupancy_factor : 1);
+    const int64_t wanted = t->policy->teams ? p->traits->compute_units * occupancy : fcl_jobs(p);
+    const int64_t splits = max64(clamp64(wanted / groups, 1, max64(most, 1)),
+                                 min64(fcl_least_splits(p, tiles), affordable));
+    const int64_t share = ceil_div(tiles, p->forced.splits ? p->forced.splits : splits);
+    p->schedule->chosen.splits = p->forced.splits ? p->forced.splits : (int)ceil_div(tiles, share);
+    p->schedule->why_splits = p->forced.splits ? "forced"
+                              : share < tiles  ? "the slices alone would not fill the device"
+                                               : "merging lists would not pay";
+    return share;
+}
+
+void fcl_place_lists(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const uint64_t start[2] = {(uint64_t)t->base, (uint64_t)(t->base + t->area_size[0])};
+    for (int i = 0; i < p->schedule->launch_count; i++) {
+        lists_t *l = &t->detail->lists[i];
+        l->k = (uint64_t)p->request->per_slice;
+        l->from = start[l->from];
+        l->to = start[l->to];
+        l->rank_stride[0] = p->problem->rank_stride[0];
+        l->rank_stride[1] = p->problem->rank_stride[1];
+    }
+    p->schedule->scratch_bytes = (t->base + t->area_size[0] + t->area_size[1]) * t->entry_bytes;
+}
