@@ -83,6 +83,7 @@ sources = files(
   'family/select/search.c',
   'family/select/several.c',
   'family/select/topk/gather.c',
+  'family/select/topk/joint.c',
   'family/select/topk/lists.c',
   'family/select/topk/plan.c',
   'family/select/topk/policy.c',

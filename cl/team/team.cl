@@ -1,6 +1,6 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
-/* Needs: BREAKS_BRANCHES, GROUP_TREE, SPLITS_FIRST, STAGED, STRATEGY. */
+/* Needs: BREAKS_BRANCHES, GROUP_TREE, ON_CPU, SPLITS_FIRST, STAGED, STRATEGY. */
 
 /* What can be a function: all of a lone work-item's job, or else the pieces
  * between a team's barriers. */
@@ -60,6 +60,11 @@ INLINE team_t join_team(uint item, const grid_t *grid)
     team.first_worker = (number_t)(grid->first_batch + group_number(0)) * grid->rounds * team.teams + team.number;
     return team;
 }
+
+/* For a kernel that has one round on a GPU. A compiler that knows so keeps nothing in registers for the
+ * next. */
+#define FOR_ROUNDS(round, rounds) \
+    _Pragma("unroll 1") for (uint round = 0, more = true; more && round < (rounds); round++, more = ON_CPU || BREAKS_BRANCHES)
 
 /* The team's worker in one of its rounds. */
 INLINE number_t worker_of(const team_t *team, uint round)

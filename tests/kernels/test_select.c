@@ -88,6 +88,14 @@ static void a_sample_brackets_the_longest(void **state)
                     "a sample");
 }
 
+static void a_sample_squeezes_narrow_types(void **state)
+{
+    if (((foldcl_context *)*state)->traits.quirks.small_blocks)
+        skip_because("this driver gets no samples");
+    expect_all_data(*state, with(matrix(FOLDCL_I16, 1, 1100003, ALONG_ROWS), {THREE}), "the values");
+    expect_all_data(*state, with(matrix(FOLDCL_F16, 1, 1100003, ALONG_ROWS), {THREE, .skip_nan = true}), "the values");
+}
+
 /* As in cl/family/select/scramble.cl. */
 static uint64_t scramble(uint64_t x)
 {
@@ -197,6 +205,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(teams_narrow_in),
         cmocka_unit_test(groups_share_long_slices),
         cmocka_unit_test(a_sample_brackets_the_longest),
+        cmocka_unit_test(a_sample_squeezes_narrow_types),
         cmocka_unit_test(a_misleading_sample_changes_nothing),
         cmocka_unit_test(segments_take_two_teams),
         cmocka_unit_test(large_k_is_gathered),

@@ -1,5 +1,6 @@
 /* A hand is a block of ordinals: what one lane holds of a span in one step. */
-/* Needs: COLUMNS, INDEX, MASKS, ONE_RUN, ORD, RANKS_ENTRIES, READS_ALONE, ROWS, UNROLL, VECTOR. */
+/* Needs: COLUMNS, INDEX, MASKS, ONE_RUN, ON_CPU, ORD, RANKS_ENTRIES, READS_ALONE, ROWS, UNROLL,
+ * VECTOR. */
 
 #define HAND (UNROLL * VECTOR)
 
@@ -18,6 +19,12 @@ typedef struct {
 #endif
 } hand_t;
 
+INLINE ORD ord_at(const hand_t *hand, int i)
+{
+    const COMPONENTS_V(ORD) x = {hand->ord[i / VECTOR]};
+    return x.at[i % VECTOR];
+}
+
 /* With many runs, a team is cut into parts that each take a tile in every step. */
 INLINE uint parts_log2(const team_t *team, const geometry_t *g)
 {
@@ -30,10 +37,23 @@ INLINE number_t steps_of(const span_t *span, const team_t *team, const geometry_
     return span->busy ? ((number_t)g->tiles + (1u << log2) - 1) >> log2 : 0;
 }
 
+/* Sets the bits of a vector's components. On a GPU each then takes one instruction. */
+INLINE void mark(marks_t *marks, int v, V(int) set)
+{
+#if ON_CPU && COLUMNS == 1
+    *marks |= (marks_t)across_either(PICK_V(int, set, component_bits(), 0)) << (v * VECTOR);
+#else
+    const COMPONENTS_V(int) is = {set};
+    UNROLLED for (int j = 0; j < VECTOR; j++)
+        if (is.at[j])
+            *marks |= (marks_t)1 << (v * VECTOR + j);
+#endif
+}
+
 INLINE void mark_vector(hand_t *hand, int v, V(int) in)
 {
 #if RANKS_ENTRIES && MASKS
-    hand->in |= (marks_t)across_either(PICK_V(int, in, component_bits(), 0)) << (v * VECTOR);
+    mark(&hand->in, v, in);
 #endif
 }
 
@@ -66,17 +86,23 @@ IN_TEAM void read_hand(hand_t *hand, census_t *census, input_t in, const span_t 
     hand->index = index_at(&c, c.row, g);
     hand->vector_weight = (count_t)g->run_weight * c.spacing;
 #endif
-    UNROLLED for (int v = 0; v < UNROLL; v++)
-        hand->ord[v] = ABSENT;
     if (whole) {
         block_t b;
         read_block(&b, in, &c, whole, g);
         UNROLLED for (int v = 0; v < UNROLL; v++) {
-            const V(int) wanted = v == 0 || v < whole ? chosen(&b, v) : (V(int))0;
+            /* A missing vector repeats the first, which matters only if it is counted. */
+            const V(int) wanted = !LEAVES_OUT || v == 0 || v < whole ? chosen(&b, v) : (V(int))0;
             hand->ord[v] = ords_of(b.x[v], wanted, LEAVES_OUT, census);
             mark_vector(hand, v, wanted);
         }
+    } else {
+        UNROLLED for (int v = 0; v < UNROLL; v++)
+            hand->ord[v] = ABSENT;
     }
+    if (whole == UNROLL)
+        return;
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        hand->ord[v] = v < whole ? hand->ord[v] : ABSENT;
     if (ROWS > 1 || COLUMNS > 1)
         read_edges(hand, census, whole, in, &c, g);
 }

@@ -1,7 +1,7 @@
 /* An ordinal is an unsigned integer that sorts as its element does, or with DESCENDING the other way.
  * Its bits below LOW_BIT are 0, so a narrow type has fewer digits to search. */
-/* Needs: DESCENDING, INDEX, IN_KIND, LOW_BIT, MASKS, ORD, RANKS_ENTRIES, SKIP_NAN, VALUE,
- * VECTOR. */
+/* Needs: DESCENDING, INDEX, IN_KIND, LOW_BIT, MARKS_NAN, MASKS, ORD, RANKS_ENTRIES, SKIP_NAN,
+ * VALUE, VECTOR. */
 
 #define ORD_BITS BITS(ORD)
 #define ORD_TOP ((ORD)1 << (ORD_BITS - 1))
@@ -12,7 +12,8 @@
  * may have this ordinal too. */
 #define ABSENT (~(ORD)0)
 
-/* Top-k ranks NaN above infinity. A quantile only has to know of any, so there it is below all. */
+/* Top-k ranks NaN above infinity. A quantile only has to know of any. Its census finds those, or if it
+ * MARKS_NAN they are below all. */
 #define NAN_ORD (RANKS_ENTRIES ? ORD_DIGITS : (ORD)0)
 #define SPREADS_NAN (IN_IS_REAL && !RANKS_ENTRIES && !SKIP_NAN)
 
@@ -24,27 +25,35 @@ typedef UNSIGNED(INDEX) count_t;
 /* What a work-item has learnt of the elements that it has read. */
 typedef struct {
     V(INDEX) taken;
-    V(ORD) least;
+    V(VALUE) probe;
 } census_t;
 
 DEFINE_ACROSS(across_total, INDEX, ADD)
-DEFINE_ACROSS(across_lowest, ORD, SMALLER)
+DEFINE_ACROSS(across_census, VALUE, ADD)
 
 INLINE void start_census(census_t *census)
 {
     census->taken = 0;
-    census->least = ABSENT;
+    census->probe = EMPTY_PROBE;
 }
 
-/* Takes the components where `in` is set. Both zeros get one ordinal. */
+/* For each output. */
+INLINE W(int) has_nan(const census_t *census)
+{
+    return CONVERT(W(int), IS_NAN(across_census(census->probe))) & SPREADS_NAN;
+}
+
+/* Takes the components where `in` is set. Top-k gives both zeros one ordinal. */
 INLINE V(ORD) ords_of(value_v x, V(int) in, bool counts, census_t *census)
 {
     const V(UNSIGNED(VALUE)) bits = BITCAST(V(UNSIGNED(VALUE)), x);
 #if IN_IS_REAL
-    V(ORD) ord = CONVERT(V(ORD), bits >= VALUE_TOP ? -bits : bits | VALUE_TOP) << (ORD_BITS - BITS(VALUE));
+    const V(UNSIGNED(VALUE)) negative = BITCAST(V(UNSIGNED(VALUE)), BITCAST(V(SIGNED(VALUE)), x) >> (BITS(VALUE) - 1));
+    const V(UNSIGNED(VALUE)) ordered = (bits ^ (negative | VALUE_TOP)) - (RANKS_ENTRIES ? negative : 0);
+    V(ORD) ord = CONVERT(V(ORD), ordered) << (ORD_BITS - BITS(VALUE)) & (RANKS_ENTRIES ? ABSENT : ORD_DIGITS);
     if (SKIP_NAN)
         in = PICK_V(int, IS_NAN(x), 0, in);
-    else
+    else if (MARKS_NAN)
         ord = PICK_V(ORD, IS_NAN(x), NAN_ORD, ord);
 #else
     V(ORD) ord = CONVERT(V(ORD), bits) << LOW_BIT ^ (IN_KIND == KIND_SIGNED ? ORD_TOP : (ORD)0);
@@ -53,7 +62,7 @@ INLINE V(ORD) ords_of(value_v x, V(int) in, bool counts, census_t *census)
     if (counts)
         census->taken += CONVERT(V(INDEX), in & 1);
     if (SPREADS_NAN)
-        census->least = SMALLER(census->least, ord);
+        census->probe = NAN_PROBE(census->probe, PICK_V(VALUE, in, x, 0));
     return ord;
 }
 
@@ -61,8 +70,8 @@ INLINE VALUE value_of_ord(ORD ord)
 {
     ord = DESCENDING ? ord ^ ORD_DIGITS : ord;
 #if IN_IS_REAL
-    const UNSIGNED(VALUE) bits = ord >> (ORD_BITS - BITS(VALUE));
-    return BITCAST(VALUE, bits >= VALUE_TOP ? bits ^ VALUE_TOP : -bits);
+    const ORD bits = ord >= ORD_TOP ? ord ^ ORD_TOP : RANKS_ENTRIES ? -ord : ord ^ ORD_DIGITS;
+    return BITCAST(VALUE, (UNSIGNED(VALUE))(bits >> (ORD_BITS - BITS(VALUE))));
 #elif IN_KIND == KIND_SIGNED
     return (SIGNED(ORD))(ord ^ ORD_TOP) >> LOW_BIT;
 #else

@@ -1,6 +1,6 @@
 /* A tally counts the ordinals of a window by their next digit, and finds the digit of a rank.
  * arguments.h has its layout. */
-/* Needs: INDEX, INDEX_BITS, ON_CPU, ORD, STRATEGY, UNROLL, VECTOR. */
+/* Needs: INDEX, INDEX_BITS, NVIDIA, ON_CPU, ORD, STRATEGY, UNROLL, VECTOR. */
 
 /* A lone work-item shares no memory. */
 #define ALONE (STRATEGY == STRATEGY_ITEM)
@@ -49,35 +49,47 @@ INLINE digit_t next_digit(ORD low, uint bits, uint lowest, const select_t *s)
     return digit;
 }
 
-/* A CPU would mispredict a branch for each element, so there the others go to the `spare` counts. */
-INLINE void count_vector(V(ORD) ord, const digit_t *digit, __local count_t *tally, uint spare)
+/* Where a lane counts. The bins are `apart` counts from each other. */
+typedef struct {
+    __local count_t *first;
+    uint apart, spare;
+} bins_t;
+
+/* NVIDIA adds up a warp's increments of one count at once. Other GPUs take them in turn. */
+INLINE bins_t bins_at(__local count_t *first, uint apart, const team_t *team)
+{
+    const bins_t bins = {first, apart, NVIDIA ? 0 : team->lane % SPARE_BINS};
+    return bins;
+}
+
+/* A branch for each element would cost more than counting it. So those outside the window are counted
+ * in the spare bins after its last, where no rank reaches. */
+INLINE void count_vector(V(ORD) ord, const digit_t *digit, const bins_t *to)
 {
     const V(ORD) bins = (ord >> digit->shift) - digit->first;
 #if ON_CPU && ALONE
     if (!any_component(bins < (ORD)digit->bins))
         return;
-    const COMPONENTS_V(int) place = {PICK_V(int, bins < (ORD)digit->bins, CONVERT(V(int), bins), (int)spare + component_rows())};
-    UNROLLED for (int j = 0; j < VECTOR; j++)
-        tally[place.at[j]]++;
+    const V(ORD) spare = CONVERT(V(ORD), component_rows());
 #else
-    const COMPONENTS_V(ORD) bin = {bins};
-    UNROLLED for (int j = 0; j < VECTOR; j++)
-        if (bin.at[j] < digit->bins)
-            count_one(tally + (uint)bin.at[j]);
+    const V(ORD) spare = to->spare;
 #endif
+    const COMPONENTS_V(ORD) bin = {min(bins, (ORD)digit->bins + spare)};
+    UNROLLED for (int j = 0; j < VECTOR; j++)
+        count_one(to->first + (uint)bin.at[j] * (ALONE ? 1 : to->apart));
 }
 
 /* A missing vector is not worth counting, unless it is one element. */
 #define IS_COUNTED(hand, v) (VECTOR == 1 || (v) < (hand)->vectors)
 
-IN_TEAM void count_hand(const hand_t *hand, const digit_t *digit, __local count_t *tally, uint spare)
+IN_TEAM void count_hand(const hand_t *hand, const digit_t *digit, const bins_t *to)
 {
     UNROLLED for (int v = 0; v < UNROLL; v++)
         if (IS_COUNTED(hand, v))
-            count_vector(hand->ord[v], digit, tally, spare);
+            count_vector(hand->ord[v], digit, to);
 }
 
-typedef CAT(UNSIGNED(INDEX), 4) counts_t;
+typedef CAT(UNSIGNED(INDEX), 4) __attribute__((aligned(16))) counts_t;
 
 /* `count` is a multiple of 4. */
 INLINE void clear_counts(__local count_t *tally, uint count, const team_t *team)
@@ -86,7 +98,7 @@ INLINE void clear_counts(__local count_t *tally, uint count, const team_t *team)
         ((__local counts_t *)tally)[i] = 0;
 }
 
-/* Fills in the sums, which must have been cleared. The whole group calls it. */
+/* Fills in the sums. The whole group calls it. */
 INLINE void sum_tally(__local count_t *tally, const team_t *team, const select_t *s)
 {
     meet();

@@ -3,6 +3,7 @@
 static const fcl_select_policy gpu = {
     /* That leaves as many registers again for the rest. */
     .hand_bytes = 128,
+    .registers = 0,
     /* Teams in a group wait for each other's passes, so small groups lose least. */
     .team.least_group = 128,
     .team.most_group = 256,
@@ -26,14 +27,18 @@ static const fcl_select_policy gpu = {
     /* Every group adds all its bins to the slice's, so one wave is best. */
     .passes.groups_per_unit = 4,
     .passes.least_steps = 2,
-    .passes.local_bytes = 32 << 10,
+    .passes.local_bytes = 35 << 10,
+    .passes.copies_up_to_q = 8,
     /* Each column of a group has bins of its own. */
     .passes.column_digit_bits = 8,
     /* Its three launches take about as long as two more passes over so many elements. */
     .sample.from_length = 1 << 20,
     /* Each bracket keeps five registers, and needs its share of the scratch. */
     .sample.most_brackets = 4,
-    .sample.most_steps = 16,
+    .sample.one_in = 512,
+    .sample.usual = 1 << 16,
+    .sample.most = 1 << 18,
+    .sample.squeezed_bytes = 24 << 10,
 };
 
 static const fcl_select_policy cpu = {

@@ -7,6 +7,7 @@
 /* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
     int hand_bytes; /* of ordinals */
+    int registers;
     struct {
         int least_group, most_group; /* for rows; columns always get the most */
         int least_across_bytes;
@@ -27,10 +28,12 @@ typedef struct {
     struct {
         int below_groups_per_unit, from_steps;
         int groups_per_unit, least_steps;
-        int local_bytes, column_digit_bits;
+        int local_bytes, column_digit_bits, copies_up_to_q;
     } passes;
     struct {
-        int from_length, most_brackets, most_steps;
+        int from_length, most_brackets;
+        int one_in, usual, most; /* its size */
+        int squeezed_bytes;
     } sample;
 } fcl_select_policy;
 

@@ -51,6 +51,7 @@ foldcl_status fcl_plan_hands(fcl_planner *p)
     const int wanted_unroll = p->forced.unroll;
     TRY(fcl_plan_access(p, (fcl_reading){.one_output = true,
                                          .keeps_heads = true,
+ .fills_blocks = true,
                                          .wide_indices = p->request->pass.number,
                                          .kind = &kind}));
     fcl_recipe *r = p->recipe;
@@ -61,6 +62,8 @@ foldcl_status fcl_plan_hands(fcl_planner *p)
     const int64_t most = p->problem->reduced_rank > 1 ? ceil_pow2(p->run_vectors) : hand;
     if (!wanted_unroll && !p->model && !quirks->small_blocks)
         r->unroll = (int)clamp64(hand / r->vector, 1, min64(most, p->traits->cpu ? 8 : hand));
+    if (!p->model && !p->request->has_code)
+        r->registers = fcl_select_policy_of(p->traits)->registers;
     p->schedule->chosen.unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
     return FOLDCL_OK;
 }
@@ -129,7 +132,7 @@ void fcl_note_launch(const fcl_planner *p, fcl_search_detail *detail, int digit_
 static int64_t team_bytes(const fcl_planner *p, const fcl_narrowing *n, int digit_bits)
 {
     const int64_t tally = (int64_t)TALLY_COUNTS(digit_bits) * (p->recipe->index_bits / 8);
-    return TEAM_NOTES_BYTES + max64(tally, n->list_bytes);
+    return SEARCH_BYTES(max64(tally, n->list_bytes));
 }
 
 static int64_t group_bytes(const fcl_planner *p, const fcl_narrowing *n, const fcl_team *team,
@@ -223,6 +226,7 @@ foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *n, fcl_sea
     TRY(settle(p, n, length, &large));
     fcl_plan_geometry(p, fcl_run_lanes(p, large.lanes));
     fcl_start_search(p, detail);
+    detail->holds = !p->request->aux_count && !p->request->general && fcl_slice_steps(p, &large) == 1;
     const int64_t mean = ceil_div(length, spans_in_row(p->request));
     small = fcl_team_for(p, mean * policy->segments.mean_factor);
     small.lanes = min64(max64(small.lanes, n->least_lanes), large.lanes);
@@ -245,6 +249,7 @@ void fcl_add_ordinals(const fcl_outline *o, bool hands)
     fcl_define_number(o, "LOW_BIT", bits - fcl_significant_bits(request));
     fcl_define_number(o, "RANKS_ENTRIES", ranks_entries(request));
     fcl_define_number(o, "DESCENDING", ranks_entries(request) && !slot->smallest);
+    fcl_define_number(o, "MARKS_NAN", ranks_entries(request) || !hands);
     fcl_define_number(o, "SKIP_NAN", slot->skip_nan);
     fcl_define(o, "SEGMENT_OFFSET",
                request->aux_count ? fcl_dtype_of(request->views[request->input_count].dtype)->value
@@ -256,6 +261,12 @@ void fcl_add_ordinals(const fcl_outline *o, bool hands)
         fcl_include(o, "family/select/hand.cl");
 }
 
+void fcl_add_narrowing(const fcl_outline *o, const fcl_search_detail *detail)
+{
+    fcl_define_number(o, "HOLDS", detail->holds);
+    fcl_include(o, "family/select/narrow.cl");
+}
+
 void fcl_bind_search(const fcl_binder *b, const fcl_search_detail *detail)
 {
     select_t *s = b->argument;
@@ -263,6 +274,8 @@ void fcl_bind_search(const fcl_binder *b, const fcl_search_detail *detail)
     s->shortest = (uint32_t)detail->notes[b->launch].shortest;
     s->longest = detail->notes[b->launch].longest;
     s->digit_bits = detail->notes[b->launch].digit_bits;
+    s->slots = detail->notes[b->launch].slots;
+    s->copies_log2 = detail->notes[b->launch].copies_log2;
     s->pass = detail->notes[b->launch].pass;
     if (!b->request->aux_count)
         return;

@@ -15,10 +15,11 @@ typedef struct {
     select_t common;
     int count;
     bool lists_in_scratch;
+    bool holds; /* a team reads its span in one step */
     struct {
         int64_t shortest, longest;
-        uint16_t digit_bits, pass;
-    } notes[2 * 16 + 4]; /* 64 bits in digits of 4, and a sample */
+        uint16_t digit_bits, pass, slots, copies_log2;
+    } notes[2 * 16 + 5]; /* 64 bits in digits of 4, and a sample */
 } fcl_search_detail;
 
 /* The bits of an ordinal, and those of them that can differ. */
@@ -62,6 +63,9 @@ foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *narrowing,
 
 /* Adds ordinals and spans to an outline that has the core, and with `hands` their reading. */
 void fcl_add_ordinals(const fcl_outline *o, bool hands);
+
+/* Adds narrow.cl, after the files that it needs. */
+void fcl_add_narrowing(const fcl_outline *o, const fcl_search_detail *detail);
 
 void fcl_bind_search(const fcl_binder *b, const fcl_search_detail *detail);
 

@@ -2,13 +2,16 @@
  *
  * Each slice has a ledger: its totals, two sets of windows, two sets of their counts, and with a
  * sample a bracket for each q. A pass reads one set and prepares the other. Each q has two windows,
- * for its rank and for the next. All the candidates lie after the last ledger. */
+ * for its rank and for the next. After the last ledger, each slice has a stock: its sample, and then
+ * its candidates in that one's place or its squeezed counts behind it. */
 /* Needs: no defines. */
 #ifndef FOLDCL_QUANTILE_ARGUMENTS_H
 #define FOLDCL_QUANTILE_ARGUMENTS_H
 
 typedef struct {
-    uint64_t taken, has_nan;
+    uint64_t taken;
+    uint32_t has_nan;
+    uint32_t is_known; /* the pass after a sample has found those two */
 } totals_t;
 
 /* Where a window's rank is looked for. Any other value is the number of a bracket. */
@@ -26,6 +29,7 @@ typedef struct {
 #define REGION_WORDS 32
 typedef struct {
     uint64_t bound[2];
+    uint32_t may_repeat[2]; /* many elements may equal that bound */
     uint64_t below_low, up_to_low, up_to_high;
     uint64_t sizes[MOST_REGIONS * REGION_WORDS / 2];
 } bracket_t;
@@ -34,6 +38,14 @@ typedef struct {
  * more. It misses about once in 2,000 calls, which then read the input again for each digit. */
 #define BRACKET_SIGMAS 3.5f
 #define BRACKET_RANKS 3
+
+/* Stocks are read in vectors. */
+#define STOCKS_AT(ledgers_bytes) (((ledgers_bytes) + 127) / 128 * 128)
+
+/* With no regions, the capacity is that of the squeezed counts. It is a multiple of 32. */
+#define STOCK_BYTES(s, ord_bytes, count_bytes, brackets)                                           \
+    ((s)->regions ? (uint64_t)(brackets) * (s)->regions * (s)->capacity * (ord_bytes)              \
+                  : ((uint64_t)(ord_bytes) << (s)->sample_log2) + (s)->capacity * (count_bytes))
 
 #define LEDGER_BYTES(depth, bits, count_bytes, brackets)                                           \
     (sizeof(totals_t) + 4 * (depth) * (sizeof(window_t) + ((uint64_t)(count_bytes) << (bits))) +   \

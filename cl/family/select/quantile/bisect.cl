@@ -69,7 +69,7 @@ INLINE W(RESULT) find_quantile(uint number, const __global flipped_v *copy, uint
                                table_t table, const select_t *s, const geometry_t *g)
 {
     const COMPONENTS_W(INDEX) taken = {LEAVES_OUT ? across_total(census->taken) : (index_w)span_length(g)};
-    const COMPONENTS_W(ORD) least = {across_lowest(census->least)};
+    const COMPONENTS_W(int) spoilt = {has_nan(census)};
     position_t at[LEAVES_OUT ? WIDTH : 1];
     COMPONENTS_W(FLIPPED) rank, a, b;
     for (int c = 0; c < WIDTH; c++) {
@@ -81,7 +81,7 @@ INLINE W(RESULT) find_quantile(uint number, const __global flipped_v *copy, uint
     COMPONENTS_W(RESULT) result;
     for (int c = 0; c < WIDTH; c++)
         result.at[c] = result_at(&at[c * LEAVES_OUT], a.at[c] ^ ORD_TOP, b.at[c] ^ ORD_TOP,
-                                 taken.at[c] == 0 || (SPREADS_NAN && least.at[c] == NAN_ORD));
+                                 taken.at[c] == 0 || spoilt.at[c]);
     return result.all;
 }
 

@@ -1,58 +1,36 @@
-/* Spares a long slice all but one of its passes. A sample gives each q two bounds that very likely
- * bracket it. One pass counts the ordinals up to each bound, and keeps those between them as
- * candidates. The passes of passes.cl then read only these. If a rank turns out to be outside its
- * bracket, or the candidates do not fit, they read the input, so the sample cannot change a result. */
-/* Needs: BRACKETS, ORD, VECTOR. */
+/* The one pass for wide types. It counts the ordinals up to each bound, and keeps those between them as
+ * candidates. If they fit, the passes of passes.cl read only these. */
+/* Needs: BRACKETS, ORD, UNROLL. */
 
-/* A group for each bound of each slice. */
-__kernel void find_bounds(SELECT_PARAMETERS)
-{
-    if (grid.rounds == 0)
-        return;
-    geometry_t g = geometry;
-    const sink_t sink = SINK;
-    const team_t team = join_team(get_local_id(0), &grid);
-    const uint bound = team.first_worker % (2 * BRACKETS);
-    const span_t span = open_span(team.first_worker / (2 * BRACKETS), scratch, table, &selection, &g);
-    search_t search;
-    start_search(&search, selection.sample_steps, room, tally_bytes(&selection), &team);
-    narrow(&search, true, bound, 0, INPUTS_OF_KERNEL, &span, &team, table, &selection, &g);
-    if (team.lane != 0)
-        return;
-    const __local notes_t *notes = search.notes;
-    const long rank = notes->stage == VOID ? -1 : bound_rank(notes->taken, bound, table, &selection);
-    const ORD end = bound % 2 ? ABSENT : 0;
-    const ORD found = notes->stage == SPLIT ? notes->high : notes->tie;
-    /* The result is NaN if the sample has one, so no candidates are needed. */
-    find_ledger(scratch, span.row, &sink, &selection, &g).brackets[bound / 2].bound[bound % 2] =
-        notes->has_nan ? ABSENT : rank < 0 || rank >= (long)notes->taken ? end : found;
-}
-
+/* Unless a bound may repeat, only `up_to_low` is counted, and a rank at a bound is a miss. */
 typedef struct {
     ORD low, high;
     uint below_low, up_to_low, up_to_high;
+    uint may_repeat;
 } sieve_t;
 
 INLINE void sift_hand(sieve_t *sieve, const hand_t *hand, __global uint *size, __global ORD *region, const select_t *s)
 {
-    const ORD first = sieve->low + 1, width = sieve->high > sieve->low ? sieve->high - first : 0;
-    uint kept = 0;
-    UNROLLED for (int i = 0; i < HAND; i++) {
-        const COMPONENTS_V(ORD) x = {hand->ord[i / VECTOR]};
-        const ORD ord = x.at[i % VECTOR];
-        sieve->below_low += ord < sieve->low;
-        sieve->up_to_low += ord <= sieve->low;
-        sieve->up_to_high += ord <= sieve->high;
-        kept += ord - first < width;
+    marks_t up_to_low = 0, below_high = 0;
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        mark(&up_to_low, v, CONVERT(V(int), hand->ord[v] <= sieve->low));
+        mark(&below_high, v, CONVERT(V(int), hand->ord[v] < sieve->high));
     }
-    uint place = kept ? atomic_add(size, kept) : 0;
-    if (kept == 0 || place + kept > s->capacity)
+    sieve->up_to_low += popcount(up_to_low);
+    if (sieve->may_repeat) {
+        UNROLLED for (int i = 0; i < HAND; i++) {
+            sieve->below_low += ord_at(hand, i) < sieve->low;
+            sieve->up_to_high += ord_at(hand, i) <= sieve->high;
+        }
+    }
+    const marks_t kept = below_high & ~up_to_low;
+    const uint count = popcount(kept);
+    uint place = count ? atomic_add(size, count) : 0;
+    if (count == 0 || place + count > s->capacity)
         return;
-    UNROLLED for (int i = 0; i < HAND; i++) {
-        const COMPONENTS_V(ORD) x = {hand->ord[i / VECTOR]};
-        if (x.at[i % VECTOR] - first < width)
-            region[place++] = x.at[i % VECTOR];
-    }
+    UNROLLED for (int i = 0; i < HAND; i++)
+        if (kept >> i & 1)
+            region[place++] = ord_at(hand, i);
 }
 
 /* Steps take the regions in turn, so that sorted data fills them evenly. */
@@ -62,7 +40,7 @@ __kernel void sift_input(SELECT_PARAMETERS)
         return;
     geometry_t g = geometry;
     const sink_t sink = SINK;
-    const team_t team = join_team(get_local_id(0), &grid);
+    const team_t team = whole_group(&grid);
     const span_t span = open_span(team.first_worker, scratch, table, &selection, &g);
     const ledger_t ledger = find_ledger(scratch, span.row, &sink, &selection, &g);
     const range_t range = steps_in_split(steps_of(&span, &team, &g), &grid);
@@ -72,6 +50,7 @@ __kernel void sift_input(SELECT_PARAMETERS)
     UNROLLED for (int b = 0; b < BRACKETS; b++) {
         sieves[b].low = ledger.brackets[b].bound[0];
         sieves[b].high = ledger.brackets[b].bound[1];
+        sieves[b].may_repeat = ledger.brackets[b].may_repeat[0] | ledger.brackets[b].may_repeat[1];
         sieves[b].below_low = sieves[b].up_to_low = sieves[b].up_to_high = 0;
     }
     census_t census;
@@ -103,7 +82,8 @@ __kernel void judge_brackets(SELECT_PARAMETERS)
     const ledger_t ledger = find_ledger(scratch, job / (2 * BRACKETS), &sink, &selection, &geometry);
     const __global bracket_t *bracket = &ledger.brackets[w / 2];
     const count_t taken = taken_in(&ledger, &selection), rank = window_rank(w, taken, table, &selection);
-    const count_t below_low = bracket->below_low, up_to_low = bracket->up_to_low;
+    const bool may_repeat = bracket->may_repeat[0] | bracket->may_repeat[1];
+    const count_t up_to_low = bracket->up_to_low, below_low = may_repeat ? bracket->below_low : up_to_low;
     /* ABSENT is counted for elements that do not exist too, which may have wrapped the counts. */
     const bool has_end = bracket->bound[1] != ABSENT;
     ulong candidates = 0;
@@ -112,10 +92,11 @@ __kernel void judge_brackets(SELECT_PARAMETERS)
         candidates += *region_size(&ledger, w / 2, region);
         fit &= *region_size(&ledger, w / 2, region) <= selection.capacity;
     }
+    const ulong up_to_high = may_repeat ? (count_t)bracket->up_to_high : up_to_low + candidates;
     __global window_t *window = &ledger.windows[w];
     if (taken == 0 || ledger.totals->has_nan) {
         window->source = FOUND;
-    } else if (rank < below_low || (has_end && rank >= (count_t)bracket->up_to_high)) {
+    } else if (rank < below_low || (has_end && rank >= up_to_high)) {
         window->source = IN_INPUT;
     } else if (bracket->bound[0] == ABSENT || rank < up_to_low || rank - up_to_low >= candidates) {
         window->source = FOUND;

@@ -6,7 +6,7 @@ typedef struct {
     __global window_t *windows, *next_windows;
     __global count_t *counts, *next_counts;
     __global bracket_t *brackets;
-    __global ORD *candidates;
+    __global ORD *stock;
 } ledger_t;
 
 /* The pieces of a stream may number their slices differently, but their results are all row-major. */
@@ -15,6 +15,7 @@ INLINE ledger_t find_ledger(__global uchar *scratch, number_t row, const sink_t 
 {
     const ulong bytes = LEDGER_BYTES(s->depth, s->digit_bits, sizeof(count_t), BRACKETS);
     const ulong number = STREAMED ? find_output(0, sink, row, g).offset : row;
+    const ulong stock = STOCK_BYTES(s, sizeof(ORD), sizeof(count_t), BRACKETS);
     const uint windows = 2 * s->depth, counts = windows << s->digit_bits, set = s->pass % 2;
     ledger_t ledger;
     ledger.totals = (__global totals_t *)(scratch + number * bytes);
@@ -25,7 +26,7 @@ INLINE ledger_t find_ledger(__global uchar *scratch, number_t row, const sink_t 
     ledger.counts = all_counts + set * counts;
     ledger.next_counts = all_counts + !set * counts;
     ledger.brackets = (__global bracket_t *)(all_counts + 2 * counts);
-    ledger.candidates = (__global ORD *)(scratch + g->workers * bytes) + number * BRACKETS * s->regions * s->capacity;
+    ledger.stock = (__global ORD *)(scratch + STOCKS_AT(g->workers * bytes) + number * stock);
     return ledger;
 }
 
@@ -36,7 +37,12 @@ INLINE __global uint *region_size(const ledger_t *ledger, uint bracket, uint reg
 
 INLINE __global ORD *find_region(const ledger_t *ledger, uint bracket, uint region, const select_t *s)
 {
-    return ledger->candidates + (ulong)(bracket * s->regions + region) * s->capacity;
+    return ledger->stock + (ulong)(bracket * s->regions + region) * s->capacity;
+}
+
+INLINE __global count_t *squeezed_counts(const ledger_t *ledger, const select_t *s)
+{
+    return (__global count_t *)(ledger->stock + (1u << s->sample_log2));
 }
 
 /* Only a count_t's part of a total is ever used. */
@@ -54,8 +60,8 @@ INLINE void add_for_team(__global count_t *total, count_t more, __local count_t 
 
 INLINE void add_census(const ledger_t *ledger, const census_t *census, __local count_t *sum, const team_t *team)
 {
-    if (SPREADS_NAN && across_lowest(census->least) == NAN_ORD)
-        atomic_or((__global uint *)&ledger->totals->has_nan, 1);
+    if (has_nan(census))
+        atomic_or(&ledger->totals->has_nan, 1);
     if (LEAVES_OUT)
         add_for_team(COUNT_IN(ledger->totals->taken), across_total(census->taken), sum, team);
 }

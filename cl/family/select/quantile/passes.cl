@@ -1,7 +1,7 @@
 /* Quantiles of slices that many groups share, or that come in the pieces of a stream. Each pass has one
  * launch that counts a digit in every window, and one that moves each window into its rank's bin.
  * A window that equals the one before it uses that one's counts. */
-/* Needs: BRACKETS, LOW_BIT, ORD. */
+/* Needs: BRACKETS, LOW_BIT, ORD, SIFTS. */
 
 INLINE bool repeats_last(const __global window_t *windows, uint w)
 {
@@ -24,8 +24,10 @@ __kernel void open_windows(SELECT_PARAMETERS)
     const ledger_t ledger = find_ledger(scratch, job / selection.depth, &sink, &selection, &geometry);
     for (uint i = item; i < 2u << selection.digit_bits; i += items)
         ledger.counts[(2 * number << selection.digit_bits) + i] = 0;
-    for (uint region = item; region < (BRACKETS ? selection.regions : 0); region += items)
+    for (uint region = item; region < selection.regions; region += items)
         *region_size(&ledger, number, region) = 0;
+    for (uint bin = item; bin < (BRACKETS && !SIFTS && number == 0 ? selection.capacity : 0); bin += items)
+        squeezed_counts(&ledger, &selection)[bin] = 0;
     if (item != 0)
         return;
     for (uint w = 2 * number; w < 2 * number + 2; w++) {
@@ -33,7 +35,7 @@ __kernel void open_windows(SELECT_PARAMETERS)
         ledger.windows[w].source = IN_INPUT;
     }
     if (number == 0)
-        ledger.totals->taken = ledger.totals->has_nan = 0;
+        ledger.totals->taken = ledger.totals->has_nan = ledger.totals->is_known = 0;
     if (BRACKETS)
         ledger.brackets[number].below_low = ledger.brackets[number].up_to_low = ledger.brackets[number].up_to_high = 0;
 }
@@ -72,46 +74,59 @@ INLINE void count_candidates(const ledger_t *ledger, uint w, __local count_t *ta
     }
 }
 
-/* A team's local memory has the bins of `slots` windows, 16 spare counts, and 4 for its census. */
+/* Adds a window's counts to the slice's. Neighbouring lanes start at different copies. */
+INLINE void add_bins(__global count_t *counts, const __local count_t *tally, uint copies, const team_t *team,
+                     const select_t *s)
+{
+    for (uint bin = team->lane; bin < 1u << s->digit_bits; bin += team->lanes) {
+        count_t sum = 0;
+        _Pragma("unroll 1") for (uint copy = 0; copy < copies; copy++)
+            sum += tally[bin * copies + ((bin + copy) & (copies - 1))];
+        if (sum)
+            add_global(counts + bin, sum);
+    }
+}
+
+/* A team's local memory has 4 counts for its census, and then the bins of `slots` windows. The first pass
+ * has only one, so it can give lanes their own copies of each bin, in different banks. */
 AROUND_TEAM void count_split(const team_t team, input_t in, __global uchar *scratch, const sink_t sink,
                              __local ulong2 *room, const grid_t grid, const select_t s, geometry_t g)
 {
     const span_t span = open_span(team.first_worker, scratch, sink.table, &s, &g);
     const ledger_t ledger = find_ledger(scratch, span.row, &sink, &s, &g);
     const range_t range = steps_in_split(steps_of(&span, &team, &g), &grid);
-    const uint bins = 1u << s.digit_bits, all = s.slots * bins;
-    __local count_t *tally = (__local count_t *)room + team.number * (all + 20);
+    const uint copies = 1u << s.copies_log2, width = ((1u << s.digit_bits) + SPARE_BINS) * copies;
+    __local count_t *sum = (__local count_t *)room + team.number * (s.slots * width + 4), *tally = sum + 4;
     census_t census;
     start_census(&census);
     for (uint first = 0; first < 2 * s.depth; first += s.slots) {
         const uint of_input = span.busy ? windows_to_count(&ledger, first, true, &s) : 0;
-        const uint of_candidates = BRACKETS && span.busy ? windows_to_count(&ledger, first, false, &s) : 0;
+        const uint of_candidates = SIFTS && span.busy ? windows_to_count(&ledger, first, false, &s) : 0;
         FOR_SLOTS(slot, of_input | of_candidates)
-            clear_counts(tally + slot * bins, bins, &team);
-        clear_counts(tally + all, 20, &team);
+            clear_counts(tally + slot * width, width, &team);
+        clear_counts(sum, 4, &team);
         meet();
         _Pragma("unroll 1") for (number_t step = range.begin; step < (of_input ? range.end : 0); step++) {
             hand_t hand;
             read_hand(&hand, &census, in, &span, step, &team, sink.table, &g);
             FOR_SLOTS(slot, of_input) {
                 const digit_t digit = digit_in_pass(&ledger.windows[first + slot], &s);
-                count_hand(&hand, &digit, tally + slot * bins, all - slot * bins);
+                const bins_t bins = bins_at(tally + slot * width + (team.lane & (copies - 1)), copies, &team);
+                count_hand(&hand, &digit, &bins);
             }
         }
         FOR_SLOTS(slot, of_candidates)
-            count_candidates(&ledger, first + slot, tally + slot * bins, &team, &grid, &s);
+            count_candidates(&ledger, first + slot, tally + slot * width, &team, &grid, &s);
         meet();
         FOR_SLOTS(slot, of_input | of_candidates)
-            for (uint bin = team.lane; bin < bins; bin += team.lanes)
-                if (tally[slot * bins + bin])
-                    add_global(ledger.counts + (first + slot) * bins + bin, tally[slot * bins + bin]);
+            add_bins(ledger.counts + ((first + slot) << s.digit_bits), tally + slot * width, copies, &team, &s);
         meet();
     }
     /* The first pass has read the slice once, since all its windows are equal. */
-    if (BRACKETS || s.pass > 0)
+    if (s.pass > 0 || ledger.totals->is_known)
         start_census(&census);
-    if (!BRACKETS)
-        add_census(&ledger, &census, tally + all + 16, &team);
+    if (!SIFTS)
+        add_census(&ledger, &census, sum, &team);
 }
 
 __kernel void count_digits(SELECT_PARAMETERS)

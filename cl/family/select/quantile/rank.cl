@@ -1,5 +1,5 @@
 /* The ranks that narrow.cl looks for: that of a q, or those that bracket it in a sample. */
-/* Needs: no defines. */
+/* Needs: SAMPLES. */
 
 /* In a sample of `count`, bound 2n lies below q number n, and bound 2n + 1 above it. The rank may be
  * outside the sample. */
@@ -10,8 +10,8 @@ INLINE long bound_rank(count_t count, uint bound, table_t table, const select_t 
     return bound % 2 ? rank + margin : rank - margin;
 }
 
-INLINE count_t first_rank(count_t count, bool samples, uint number, table_t table, const select_t *s)
+INLINE count_t first_rank(count_t count, uint number, table_t table, const select_t *s)
 {
-    return samples ? clamp(bound_rank(count, number, table, s), 0l, (long)count - 1)
+    return SAMPLES ? clamp(bound_rank(count, number, table, s), 0l, (long)count - 1)
                    : position_of(count, number, table, s).rank;
 }

@@ -2,6 +2,8 @@
  * both sides of the split. */
 /* Needs: ORD, UNROLL. */
 
+DEFINE_ACROSS(across_lowest, ORD, SMALLER)
+
 /* Gives every lane the team's least of both values. Atomics take the upper words first. */
 INLINE void take_least(ORD *value, __local uint *word)
 {
@@ -37,17 +39,18 @@ IN_TEAM void measure_gaps(ORD *gap, const hand_t *hand, ORD edge)
 AROUND_TEAM void narrow_spans(const team_t team, input_t in, offsets_t offsets, const sink_t sink, __local ulong2 *room,
                               uint rounds, const select_t s, geometry_t g)
 {
-    _Pragma("unroll 1") for (uint round = 0; round < rounds; round++) {
+    FOR_ROUNDS(round, rounds) {
         const span_t span = open_span(worker_of(&team, round), offsets, sink.table, &s, &g);
         search_t search;
         start_search(&search, steps_of(&span, &team, &g), room, tally_bytes(&s), &team);
+        hold_span(&search, in, &span, &team, sink.table, &g);
         _Pragma("unroll 1") for (uint number = 0; number < (ALONE && !span.busy ? 0 : s.depth); number++) {
-            narrow(&search, false, number, 0, in, &span, &team, sink.table, &s, &g);
+            narrow(&search, number, 0, in, &span, &team, sink.table, &s, &g);
             const uint stage = search.notes->stage;
             const ORD edge = search.notes->high;
             ORD gap[2] = {ABSENT, ABSENT};
             _Pragma("unroll 1") for (number_t step = 0; step < (stage == SPLIT ? search.steps : 0); step++) {
-                take_step(&search, false, step, in, &span, &team, sink.table, &g);
+                take_step(&search, step, in, &span, &team, sink.table, &g);
                 measure_gaps(gap, &search.hand, edge);
             }
             take_least(gap, search.notes->word);

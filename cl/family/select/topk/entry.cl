@@ -16,7 +16,8 @@ INLINE KEY key_of(VALUE x)
 {
     const KEY bits = BITCAST(KEY, x);
 #if IN_IS_REAL
-    const KEY key = x != x ? HIGHEST(KEY) - ORDER_MASK : bits < 0 ? -(bits & HIGHEST(KEY)) : bits;
+    const KEY negative = bits >> (BITS(KEY) - 1);
+    const KEY key = x != x ? HIGHEST(KEY) - ORDER_MASK : (bits ^ (negative & HIGHEST(KEY))) - negative;
 #else
     const KEY key = bits ^ (IN_KIND == KIND_SIGNED ? (KEY)0 : LOWEST(KEY));
 #endif
@@ -65,7 +66,8 @@ INLINE bool beats(entry_t a, entry_t b) { return (a.x > b.x) | ((a.x == b.x) & (
 #endif
 
 INLINE entry_t higher(entry_t a, entry_t b) { return beats(a, b) ? a : b; }
-INLINE entry_t lower(entry_t a, entry_t b) { return beats(a, b) ? b : a; }
+/* Compilers would compare wide entries a second time. */
+INLINE entry_t lower(entry_t a, entry_t b) { return LIGHT_ENTRIES ? min(a, b) : a ^ b ^ higher(a, b); }
 
 /* Pads lists, and stands for an element that the mask leaves out: every real entry beats it. */
 #define NO_ENTRY ((entry_t)0)

@@ -1,9 +1,13 @@
 /* Finds a floor for a team: a key that at least k elements reach, and few more. Each lane has the
  * peaks of some parts of its block. A few of the peaks are tried as pivots, and the floor is the highest
- * that k peaks reach. Keys are cut to 32 bits. */
-/* Needs: PEAKS, UNROLL, VALUE, VECTOR. */
+ * that k peaks reach. Keys are cut to 32 bits. If k is small, only the first lanes are JUDGES, and they
+ * take in the others' peaks. */
+/* Needs: JUDGES, LANES, PEAKS, UNROLL, VALUE, VECTOR. */
 
-#define MOST_PIVOTS 32
+/* With more JUDGES than pivots, several share the count for each. */
+#define ALL_PEAKS (JUDGES * PEAKS)
+#define PIVOTS (ALL_PEAKS < 32 ? ALL_PEAKS : 32)
+#define SHARERS (JUDGES > PIVOTS ? JUDGES / PIVOTS : 1)
 #define CUT_BITS (BITS(KEY) - 32)
 
 /* Neighbouring elements go to different peaks, so that sorted data gives as good a floor as any. */
@@ -21,43 +25,62 @@ INLINE void find_peaks(KEY *peak, const block_t *b)
 }
 
 /* The best of a few peaks, since the floor lies in the upper half. */
-INLINE int pivot_of(const __local int *peaks, uint few)
+INLINE int pivot_of(const __local int *peaks, uint number, uint k)
 {
-    int pivot = peaks[0];
-    _Pragma("unroll 1") for (uint i = 1; i < few; i++)
-        pivot = max(pivot, peaks[i]);
+    const uint apart = ALL_PEAKS / PIVOTS, few = ALL_PEAKS >> (33 - clz(k - 1));
+    int pivot = peaks[number * apart];
+    _Pragma("unroll 1") for (uint i = 1; i < min(few, apart); i++)
+        pivot = max(pivot, peaks[number * apart + i]);
     return pivot;
 }
 
-IN_TEAM int count_reaching(const __local int *peaks, uint count, int pivot)
+IN_TEAM uint count_reaching(const __local int *peaks, uint share, int pivot)
 {
+    const uint vectors = ALL_PEAKS / SHARERS / 4;
     int4 reach = 0;
-    _Pragma("unroll 4") for (uint i = 0; i < count / 4; i++)
-        reach -= ((const __local int4 *)peaks)[i] >= pivot;
+    _Pragma("unroll 8") for (uint i = 0; i < vectors; i++)
+        reach -= ((const __local int4 *)peaks)[share * vectors + i] >= pivot;
     return reach.x + reach.y + reach.z + reach.w;
+}
+
+INLINE void publish_peaks(const KEY *peak, __local int *peaks, uint lane)
+{
+    UNROLLED for (int p = 0; p < PEAKS; p++)
+        peaks[lane * PEAKS + p] = peak[p] >> CUT_BITS;
+    MEET(CLK_LOCAL_MEM_FENCE);
+#if JUDGES < LANES
+    int best = peak[0] >> CUT_BITS;
+    UNROLLED for (uint i = JUDGES; i < LANES; i += JUDGES)
+        best = max(best, lane < JUDGES ? peaks[lane + i] : best);
+    if (lane < JUDGES)
+        peaks[lane] = best;
+    MEET(CLK_LOCAL_MEM_FENCE);
+#endif
 }
 
 /* It uses the area for FLOOR_BYTES, and `floor` starts as INT_MIN. The whole group calls it. */
 INLINE KEY find_floor(const KEY *peak, uint k, __local int *area, __local int *floor, const team_t *team)
 {
-    const uint count = team->lanes * PEAKS, pivots = k < count && count >= 4 ? min(count, (uint)MOST_PIVOTS) : 0;
-    const uint apart = max(count / MOST_PIVOTS, 1u), few = min(count >> (33 - clz(k - 1)), apart);
-    /* With more lanes than pivots, several share the count for each. */
-    const uint jobs = pivots ? max(pivots, team->lanes) : 0, share = min(count, (uint)MOST_PIVOTS * PEAKS);
-    __local int *peaks = area + team->number * count, *reach = peaks + team->teams * count;
-    UNROLLED for (int p = 0; p < PEAKS; p++)
-        peaks[team->lane * PEAKS + p] = peak[p] >> CUT_BITS;
-    MEET(CLK_LOCAL_MEM_FENCE);
-    _Pragma("unroll 1") for (uint job = team->lane; job < jobs; job += team->lanes)
-        reach[job] = count_reaching(peaks + job / MOST_PIVOTS * share, share, pivot_of(peaks + job % MOST_PIVOTS * apart, few));
-    MEET(CLK_LOCAL_MEM_FENCE);
+    __local int *peaks = area + team->number * LANES * PEAKS;
+    const bool judges = team->lane < JUDGES && k < ALL_PEAKS && ALL_PEAKS >= 4;
+    publish_peaks(peak, peaks, team->lane);
     int highest = INT_MIN;
-    _Pragma("unroll 1") for (uint number = team->lane; number < pivots; number += team->lanes) {
-        uint sum = 0;
-        _Pragma("unroll 1") for (uint job = number; job < jobs; job += MOST_PIVOTS)
-            sum += reach[job];
-        highest = sum >= k ? max(highest, pivot_of(peaks + number * apart, few)) : highest;
+#if SHARERS == 1
+    _Pragma("unroll 1") for (uint number = team->lane; number < (judges ? PIVOTS : 0); number += JUDGES) {
+        const int pivot = pivot_of(peaks, number, k);
+        highest = count_reaching(peaks, 0, pivot) >= k ? max(highest, pivot) : highest;
     }
+#else
+    __local int *reach = peaks + team->teams * LANES * PEAKS;
+    const int pivot = pivot_of(peaks, team->lane % PIVOTS, k);
+    if (judges)
+        reach[team->lane] = count_reaching(peaks, team->lane / PIVOTS, pivot);
+    MEET(CLK_LOCAL_MEM_FENCE);
+    uint sum = 0;
+    UNROLLED for (uint i = 0; i < SHARERS; i++)
+        sum += judges && team->lane < PIVOTS ? reach[team->lane + i * PIVOTS] : 0;
+    highest = sum >= k ? pivot : highest;
+#endif
     if (highest > INT_MIN)
         atomic_max(floor, highest);
     MEET(CLK_LOCAL_MEM_FENCE);

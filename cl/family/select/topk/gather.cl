@@ -8,10 +8,13 @@ IN_TEAM void gather_hand(list_t list, __local uint *size, const hand_t *hand, OR
                          const select_t *s, const geometry_t *g)
 {
     marks_t hits = 0;
-    UNROLLED for (int v = 0; v < UNROLL; v++) {
-        const V(ORD) ord = hand->ord[v];
-        const V(int) hit = CONVERT(V(int), (ord < last) | ((ord == last) & (orders_of(hand, v, g) <= last_order)));
-        hits |= (marks_t)across_either(PICK_V(int, hit, component_bits(), 0)) << (v * VECTOR);
+    UNROLLED for (int v = 0; v < UNROLL; v++)
+        mark(&hits, v, CONVERT(V(int), hand->ord[v] <= last));
+    if (last_order != ABSENT) {
+        marks_t late = 0;
+        UNROLLED for (int v = 0; v < UNROLL; v++)
+            mark(&late, v, CONVERT(V(int), (hand->ord[v] == last) & (orders_of(hand, v, g) > last_order)));
+        hits &= ~late;
     }
     hits &= hand->in;
     const uint count = popcount(hits);
@@ -64,22 +67,23 @@ AROUND_TEAM void gather_spans(const team_t team, input_t in, offsets_t offsets, 
                               const sink_t sink, __local ulong2 *room, uint rounds, const select_t s, geometry_t g)
 {
     const uint area_bytes = max(tally_bytes(&s), LISTS_IN_SCRATCH ? 0 : (uint)(s.capacity * sizeof(entry_t)));
-    _Pragma("unroll 1") for (uint round = 0; round < rounds; round++) {
+    FOR_ROUNDS(round, rounds) {
         const span_t span = open_span(worker_of(&team, round), offsets, sink.table, &s, &g);
         search_t search;
         start_search(&search, steps_of(&span, &team, &g), room, area_bytes, &team);
+        hold_span(&search, in, &span, &team, sink.table, &g);
 #if LISTS_IN_SCRATCH
         /* A group then has one team. */
         list_t list = (list_t)scratch + ((ulong)span.row * max(s.segments, 1l) + span.segment) * s.capacity;
 #else
         list_t list = (list_t)search.tally;
 #endif
-        narrow(&search, false, 0, s.capacity - min((long)s.capacity, s.depth), in, &span, &team, sink.table, &s, &g);
+        narrow(&search, 0, s.capacity - min((long)s.capacity, s.depth), in, &span, &team, sink.table, &s, &g);
         const uint stage = search.notes->stage;
         const ORD last = stage == SPLIT ? search.notes->high : search.notes->tie;
         const ORD last_order = stage == SPLIT ? ABSENT : search.notes->high;
         _Pragma("unroll 1") for (number_t step = 0; step < (stage == VOID ? 0 : search.steps); step++) {
-            take_step(&search, false, step, in, &span, &team, sink.table, &g);
+            take_step(&search, step, in, &span, &team, sink.table, &g);
             gather_hand(list, search.notes->word, &search.hand, last, last_order, &s, &g);
         }
         store_list(list, sort_gathered(list, &search, &team, &s), &span, &team, &sink, &s, &g);

@@ -91,10 +91,10 @@ INLINE void scan_values(best_t *best, input_t in, place_t input, number_t split,
     const range_t range = tiles_of(split, grid, g);
     const number_t begin = range.begin, count = range.end - range.begin;
     _Pragma("unroll 1") for (number_t step = 0; step < count; step++) {
-        keyed_t keys;
-        read_keys(&keys, in, input, begin + tile_in_turn(step, count), 0, true, g);
-        for (hits_t hits = find_hits(&keys, LOWEST(KEY), worst_of(best), g); hits; hits &= hits - 1) {
-            const entry_t e = first_hit(hits, in, &keys.cursor, g);
+        cursor_t c;
+        hits_t hits = read_hits(&c, in, input, begin + tile_in_turn(step, count), 0, true, LOWEST(KEY), worst_of(best), g);
+        for (; hits; hits &= hits - 1) {
+            const entry_t e = first_hit(hits, in, &c, g);
             if (beats(e, worst_of(best)))
                 admit(best, e);
         }
@@ -107,6 +107,20 @@ INLINE void scan_entries(best_t *best, candidates_t from)
         if (beats(from.entry[i], worst_of(best)))
             admit(best, from.entry[i]);
 }
+
+#if NETWORK
+INLINE void select_by_network(input_t in, number_t row, number_t split, __global entry_t *list, const sink_t *sink,
+                              const grid_t *grid, const lists_t *lists, const geometry_t *g)
+{
+    entry_t best[LIST];
+    sort_share(best, in, find_input(row, g, sink->table), tiles_of(split, grid, g), 0, g);
+    _Pragma("unroll 1") for (uint rank = 0; rank < lists->to_width; rank++) {
+        emit(best[0], row, rank, list, sink, lists, g);
+        UNROLLED for (int i = 0; i + 1 < LIST; i++)
+            best[i] = best[i + 1];
+    }
+}
+#endif
 
 INLINE void select_rows(bool from_entries, const team_t team, number_t split, input_t in,
                         __global uchar *scratch, const sink_t *sink,

@@ -4,7 +4,7 @@
 #define DEFINE_SELECT(name, from_entries)                                                         \
     AROUND_TEAM void name##_rows(const team_t team, number_t split, input_t in,                   \
                                  __global uchar *scratch, const sink_t sink, __local ulong2 *room, \
-                                 const grid_t grid, const lists_t lists, const geometry_t g)    \
+                                 const grid_t grid, const lists_t lists, geometry_t g)            \
     {                                                                                             \
         select_rows(from_entries, team, split, in, scratch, &sink, room, &grid, &lists, &g);     \
     }                                                                                             \

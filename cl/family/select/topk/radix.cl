@@ -51,10 +51,10 @@ __kernel void radix_count(TOPK_PARAMETERS)
         counts[bin] = 0;
     MEET(CLK_LOCAL_MEM_FENCE);
     for (number_t number = range.begin; number < range.end; number++) {
-        keyed_t keys;
-        read_keys(&keys, in, input, number, lane, true, g);
-        for (hits_t hits = find_hits(&keys, entry_key(join_words(key, 0)), NO_ENTRY, g); hits; hits &= hits - 1) {
-            const entry_t e = first_hit(hits, in, &keys.cursor, g);
+        cursor_t c;
+        hits_t hits = read_hits(&c, in, input, number, lane, true, entry_key(join_words(key, 0)), NO_ENTRY, g);
+        for (; hits; hits &= hits - 1) {
+            const entry_t e = first_hit(hits, in, &c, g);
             if (is_missing(e) || ((key_word(e) ^ key) & key_mask) | ((order_word(e) ^ order) & order_mask))
                 continue;
             const ulong word = lists.digit_of_index ? order_word(e) : key_word(e);
@@ -111,11 +111,10 @@ INLINE bool gather_split(entry_t last, __global uint *size, input_t in, __global
     const place_t input = find_input(row, g, table);
     const range_t range = tiles_of(split_of(grid), grid, g);
     for (number_t number = range.begin; number < range.end; number++) {
-        keyed_t keys;
-        read_keys(&keys, in, input, number, get_local_id(0), true, g);
-        hits_t found = 0;
-        for (hits_t hits = find_hits(&keys, LOWEST(KEY), last, g); hits; hits &= hits - 1) {
-            const entry_t e = first_hit(hits, in, &keys.cursor, g);
+        cursor_t c;
+        hits_t hits = read_hits(&c, in, input, number, get_local_id(0), true, LOWEST(KEY), last, g), found = 0;
+        for (; hits; hits &= hits - 1) {
+            const entry_t e = first_hit(hits, in, &c, g);
             if (!is_missing(e) && !beats(last, e))
                 found |= hits & -hits;
         }
@@ -123,7 +122,7 @@ INLINE bool gather_split(entry_t last, __global uint *size, input_t in, __global
         if ((ulong)place + popcount(found) > lists->to_width)
             return false;
         for (; found; found &= found - 1)
-            list[place++] = first_hit(found, in, &keys.cursor, g);
+            list[place++] = first_hit(found, in, &c, g);
     }
     return true;
 }

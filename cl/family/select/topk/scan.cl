@@ -15,7 +15,6 @@ typedef ulong hits_t;
 typedef struct {
     block_t block; /* it may have no vectors */
     hits_t unread; /* edges, which are hits without a test */
-    KEY peak;      /* of the vectors; the lowest key if there are none */
     cursor_t cursor;
 } keyed_t;
 
@@ -67,63 +66,86 @@ INLINE hits_t lowest_bits(int count)
     return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
 }
 
+INLINE hits_t all_of(const cursor_t *c, bool busy)
+{
+    return busy ? lowest_bits(c->vectors * VECTOR + c->tail) : 0;
+}
+
+INLINE bool has_vectors(const cursor_t *c, bool busy, const geometry_t *g)
+{
+    return busy && c->vectors > 0 && can_read(c, c->vectors, g);
+}
+
 IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
     const cursor_t c = k->cursor = find_block(input, tile_in_first_run(number, g), lane, g);
     k->block.vectors = 0;
-    k->peak = LOWEST(KEY);
-    if (busy && c.vectors > 0 && can_read(&c, c.vectors, g)) {
+    if (has_vectors(&c, busy, g)) {
         read_block(&k->block, in, &c, c.vectors, g);
         blank_out(&k->block);
-        k->peak = peak_of(&k->block);
     }
-    k->unread = busy ? lowest_bits(c.vectors * VECTOR + c.tail) & ~lowest_bits(k->block.vectors * VECTOR) : 0;
+    k->unread = all_of(&c, busy) & ~lowest_bits(k->block.vectors * VECTOR);
 }
 
-/* Whether those of a vector's elements that equal `worst` all lose to it by their indices. */
-INLINE bool ties_lose(const cursor_t *c, int v, entry_t worst, const geometry_t *g)
+/* Whether those of a block's elements that equal `worst` all lose to it by their indices. */
+INLINE bool ties_lose(const cursor_t *c, entry_t worst, const geometry_t *g)
 {
-    const offset_t ahead = entry_index(worst) - c->row, start = v * c->spacing;
-    return g->in_order && order_word(worst) != 0 && (LAST_INDEX ? ahead >= start + VECTOR : ahead < start);
+    const offset_t ahead = entry_index(worst) - c->row;
+    return g->in_order && order_word(worst) != 0 && (LAST_INDEX ? ahead >= (UNROLL - 1) * c->spacing + VECTOR : ahead < 0);
 }
 
-/* All elements whose key reaches `floor` and that beat `worst`, and perhaps others. */
-IN_TEAM hits_t find_hits(const keyed_t *k, KEY floor, entry_t worst, const geometry_t *g)
+/* The elements of a block's vectors that are left out, or whose keys are below a floor. It misses no NaN. */
+IN_TEAM hits_t find_misses(const block_t *b, KEY floor)
 {
-    const KEY tie = entry_key(worst);
-    const bool all_ties_lose = ties_lose(&k->cursor, LAST_INDEX ? UNROLL - 1 : 0, worst, g);
-    floor = LARGER(floor, tie);
-    if (k->block.vectors == 0 || k->peak < floor || (all_ties_lose && k->peak == tie))
-        return k->unread;
-    const VALUE reached = value_of(floor), passed = value_of(floor + (floor == tie && tie < HIGHEST(KEY)));
+    const VALUE limit = value_of(floor);
     hits_t misses = 0;
 #if ON_CPU
     UNROLLED for (int v = 0; v < UNROLL; v++) {
-        const value_v x = k->block.x[v];
-        const VALUE limit = all_ties_lose ? passed : reached;
+        const value_v x = b->x[v];
         misses |= (hits_t)across_either(PICK_V(int, SMALLEST ? x > limit : x < limit, component_bits(), 0)) << (v * VECTOR);
     }
 #else
     UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
-        const COMPONENTS_V(VALUE) x = {k->block.x[i / VECTOR]};
-        const VALUE limit = ties_lose(&k->cursor, i / VECTOR, worst, g) ? passed : reached;
+        const COMPONENTS_V(VALUE) x = {b->x[i / VECTOR]};
         if (SMALLEST ? x.at[i % VECTOR] > limit : x.at[i % VECTOR] < limit)
             misses |= (hits_t)1 << i;
     }
 #endif
     UNROLLED for (int v = 0; v < (MASKS ? UNROLL : 0); v++)
-        misses |= (hits_t)across_either(PICK_V(int, chosen(&k->block, v), 0, component_bits())) << (v * VECTOR);
-    return k->unread | (~misses & lowest_bits(k->block.vectors * VECTOR));
+        misses |= (hits_t)across_either(PICK_V(int, chosen(b, v), 0, component_bits())) << (v * VECTOR);
+    return misses & lowest_bits(b->vectors * VECTOR);
 }
 
-/* The entry of the lowest hit. */
-INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
+/* Reads a block. Gives all its elements whose key reaches `floor` and that beat `worst`, and perhaps
+ * others. The block stays within one branch, or a compiler would hold its registers all round a loop. */
+IN_TEAM hits_t read_hits(cursor_t *cursor, input_t in, place_t input, number_t number, uint lane, bool busy, KEY floor,
+                         entry_t worst, const geometry_t *g)
 {
-    const uint bit = (uint)popcount(~hits & (hits - 1));
+    const cursor_t c = *cursor = find_block(input, tile_in_first_run(number, g), lane, g);
+    if (!has_vectors(&c, busy, g))
+        return all_of(&c, busy);
+    block_t b;
+    read_block(&b, in, &c, c.vectors, g);
+    blank_out(&b);
+    const KEY peak = peak_of(&b), tie = entry_key(worst);
+    floor = LARGER(floor, tie);
+    const bool must_pass = floor == tie && ties_lose(&c, worst, g);
+    if (peak < floor || (must_pass && peak == tie))
+        return c.tail ? all_of(&c, true) & ~lowest_bits(c.vectors * VECTOR) : 0;
+    return all_of(&c, true) & ~find_misses(&b, floor + must_pass);
+}
+
+INLINE entry_t entry_of_bit(uint bit, input_t in, const cursor_t *c, const geometry_t *g)
+{
     const offset_t row = c->row + (int)(bit / VECTOR * c->spacing + bit % VECTOR);
     VALUE x;
     return read_element(&x, in, c, row, g) ? make_entry(key_of(x), index_at(c, row, g)) : NO_ENTRY;
+}
+
+INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
+{
+    return entry_of_bit(popcount(~hits & (hits - 1)), in, c, g);
 }
 
 /* A split's tiles are visited from its last whole one, and then from its
@@ -139,14 +161,9 @@ INLINE __global entry_t *list_to_write(__global uchar *scratch, ulong row, ulong
     return (__global entry_t *)scratch + lists->to + (row * grid->splits + list) * lists->to_width;
 }
 
-/* Puts an entry at its rank in a list, or in the results on the last launch. */
-IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
-                 const lists_t *lists, const geometry_t *g)
+IN_TEAM void store_entry(entry_t e, number_t row, uint rank, const sink_t *sink, const lists_t *lists,
+                         const geometry_t *g)
 {
-    if (!lists->last) {
-        list[rank] = e;
-        return;
-    }
 #if WRITES_RECORDS
     const long at = find_output(0, sink, row, g).offset + (long)rank * lists->rank_stride[0];
     export_entry(e, lists->first_index, (__global ulong *)sink->data[0] + at);
@@ -157,6 +174,16 @@ IN_TEAM void emit(entry_t e, number_t row, uint rank, __global entry_t *list, co
 #ifdef INDICES_TARGET
     CAT(store_, INDICES_TARGET)(entry_index(e), sink, row, (long)rank * lists->rank_stride[INDICES_TARGET], g);
 #endif
+}
+
+/* Puts an entry at its rank in a list, or in the results on the last launch. */
+INLINE void emit(entry_t e, number_t row, uint rank, __global entry_t *list, const sink_t *sink,
+                 const lists_t *lists, const geometry_t *g)
+{
+    if (lists->last)
+        store_entry(e, row, rank, sink, lists, g);
+    else
+        list[rank] = e;
 }
 
 /* The entries that one split of select_entries chooses from. */

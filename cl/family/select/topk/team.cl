@@ -1,7 +1,7 @@
 /* Top-k by a team per row or split. Entries that beat the k-th best so far are
  * appended to a buffer in local memory. When a buffer overflows, all the
  * group's are sorted and cut back to k, so that every barrier is uniform. */
-/* Needs: MERGE_EACH_STEP, PEAKS. */
+/* Needs: ITEMS, LANES, MERGE_EACH_STEP, ONE_TILE, PEAKS, RANKED. */
 
 typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
@@ -14,8 +14,8 @@ typedef struct {
     entry_t worst;
 } buffer_t;
 
-/* Up to here, ranking by counting beats a sorting network. */
-#define COUNTING_LIMIT 64
+/* Up to here, ranking by counting beats a sorting network. A lane ranks RANKED entries. */
+#define COUNTING_LIMIT (RANKED * LANES < 64 ? RANKED * LANES : 64)
 
 INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const lists_t *lists)
 {
@@ -46,13 +46,13 @@ INLINE void pad(const buffer_t *b, uint from, uint to, const team_t *team)
 }
 
 /* The buffer must be padded to a multiple of 8. */
-INLINE uint count_better(const buffer_t *b, uint count, entry_t e)
+INLINE void count_better(uint *better, const entry_t *mine, const buffer_t *b, uint count)
 {
-    uint better = 0;
-    _Pragma("unroll 1") for (uint i = 0; i < count; i += 8)
-        UNROLLED for (uint j = 0; j < 8; j++)
-            better += beats(b->entries[(place_of(b->first + i) & ~7u) + j], e);
-    return better;
+    _Pragma("unroll 1") for (uint i = 0; i < count; i += 8) {
+        const __local entry_t *eight = b->entries + (place_of(b->first + i) & ~7u);
+        UNROLLED for (uint j = 0; j < 8 * RANKED; j++)
+            better[j % RANKED] += beats(eight[j / RANKED], mine[j % RANKED]);
+    }
 }
 
 /* Sorts the buffer, and keeps its best k. */
@@ -64,17 +64,23 @@ INLINE void compact(buffer_t *b, const team_t *team)
     pad(b, count, (count + 7) & ~7u, team);
     MEET(CLK_LOCAL_MEM_FENCE);
     const uint fullest = *b->fullest;
-    const bool by_counting = fullest <= min(team->lanes, (uint)COUNTING_LIMIT);
+    const bool by_counting = fullest <= COUNTING_LIMIT;
     const uint sorted = by_counting ? 0 : fullest;
 
-    const bool ranks = by_counting && team->lane < count && count > b->held;
-    const entry_t mine = ranks ? *entry_at(b, team->lane) : NO_ENTRY;
-    const uint rank = count_better(b, ranks ? count : 0, mine);
+    const uint ranked = by_counting && team->lane < count && count > b->held ? count : 0;
+    entry_t mine[RANKED];
+    uint rank[RANKED];
+    UNROLLED for (uint r = 0; r < RANKED; r++) {
+        mine[r] = team->lane + r * LANES < ranked ? *entry_at(b, team->lane + r * LANES) : NO_ENTRY;
+        rank[r] = 0;
+    }
+    count_better(rank, mine, b, ranked);
     pad(b, count, sorted_size(sorted), team);
     MEET(CLK_LOCAL_MEM_FENCE);
     b->held = min(count, b->k);
-    if (ranks)
-        *entry_at(b, rank) = mine;
+    UNROLLED for (uint r = 0; r < RANKED; r++)
+        if (team->lane + r * LANES < ranked)
+            *entry_at(b, rank[r]) = mine[r];
     if (team->lane == 0)
         *b->count = b->held;
     if (team->item == 0)
@@ -98,6 +104,19 @@ INLINE bool offer(buffer_t *b, entry_t e)
     return place < b->capacity;
 }
 
+/* Gives those that must be offered again. Rounds start at either end in turn, so that sorted data
+ * soon offers its best. */
+INLINE hits_t offer_hits(buffer_t *b, hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
+{
+    while (hits) {
+        const uint bit = 8 * sizeof hits - 1 - clz(b->round % 2 ? hits : hits & -hits);
+        if (!offer(b, entry_of_bit(bit, in, c, g)))
+            break;
+        hits ^= (hits_t)1 << bit;
+    }
+    return hits;
+}
+
 /* Ends a round of offers. With two flags in turn, one barrier is enough. */
 INLINE bool overflowed(buffer_t *b)
 {
@@ -107,31 +126,29 @@ INLINE bool overflowed(buffer_t *b)
 }
 
 /* The scans are single loops, each turn of which offers and then may compact. They end with a
- * compaction. A block that has overflowed is read again, which keeps it out of the sort's registers. */
+ * compaction. */
 INLINE void scan_values(buffer_t *b, input_t in, place_t input, number_t split, bool busy, const team_t *team,
                         const grid_t *grid, const geometry_t *g)
 {
     const range_t range = tiles_of(split, grid, g);
-    const number_t begin = range.begin, count = range.end - range.begin;
-    keyed_t keys;
-    read_keys(&keys, in, input, begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
+    const number_t begin = range.begin, count = ONE_TILE ? 1 : range.end - range.begin;
+    keyed_t first;
+    read_keys(&first, in, input, ONE_TILE ? 0 : begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
     KEY peaks[PEAKS];
-    find_peaks(peaks, &keys.block);
+    find_peaks(peaks, &first.block);
     const KEY floor = find_floor(peaks, b->k, (__local int *)b->entries, b->floor, team);
-    keys.peak = HIGHEST(KEY);
-    hits_t hits = find_hits(&keys, floor, NO_ENTRY, g);
+    hits_t hits = first.unread;
+    if (first.block.vectors > 0)
+        hits = all_of(&first.cursor, true) & ~find_misses(&first.block, floor);
+    cursor_t cursor = first.cursor;
     for (number_t step = 0; step < count;) {
         bool crowded;
         do {
-            if (b->round > 0) {
-                read_keys(&keys, in, input, begin + tile_in_turn(step, count), team->lane, busy && hits, g);
-                hits &= find_hits(&keys, floor, b->worst, g);
-            }
-            while (hits && offer(b, first_hit(hits, in, &keys.cursor, g)))
-                hits &= hits - 1;
+            hits = offer_hits(b, hits, in, &cursor, g);
             crowded = overflowed(b);
             step += !crowded;
-            hits = crowded ? hits : ~(hits_t)0;
+            if (!crowded && step < count)
+                hits = read_hits(&cursor, in, input, begin + tile_in_turn(step, count), team->lane, busy, floor, b->worst, g);
         } while (!MERGE_EACH_STEP && !crowded && step < count);
         compact(b, team);
     }
@@ -157,12 +174,18 @@ INLINE void scan_entries(buffer_t *b, candidates_t from, bool busy, const team_t
     } while (crowded);
 }
 
-INLINE void select_rows(bool from_entries, const team_t team, number_t split, input_t in,
-                        __global uchar *scratch, const sink_t *sink,
-                        __local ulong2 *room, const grid_t *grid, const lists_t *lists,
-                        const geometry_t *g)
+/* With the team's sizes as constants, a compiler keeps far less in registers. */
+INLINE void select_rows(bool from_entries, team_t team, number_t split, input_t in, __global uchar *scratch,
+                        const sink_t *sink, __local ulong2 *room, const grid_t *grid, const lists_t *lists,
+                        geometry_t *g)
 {
-    _Pragma("unroll 1") for (uint round = 0; round < grid->rounds; round++) {
+    team.lanes = LANES;
+    team.teams = ITEMS / LANES;
+    team.lane = team.item % LANES;
+    team.number = team.teams > 1 ? team.item / LANES : 0;
+    team.first_worker = (number_t)(grid->first_batch + group_number(0)) * team.teams + team.number;
+    g->run_lanes_log2 = popcount(LANES - 1);
+    FOR_ROUNDS(round, grid->rounds) {
         const bool busy = worker_of(&team, round) < g->workers;
         const number_t row = busy ? worker_of(&team, round) : 0;
         buffer_t buffer = open_buffer(room, &team, lists);

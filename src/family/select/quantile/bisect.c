@@ -22,7 +22,7 @@ static foldcl_status plan_reading(fcl_planner *p)
     p->forced.vector =
         fcl_significant_bits(p->request) > 32 || fcl_has_complex_input(p->request) ? 8 : 16;
     p->forced.unroll = 4;
-    return fcl_plan_access(p, (fcl_reading){.keeps_heads = true});
+    return fcl_plan_access(p, (fcl_reading){.keeps_heads = true, .fills_blocks = true});
 }
 
 /* Segments that are too long for a copy are left to teams. */

@@ -11,6 +11,7 @@ typedef struct {
     fcl_quantile_way way;
     int network;  /* its places */
     int brackets; /* 0 if the passes have no sample */
+    bool sifts;   /* it keeps candidates, and does not count each value in the brackets */
     bool tray;
 } fcl_quantile_detail;
 ASSERT_DETAIL_FITS(fcl_quantile_detail);

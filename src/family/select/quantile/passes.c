@@ -10,8 +10,8 @@
 
 _Static_assert(LEAST_LEDGER_BYTES == LEDGER_BYTES(1, 4, 8, 0), "the ledger has changed");
 
-/* A team's local memory in count_digits has these counts after its bins. */
-#define SPARE_COUNTS 20
+/* A team's local memory in count_digits has these counts before its bins. */
+#define CENSUS_COUNTS 4
 
 static int64_t ledgers_bytes(const fcl_request *request, int bits, int count_bytes, int brackets)
 {
@@ -22,13 +22,14 @@ static int64_t ledgers_bytes(const fcl_request *request, int bits, int count_byt
 
 static int64_t local_budget(const fcl_traits *traits)
 {
-    return min64(fcl_select_policy_of(traits)->passes.local_bytes + 1024, fcl_local_budget(traits));
+    return min64(fcl_select_policy_of(traits)->passes.local_bytes, fcl_local_budget(traits));
 }
 
 /* The windows that each of so many teams can count at once. */
 static int64_t slots_for(const fcl_traits *traits, int64_t teams, int bits, int count_bytes)
 {
-    return min64((local_budget(traits) / teams / count_bytes - SPARE_COUNTS) >> bits, 32);
+    const int64_t counts = local_budget(traits) / teams / count_bytes - CENSUS_COUNTS;
+    return min64(counts / ((1 << bits) + SPARE_BINS), 32);
 }
 
 /* The digit that takes the fewest reads of the input, within a budget of scratch. Usually a q's two
@@ -86,7 +87,7 @@ typedef struct {
     const fcl_select_policy *policy;
     fcl_search_detail *search;
     fcl_team team, group; /* that reads, and one that has a group to itself */
-    int bits, count_bytes;
+    int bits, count_bytes, ordinal_bytes;
     int64_t splits, share; /* and the steps of each */
 } passes_t;
 
@@ -110,65 +111,120 @@ static int64_t bracket_share(int64_t sample)
     return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / floor_sqrt(sample) + 1;
 }
 
-/* Takes the smallest sample whose candidates fit. Gives the brackets, or 0 if it has none. */
-static int plan_sample(passes_t *t)
-{
-    fcl_planner *p = t->p;
-    const fcl_request *request = p->request;
-    const int brackets = request->q_count;
-    const bool pays =
-        t->policy->sample.from_length && request->length >= t->policy->sample.from_length &&
-        fcl_significant_bits(request) > 2 * t->bits && brackets <= t->policy->sample.most_brackets;
-    const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
-    if (!pays || request->general || request->pass.number || p->traits->quirks.small_blocks ||
-        t->team.lanes < t->team.group_size || t->team.lanes == 1 ||
-        request->length > INT64_C(1) << 36 ||
-        GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes > fcl_local_budget(p->traits))
-        return 0;
-    select_t *s = &t->search->common;
-    const int64_t regions = min64(floor_pow2(fcl_slice_steps(p, &t->team) / 256), MOST_REGIONS);
-    const int64_t room =
-        fcl_select_budget(p) - ledgers_bytes(request, t->bits, t->count_bytes, brackets);
-    const int64_t most =
-        room / (fcl_ordinal_bits(request, p->recipe) / 8) / (p->workers * brackets * regions);
-    for (int64_t steps = 1; steps <= t->policy->sample.most_steps; steps *= 2) {
-        const int64_t sample = steps * t->team.lanes * p->recipe->unroll * p->recipe->vector;
-        const int64_t needed = request->length / 1024 * bracket_share(sample) / regions;
-        if (needed > most || request->length / regions > INT32_MAX)
-            continue;
-        s->sample_steps = (uint16_t)steps;
-        s->regions = (uint16_t)regions;
-        s->capacity = (uint32_t)min64(most, 2 * needed);
-        return brackets;
-    }
-    return 0;
-}
-
-static void add_launches(const passes_t *t, int brackets)
+static bool may_sample(const passes_t *t)
 {
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
-    const int64_t quantiles = p->workers * request->q_count;
     const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
-    const int64_t counts = ((int64_t)t->search->common.slots << t->bits) + SPARE_COUNTS;
+    const bool pays = t->policy->sample.from_length &&
+                      request->length >= t->policy->sample.from_length &&
+                      fcl_significant_bits(request) > t->bits &&
+                      request->q_count <= t->policy->sample.most_brackets;
+    const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
+    return pays && is_whole_group && !request->general && !request->pass.number &&
+           !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
+           GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes) <= fcl_local_budget(p->traits);
+}
+
+static int64_t stock_bytes(const passes_t *t)
+{
+    return (int64_t)STOCK_BYTES(&t->search->common, (uint64_t)t->ordinal_bytes,
+                                (uint64_t)t->count_bytes, t->p->request->q_count);
+}
+
+/* Takes the smallest sample whose candidates fit a stock of so many bytes. */
+static bool plan_regions(const passes_t *t, int64_t sample, int64_t room)
+{
+    const int64_t length = t->p->request->length;
+    const int64_t regions =
+        min64(floor_pow2(max64(fcl_slice_steps(t->p, &t->team) / 256, 1)), MOST_REGIONS);
+    const int64_t most = room / t->ordinal_bytes / (t->p->request->q_count * regions) / 32 * 32;
+    for (; sample <= t->policy->sample.most && length / regions <= INT32_MAX; sample *= 2) {
+        const int64_t needed = max64(length / 1024 * bracket_share(sample), sample) / regions;
+        if (needed > most)
+            continue;
+        t->search->common.sample_log2 = (uint16_t)floor_log2(sample);
+        t->search->common.regions = (uint16_t)regions;
+        t->search->common.capacity = (uint32_t)min64(most, ceil_div(2 * needed, 32) * 32);
+        return true;
+    }
+    return false;
+}
+
+static void plan_sample(const passes_t *t, fcl_quantile_detail *detail)
+{
+    const fcl_planner *p = t->p;
+    const fcl_request *request = p->request;
+    const int64_t tile = t->team.lanes * p->recipe->unroll * p->recipe->vector;
+    if (!may_sample(t) || !is_pow2(tile))
+        return;
+    const int64_t ledgers = ledgers_bytes(request, t->bits, t->count_bytes, request->q_count);
+    const int64_t room = (fcl_select_budget(p) - STOCKS_AT(ledgers)) / p->workers;
+    const int64_t sample = max64(
+        min64(floor_pow2(request->length / t->policy->sample.one_in), t->policy->sample.usual), tile);
+    if (fcl_significant_bits(request) >= 32) {
+        detail->sifts = plan_regions(t, sample, room);
+        detail->brackets = detail->sifts ? request->q_count : 0;
+        return;
+    }
+    const int64_t bytes = min64(t->policy->sample.squeezed_bytes, local_budget(p->traits) - 64);
+    t->search->common.sample_log2 = (uint16_t)floor_log2(sample);
+    t->search->common.capacity = (uint32_t)(bytes / t->count_bytes / 32 * 32);
+    detail->brackets = stock_bytes(t) <= room && bytes >= t->team.lanes * t->count_bytes ? request->q_count : 0;
+}
+
+static void add_sample(const passes_t *t, bool sifts)
+{
+    const fcl_planner *p = t->p;
+    const select_t *s = &t->search->common;
+    const int64_t brackets = p->request->q_count, windows = 2 * p->workers * brackets;
+    const fcl_team items = {t->group.group_size, 1, 1};
+    add_launch(t, "draw_sample", &items, p->workers << s->sample_log2, false, 0, 0);
+    add_launch(t, "find_bounds", &t->group, windows, false, 0,
+               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
+    if (sifts) {
+        add_launch(t, "sift_input", &t->team, p->workers, true, 0, 4 * brackets * t->count_bytes);
+        add_launch(t, "judge_brackets", &items, windows, false, 0, 0);
+    } else {
+        add_launch(t, "count_squeezed", &t->team, p->workers, true, 0,
+                   ((int64_t)s->capacity + CENSUS_COUNTS) * t->count_bytes);
+        add_launch(t, "judge_squeezed", &t->group, windows, false, 0,
+                   t->group.group_size * t->count_bytes);
+    }
+}
+
+/* Copies of bins take the place of all windows but one, which the first pass does not need. */
+static void add_count(const passes_t *t, int pass, bool sifts)
+{
+    const fcl_planner *p = t->p;
+    const int64_t teams = t->team.group_size / t->team.lanes;
+    const int64_t fit = slots_for(p->traits, teams, t->bits, t->count_bytes);
+    const bool has_copies = pass == 0 && !sifts && teams == 1 && t->team.lanes > 1 &&
+                            p->request->q_count <= t->policy->passes.copies_up_to_q;
+    const int64_t copies = has_copies ? floor_pow2(fit) : 1;
+    const int64_t slots = has_copies ? 1 : min64(fit, 2 * (int64_t)p->request->q_count);
+    const int64_t counts = slots * copies * ((1 << t->bits) + SPARE_BINS) + CENSUS_COUNTS;
+    add_launch(t, "count_digits", &t->team, p->workers, true, pass, teams * counts * t->count_bytes);
+    t->search->notes[t->search->count - 1].slots = (uint16_t)slots;
+    t->search->notes[t->search->count - 1].copies_log2 = (uint16_t)floor_log2(copies);
+}
+
+static void add_launches(const passes_t *t, const fcl_quantile_detail *detail)
+{
+    const fcl_request *request = t->p->request;
+    const int64_t quantiles = t->p->workers * request->q_count;
     const int streamed = request->pass.number;
     if (!streamed || (streamed == 1 && request->pass.opens))
         add_launch(t, "open_windows", &t->group, quantiles, false, 0, 0);
-    if (brackets) {
-        add_launch(t, "find_bounds", &t->group, 2 * quantiles, false, 0,
-                   GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes);
-        add_launch(t, "sift_input", &t->team, p->workers, true, 0,
-                   4 * (int64_t)brackets * t->count_bytes);
-        add_launch(t, "judge_brackets", &(fcl_team){t->group.group_size, 1, 1}, 2 * quantiles,
-                   false, 0, 0);
-    }
+    if (detail->brackets)
+        add_sample(t, detail->sifts);
     for (int pass = 0; pass * t->bits < fcl_significant_bits(request); pass++) {
         if (streamed && pass != streamed - 1)
             continue;
-        add_launch(t, "count_digits", &t->team, p->workers, true, pass,
-                   t->team.group_size / t->team.lanes * counts * t->count_bytes);
+        add_count(t, pass, detail->sifts);
         if (!streamed || request->pass.closes)
-            add_launch(t, "choose_digits", &t->group, quantiles, false, pass, tally_bytes);
+            add_launch(t, "choose_digits", &t->group, quantiles, false, pass,
+                       (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
     }
 }
 
@@ -197,7 +253,6 @@ static foldcl_status plan_team(passes_t *t, int model_bits)
         return UNSUPPORTED(p->error,
                            "%" PRId64 " teams in a group have too little local memory to count in",
                            teams);
-    t->search->common.slots = (uint16_t)min64(slots, 2 * (int64_t)p->request->q_count);
     const int64_t size = p->recipe->strategy == FOLDCL_STRATEGY_WORK_ITEM ? 1 : team->group_size;
     t->group = (fcl_team){size, size, 1};
     return FOLDCL_OK;
@@ -206,7 +261,8 @@ static foldcl_status plan_team(passes_t *t, int model_bits)
 foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
 {
     passes_t t = {p, fcl_select_policy_of(p->traits), &detail->search,
-                  .count_bytes = p->recipe->index_bits / 8};
+                  .count_bytes = p->recipe->index_bits / 8,
+ .ordinal_bytes = fcl_ordinal_bits(p->request, p->recipe) / 8};
     TRY(plan_team(
         &t,
         p->model ? DETAIL_OF(const fcl_quantile_detail, p->model)->search.notes[0].digit_bits : 0));
@@ -225,12 +281,29 @@ foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
     p->schedule->why_splits =
         p->forced.splits ? "forced" : "the slices alone would not fill the device";
 
-    detail->brackets = plan_sample(&t);
-    add_launches(&t, detail->brackets);
-    const select_t *s = &t.search->common;
-    const int64_t candidates = p->workers * detail->brackets * s->regions * (int64_t)s->capacity;
+    plan_sample(&t, detail);
+    add_launches(&t, detail);
+    const int64_t ledgers =
+        min64(ledgers_bytes(p->request, t.bits, t.count_bytes, detail->brackets), MAX_ELEMENTS);
     p->schedule->scratch_bytes =
-        min64(ledgers_bytes(p->request, t.bits, t.count_bytes, detail->brackets), MAX_ELEMENTS) +
-        candidates * (fcl_ordinal_bits(p->request, p->recipe) / 8);
+        detail->brackets ? STOCKS_AT(ledgers) + p->workers * stock_bytes(&t) : ledgers;
     return fcl_check_steps(p, t.share * windows);
+}
+
+void fcl_add_passes(const fcl_outline *o, const fcl_quantile_detail *detail)
+{
+    fcl_define_number(o, "BRACKETS", detail->brackets);
+    fcl_define_number(o, "SIFTS", detail->sifts);
+    fcl_define_number(o, "STREAMED", o->request->pass.number > 0);
+    fcl_include(o, "family/select/quantile/ledger.cl");
+    fcl_include(o, "family/select/quantile/passes.cl");
+    if (!detail->brackets)
+        return;
+    fcl_define_number(o, "SAMPLES", true);
+    fcl_include(o, "family/select/quantile/rank.cl");
+    fcl_include(o, "family/select/scramble.cl");
+    fcl_include(o, "family/select/quantile/sample.cl");
+    fcl_add_narrowing(o, &detail->search);
+    fcl_include(o, "family/select/quantile/bounds.cl");
+    fcl_include(o, detail->sifts ? "family/select/quantile/bracket.cl" : "family/select/quantile/squeeze.cl");
 }

@@ -11,6 +11,8 @@
 bool fcl_suits_passes(const fcl_planner *p);
 foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail);
 
+void fcl_add_passes(const fcl_outline *o, const fcl_quantile_detail *detail);
+
 /* As the descriptor's `passes`. */
 fcl_passes fcl_streamed_passes(const fcl_request *slices, const fcl_traits *traits);
 

@@ -76,17 +76,12 @@ static void add_results(const fcl_outline *o)
     fcl_include(o, "family/select/quantile/position.cl");
 }
 
-static void add_narrowing(const fcl_outline *o, bool samples)
+static void add_teams(const fcl_outline *o, const fcl_quantile_detail *detail)
 {
-    fcl_define_number(o, "SAMPLES", samples);
+    fcl_define_number(o, "SAMPLES", false);
     fcl_include(o, "family/select/quantile/rank.cl");
-    if (samples) {
-        fcl_include(o, "family/select/scramble.cl");
-        fcl_include(o, "family/select/quantile/sample.cl");
-    }
-    fcl_include(o, "family/select/narrow.cl");
-    fcl_include(o,
-                samples ? "family/select/quantile/bracket.cl" : "family/select/quantile/team.cl");
+    fcl_add_narrowing(o, &detail->search);
+    fcl_include(o, "family/select/quantile/team.cl");
 }
 
 static void write_outline(const fcl_outline *o)
@@ -105,14 +100,10 @@ static void write_outline(const fcl_outline *o)
         return;
     fcl_include(o, "family/select/tally.cl");
     fcl_include(o, "family/select/quantile/arguments.h");
-    if (detail->way == BY_PASSES) {
-        fcl_define_number(o, "BRACKETS", detail->brackets);
-        fcl_define_number(o, "STREAMED", o->request->pass.number > 0);
-        fcl_include(o, "family/select/quantile/ledger.cl");
-        fcl_include(o, "family/select/quantile/passes.cl");
-    }
-    if (has_teams || detail->brackets)
-        add_narrowing(o, detail->brackets > 0);
+    if (has_teams)
+        add_teams(o, detail);
+    else
+        fcl_add_passes(o, detail);
 }
 
 static size_t argument_size(const fcl_request *request)
@@ -139,7 +130,8 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
         fcl_text_printf(text, "segments   %" PRId64 "\n", request->per_slice);
     fcl_explain_outputs(schedule, text);
     fcl_text_printf(text, "selection  %s%s\n", ways[detail->way],
-                    detail->brackets ? ", among the candidates that a sample brackets"
+                    detail->sifts ? ", among the candidates that a sample brackets"
+ : detail->brackets ? ", unless the values that a sample brackets have the ranks"
                     : detail->tray   ? ", fed through a tray"
                                      : "");
 }

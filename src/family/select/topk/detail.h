@@ -8,8 +8,12 @@
 
 typedef struct {
     int list;  /* entries that a work-item keeps in registers */
-    int peaks; /* that each lane of a team finds */
+    struct {
+        int peaks, judges, ranked; /* as in floor.cl and team.cl */
+        bool one_tile;
+    } team;
     bool radix, network;
+    bool joint; /* a few lanes share each row, and sort it by networks */
     bool light;               /* an entry is one word */
     fcl_search_detail search; /* if it has launches, they do all the work */
     /* For each launch. Radix select of 64-bit keys and indices takes 30, and merging 31 more. */

@@ -31,11 +31,14 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
         return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
                            p->recipe->unroll * p->recipe->vector);
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
-    const int64_t capacity = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
-    const int64_t list_bytes = capacity * fcl_ordinal_bits(request, p->recipe) / 4;
+    const int64_t entry_bytes = fcl_ordinal_bits(request, p->recipe) / 4;
+    const int64_t fit = (fcl_local_budget(p->traits) - GROUP_NOTES_BYTES - SEARCH_BYTES(0)) / entry_bytes;
+    const int64_t roomy = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
+    const int64_t capacity = roomy <= fit ? roomy : ceil_pow2(max64(k, 8));
+    const int64_t list_bytes = capacity * entry_bytes;
     detail->lists_in_scratch =
         p->model ? DETAIL_OF(const fcl_topk_detail, p->model)->search.lists_in_scratch
-                 : GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + list_bytes > fcl_local_budget(p->traits);
+                 : capacity > fit;
     const fcl_narrowing narrowing = {"gather_best", detail->lists_in_scratch ? 0 : list_bytes, 1,
                                      ceil_div(capacity, policy->gather.entries_per_lane)};
     TRY(fcl_plan_narrowing(p, &narrowing, detail));
@@ -52,6 +55,6 @@ void fcl_add_gather(const fcl_outline *o)
     fcl_define_number(o, "SAMPLES", false);
     fcl_include(o, "family/select/tally.cl");
     fcl_include(o, "family/select/topk/rank.cl");
-    fcl_include(o, "family/select/narrow.cl");
+    fcl_add_narrowing(o, &DETAIL_OF(const fcl_topk_detail, o->schedule)->search);
     fcl_include(o, "family/select/topk/gather.cl");
 }

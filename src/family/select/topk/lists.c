@@ -3,11 +3,31 @@
 #include "plan/launch.h"
 #include "plan/local.h"
 
+bool fcl_fits_light(const fcl_request *request)
+{
+    return foldcl_dtype_size(fcl_element(request)) <= 2 && request->length < 1 << LIGHT_ORDER_BITS;
+}
+
+int64_t fcl_whole_entry_bytes(const fcl_planner *p)
+{
+    return foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
+}
+
+void fcl_fit_block(const fcl_topk_planner *t)
+{
+    fcl_planner *p = t->p;
+    const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
+    const int64_t steps = ceil_div(vectors, p->recipe->unroll);
+    if (t->team.lanes == 1 || steps > 2 || p->model || fcl_forces_any(p->request))
+        return;
+    p->schedule->chosen.unroll = p->recipe->unroll = (int)ceil_div(vectors, steps);
+}
+
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity)
 {
     const int64_t teams = t->team.group_size / t->team.lanes;
     const int64_t area =
-        max64(teams * capacity * t->entry_bytes, FLOOR_BYTES(t->team.group_size, t->detail->peaks));
+        max64(teams * capacity * t->entry_bytes, FLOOR_BYTES(t->team.group_size, t->detail->team.peaks));
     return fcl_local_bytes(t->p->recipe, t->team.group_size, BUFFER_WORDS_BYTES(teams) + area);
 }
 

@@ -19,6 +19,13 @@ typedef struct {
     int64_t lists, width; /* in that area, per row */
 } fcl_topk_planner;
 
+/* Whether an entry can be one word, and its bytes if it is not. */
+bool fcl_fits_light(const fcl_request *request);
+int64_t fcl_whole_entry_bytes(const fcl_planner *p);
+
+/* Shortens the block of a team that reads its slice in a step or two, to leave no vector idle. */
+void fcl_fit_block(const fcl_topk_planner *t);
+
 /* The local memory of a group whose teams have buffers of so many entries. */
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity);
 

@@ -1,5 +1,6 @@
 #include "family/select/topk/plan.h"
 
+#include "family/select/topk/joint.h"
 #include "family/select/topk/radix.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
@@ -14,6 +15,12 @@ static int64_t most_peaks(const fcl_topk_planner *t)
 {
     const fcl_recipe *r = t->p->recipe;
     return min64(t->policy->team.most_peaks, floor_pow2((int64_t)r->unroll * r->vector));
+}
+
+/* Of a whole team. They are compared four at a time. */
+static int64_t wanted_peaks(const fcl_topk_planner *t)
+{
+    return ceil_pow2(max64(t->p->request->per_slice * t->policy->team.peaks_per_k, 4));
 }
 
 static fcl_team wanted_team(const fcl_topk_planner *t)
@@ -36,36 +43,29 @@ static fcl_team wanted_team(const fcl_topk_planner *t)
     }
     const int64_t block = (int64_t)p->recipe->unroll * p->recipe->vector;
     const int64_t for_floor = max64(min64(blocks, ceil_div(k * policy->team.tile_per_k, block)),
-                                    ceil_div(k * policy->team.peaks_per_k, most_peaks(t)));
+                                    ceil_div(wanted_peaks(t), most_peaks(t)));
+    const int64_t least = max64(policy->team.least_lanes, min64(k, policy->team.small_k) * policy->team.lanes_per_k);
     int64_t lanes = max64(floor_pow2(blocks / p->aims.steps),
-                          ceil_pow2(max64(for_floor, policy->team.least_lanes)));
+                          ceil_pow2(max64(for_floor, least)));
     if (p->workers < compute_units * policy->team.few_workers_per_unit)
         lanes = max64(lanes, ceil_pow2(blocks));
     lanes = min64(lanes, p->aims.group_size);
     p->schedule->why_strategy = "lanes are matched to the length of a slice and to k";
-    return (fcl_team){max64(lanes, min64(policy->team.least_group, p->aims.group_size)), lanes, 1};
-}
-
-/* Shortens the block of a team that reads its slice in a step or two, to leave no vector idle. */
-static void fit_block(const fcl_topk_planner *t)
-{
-    fcl_planner *p = t->p;
-    const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
-    const int64_t steps = ceil_div(vectors, p->recipe->unroll);
-    if (t->team.lanes == 1 || steps > 2 || p->model || fcl_forces_any(p->request))
-        return;
-    p->schedule->chosen.unroll = p->recipe->unroll = (int)ceil_div(vectors, steps);
+    return (fcl_team){max64(lanes, min64(k > policy->team.small_k ? policy->team.least_group : p->traits->subgroup_width, p->aims.group_size)), lanes, 1};
 }
 
 static void choose_peaks(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
-    const int64_t wanted = ceil_pow2(p->request->per_slice * t->policy->team.peaks_per_k);
-    t->detail->peaks = (int)clamp64(wanted / t->team.lanes, 1, most_peaks(t));
-    while (t->detail->peaks > 1 && fcl_buffer_bytes(t, 0) > fcl_local_budget(p->traits))
-        t->detail->peaks /= 2;
+    const int64_t wanted = wanted_peaks(t);
+    t->detail->team.peaks = (int)clamp64(wanted / t->team.lanes, 1, most_peaks(t));
+    while (t->detail->team.peaks > 1 && fcl_buffer_bytes(t, 0) > fcl_local_budget(p->traits))
+        t->detail->team.peaks /= 2;
+    const int64_t k = p->request->per_slice;
+    t->detail->team.judges = (int)min64(t->team.lanes, max64(2 * wanted, t->policy->team.least_judges));
+    t->detail->team.ranked = t->team.lanes < 2 * k && k <= t->policy->team.most_counted_k ? 2 : 1;
     if (p->model)
-        t->detail->peaks = DETAIL_OF(const fcl_topk_detail, p->model)->peaks;
+        t->detail->team = DETAIL_OF(const fcl_topk_detail, p->model)->team;
 }
 
 /* Sizes the buffers, and decides whether k is too large for them. */
@@ -125,6 +125,7 @@ static void plan_one_read(fcl_topk_planner *t)
     if ((int64_t)p->schedule->geometry.tiles <= t->policy->splits.above_tiles)
         most = 1;
     const int64_t share = fcl_split_rows(t, groups, most, t->policy->teams ? affordable : most);
+    t->detail->team.one_tile = t->capacity && !p->request->general && p->schedule->geometry.tiles == 1 && p->schedule->chosen.splits == 1;
     fcl_add_select(t, true, p->schedule->chosen.splits, k, share, p->schedule->chosen.splits == 1);
 }
 
@@ -146,15 +147,10 @@ static foldcl_status plan_reading(const fcl_topk_planner *t)
     return FOLDCL_OK;
 }
 
-static int64_t whole_entry_bytes(const fcl_planner *p)
-{
-    return foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
-}
-
 static void choose_entries(fcl_topk_planner *t, bool light)
 {
     t->detail->light = light;
-    t->entry_bytes = light ? 4 : whole_entry_bytes(t->p);
+    t->entry_bytes = light ? 4 : fcl_whole_entry_bytes(t->p);
     choose_method(t);
 }
 
@@ -168,8 +164,7 @@ static void choose_program(fcl_topk_planner *t)
         t->detail->network = model->network;
         return;
     }
-    choose_entries(t, foldcl_dtype_size(fcl_element(p->request)) <= 2 &&
-                          p->request->length < 1 << LIGHT_ORDER_BITS);
+    choose_entries(t, fcl_fits_light(p->request));
     /* Radix select needs whole words for the key and the index. */
     if (t->detail->radix)
         choose_entries(t, false);
@@ -180,20 +175,24 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     fcl_topk_planner t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
                           .rounds = 1};
     TRY(plan_reading(&t));
+    if (fcl_suits_joint(&t))
+        return fcl_plan_joint(&t);
     t.team = wanted_team(&t);
     /* A lane's share of the least buffer, and of the words before it. */
     const int64_t lanes = p->forced.lanes ? p->forced.lanes : max64(t.team.lanes, 2);
-    const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * whole_entry_bytes(p) + 16;
+    const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * fcl_whole_entry_bytes(p) + 16;
     TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){item_bytes, .no_exchange = true}));
-    fit_block(&t);
+    fcl_fit_block(&t);
     if (!t.policy->teams)
         t.rounds = ceil_div(p->workers, t.policy->splits.groups_per_job * fcl_jobs(p) *
                                             (t.team.group_size / t.team.lanes));
     if (p->forced.output_vectors == FOLDCL_ON) {
-        t.rounds = max64(t.rounds, p->recipe->vector);
+        t.rounds = max64(t.rounds, p->recipe->reads_alone ? p->recipe->vector : 1);
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
     choose_program(&t);
+    if (t.capacity && !p->model && !p->request->has_code && fcl_whole_entry_bytes(p) == 8)
+        p->recipe->registers = t.policy->team.registers;
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
         TRY(fcl_plan_radix(&t));

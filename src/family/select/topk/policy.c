@@ -17,7 +17,8 @@ static const fcl_topk_policy gpu = {
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
     /* The first floor needs more lanes than k, and sorting wants them too. */
-    .team = {2, 128, 16, 32, 2, 16, 32, 2, 4096},
+    .team = {8, 128, 16, 256, 2, 16, 32, 2, 4096, 16, 1, 32, 32},
+    .joint = {0, 0, 32, 16, 128, 128},
     /* A split must see many times k to skip most of it. */
     .splits = {16, 4},
     /* One more selection beats several launches, if it has little to do. */

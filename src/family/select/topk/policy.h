@@ -17,12 +17,17 @@ typedef struct {
         int most_length, most_column_length;
     } network;
     struct {
+        int work, narrow_work; /* the most that a row's length times its list may be */
+        int most_lanes, lists_per_lane, least_share, group_size;
+    } joint;
+    struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
     } heap;
     struct {
         int least_lanes, least_group, few_workers_per_unit;
         int tile_per_k, peaks_per_k, most_peaks;
         int least_capacity, capacity_per_k, most_capacity;
+        int small_k, lanes_per_k, least_judges, most_counted_k, registers;
     } team;
     struct {
         int length_per_k; /* that a split sees at least */

@@ -99,9 +99,18 @@ static void write_outline(const fcl_outline *o)
         fcl_include(o, "family/select/topk/batch.cl");
         fcl_include(o, "family/select/topk/network.cl");
     }
+    if (detail->joint) {
+        fcl_include(o, "family/select/topk/joint.cl");
+        return;
+    }
     if (!alone) {
         add_sort(o, false);
-        fcl_define_number(o, "PEAKS", detail->peaks);
+        fcl_define_number(o, "ITEMS", o->schedule->chosen.group_size);
+        fcl_define_number(o, "LANES", o->schedule->chosen.lanes);
+        fcl_define_number(o, "PEAKS", detail->team.peaks);
+        fcl_define_number(o, "JUDGES", detail->team.judges);
+        fcl_define_number(o, "RANKED", detail->team.ranked);
+        fcl_define_number(o, "ONE_TILE", detail->team.one_tile);
         fcl_include(o, "family/select/topk/floor.cl");
     }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
@@ -142,6 +151,7 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
     fcl_text_printf(text, "selection  %s\n",
                     detail->search.count ? "narrows in on the k-th, then gathers and sorts the best"
                     : detail->radix      ? "radix select, then a merge sort"
+                    : detail->joint ? "sorting networks, and a merge of a few lanes' lists"
                     : detail->list       ? "a sorted list in registers"
                     : alone              ? "a heap"
                                          : "a threshold, and a buffer in local memory");
