@@ -1,6 +1,6 @@
 /* Makes the same vector of every input into one of a channel's values, through its map if it has
  * one. The map never sees an element that the mask leaves out. It is compiled for each channel. */
-/* Needs: CHANNEL, CHANNEL_CONVERTS, CHANNEL_MAPS, COLUMNS, EACH_INPUT, IMAGINARIES,
+/* Needs: CHANNEL, CHANNEL_CONVERTS, CHANNEL_MAPS, COLUMNS, EACH_INPUT, IMAGINARIES, PAIR,
  * PARAMETER_VALUES, ROWS, VALUE, VALUES. */
 
 #undef PAIR

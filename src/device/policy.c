@@ -14,7 +14,7 @@ static const fcl_policy gpu = {
             [SHAPE_LONG_ROWS] = {128, 4, 4, 4},
             [SHAPE_SHORT_COLUMNS] = {256, 4, 2, 4},
             [SHAPE_LONG_COLUMNS] = {256, 4, 4, 4},
-            [SHAPE_TOPK] = {256, 8, 2, 2},
+            [SHAPE_TOPK] = {256, 8, 4, 2},
         },
     /* One instruction loads this much, if it is aligned. */
     .load_bytes = 16,

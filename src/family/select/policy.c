@@ -3,7 +3,6 @@
 static const fcl_select_policy gpu = {
     /* That leaves as many registers again for the rest. */
     .hand_bytes = 128,
-    .registers = 0,
     /* Teams in a group wait for each other's passes, so small groups lose least. */
     .team.least_group = 128,
     .team.most_group = 256,
@@ -27,18 +26,27 @@ static const fcl_select_policy gpu = {
     /* Every group adds all its bins to the slice's, so one wave is best. */
     .passes.groups_per_unit = 4,
     .passes.least_steps = 2,
+    /* 32 copies of 256 bins, with their spares. */
     .passes.local_bytes = 35 << 10,
+    /* With copies, a launch looks at the windows one by one. */
     .passes.copies_up_to_q = 8,
     /* Each column of a group has bins of its own. */
     .passes.column_digit_bits = 8,
-    /* Its three launches take about as long as two more passes over so many elements. */
+    /* A shorter slice would have too small a sample. */
     .sample.from_length = 1 << 20,
+    /* Its four launches take about as long as two more passes over so many elements. */
+    .sample.from_elements_per_unit = 192 << 10,
     /* Each bracket keeps five registers, and needs its share of the scratch. */
     .sample.most_brackets = 4,
+    /* Each element of it costs a whole sector. The usual leaves 1.4% of a slice in a bracket, and
+     * one group still searches it in a few steps. */
     .sample.one_in = 512,
     .sample.usual = 1 << 16,
     .sample.most = 1 << 18,
+    /* That holds four brackets of a uniform u16, and several groups still fit a compute unit. */
     .sample.squeezed_bytes = 24 << 10,
+    /* In sorted data, a few groups have all the candidates. */
+    .sample.groups_per_unit = 8,
 };
 
 static const fcl_select_policy cpu = {

@@ -7,7 +7,6 @@
 /* What a table leaves out is a rule that its kind of device does without. */
 typedef struct {
     int hand_bytes; /* of ordinals */
-    int registers;
     struct {
         int least_group, most_group; /* for rows; columns always get the most */
         int least_across_bytes;
@@ -31,9 +30,9 @@ typedef struct {
         int local_bytes, column_digit_bits, copies_up_to_q;
     } passes;
     struct {
-        int from_length, most_brackets;
+        int from_length, from_elements_per_unit, most_brackets;
         int one_in, usual, most; /* its size */
-        int squeezed_bytes;
+        int squeezed_bytes, groups_per_unit;
     } sample;
 } fcl_select_policy;
 

@@ -51,7 +51,7 @@ foldcl_status fcl_plan_hands(fcl_planner *p)
     const int wanted_unroll = p->forced.unroll;
     TRY(fcl_plan_access(p, (fcl_reading){.one_output = true,
                                          .keeps_heads = true,
- .fills_blocks = true,
+                                         .fills_blocks = true,
                                          .wide_indices = p->request->pass.number,
                                          .kind = &kind}));
     fcl_recipe *r = p->recipe;
@@ -62,8 +62,6 @@ foldcl_status fcl_plan_hands(fcl_planner *p)
     const int64_t most = p->problem->reduced_rank > 1 ? ceil_pow2(p->run_vectors) : hand;
     if (!wanted_unroll && !p->model && !quirks->small_blocks)
         r->unroll = (int)clamp64(hand / r->vector, 1, min64(most, p->traits->cpu ? 8 : hand));
-    if (!p->model && !p->request->has_code)
-        r->registers = fcl_select_policy_of(p->traits)->registers;
     p->schedule->chosen.unroll = (int)min64(r->unroll, MAX_FORCED_UNROLL);
     return FOLDCL_OK;
 }
@@ -226,7 +224,8 @@ foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *n, fcl_sea
     TRY(settle(p, n, length, &large));
     fcl_plan_geometry(p, fcl_run_lanes(p, large.lanes));
     fcl_start_search(p, detail);
-    detail->holds = !p->request->aux_count && !p->request->general && fcl_slice_steps(p, &large) == 1;
+    detail->holds =
+        !p->request->aux_count && !p->request->general && fcl_slice_steps(p, &large) == 1;
     const int64_t mean = ceil_div(length, spans_in_row(p->request));
     small = fcl_team_for(p, mean * policy->segments.mean_factor);
     small.lanes = min64(max64(small.lanes, n->least_lanes), large.lanes);

@@ -25,7 +25,8 @@ INLINE void sift_hand(sieve_t *sieve, const hand_t *hand, __global uint *size, _
     }
     const marks_t kept = below_high & ~up_to_low;
     const uint count = popcount(kept);
-    uint place = count ? atomic_add(size, count) : 0;
+    /* Compilers make one atomic of a subgroup's, but only if all its work-items take part. */
+    uint place = atomic_add(size, count);
     if (count == 0 || place + count > s->capacity)
         return;
     UNROLLED for (int i = 0; i < HAND; i++)
@@ -33,7 +34,8 @@ INLINE void sift_hand(sieve_t *sieve, const hand_t *hand, __global uint *size, _
             region[place++] = ord_at(hand, i);
 }
 
-/* Steps take the regions in turn, so that sorted data fills them evenly. */
+/* Steps take the regions in turn, so that sorted data fills them evenly. Splits start at different ones,
+ * so that their atomics do not queue. */
 __kernel void sift_input(SELECT_PARAMETERS)
 {
     if (grid.rounds == 0)
@@ -58,7 +60,7 @@ __kernel void sift_input(SELECT_PARAMETERS)
     _Pragma("unroll 1") for (number_t step = range.begin; step < range.end; step++) {
         hand_t hand;
         read_hand(&hand, &census, INPUTS_OF_KERNEL, &span, step, &team, table, &g);
-        const uint region = step & (selection.regions - 1);
+        const uint region = (step - range.begin + split_of(&grid)) & (selection.regions - 1);
         UNROLLED for (int b = 0; b < BRACKETS; b++)
             sift_hand(&sieves[b], &hand, region_size(&ledger, b, region), find_region(&ledger, b, region, &selection), &selection);
     }

@@ -14,10 +14,10 @@
 INLINE void find_peaks(KEY *peak, const block_t *b)
 {
     VALUE best[PEAKS];
-    UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
-        const COMPONENTS_V(VALUE) x = {b->x[i / VECTOR]};
+    UNROLLED for (int i = 0; i < (PEAKS <= VECTOR ? 1 : UNROLL) * VECTOR; i++) {
+        const COMPONENTS_V(VALUE) x = {PEAKS <= VECTOR ? best_vector(b) : b->x[i / VECTOR]};
         /* A missing vector repeats the first, whose elements must not count twice. */
-        const bool exists = PEAKS <= VECTOR || i / VECTOR < b->vectors;
+        const bool exists = i < VECTOR || i / VECTOR < b->vectors;
         best[i % PEAKS] = i < PEAKS ? x.at[i % VECTOR] : exists ? BETTER(x.at[i % VECTOR], best[i % PEAKS]) : best[i % PEAKS];
     }
     UNROLLED for (int p = 0; p < PEAKS; p++)

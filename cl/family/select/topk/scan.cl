@@ -5,12 +5,8 @@
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
 
-/* A bit for each element of a block. */
-#if UNROLL * VECTOR <= 32
-typedef uint hits_t;
-#else
-typedef ulong hits_t;
-#endif
+/* More in one block are a sign of ties, or of sorted data. */
+#define FEW_HITS (UNROLL * VECTOR / 4)
 
 typedef struct {
     block_t block; /* it may have no vectors */
@@ -18,52 +14,12 @@ typedef struct {
     cursor_t cursor;
 } keyed_t;
 
-/* Values are compared as they are: only a block's peak needs a key. */
-#if SMALLEST && IN_IS_REAL && ON_CPU
-#define BETTER(a, b) ((((a) < (b)) | IS_NAN(b)) ? (a) : (b))
-#elif SMALLEST && IN_IS_REAL
-#define BETTER fmin
-#elif SMALLEST
-#define BETTER SMALLER
-#elif IN_IS_REAL
-#define BETTER REAL_MAX
-#else
-#define BETTER LARGER
-#endif
-DEFINE_ACROSS(across_best, VALUE, BETTER)
-DEFINE_ACROSS(across_probe, VALUE, ADD)
-
 /* Gives the elements that the mask leaves out the worst value, so that they raise no peak. */
 INLINE void blank_out(block_t *b)
 {
     const VALUE worst = !SMALLEST ? LOWEST(VALUE) : IN_IS_REAL ? (VALUE)NAN : HIGHEST(VALUE);
     UNROLLED for (int v = 0; v < (MASKS ? UNROLL : 0); v++)
         b->x[v] = PICK_V(VALUE, chosen(b, v), b->x[v], worst);
-}
-
-/* A missing vector repeats the first, so all can be looked at. */
-INLINE KEY peak_of(const block_t *b)
-{
-#if HAS_NAN_MAX && !SMALLEST
-    float best = 0;
-    UNROLLED for (int v = 0; v < UNROLL; v++)
-        best = nan_best_of(best, b->x[v], v == 0, false);
-    return key_of(best);
-#else
-    value_v best = b->x[0];
-    value_v probe = EMPTY_PROBE;
-    UNROLLED for (int v = 0; v < UNROLL; v++) {
-        best = BETTER(b->x[v], best);
-        probe = NAN_PROBE(probe, b->x[v]);
-    }
-    const VALUE total = across_probe(probe);
-    return key_of(!SMALLEST && IS_NAN(total) ? total : across_best(best));
-#endif
-}
-
-INLINE hits_t lowest_bits(int count)
-{
-    return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
 }
 
 INLINE hits_t all_of(const cursor_t *c, bool busy)
@@ -88,33 +44,28 @@ IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, u
     k->unread = all_of(&c, busy) & ~lowest_bits(k->block.vectors * VECTOR);
 }
 
-/* Whether those of a block's elements that equal `worst` all lose to it by their indices. */
-INLINE bool ties_lose(const cursor_t *c, entry_t worst, const geometry_t *g)
+/* The bits of a block's elements that lie before a row. */
+INLINE hits_t bits_before(offset_t row, const cursor_t *c)
 {
-    const offset_t ahead = entry_index(worst) - c->row;
-    return g->in_order && order_word(worst) != 0 && (LAST_INDEX ? ahead >= (UNROLL - 1) * c->spacing + VECTOR : ahead < 0);
+    const uint rows = clamp(row - c->row, (offset_t)0, (offset_t)(UNROLL * c->spacing));
+    return lowest_bits((rows >> (31 - clz(c->spacing))) * VECTOR + min(rows & (c->spacing - 1), (uint)VECTOR));
 }
 
-/* The elements of a block's vectors that are left out, or whose keys are below a floor. It misses no NaN. */
-IN_TEAM hits_t find_misses(const block_t *b, KEY floor)
+/* Whether an element that equals `worst` can be told by its row to win or lose. */
+INLINE bool rows_settle_ties(entry_t worst, const geometry_t *g)
 {
-    const VALUE limit = value_of(floor);
-    hits_t misses = 0;
-#if ON_CPU
-    UNROLLED for (int v = 0; v < UNROLL; v++) {
-        const value_v x = b->x[v];
-        misses |= (hits_t)across_either(PICK_V(int, SMALLEST ? x > limit : x < limit, component_bits(), 0)) << (v * VECTOR);
-    }
-#else
-    UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
-        const COMPONENTS_V(VALUE) x = {b->x[i / VECTOR]};
-        if (SMALLEST ? x.at[i % VECTOR] > limit : x.at[i % VECTOR] < limit)
-            misses |= (hits_t)1 << i;
-    }
-#endif
-    UNROLLED for (int v = 0; v < (MASKS ? UNROLL : 0); v++)
-        misses |= (hits_t)across_either(PICK_V(int, chosen(b, v), 0, component_bits())) << (v * VECTOR);
-    return misses & lowest_bits(b->vectors * VECTOR);
+    return g->in_order && order_word(worst) != 0;
+}
+
+INLINE bool all_ties_lose(const cursor_t *c, entry_t worst)
+{
+    const offset_t ahead = entry_index(worst) - c->row;
+    return LAST_INDEX ? ahead >= (UNROLL - 1) * c->spacing + VECTOR : ahead < 0;
+}
+
+INLINE hits_t winning_ties(const cursor_t *c, entry_t worst)
+{
+    return LAST_INDEX ? ~bits_before(entry_index(worst), c) : bits_before((offset_t)entry_index(worst) + 1, c);
 }
 
 /* Reads a block. Gives all its elements whose key reaches `floor` and that beat `worst`, and perhaps
@@ -130,10 +81,13 @@ IN_TEAM hits_t read_hits(cursor_t *cursor, input_t in, place_t input, number_t n
     blank_out(&b);
     const KEY peak = peak_of(&b), tie = entry_key(worst);
     floor = LARGER(floor, tie);
-    const bool must_pass = floor == tie && ties_lose(&c, worst, g);
+    const bool settles = floor == tie && rows_settle_ties(worst, g), must_pass = settles && all_ties_lose(&c, worst);
     if (peak < floor || (must_pass && peak == tie))
         return c.tail ? all_of(&c, true) & ~lowest_bits(c.vectors * VECTOR) : 0;
-    return all_of(&c, true) & ~find_misses(&b, floor + must_pass);
+    hits_t hits = all_of(&c, true) & ~find_misses(&b, floor + must_pass);
+    if (!ON_CPU && settles && !must_pass && popcount(hits) > FEW_HITS && floor < HIGHEST(KEY))
+        hits &= ~find_misses(&b, floor + 1) | winning_ties(&c, worst);
+    return hits;
 }
 
 INLINE entry_t entry_of_bit(uint bit, input_t in, const cursor_t *c, const geometry_t *g)

@@ -1,7 +1,7 @@
 /* Top-k by a team per row or split. Entries that beat the k-th best so far are
  * appended to a buffer in local memory. When a buffer overflows, all the
  * group's are sorted and cut back to k, so that every barrier is uniform. */
-/* Needs: ITEMS, LANES, MERGE_EACH_STEP, ONE_TILE, PEAKS, RANKED. */
+/* Needs: ITEMS, LANES, LAST_INDEX, MERGE_EACH_STEP, PEAKS, RANKED, UNROLL, VECTOR. */
 
 typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
@@ -99,8 +99,6 @@ INLINE bool offer(buffer_t *b, entry_t e)
     const uint place = atomic_inc(b->count);
     if (place < b->capacity)
         *entry_at(b, place) = e;
-    else
-        atomic_xchg(&b->overflow[b->round % 2], b->round + 1);
     return place < b->capacity;
 }
 
@@ -117,23 +115,40 @@ INLINE hits_t offer_hits(buffer_t *b, hits_t hits, input_t in, const cursor_t *c
     return hits;
 }
 
-/* Ends a round of offers. With two flags in turn, one barrier is enough. */
-INLINE bool overflowed(buffer_t *b)
+/* A lane with a flood of hits first offers only those at the ends of its tile, and this gives the rest.
+ * If all are hits, the data is sorted or constant, so the first or the last k rule the rest out. If only
+ * many are, they are likely tied, and about half of the elements at the winning end are among them. */
+IN_TEAM hits_t put_off(const buffer_t *b, hits_t hits, const cursor_t *c, const team_t *team, const geometry_t *g)
 {
+    if (popcount(hits) <= max((uint)FEW_HITS, 2 * b->capacity / LANES))
+        return 0;
+    const offset_t begin = c->row - team->lane * VECTOR;
+    const offset_t end = begin + min((offset_t)g->run_length - begin, (offset_t)(LANES * UNROLL * VECTOR));
+    const bool are_all = hits == all_of(c, true);
+    const offset_t winning = are_all ? b->k : 3 * b->k + 12, losing = are_all ? b->k : 0;
+    return hits & ~bits_before(begin + (LAST_INDEX ? losing : winning), c) & bits_before(end - (LAST_INDEX ? winning : losing), c);
+}
+
+/* Ends a round of offers, and says whether any lane of the group has some left. With two flags in turn,
+ * one barrier is enough. */
+INLINE bool overflowed(buffer_t *b, bool has_more)
+{
+    if (has_more)
+        atomic_xchg(&b->overflow[b->round % 2], b->round + 1);
     MEET(CLK_LOCAL_MEM_FENCE);
     b->round++;
     return b->overflow[(b->round - 1) % 2] == b->round;
 }
 
 /* The scans are single loops, each turn of which offers and then may compact. They end with a
- * compaction. */
+ * compaction. A block that is not done with is then read again, to test it against the new worst. */
 INLINE void scan_values(buffer_t *b, input_t in, place_t input, number_t split, bool busy, const team_t *team,
                         const grid_t *grid, const geometry_t *g)
 {
     const range_t range = tiles_of(split, grid, g);
-    const number_t begin = range.begin, count = ONE_TILE ? 1 : range.end - range.begin;
+    const number_t begin = range.begin, count = range.end - range.begin;
     keyed_t first;
-    read_keys(&first, in, input, ONE_TILE ? 0 : begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
+    read_keys(&first, in, input, begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
     KEY peaks[PEAKS];
     find_peaks(peaks, &first.block);
     const KEY floor = find_floor(peaks, b->k, (__local int *)b->entries, b->floor, team);
@@ -141,14 +156,17 @@ INLINE void scan_values(buffer_t *b, input_t in, place_t input, number_t split, 
     if (first.block.vectors > 0)
         hits = all_of(&first.cursor, true) & ~find_misses(&first.block, floor);
     cursor_t cursor = first.cursor;
+    bool crowded = false;
     for (number_t step = 0; step < count;) {
-        bool crowded;
         do {
-            hits = offer_hits(b, hits, in, &cursor, g);
-            crowded = overflowed(b);
+            if (b->round > 0)
+                hits &= read_hits(&cursor, in, input, begin + tile_in_turn(step, count), team->lane, busy && hits,
+                                  floor, b->worst, g);
+            const hits_t later = crowded ? 0 : put_off(b, hits, &cursor, team, g);
+            hits = offer_hits(b, hits & ~later, in, &cursor, g) | later;
+            crowded = overflowed(b, hits != 0);
             step += !crowded;
-            if (!crowded && step < count)
-                hits = read_hits(&cursor, in, input, begin + tile_in_turn(step, count), team->lane, busy, floor, b->worst, g);
+            hits = crowded ? hits : ~(hits_t)0;
         } while (!MERGE_EACH_STEP && !crowded && step < count);
         compact(b, team);
     }
@@ -169,7 +187,7 @@ INLINE void scan_entries(buffer_t *b, candidates_t from, bool busy, const team_t
     do {
         while (next < count && (entry_key(from.entry[next]) < floor || offer(b, from.entry[next])))
             next += team->lanes;
-        crowded = overflowed(b);
+        crowded = overflowed(b, next < count);
         compact(b, team);
     } while (crowded);
 }

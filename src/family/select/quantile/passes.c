@@ -116,10 +116,12 @@ static bool may_sample(const passes_t *t)
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
     const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
-    const bool pays = t->policy->sample.from_length &&
-                      request->length >= t->policy->sample.from_length &&
-                      fcl_significant_bits(request) > t->bits &&
-                      request->q_count <= t->policy->sample.most_brackets;
+    const bool pays =
+        t->policy->sample.from_length && request->length >= t->policy->sample.from_length &&
+        request->length * p->workers >=
+            (int64_t)p->traits->compute_units * t->policy->sample.from_elements_per_unit &&
+        fcl_significant_bits(request) > t->bits &&
+        request->q_count <= t->policy->sample.most_brackets;
     const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
     return pays && is_whole_group && !request->general && !request->pass.number &&
            !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
@@ -161,7 +163,8 @@ static void plan_sample(const passes_t *t, fcl_quantile_detail *detail)
     const int64_t ledgers = ledgers_bytes(request, t->bits, t->count_bytes, request->q_count);
     const int64_t room = (fcl_select_budget(p) - STOCKS_AT(ledgers)) / p->workers;
     const int64_t sample = max64(
-        min64(floor_pow2(request->length / t->policy->sample.one_in), t->policy->sample.usual), tile);
+        min64(floor_pow2(request->length / t->policy->sample.one_in), t->policy->sample.usual),
+        tile);
     if (fcl_significant_bits(request) >= 32) {
         detail->sifts = plan_regions(t, sample, room);
         detail->brackets = detail->sifts ? request->q_count : 0;
@@ -170,7 +173,8 @@ static void plan_sample(const passes_t *t, fcl_quantile_detail *detail)
     const int64_t bytes = min64(t->policy->sample.squeezed_bytes, local_budget(p->traits) - 64);
     t->search->common.sample_log2 = (uint16_t)floor_log2(sample);
     t->search->common.capacity = (uint32_t)(bytes / t->count_bytes / 32 * 32);
-    detail->brackets = stock_bytes(t) <= room && bytes >= t->team.lanes * t->count_bytes ? request->q_count : 0;
+    detail->brackets =
+        stock_bytes(t) <= room && bytes >= t->team.lanes * t->count_bytes ? request->q_count : 0;
 }
 
 static void add_sample(const passes_t *t, bool sifts)
@@ -181,7 +185,8 @@ static void add_sample(const passes_t *t, bool sifts)
     const fcl_team items = {t->group.group_size, 1, 1};
     add_launch(t, "draw_sample", &items, p->workers << s->sample_log2, false, 0, 0);
     add_launch(t, "find_bounds", &t->group, windows, false, 0,
-               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
+               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES +
+                   (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
     if (sifts) {
         add_launch(t, "sift_input", &t->team, p->workers, true, 0, 4 * brackets * t->count_bytes);
         add_launch(t, "judge_brackets", &items, windows, false, 0, 0);
@@ -204,7 +209,8 @@ static void add_count(const passes_t *t, int pass, bool sifts)
     const int64_t copies = has_copies ? floor_pow2(fit) : 1;
     const int64_t slots = has_copies ? 1 : min64(fit, 2 * (int64_t)p->request->q_count);
     const int64_t counts = slots * copies * ((1 << t->bits) + SPARE_BINS) + CENSUS_COUNTS;
-    add_launch(t, "count_digits", &t->team, p->workers, true, pass, teams * counts * t->count_bytes);
+    add_launch(t, "count_digits", &t->team, p->workers, true, pass,
+               teams * counts * t->count_bytes);
     t->search->notes[t->search->count - 1].slots = (uint16_t)slots;
     t->search->notes[t->search->count - 1].copies_log2 = (uint16_t)floor_log2(copies);
 }
@@ -262,7 +268,7 @@ foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
 {
     passes_t t = {p, fcl_select_policy_of(p->traits), &detail->search,
                   .count_bytes = p->recipe->index_bits / 8,
- .ordinal_bytes = fcl_ordinal_bits(p->request, p->recipe) / 8};
+                  .ordinal_bytes = fcl_ordinal_bits(p->request, p->recipe) / 8};
     TRY(plan_team(
         &t,
         p->model ? DETAIL_OF(const fcl_quantile_detail, p->model)->search.notes[0].digit_bits : 0));
@@ -271,8 +277,9 @@ foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
 
     const int64_t steps = fcl_slice_steps(p, &t.team), windows = 2 * (int64_t)p->request->q_count;
     const int64_t groups = ceil_div(p->workers, t.team.group_size / t.team.lanes);
-    const int64_t wanted =
-        (int64_t)p->traits->compute_units * t.policy->passes.groups_per_unit / groups;
+    const int per_unit =
+        may_sample(&t) ? t.policy->sample.groups_per_unit : t.policy->passes.groups_per_unit;
+    const int64_t wanted = (int64_t)p->traits->compute_units * per_unit / groups;
     t.splits = max64(clamp64(wanted, 1, steps / t.policy->passes.least_steps),
                      fcl_least_splits(p, steps * windows));
     t.splits = p->forced.splits ? p->forced.splits : clamp64(t.splits, 1, max64(steps, 1));
@@ -305,5 +312,6 @@ void fcl_add_passes(const fcl_outline *o, const fcl_quantile_detail *detail)
     fcl_include(o, "family/select/quantile/sample.cl");
     fcl_add_narrowing(o, &detail->search);
     fcl_include(o, "family/select/quantile/bounds.cl");
-    fcl_include(o, detail->sifts ? "family/select/quantile/bracket.cl" : "family/select/quantile/squeeze.cl");
+    fcl_include(o, detail->sifts ? "family/select/quantile/bracket.cl"
+                                 : "family/select/quantile/squeeze.cl");
 }

@@ -7,13 +7,12 @@
 #include "family/select/topk/arguments.h"
 
 typedef struct {
-    int list;  /* entries that a work-item keeps in registers */
+    int list; /* entries that a work-item keeps in registers */
     struct {
         int peaks, judges, ranked; /* as in floor.cl and team.cl */
-        bool one_tile;
     } team;
     bool radix, network;
-    bool joint; /* a few lanes share each row, and sort it by networks */
+    bool twins;               /* two work-items share each row, and sort it by networks */
     bool light;               /* an entry is one word */
     fcl_search_detail search; /* if it has launches, they do all the work */
     /* For each launch. Radix select of 64-bit keys and indices takes 30, and merging 31 more. */

@@ -1,5 +1,6 @@
 #include "family/select/topk/lists.h"
 
+#include "plan/kit.h"
 #include "plan/launch.h"
 #include "plan/local.h"
 
@@ -13,21 +14,41 @@ int64_t fcl_whole_entry_bytes(const fcl_planner *p)
     return foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
 }
 
-void fcl_fit_block(const fcl_topk_planner *t)
+bool fcl_compares_pairs(const fcl_request *request, const fcl_recipe *recipe,
+                        const fcl_traits *traits)
+{
+    const foldcl_dtype element = fcl_element(request);
+    return traits->nvidia >= 9 && (element == FOLDCL_F16 || element == FOLDCL_BF16) &&
+           !request->where && fcl_has_words(request, recipe);
+}
+
+bool fcl_is_short_row(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const int64_t k = p->request->per_slice, list = ceil_pow2(k);
+    const int64_t longest =
+        fcl_compares_pairs(p->request, p->recipe, p->traits)
+            ? list * t->policy->list.pairs_length_per_k
+            : max64(list, 4) * fcl_for_width(t->policy->list.length_per_k, p->element_bytes);
+    return !p->kept_is_inner && k <= t->policy->list.most_k && p->request->length <= longest;
+}
+
+void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll)
 {
     fcl_planner *p = t->p;
     const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
-    const int64_t steps = ceil_div(vectors, p->recipe->unroll);
-    if (t->team.lanes == 1 || steps > 2 || p->model || fcl_forces_any(p->request))
+    const int64_t steps = ceil_div(vectors, unroll);
+    if (t->team.lanes == 1 || p->model || fcl_forces_any(p->request))
         return;
-    p->schedule->chosen.unroll = p->recipe->unroll = (int)ceil_div(vectors, steps);
+    p->schedule->chosen.unroll = p->recipe->unroll =
+        (int)(steps > 2 ? unroll : ceil_div(vectors, steps));
 }
 
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity)
 {
     const int64_t teams = t->team.group_size / t->team.lanes;
-    const int64_t area =
-        max64(teams * capacity * t->entry_bytes, FLOOR_BYTES(t->team.group_size, t->detail->team.peaks));
+    const int64_t area = max64(teams * capacity * t->entry_bytes,
+                               FLOOR_BYTES(t->team.group_size, t->detail->team.peaks));
     return fcl_local_bytes(t->p->recipe, t->team.group_size, BUFFER_WORDS_BYTES(teams) + area);
 }
 

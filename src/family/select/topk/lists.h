@@ -23,8 +23,15 @@ typedef struct {
 bool fcl_fits_light(const fcl_request *request);
 int64_t fcl_whole_entry_bytes(const fcl_planner *p);
 
-/* Shortens the block of a team that reads its slice in a step or two, to leave no vector idle. */
-void fcl_fit_block(const fcl_topk_planner *t);
+/* Whether cl/family/select/topk/compare_pairs.cl can serve. */
+bool fcl_compares_pairs(const fcl_request *request, const fcl_recipe *recipe,
+                        const fcl_traits *traits);
+
+/* Whether sorting networks beat a team's floor and buffer. */
+bool fcl_is_short_row(const fcl_topk_planner *t);
+
+/* Gives a team that unroll, or if it reads its slice in a step or two the least that does. */
+void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll);
 
 /* The local memory of a group whose teams have buffers of so many entries. */
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity);

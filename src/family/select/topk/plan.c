@@ -1,7 +1,7 @@
 #include "family/select/topk/plan.h"
 
-#include "family/select/topk/joint.h"
 #include "family/select/topk/radix.h"
+#include "family/select/topk/twins.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
 #include "plan/launch.h"
@@ -10,6 +10,23 @@
 
 /* Entries are sorted and counted 8 at a time. */
 #define LEAST_CAPACITY 8
+
+/* A team's block is doubled if its elements stay packed, or if it then holds a row for a large k.
+ */
+static int64_t team_unroll(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const fcl_recipe *r = p->recipe;
+    const int64_t doubled = 2 * (int64_t)r->unroll;
+    const bool holds_row = p->request->per_slice > t->policy->team.small_k &&
+                           p->run_vectors <= doubled * p->aims.group_size;
+    const bool fits = doubled <= MAX_FORCED_UNROLL && doubled * r->vector <= 64 &&
+                      !p->traits->quirks.few_registers && !p->traits->quirks.small_blocks;
+    const bool is_free = !p->model && !fcl_forces_any(p->request) && !p->request->has_code;
+    return is_free && fits && (holds_row || fcl_compares_pairs(p->request, r, p->traits))
+               ? doubled
+               : r->unroll;
+}
 
 static int64_t most_peaks(const fcl_topk_planner *t)
 {
@@ -23,35 +40,42 @@ static int64_t wanted_peaks(const fcl_topk_planner *t)
     return ceil_pow2(max64(t->p->request->per_slice * t->policy->team.peaks_per_k, 4));
 }
 
-static fcl_team wanted_team(const fcl_topk_planner *t)
+static int64_t wanted_lanes(const fcl_topk_planner *t, int64_t unroll)
+{
+    const fcl_planner *p = t->p;
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t k = p->request->per_slice, blocks = ceil_div(p->run_vectors, unroll);
+    if (p->workers < (int64_t)p->traits->compute_units * policy->team.few_workers_per_unit &&
+        blocks >= 2 * k)
+        return ceil_pow2(blocks);
+    const int64_t for_floor =
+        max64(min64(blocks, ceil_div(k * policy->team.tile_per_k, unroll * p->recipe->vector)),
+              ceil_div(wanted_peaks(t), most_peaks(t)));
+    const int64_t for_counting = clamp64(k, 2, policy->team.small_k);
+    const int64_t for_steps = floor_pow2(min64(blocks / p->aims.steps, policy->team.usual_lanes));
+    return max64(for_steps, ceil_pow2(max64(for_floor, for_counting)));
+}
+
+static fcl_team wanted_team(const fcl_topk_planner *t, int64_t unroll)
 {
     fcl_planner *p = t->p;
     const fcl_topk_policy *policy = t->policy;
-    const int64_t k = p->request->per_slice, blocks = ceil_div(p->run_vectors, p->recipe->unroll);
-    const int64_t compute_units = p->traits->compute_units;
+    const int64_t k = p->request->per_slice;
     if (!policy->teams) {
         p->schedule->why_strategy = "a CPU core is fastest alone on a long stretch of memory";
         return (fcl_team){1, 1, 1};
     }
-    const bool many = p->workers >= compute_units * policy->list.from_workers_per_unit;
-    const int64_t longest = p->element_bytes <= 2      ? policy->list.narrow_length
-                            : k > policy->list.small_k ? policy->list.length
-                                                       : policy->list.small_k_length;
-    if (k <= policy->list.most_k && many && (p->kept_is_inner || p->request->length <= longest)) {
+    const bool many =
+        p->workers >= (int64_t)p->traits->compute_units * policy->list.from_workers_per_unit;
+    if (many && (p->kept_is_inner ? k <= policy->list.most_k : fcl_is_short_row(t))) {
         p->schedule->why_strategy = "the best entries of each of many slices fit in registers";
         return (fcl_team){p->aims.group_size, 1, 1};
     }
-    const int64_t block = (int64_t)p->recipe->unroll * p->recipe->vector;
-    const int64_t for_floor = max64(min64(blocks, ceil_div(k * policy->team.tile_per_k, block)),
-                                    ceil_div(wanted_peaks(t), most_peaks(t)));
-    const int64_t least = max64(policy->team.least_lanes, min64(k, policy->team.small_k) * policy->team.lanes_per_k);
-    int64_t lanes = max64(floor_pow2(blocks / p->aims.steps),
-                          ceil_pow2(max64(for_floor, least)));
-    if (p->workers < compute_units * policy->team.few_workers_per_unit)
-        lanes = max64(lanes, ceil_pow2(blocks));
-    lanes = min64(lanes, p->aims.group_size);
+    const int64_t lanes = min64(wanted_lanes(t, unroll), p->aims.group_size);
+    const int64_t group =
+        k > policy->team.small_k ? policy->team.sorting_group : p->traits->subgroup_width;
     p->schedule->why_strategy = "lanes are matched to the length of a slice and to k";
-    return (fcl_team){max64(lanes, min64(k > policy->team.small_k ? policy->team.least_group : p->traits->subgroup_width, p->aims.group_size)), lanes, 1};
+    return (fcl_team){clamp64(group, lanes, p->aims.group_size), lanes, 1};
 }
 
 static void choose_peaks(const fcl_topk_planner *t)
@@ -62,8 +86,9 @@ static void choose_peaks(const fcl_topk_planner *t)
     while (t->detail->team.peaks > 1 && fcl_buffer_bytes(t, 0) > fcl_local_budget(p->traits))
         t->detail->team.peaks /= 2;
     const int64_t k = p->request->per_slice;
-    t->detail->team.judges = (int)min64(t->team.lanes, max64(2 * wanted, t->policy->team.least_judges));
-    t->detail->team.ranked = t->team.lanes < 2 * k && k <= t->policy->team.most_counted_k ? 2 : 1;
+    t->detail->team.judges =
+        (int)min64(t->team.lanes, max64(2 * wanted, t->policy->team.least_judges));
+    t->detail->team.ranked = t->team.lanes < 2 * k && k <= t->policy->team.small_k ? 2 : 1;
     if (p->model)
         t->detail->team = DETAIL_OF(const fcl_topk_detail, p->model)->team;
 }
@@ -87,9 +112,7 @@ static void choose_method(fcl_topk_planner *t)
     /* Room for twice k keeps compactions rare; a slice that fits needs none. */
     const bool samples = fcl_prefers_sample(t);
     const int64_t wanted = ceil_pow2(min64(2 * k, p->request->length));
-    const int64_t roomy =
-        samples ? INT32_MAX
-                : max64(k * t->policy->team.capacity_per_k, t->policy->team.least_capacity);
+    const int64_t roomy = samples ? INT32_MAX : max64(2 * k, t->policy->team.least_capacity);
     const int64_t least = max64(2 * t->team.lanes, LEAST_CAPACITY);
     const int64_t usual = max64(wanted, ceil_pow2(min64(roomy, p->request->length)));
     t->capacity = max64(min64(usual, t->policy->team.most_capacity), least);
@@ -125,7 +148,6 @@ static void plan_one_read(fcl_topk_planner *t)
     if ((int64_t)p->schedule->geometry.tiles <= t->policy->splits.above_tiles)
         most = 1;
     const int64_t share = fcl_split_rows(t, groups, most, t->policy->teams ? affordable : most);
-    t->detail->team.one_tile = t->capacity && !p->request->general && p->schedule->geometry.tiles == 1 && p->schedule->chosen.splits == 1;
     fcl_add_select(t, true, p->schedule->chosen.splits, k, share, p->schedule->chosen.splits == 1);
 }
 
@@ -175,14 +197,15 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     fcl_topk_planner t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
                           .rounds = 1};
     TRY(plan_reading(&t));
-    if (fcl_suits_joint(&t))
-        return fcl_plan_joint(&t);
-    t.team = wanted_team(&t);
+    if (fcl_suits_twins(&t))
+        return fcl_plan_twins(&t);
+    const int64_t unroll = team_unroll(&t);
+    t.team = wanted_team(&t, unroll);
     /* A lane's share of the least buffer, and of the words before it. */
     const int64_t lanes = p->forced.lanes ? p->forced.lanes : max64(t.team.lanes, 2);
     const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * fcl_whole_entry_bytes(p) + 16;
     TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){item_bytes, .no_exchange = true}));
-    fcl_fit_block(&t);
+    fcl_fit_block(&t, unroll);
     if (!t.policy->teams)
         t.rounds = ceil_div(p->workers, t.policy->splits.groups_per_job * fcl_jobs(p) *
                                             (t.team.group_size / t.team.lanes));
@@ -191,8 +214,6 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
     choose_program(&t);
-    if (t.capacity && !p->model && !p->request->has_code && fcl_whole_entry_bytes(p) == 8)
-        p->recipe->registers = t.policy->team.registers;
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
         TRY(fcl_plan_radix(&t));

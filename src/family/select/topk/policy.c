@@ -7,27 +7,49 @@ static const fcl_topk_policy gpu = {
     /* A longer list would not stay in registers, and fewer slices would not fill the device. */
     .list.most_k = 16,
     .list.from_workers_per_unit = 256,
-    /* A team's set-up outweighs a short slice sooner, the more it must sort. */
-    .list.narrow_length = 512,
-    .list.length = 128,
-    .list.small_k_length = 64,
-    .list.small_k = 4,
-    /* A network's narrow entries have 13 bits of index. */
+    /* A team's set-up outweighs a short row. Networks are three times as fast on light entries. */
+    .list.length_per_k = {.narrow = 64, .wide = 16},
+    .list.pairs_length_per_k = 32,
+    /* A longer slice has few enough new entries for a threshold to pay. */
     .network = {4096, 64},
+    .twins.group_size = 128,
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
-    /* The first floor needs more lanes than k, and sorting wants them too. */
-    .team = {8, 128, 16, 256, 2, 16, 32, 2, 4096, 16, 1, 32, 32},
-    .joint = {0, 0, 32, 16, 128, 128},
+    /* Few slices need every lane that they can use. Otherwise more of smaller groups fit. */
+    .team.few_workers_per_unit = 16,
+    .team.usual_lanes = 128,
+    /* Up to here a team with a lane for each rank counts, and waits for no other subgroup. Beyond,
+     * it sorts, and the sorts of several teams fill a subgroup better. */
+    .team.small_k = 32,
+    .team.sorting_group = 128,
+    /* Each later tile offers as many entries as the first, until the buffer overflows. */
+    .team.tile_per_k = 256,
+    /* About 1.5 k elements reach the floor of so many peaks. A tighter one costs more to find. */
+    .team.peaks_per_k = 2,
+    .team.most_peaks = 16,
+    .team.least_judges = 32,
+    /* A small k often has twice as many elements above its floor. */
+    .team.least_capacity = 32,
+    .team.most_capacity = 4096,
     /* A split must see many times k to skip most of it. */
     .splits = {16, 4},
     /* One more selection beats several launches, if it has little to do. */
     .merge = {4, 64, .entries_per_lane = 64},
     /* Radix select has no lists to merge, so more groups cost it nothing. */
     .radix = {256, 4, 1 << 20},
-    .sample = {256, 1, 128, 1 << 18, 256, 2048, 1},
+    /* Its launches take about as long as the sorts and merges of splits do for this k, on so
+     * many elements. */
+    .sample.from_k = 257,
+    .sample.from_elements_per_unit = 64 << 10,
+    .sample.rows_per_unit = 1,
+    /* Each element of a sample costs a whole sector. */
+    .sample.least_stratum = 128,
+    .sample.most = 1 << 18,
+    /* The list then has under twice k, and few winners share a peak. */
+    .sample.winners = 256,
+    .sample.peaks = 2048,
     /* It reads a long slice three or four times, which beats sorting a buffer again and again. */
-    .gather = {17, 1 << 14, 256, 1 << 15},
+    .gather = {513, 1 << 14, 128, 1 << 15},
     /* A few spare places often save a pass. */
     .gather.slack = 16,
     .gather.entries_per_lane = 8,
@@ -38,7 +60,10 @@ static const fcl_topk_policy cpu = {
     .most_block = 64,
     .list.most_k = 16,
     .heap = {2048, 256},
+    /* Only a forced plan has teams. */
+    .team.peaks_per_k = 2,
     .team.most_peaks = 1,
+    .team.least_judges = 32,
     .team.most_capacity = 4096,
     /* A split must see even more here, where there are few cores to gain. */
     .splits = {1024, .groups_per_job = 64},
@@ -46,7 +71,8 @@ static const fcl_topk_policy cpu = {
     .merge = {16384, 64, .entries = 4096},
     /* A group of 1 counts without atomics. */
     .radix = {1, 4, 1},
-    .sample = {2049, 1, 64, 1 << 16, 128, 1024, 1},
+    /* It only spares radix select its passes. */
+    .sample = {2049, 1, 0, 64, 1 << 16, 128, 1024},
     /* Only segments are gathered. */
     .gather.slack = 16,
     .gather.entries_per_lane = 1 << 30,

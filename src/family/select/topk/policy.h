@@ -10,24 +10,24 @@ typedef struct {
     int most_block; /* elements */
     struct {        /* a work-item keeps its best in registers, */
         int most_k;
-        int from_workers_per_unit;                          /* and does without a team, */
-        int narrow_length, length, small_k_length, small_k; /* on slices up to these lengths */
+        int from_workers_per_unit; /* and does without a team, */
+        fcl_by_width length_per_k; /* on rows up to this length */
+        int pairs_length_per_k;
     } list;
     struct {
         int most_length, most_column_length;
     } network;
     struct {
-        int work, narrow_work; /* the most that a row's length times its list may be */
-        int most_lanes, lists_per_lane, least_share, group_size;
-    } joint;
+        int group_size;
+    } twins;
     struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
     } heap;
     struct {
-        int least_lanes, least_group, few_workers_per_unit;
-        int tile_per_k, peaks_per_k, most_peaks;
-        int least_capacity, capacity_per_k, most_capacity;
-        int small_k, lanes_per_k, least_judges, most_counted_k, registers;
+        int few_workers_per_unit, usual_lanes;
+        int small_k, sorting_group; /* the size of a group for a larger k */
+        int tile_per_k, peaks_per_k, most_peaks, least_judges;
+        int least_capacity, most_capacity;
     } team;
     struct {
         int length_per_k; /* that a split sees at least */
@@ -43,10 +43,9 @@ typedef struct {
         int group_size, occupancy_factor, most_splits;
     } radix;
     struct {
-        int from_k, rows_per_unit; /* where it replaces selecting in one read */
-        int least_stratum, most;   /* elements for each that is drawn, and all that are */
-        int winners, peaks;        /* the most of those that should be among the k */
-        int buffers_per_piece;
+        int from_k, rows_per_unit, from_elements_per_unit; /* to replace selecting in one read */
+        int least_stratum, most; /* elements for each that is drawn, and all that are */
+        int winners, peaks;      /* the most of those that should be among the k */
     } sample;
     struct {
         int from_k, most_k, length_per_k; /* the slices that it takes without segments, */

@@ -67,9 +67,11 @@ static sample_t plan_sample(const fcl_topk_planner *t)
 bool fcl_prefers_sample(const fcl_topk_planner *t)
 {
     const fcl_request *request = t->p->request;
-    const int64_t rows = (int64_t)t->p->traits->compute_units * t->policy->sample.rows_per_unit;
-    return request->per_slice >= t->policy->sample.from_k && t->p->workers < rows &&
-           !fcl_forces_any(request) && plan_sample(t).size;
+    const int64_t units = t->p->traits->compute_units, rows = t->p->workers;
+    const bool pays = request->per_slice >= t->policy->sample.from_k &&
+                      rows < units * t->policy->sample.rows_per_unit &&
+                      request->length >= units * t->policy->sample.from_elements_per_unit / rows;
+    return pays && !fcl_forces_any(request) && plan_sample(t).size;
 }
 
 /* Gives the launch that sifts. */
@@ -121,8 +123,7 @@ foldcl_status fcl_plan_radix(fcl_topk_planner *t)
         fcl_pass_lists(t, gather, 1, k, false, false);
     t->base =
         min64(saturating_mul(p->workers, ceil_div(sizeof(radix_t), t->entry_bytes)), MAX_ELEMENTS);
-    const int64_t most = t->capacity ? t->capacity : t->policy->heap.piece;
-    const int64_t piece = k <= most / 2 ? most * t->policy->sample.buffers_per_piece : most;
+    const int64_t piece = t->capacity ? t->capacity : t->policy->heap.piece;
     const int64_t lists = ceil_div(t->width, piece);
     fcl_add_select(t, false, lists, min64(piece, k), piece, lists == 1)->from_gathered = true;
     return FOLDCL_OK;

@@ -3,6 +3,7 @@
 #include "family/segments/pieces.h"
 #include "family/segments/segments.h"
 #include "family/select/topk/gather.h"
+#include "family/select/topk/lists.h"
 #include "family/select/topk/plan.h"
 #include "plan/explain.h"
 #include "plan/kit.h"
@@ -80,6 +81,16 @@ static void add_sort(const fcl_outline *o, bool in_scratch)
     fcl_include(o, "family/select/topk/sort.cl");
 }
 
+static void add_scan(const fcl_outline *o)
+{
+    const bool pairs = fcl_compares_pairs(o->request, &o->schedule->recipe, o->traits);
+    fcl_define(o, "PAIR", fcl_element(o->request) == FOLDCL_F16 ? "f16" : "bf16");
+    fcl_include(o, "family/select/topk/hits.cl");
+    fcl_include(o, pairs ? "family/select/topk/compare_pairs.cl"
+                         : "family/select/topk/compare_values.cl");
+    fcl_include(o, "family/select/topk/scan.cl");
+}
+
 static void write_outline(const fcl_outline *o)
 {
     const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
@@ -93,14 +104,14 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "LIST", detail->list);
     fcl_define_number(o, "NETWORK", detail->network);
     fcl_define_number(o, "RADIX", detail->radix);
-    fcl_include(o, "family/select/topk/scan.cl");
+    add_scan(o);
     if (detail->network) {
         fcl_define_number(o, "BATCH", detail->list);
         fcl_include(o, "family/select/topk/batch.cl");
         fcl_include(o, "family/select/topk/network.cl");
     }
-    if (detail->joint) {
-        fcl_include(o, "family/select/topk/joint.cl");
+    if (detail->twins) {
+        fcl_include(o, "family/select/topk/twins.cl");
         return;
     }
     if (!alone) {
@@ -110,7 +121,6 @@ static void write_outline(const fcl_outline *o)
         fcl_define_number(o, "PEAKS", detail->team.peaks);
         fcl_define_number(o, "JUDGES", detail->team.judges);
         fcl_define_number(o, "RANKED", detail->team.ranked);
-        fcl_define_number(o, "ONE_TILE", detail->team.one_tile);
         fcl_include(o, "family/select/topk/floor.cl");
     }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
@@ -151,7 +161,7 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
     fcl_text_printf(text, "selection  %s\n",
                     detail->search.count ? "narrows in on the k-th, then gathers and sorts the best"
                     : detail->radix      ? "radix select, then a merge sort"
-                    : detail->joint ? "sorting networks, and a merge of a few lanes' lists"
+                    : detail->twins      ? "sorting networks, in two lanes"
                     : detail->list       ? "a sorted list in registers"
                     : alone              ? "a heap"
                                          : "a threshold, and a buffer in local memory");
