@@ -10,6 +10,7 @@
 typedef struct {
     bool one_output;   /* a vector never lies across outputs */
     bool packs;        /* a block may hold several whole slices */
+    bool transposes;   /* short rows may be read side by side, even if it does not pack */
     bool keeps_heads;  /* runs are never peeled */
     bool fringes;      /* runs are always peeled, and it reads their ends as single elements */
     bool fills_blocks; /* it looks at a block's missing vectors */

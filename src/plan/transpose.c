@@ -4,8 +4,9 @@
 
 static bool may_choose(const fcl_planner *p)
 {
+    const bool is_allowed = p->reading.packs || p->reading.transposes;
     const fcl_quirks *quirks = &p->traits->quirks;
-    return p->policy->transposed.most_bytes && p->reading.packs && !fcl_forces_any(p->request) &&
+    return p->policy->transposed.most_bytes && is_allowed && !fcl_forces_any(p->request) &&
            !p->request->positions && !fcl_has_complex_input(p->request) && !quirks->small_blocks &&
            !quirks->slow_on_transposes &&
            fcl_state_weight(p, 1) <= p->policy->transposed.most_state_bytes;
@@ -65,7 +66,7 @@ static void size_block(fcl_planner *p, int unroll, int whole_up_to)
 
 bool fcl_plan_grouped(fcl_planner *p)
 {
-    if (!may_choose(p) || !can_group(p, 1) || p->request->length < 2)
+    if (!p->reading.packs || !may_choose(p) || !can_group(p, 1) || p->request->length < 2)
         return false;
     p->run_axis = 0;
     group(p);
@@ -95,8 +96,8 @@ bool fcl_plan_transposed(fcl_planner *p)
     const int unroll = p->policy->transposed.unroll;
     const bool light = !fcl_is_real(fcl_element(p->request)) ||
                        fcl_state_weight(p, 1) <= p->policy->transposed.light_state_bytes;
-    const int most_bytes =
-        light ? p->policy->transposed.most_light_bytes : p->policy->transposed.most_bytes;
+    const int most_bytes = light && !p->reading.transposes ? p->policy->transposed.most_light_bytes
+                                                           : p->policy->transposed.most_bytes;
     bool fits = may_choose(p) && row->size > 1 && row->size * p->element_bytes <= most_bytes;
     for (int i = 0; i < p->request->input_count; i++)
         fits = fits && row->in[i] == 1;

@@ -75,8 +75,11 @@ INLINE void count_vector(V(ORD) ord, const digit_t *digit, const bins_t *to)
     const V(ORD) spare = to->spare;
 #endif
     const COMPONENTS_V(ORD) bin = {min(bins, (ORD)digit->bins + spare)};
+    /* A CPU reloads components from memory faster than it cuts them out of a register. */
+    const ORD *at = bin.at;
+    HIDE_ADDRESS(at);
     UNROLLED for (int j = 0; j < VECTOR; j++)
-        count_one(to->first + (uint)bin.at[j] * (ALONE ? 1 : to->apart));
+        count_one(to->first + (uint)at[j] * (ALONE ? 1 : to->apart));
 }
 
 /* A missing vector is not worth counting, unless it is one element. */

@@ -61,8 +61,9 @@ static const fcl_select_policy cpu = {
      * the core's own cache. Columns have no other way to use whole lines of memory. */
     .bisect.most_row_bytes = 256 << 10,
     .bisect.most_bytes = 4 << 20,
-    /* Adding up a vector's components after each bit would be most of the work on a shorter row. */
-    .bisect.across_below = 96,
+    /* Adding up a vector's components after each bit would be most of the work on so short a row.
+     */
+    .bisect.across_bytes = 512,
     /* Each has a copy of its own, which starts cold. */
     .bisect.groups_per_unit = 16,
     /* Cores would be left idle. */
@@ -72,6 +73,8 @@ static const fcl_select_policy cpu = {
     .passes.least_steps = 512,
     .passes.local_bytes = 64 << 10,
     .passes.column_digit_bits = 11,
+    /* Later passes then skip more vectors. */
+    .passes.longest_digit = true,
 };
 
 const fcl_select_policy *fcl_select_policy_of(const fcl_traits *traits)

@@ -22,12 +22,13 @@ typedef struct {
     } network;
     struct {
         int most_row_bytes, most_bytes; /* of a copy */
-        int across_below, groups_per_unit;
+        int across_bytes, groups_per_unit;
     } bisect;
     struct {
         int below_groups_per_unit, from_steps;
         int groups_per_unit, least_steps;
         int local_bytes, column_digit_bits, copies_up_to_q;
+        bool longest_digit; /* of those that take the fewest reads */
     } passes;
     struct {
         int from_length, from_elements_per_unit, most_brackets;

@@ -38,6 +38,12 @@ int64_t fcl_select_budget(const fcl_planner *p)
     return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
 }
 
+bool fcl_mistakes_absent(const fcl_request *request)
+{
+    return request->where && !fcl_is_real(fcl_element(request)) &&
+           fcl_significant_bits(request) >= 32;
+}
+
 int fcl_even_digits(int bits, int most)
 {
     return (int)max64(ceil_div(bits, ceil_div(bits, most)), 4);
@@ -125,6 +131,18 @@ void fcl_note_launch(const fcl_planner *p, fcl_search_detail *detail, int digit_
 {
     detail->notes[detail->count].longest = p->request->length;
     detail->notes[detail->count++].digit_bits = (uint16_t)digit_bits;
+}
+
+void fcl_add_copying(fcl_planner *p, const char *kernel, int64_t jobs, int64_t group_bytes,
+                     fcl_search_detail *detail)
+{
+    const int64_t per_unit = fcl_select_policy_of(p->traits)->bisect.groups_per_unit;
+    const int64_t wanted = min64(fcl_jobs(p) * 4, p->traits->compute_units * per_unit);
+    const int64_t rounds = ceil_div(jobs, clamp64(fcl_select_budget(p) / group_bytes, 1, wanted));
+    const fcl_launch *launch =
+        fcl_add_launch(p, kernel, &(fcl_team){1, 1, 1}, jobs, rounds, 1, p->input_bytes);
+    fcl_note_launch(p, detail, 0);
+    p->schedule->scratch_bytes = launch->batches * group_bytes;
 }
 
 static int64_t team_bytes(const fcl_planner *p, const fcl_narrowing *n, int digit_bits)

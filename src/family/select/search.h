@@ -29,6 +29,9 @@ int fcl_significant_bits(const fcl_request *request);
 /* The scratch that a selection may take, beyond a small multiple of its results. */
 int64_t fcl_select_budget(const fcl_planner *p);
 
+/* Whether an element may have the ordinal of one that the mask leaves out. */
+bool fcl_mistakes_absent(const fcl_request *request);
+
 /* The fewest bits with which so many take no more digits than with `most`. */
 int fcl_even_digits(int bits, int most);
 
@@ -47,6 +50,10 @@ void fcl_start_search(fcl_planner *p, fcl_search_detail *detail);
 /* Makes the notes of the launch that was added last. It takes all spans, unless they are changed.
  */
 void fcl_note_launch(const fcl_planner *p, fcl_search_detail *detail, int digit_bits);
+
+/* Adds a CPU's launch, each of whose groups has so much scratch for its copies. */
+void fcl_add_copying(fcl_planner *p, const char *kernel, int64_t jobs, int64_t group_bytes,
+                     fcl_search_detail *detail);
 
 /* What a kernel that narrows needs. */
 typedef struct {

@@ -41,6 +41,12 @@ typedef struct {
  * one or two bytes. */
 #define LIGHT_ORDER_BITS 13
 
+/* A CPU's ranking has places for twice k, and spare ones, of which one step of gathering may fill
+ * SIEVE_SPARE. Its scratch has a copy, and the ordinals and rows of two rankings. */
+#define SIEVE_SPARE 32
+#define RANKING_PLACES(k) (((k) / 8 + 1) * 16 + 3 * SIEVE_SPARE)
+#define SIEVE_ORDINALS(copied, k) ((copied) + 4 * RANKING_PLACES(k))
+
 /* For radix select, it is a count for each bin, or a total for each work-item. */
 #define RADIX_COUNTS_BYTES (RADIX_BINS * (int64_t)4)
 #define RADIX_TOTALS_BYTES(items) (8 * (items))

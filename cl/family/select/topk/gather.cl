@@ -1,7 +1,6 @@
 /* Top-k by a team for each span. It narrows a window until the entries up to its end fit a list, and
  * then gathers and sorts those. Such an entry has the complement of an ordinal for its key. */
-/* Needs: INDEX, INDICES_TARGET, LAST_INDEX, LISTS_IN_SCRATCH, ORD, UNROLL, VALUE, VALUES_TARGET,
- * VECTOR. */
+/* Needs: INDEX, LAST_INDEX, LISTS_IN_SCRATCH, ORD, UNROLL, VECTOR. */
 
 /* Appends those of the hand's entries that `last` does not beat. */
 IN_TEAM void gather_hand(list_t list, __local uint *size, const hand_t *hand, ORD last, ORD last_order,
@@ -37,13 +36,7 @@ IN_TEAM void store_list(list_t list, uint held, const span_t *span, const team_t
     for (uint rank = team->lane; rank < (span->busy ? s->depth : 0); rank += team->lanes) {
         const entry_t e = rank < held ? list[place_of(rank)] : NO_ENTRY;
         const INDEX order = ~(count_t)order_word(e), index = LAST_INDEX ? span_length(g) - 1 - order : order;
-#ifdef VALUES_TARGET
-        const VALUE value = rank < held ? value_of_ord(~(ORD)key_word(e)) : IN_IS_REAL ? (VALUE)NAN : (VALUE)0;
-        CAT(store_, VALUES_TARGET)(value, sink, span->row, result_shift(VALUES_TARGET, span, rank, s), g);
-#endif
-#ifdef INDICES_TARGET
-        CAT(store_, INDICES_TARGET)(rank < held ? index : -1, sink, span->row, result_shift(INDICES_TARGET, span, rank, s), g);
-#endif
+        store_rank(~(ORD)key_word(e), index, rank < held, rank, span, sink, s, g);
     }
 }
 

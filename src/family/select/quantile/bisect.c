@@ -10,7 +10,9 @@ static bool goes_across(const fcl_planner *p)
     const fcl_axis *kept = &p->problem->kept[0], *run = &p->problem->reduced[0];
     const bool is_inner = kept->stride != 0 && (run->stride == 0 || kept->stride < run->stride);
     const bool is_short =
-        run->size < 8 || p->request->length < fcl_select_policy_of(p->traits)->bisect.across_below;
+        run->size < 8 ||
+        p->request->length <=
+            fcl_select_policy_of(p->traits)->bisect.across_bytes / p->element_bytes;
     return !p->request->aux_count && kept->size > 1 && (is_inner || (is_short && kept->size >= 8));
 }
 
@@ -18,11 +20,23 @@ static foldcl_status plan_reading(fcl_planner *p)
 {
     if (p->model ? p->model->recipe.columns == 1 : !goes_across(p))
         return fcl_plan_hands(p);
+    fcl_reading reading = {.keeps_heads = true, .fills_blocks = true};
+    if (p->model ? p->model->recipe.transposed : p->problem->reduced_rank == 1) {
+        const fcl_planner before = *p;
+        const fcl_recipe blank = *p->recipe;
+        reading.transposes = true;
+        TRY(fcl_plan_access(p, reading));
+        if (p->recipe->transposed)
+            return FOLDCL_OK;
+        reading.transposes = false;
+        *p = before;
+        *p->recipe = blank;
+    }
     p->forced.output_vectors = FOLDCL_ON;
     p->forced.vector =
         fcl_significant_bits(p->request) > 32 || fcl_has_complex_input(p->request) ? 8 : 16;
     p->forced.unroll = 4;
-    return fcl_plan_access(p, (fcl_reading){.keeps_heads = true, .fills_blocks = true});
+    return fcl_plan_access(p, reading);
 }
 
 /* Segments that are too long for a copy are left to teams. */
@@ -61,14 +75,8 @@ foldcl_status fcl_plan_bisecting(fcl_planner *p, fcl_quantile_detail *detail)
         fcl_start_search(p, &detail->search);
     }
     p->schedule->why_strategy = "a CPU core is fastest alone on a slice";
-    const int64_t copy_bytes = (held + spare) * vector_bytes;
-    const int64_t wanted = min64(fcl_jobs(p) * 4, units * policy->bisect.groups_per_unit);
-    const int64_t rounds = ceil_div(jobs, clamp64(budget / copy_bytes, 1, wanted));
-    const fcl_launch *launch =
-        fcl_add_launch(p, "bisect_slices", &team, jobs, rounds, 1, p->input_bytes);
-    fcl_note_launch(p, &detail->search, 0);
+    fcl_add_copying(p, "bisect_slices", jobs, (held + spare) * vector_bytes, &detail->search);
     detail->search.notes[detail->search.count - 1].longest = held * r->rows;
     detail->search.common.capacity = (uint32_t)(held + spare);
-    p->schedule->scratch_bytes = launch->batches * copy_bytes;
     return FOLDCL_OK;
 }

@@ -22,14 +22,13 @@ bool fcl_suits_network(const fcl_planner *p)
            request->length <= most / ordinal_bytes(request);
 }
 
-/* In a tray, only ABSENT marks what a mask leaves out, and a wide integer may have that ordinal. */
+/* In a tray, only ABSENT marks what a mask leaves out. */
 static bool suits_tray(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
-    const bool is_ambiguous =
-        request->where && !fcl_is_real(fcl_element(request)) && fcl_significant_bits(request) >= 32;
     return !p->kept_is_inner && p->problem->kept_rank == 1 && p->problem->reduced_rank == 1 &&
-           request->length >= fcl_select_policy_of(p->traits)->network.tray_from && !is_ambiguous;
+           request->length >= fcl_select_policy_of(p->traits)->network.tray_from &&
+           !fcl_mistakes_absent(request);
 }
 
 foldcl_status fcl_plan_network(fcl_planner *p, fcl_quantile_detail *detail)

@@ -94,8 +94,10 @@ static void write_outline(const fcl_outline *o)
     add_results(o);
     if (detail->way == BY_NETWORK)
         fcl_add_network(o, detail);
-    if (detail->way == BY_BISECTING)
+    if (detail->way == BY_BISECTING) {
+        fcl_include(o, "family/select/copy.cl");
         fcl_include(o, "family/select/quantile/bisect.cl");
+    }
     if (!has_teams && detail->way != BY_PASSES)
         return;
     fcl_include(o, "family/select/tally.cl");
@@ -130,10 +132,10 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
         fcl_text_printf(text, "segments   %" PRId64 "\n", request->per_slice);
     fcl_explain_outputs(schedule, text);
     fcl_text_printf(text, "selection  %s%s\n", ways[detail->way],
-                    detail->sifts ? ", among the candidates that a sample brackets"
- : detail->brackets ? ", unless the values that a sample brackets have the ranks"
-                    : detail->tray   ? ", fed through a tray"
-                                     : "");
+                    detail->sifts      ? ", among the candidates that a sample brackets"
+                    : detail->brackets ? ", unless the values that a sample brackets have the ranks"
+                    : detail->tray     ? ", fed through a tray"
+                                       : "");
 }
 
 static foldcl_status cut(const fcl_hosted *slices, const fcl_cutter *cutter)

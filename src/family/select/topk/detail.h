@@ -12,7 +12,8 @@ typedef struct {
         int peaks, judges, ranked; /* as in floor.cl and team.cl */
     } team;
     bool radix, network;
-    bool twins;               /* two work-items share each row, and sort it by networks */
+    bool twins; /* two work-items share each row, and sort it by networks */
+    bool sieves;
     bool light;               /* an entry is one word */
     fcl_search_detail search; /* if it has launches, they do all the work */
     /* For each launch. Radix select of 64-bit keys and indices takes 30, and merging 31 more. */

@@ -8,8 +8,8 @@ bool fcl_should_gather(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
     const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
-    if (request->aux_count)
-        return true;
+    if (request->aux_count || p->model)
+        return request->aux_count || DETAIL_OF(const fcl_topk_detail, p->model)->search.count;
     if (!policy->gather.from_k || request->to_records || fcl_forces_any(request) ||
         p->traits->quirks.most_turns)
         return false;
@@ -32,7 +32,8 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
                            p->recipe->unroll * p->recipe->vector);
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
     const int64_t entry_bytes = fcl_ordinal_bits(request, p->recipe) / 4;
-    const int64_t fit = (fcl_local_budget(p->traits) - GROUP_NOTES_BYTES - SEARCH_BYTES(0)) / entry_bytes;
+    const int64_t fit =
+        (fcl_local_budget(p->traits) - GROUP_NOTES_BYTES - SEARCH_BYTES(0)) / entry_bytes;
     const int64_t roomy = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
     const int64_t capacity = roomy <= fit ? roomy : ceil_pow2(max64(k, 8));
     const int64_t list_bytes = capacity * entry_bytes;

@@ -76,6 +76,9 @@ static const fcl_topk_policy cpu = {
     /* Only segments are gathered. */
     .gather.slack = 16,
     .gather.entries_per_lane = 1 << 30,
+    /* The copy lies in a core's own cache. On a row that is longer for its k, a threshold skips
+     * most blocks, which beats copying them, and can be split between cores. */
+    .sieve = {1 << 18, 2048, 256},
 };
 
 const fcl_topk_policy *fcl_topk_policy_of(const fcl_traits *traits)

@@ -52,6 +52,9 @@ typedef struct {
         int lone_length;                  /* and of those the ones that may be few */
         int slack, entries_per_lane;      /* of a list */
     } gather;
+    struct {
+        int most_length, length_per_k, lone_length_per_k; /* the last if cores would be idle */
+    } sieve;
 } fcl_topk_policy;
 
 const fcl_topk_policy *fcl_topk_policy_of(const fcl_traits *traits);

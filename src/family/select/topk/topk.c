@@ -5,6 +5,7 @@
 #include "family/select/topk/gather.h"
 #include "family/select/topk/lists.h"
 #include "family/select/topk/plan.h"
+#include "family/select/topk/sieve.h"
 #include "plan/explain.h"
 #include "plan/kit.h"
 #include "plan/records.h"
@@ -58,6 +59,8 @@ static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
 
 static foldcl_status plan(fcl_planner *p)
 {
+    if (fcl_should_sieve(p))
+        return fcl_plan_sieve(p);
     return fcl_should_gather(p) ? fcl_plan_gather(p) : fcl_plan_topk(p);
 }
 
@@ -96,6 +99,10 @@ static void write_outline(const fcl_outline *o)
     const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
     const bool alone = o->schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
     add_entries(o, detail->light);
+    if (detail->sieves) {
+        fcl_add_sieve(o);
+        return;
+    }
     if (detail->search.count) {
         add_sort(o, detail->search.lists_in_scratch);
         fcl_add_gather(o);
@@ -159,12 +166,14 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
     const bool alone = schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
     fcl_explain_outputs(schedule, text);
     fcl_text_printf(text, "selection  %s\n",
-                    detail->search.count ? "narrows in on the k-th, then gathers and sorts the best"
-                    : detail->radix      ? "radix select, then a merge sort"
-                    : detail->twins      ? "sorting networks, in two lanes"
-                    : detail->list       ? "a sorted list in registers"
-                    : alone              ? "a heap"
-                                         : "a threshold, and a buffer in local memory");
+                    detail->sieves ? "sieves a copy of each row, and sorts what is left"
+                    : detail->search.count
+                        ? "narrows in on the k-th, then gathers and sorts the best"
+                    : detail->radix ? "radix select, then a merge sort"
+                    : detail->twins ? "sorting networks, in two lanes"
+                    : detail->list  ? "a sorted list in registers"
+                    : alone         ? "a heap"
+                                    : "a threshold, and a buffer in local memory");
 }
 
 static void write_records_outline(const fcl_outline *o)
