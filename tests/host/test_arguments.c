@@ -125,6 +125,43 @@ static void bad_axes_and_operators(void **state)
     finish(c);
 }
 
+static void bad_quantiles(void **state)
+{
+    call_t *c = start(state);
+    const double q[] = {0.5, 99, NAN, -0.1};
+    REFUSED(c, c->o->method = FOLDCL_METHOD_LOWER, "method belongs to median and quantile");
+    c->o->op = FOLDCL_MEDIAN;
+    REFUSED(c, c->o->q = q, "belong to quantile, not to median");
+    REFUSED(c, c->o->method = (foldcl_method)5, "not a method");
+    REFUSED(c, c->o->exact = true, "exact");
+    c->o->op = FOLDCL_QUANTILE;
+    REFUSED(c, c->o->q = q, "q_count is 0");
+    c->o->q_count = 1;
+    REFUSED(c, c->o->q = NULL, "q is NULL");
+    REFUSED(c, c->o->q = q + 1, "divide a percentile by 100");
+    REFUSED(c, c->o->q = q + 2, "q runs from 0 to 1");
+    REFUSED(c, c->o->q = q + 3, "q[0] is -0.1");
+    c->o->q = (double[]){0.1, 0.9};
+    REFUSED(c, c->o->q_count = FOLDCL_MAX_QUANTILES + 1, "the range is 1 to 256");
+    REFUSED(c, c->o->q_count = 2, "rank 1");
+    REFUSED(c, c->r->input.dtype = FOLDCL_C64, "has no order");
+    foldcl_state *partial = NULL;
+    expect_refusal(foldcl_state_create(c->context, c->r, &partial, &c->error), &c->error,
+                   FOLDCL_ERROR_INVALID, "quantile");
+    finish(c);
+}
+
+/* The first part would be sound, and must not have written its results. */
+static void a_bad_part_stops_them_all(void **state)
+{
+    call_t *c = start(state);
+    c->r->output_count = 2;
+    c->o[1] = (foldcl_output){FOLDCL_MEDIAN, c->o->values};
+    REFUSED(c, c->o[1].values.offset += 3, "overlaps");
+    REFUSED(c, c->o[1].values.offset = 130, "outputs[1].values leaves");
+    finish(c);
+}
+
 static void bad_indices(void **state)
 {
     call_t *c = start(state);
@@ -221,6 +258,8 @@ int main(void)
         cmocka_unit_test(bad_tensors),
         cmocka_unit_test(further_fields_must_be_known_or_zero),
         cmocka_unit_test(bad_axes_and_operators),
+        cmocka_unit_test(bad_quantiles),
+        cmocka_unit_test(a_bad_part_stops_them_all),
         cmocka_unit_test(bad_indices),
         cmocka_unit_test(bad_buffers),
         cmocka_unit_test(results_may_interleave),

@@ -172,6 +172,19 @@ static void streams_of_segments(void **state)
     fail_from_warm(trial, 0);
 }
 
+static void calls_in_parts_and_streams_in_passes(void **state)
+{
+    (void)state;
+    trial_t trial = with(small_sum(BY_CALL), {FOLDCL_SUM}, {FOLDCL_MEDIAN, FOLDCL_F32});
+    trial.dtype = FOLDCL_U8;
+    trial.choices.splits = 0;
+    fail_from_warm(trial, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    trial = with(matrix(FOLDCL_U8, 1, 9000, ALONG_ROWS), {FOLDCL_MEDIAN, FOLDCL_F32});
+    trial.way = BY_HOST;
+    trial.stream.max_memory = 8000;
+    fail_from_warm(trial, 0);
+}
+
 static void a_plan_whose_shape_varies(void **state)
 {
     (void)state;
@@ -253,6 +266,7 @@ int main(void)
         cmocka_unit_test(host_calls_with_a_table_of_axes),
         cmocka_unit_test(states),
         cmocka_unit_test(streams_of_segments),
+        cmocka_unit_test(calls_in_parts_and_streams_in_passes),
         cmocka_unit_test(a_plan_whose_shape_varies),
         cmocka_unit_test(a_hundred_thousand_calls_hold_memory_flat),
     };

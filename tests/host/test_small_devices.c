@@ -106,7 +106,8 @@ static void a_stream_keeps_to_its_bound(void **state)
     (void)state;
     trial_t trials[] = {matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS),
                         matrix(FOLDCL_F32, 3, 400000, DOWN_COLUMNS),
-                        with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_TOPK, .k = 500})};
+                        with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_TOPK, .k = 500}),
+                        with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_MEDIAN})};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
         foldcl_context *context = new_context((foldcl_context_params){0});
         trials[i].way = BY_HOST;

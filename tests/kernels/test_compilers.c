@@ -4,6 +4,7 @@
 #include "family/families.h"
 #include "kernel_sources.h"
 #include "plan/plan.h"
+#include "request/parts.h"
 #include "runtime/accept.h"
 #include "shim.h"
 
@@ -72,23 +73,40 @@ static void compile_states(const trial_t *trial)
     foldcl_context_destroy(context);
 }
 
-static const fcl_request *compile_plan(foldcl_context *context, const trial_t *trial,
-                                       const fcl_traits *traits)
+static uint64_t bit_of(const fcl_family *family)
+{
+    uint64_t bit = 0;
+    for (size_t i = 0; fcl_family_at(i); i++)
+        bit |= (uint64_t)(family == fcl_family_at(i)) << i;
+    return bit;
+}
+
+/* Gives a bit for each family that it needs. */
+static uint64_t compile_plan(foldcl_context *context, const trial_t *trial,
+                             const fcl_traits *traits)
 {
     static trial_run run;
-    static fcl_request request;
+    static fcl_request request, part;
     static fcl_problem problem;
     static fcl_schedule schedule;
     foldcl_error error;
     trial_describe_reduction(trial, false, &run);
     expect_ok(fcl_accept(context, &run.reduction, false, &request, &error), &error);
-    fcl_normalise(&request, &problem);
-    expect_ok(fcl_plan(&request, &problem, traits, 16, &schedule, &error), &error);
-    fcl_text source = {0};
-    fcl_specialise(&request, &schedule, traits, true, &source);
-    compile(source.data);
-    free(source.data);
-    return &request;
+    uint64_t met = bit_of(request.family);
+    for (int number = 0; number < fcl_part_count(&request); number++) {
+        int tensors[MAX_TENSORS];
+        part = request;
+        if (fcl_part_count(&request) > 1)
+            fcl_take_part(&request, number, &part, tensors);
+        fcl_normalise(&part, &problem);
+        expect_ok(fcl_plan(&part, &problem, traits, 16, &schedule, &error), &error);
+        fcl_text source = {0};
+        fcl_specialise(&part, &schedule, traits, true, &source);
+        compile(source.data);
+        free(source.data);
+        met |= bit_of(part.family);
+    }
+    return met;
 }
 
 static void use_clang(const char *options)
@@ -106,14 +124,13 @@ static void compile_families(foldcl_context *context, const fcl_traits *device, 
     for (const family_t *family = families(); family->name; family++) {
         fcl_traits traits = *device;
         traits.cpu = family->on_cpu;
-        traits.compute_units = family->staged ? 1 : traits.compute_units;
+        traits.compute_units = family->staged || family->samples ? 1 : traits.compute_units;
+        traits.max_group = family->samples ? 32 : traits.max_group;
         if (family->trial.way == BY_STATES) {
             compile_states(&family->trial);
             continue;
         }
-        const fcl_request *request = compile_plan(context, &family->trial, &traits);
-        for (size_t i = 0; fcl_family_at(i); i++)
-            met |= (uint64_t)(request->family == fcl_family_at(i)) << i;
+        met |= compile_plan(context, &family->trial, &traits);
     }
     for (size_t i = 0; fcl_family_at(i); i++)
         if (!(met >> i & 1U))
@@ -135,9 +152,12 @@ static void for_an_nvidia_gpu(void **state)
 /* From the library's tables, so that a new one needs no trial. */
 static void every_operator_and_type_too(void **state)
 {
+    static const double third = 1.0 / 3;
     use_clang("-O0 " NVPTX);
     for (foldcl_op op = FOLDCL_SUM; foldcl_op_name(op); op++) {
-        const trial_output output = {op, .k = op == FOLDCL_TOPK};
+        const trial_output output = {op, .k = op == FOLDCL_TOPK,
+                                     .q = op == FOLDCL_QUANTILE ? &third : NULL,
+                                     .q_count = op == FOLDCL_QUANTILE};
         const trial_t reals = with_outputs(matrix(FOLDCL_F32, 3, 150, ALONG_ROWS), &output, 1);
         const trial_t integers = with_outputs(matrix(FOLDCL_I16, 150, 8, DOWN_COLUMNS), &output, 1);
         compile_plan(*state, &reals, &hopper);

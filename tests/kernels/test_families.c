@@ -85,9 +85,12 @@ static bool is_true(const char *word)
 /* Why the planner keeps this driver from a part of a path, or NULL. */
 static const char *excuse(const fcl_quirks *quirks, const char *word)
 {
-    if (strcmp(word, "family/select/topk/network.cl") == 0 &&
+    if ((strstr(word, "/network.cl") || strstr(word, "/twins.cl")) &&
         (quirks->breaks_networks || quirks->small_blocks))
         return "this driver's compiler cannot build a sorting network";
+    if ((strstr(word, "sift_") || strstr(word, "squeezed")) &&
+        (quirks->small_blocks || quirks->most_turns))
+        return "this driver gets no samples";
     const bool staged = strstr(word, "WALK=") || strstr(word, "read/staged");
     const bool transposed = strstr(word, "read/transposed") || strstr(word, "read/grouped");
     if (quirks->small_blocks ? staged || transposed : transposed && quirks->slow_on_transposes)
@@ -138,8 +141,11 @@ static void run_family(void **state)
     foldcl_context *context = family->on_cpu ? as_cpu : as_gpu;
     forget_launches();
     const int units = context->traits.compute_units;
-    context->traits.compute_units = family->staged ? 1 : units;
+    const int most = context->traits.max_group;
+    context->traits.compute_units = family->staged || family->samples ? 1 : units;
+    context->traits.max_group = family->samples ? 32 : most;
     run_trial(context, &family->trial);
+    context->traits.max_group = most;
     context->traits.compute_units = units;
     char word[64];
     int used = 0;

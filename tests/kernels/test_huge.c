@@ -82,6 +82,14 @@ static void the_answer_is_in_the_last_element(void **state)
                         .k = 2});
     assert_int_equal(read_at(&h, h.indices, 1, 8), COUNT - 1);
     assert_int_equal(read_at(&h, h.indices, 2, 8), 0);
+    run(&h, all,
+        (foldcl_output){FOLDCL_QUANTILE,
+                        {h.values, NULL, FOLDCL_I64, 1, &two},
+                        .q = (double[]){1 - 1e-9, 1},
+                        .q_count = 2,
+                        .method = FOLDCL_METHOD_LOWER});
+    assert_int_equal(read_at(&h, h.values, 0, 8), 1);
+    assert_int_equal(read_at(&h, h.values, 1, 8), 7);
     finish(&h);
 }
 

@@ -127,7 +127,8 @@ static void the_host_call_names_the_first_bad_offset(void **state)
                    "position 0 is -1");
     output.op = FOLDCL_TOPK;
     expect_refusal(foldcl_reduce_host(*state, &r, &error), &error, FOLDCL_ERROR_INVALID,
-                   "topk cannot");
+                   "k is 0, but with segments");
+    output.op = FOLDCL_SUM;
     segments.dtype = FOLDCL_U32;
     expect_refusal(foldcl_reduce_host(*state, &r, &error), &error, FOLDCL_ERROR_INVALID,
                    "i32 or i64");

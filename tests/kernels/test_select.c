@@ -1,4 +1,4 @@
-/* Each method of finding quantiles, and top-k's gathering, on the data that tests a search hardest.
+/* Each method of finding quantiles and top-k, on the data that tests a search hardest.
  */
 #include "support.h"
 
@@ -92,8 +92,11 @@ static void a_sample_squeezes_narrow_types(void **state)
 {
     if (((foldcl_context *)*state)->traits.quirks.small_blocks)
         skip_because("this driver gets no samples");
-    expect_all_data(*state, with(matrix(FOLDCL_I16, 1, 1100003, ALONG_ROWS), {THREE}), "the values");
-    expect_all_data(*state, with(matrix(FOLDCL_F16, 1, 1100003, ALONG_ROWS), {THREE, .skip_nan = true}), "the values");
+    expect_all_data(*state, with(matrix(FOLDCL_I16, 1, 1100003, ALONG_ROWS), {THREE}),
+                    "the values");
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_F16, 1, 1100003, ALONG_ROWS), {THREE, .skip_nan = true}),
+                    "the values");
 }
 
 /* As in cl/family/select/scramble.cl. */
@@ -138,7 +141,8 @@ static void large_k_is_gathered(void **state)
 {
     if (((foldcl_context *)*state)->traits.quirks.most_turns)
         skip_because("this driver cuts long loops short, so its top-k is split");
-    expect_all_data(*state, with(matrix(FOLDCL_BF16, 5, 3001, ALONG_ROWS), {FOLDCL_TOPK, .k = 250}),
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_BF16, 5, 3001, ALONG_ROWS), {FOLDCL_TOPK, .k = 1000}),
                     "gathers");
     trial_t reversed = {FOLDCL_I64,         2, {5003, 2}, {-2, 1}, true, .axes = DOWN_COLUMNS,
                         .where = MASK_INPUT};
@@ -146,12 +150,70 @@ static void large_k_is_gathered(void **state)
                     "LISTS_IN_SCRATCH 1");
 }
 
-static void a_cpu_bisects(void **state)
+static void twins_share_short_rows(void **state)
+{
+    const fcl_quirks *quirks = &((foldcl_context *)*state)->traits.quirks;
+    if (quirks->breaks_networks || quirks->small_blocks)
+        skip_because("this driver gets no sorting networks");
+    expect_all_data(*state, with(matrix(FOLDCL_F32, 77, 61, ALONG_ROWS), {FOLDCL_TOPK, .k = 7}),
+                    "two lanes");
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_U8, 77, 100, ALONG_ROWS),
+                         {FOLDCL_TOPK, .k = 2, .smallest = true, .last_index = true}),
+                    "two lanes");
+}
+
+/* Small teams count, and larger ones sort. On a GPU of NVIDIA's, 2-byte reals are compared in
+ * pairs. */
+static void teams_find_floors(void **state)
+{
+    static const int64_t sizes[][2] = {{8, 777}, {100, 2003}, {3, 9001}};
+    static const foldcl_dtype dtypes[] = {FOLDCL_BF16, FOLDCL_F32, FOLDCL_F16};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const trial_t rows = matrix(dtypes[i], 33, sizes[i][1], ALONG_ROWS);
+        expect_all_data(
+            *state,
+            with(rows, {FOLDCL_TOPK, .k = sizes[i][0], .smallest = i == 2, .last_index = i == 1}),
+            "a threshold");
+    }
+}
+
+/* As in sift.cl, each of 2,048 strata has one element in the sample. If those are the best, too few
+ * reach the floor. If they are the worst, too many do. */
+static void top_k_samples_a_long_row(void **state)
+{
+    enum { STRATA = 2048, STRATUM = 128, LENGTH = STRATA * STRATUM };
+    if (((foldcl_context *)*state)->traits.quirks.most_turns)
+        skip_because("this driver gets no samples");
+    trial_t trial = with(matrix(FOLDCL_F32, 1, LENGTH, ALONG_ROWS), {FOLDCL_TOPK, .k = 17000});
+    expect_all_data(*state, trial, "sift_row");
+    float *data = malloc(LENGTH * sizeof *data);
+    assert_non_null(data);
+    trial.elements = data;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        data_fill(data, FOLDCL_F32, LENGTH, DATA_UNIFORM, LENGTH, 1);
+        for (uint64_t i = 0; i < STRATA; i++)
+            data[i * STRATUM + (scramble(i) >> 57)] = (float)sign * (float)(2 + i);
+        expect(*state, trial);
+    }
+    free(data);
+}
+
+static void a_cpu_bisects_and_sieves(void **state)
 {
     (void)state;
     foldcl_context *context = new_context((foldcl_context_params){0});
     const bool is_cpu = context->traits.cpu;
     if (is_cpu) {
+        expect_all_data(context, with(matrix(FOLDCL_F32, 70, 33, ALONG_ROWS), {FOLDCL_MEDIAN}),
+                        "transposed");
+        expect_all_data(context,
+                        with(matrix(FOLDCL_BF16, 70, 257, ALONG_ROWS),
+                             {FOLDCL_TOPK, .k = 8, .last_index = true}),
+                        "sieves");
+        trial_t masked = {FOLDCL_F64,          2, {70, 2001}, {2001, -1}, true, .axes = ALONG_ROWS,
+                          .where = MASK_CAUSAL};
+        expect_all_data(context, with(masked, {FOLDCL_TOPK, .k = 300}), "sieves");
         expect_all_data(context, with(matrix(FOLDCL_F32, 13, 1003, ALONG_ROWS), {ENDS}), "bisects");
         expect_all_data(context, with(matrix(FOLDCL_I64, 70, 37, DOWN_COLUMNS), {THREE}),
                         "bisects");
@@ -209,7 +271,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_misleading_sample_changes_nothing),
         cmocka_unit_test(segments_take_two_teams),
         cmocka_unit_test(large_k_is_gathered),
-        cmocka_unit_test(a_cpu_bisects),
+        cmocka_unit_test(twins_share_short_rows),
+        cmocka_unit_test(teams_find_floors),
+        cmocka_unit_test(top_k_samples_a_long_row),
+        cmocka_unit_test(a_cpu_bisects_and_sieves),
         cmocka_unit_test(streams_take_few_passes),
     };
     return cmocka_run_group_tests(tests, open_as_gpu, close_context);

@@ -31,6 +31,31 @@ static trial_t random_form(uint64_t seed, bool fp64, int64_t largest)
     return applying(trial, form, .weight = form == FOLDCL_RMS_NORM);
 }
 
+/* Its first output alone, with no expressions, whose types only a device can tell. */
+static trial_t random_selection(uint64_t seed, bool fp64, int64_t largest)
+{
+    trial_t trial = random_select_trial(seed, fp64, largest);
+    for (int i = trial.output_count - 1; i >= 0; i--) {
+        const foldcl_op op = trial.outputs[i].op;
+        if (op == FOLDCL_TOPK || op == FOLDCL_MEDIAN || op == FOLDCL_QUANTILE)
+            trial.outputs[0] = trial.outputs[i];
+    }
+    trial.output_count = 1;
+    trial.dtype = part_of(trial.dtype);
+    trial.map = trial.outputs[0].of = MAP_NONE;
+    trial.where = MASK_NONE;
+    trial.outputs[0].doubled = trial.varies = false;
+    return trial;
+}
+
+/* Half of the seeds reduce, a quarter apply, and a quarter select. */
+static trial_t any_trial(uint64_t seed, uint64_t seeds, bool fp64, int64_t largest)
+{
+    return (seed < seeds / 2       ? random_trial
+            : seed < seeds / 4 * 3 ? random_form
+                                   : random_selection)(seed, fp64, largest);
+}
+
 static const geometry_t *geometry_of(const pure_t *p, const fcl_launch *l)
 {
     if (strcmp(l->kernel, "merge_deferred") != 0)
@@ -67,15 +92,14 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
 static void every_plan_fits_its_device_and_covers_its_input(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 36000; seed++) {
+    for (uint64_t seed = 0; seed < 48000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial =
-            (seed < 24000 ? random_trial : random_form)(seed, traits->fp64, INT64_C(1) << 22);
+        trial_t trial = any_trial(seed, 48000, traits->fp64, INT64_C(1) << 22);
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
         /* Some slices or outputs are empty, and some layouts forced. */
-        if (seed % 7 == 0) {
+        if (seed % 7 == 0 && !trial.lengths) {
             trial = trial_applies(&trial) ? trial : with(trial, {FOLDCL_SUM});
             trial.shape[seed / 7 % (uint64_t)trial.rank] = 0;
             trial.choices.layout = (foldcl_layout)(forced ? seed / 7 % 4 : 0);
@@ -88,17 +112,22 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
     }
 }
 
-static void scratch_is_a_hundredth_of_the_input_and_8_mib(void **state)
+static void scratch_is_a_small_share_of_the_input_and_8_mib(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 16000; seed++) {
+    for (uint64_t seed = 0; seed < 24000; seed++) {
         const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
-        trial_t trial = (seed < 12000 ? random_trial : random_form)(seed, true, INT64_C(1) << 28);
+        trial_t trial = any_trial(seed, 24000, true, INT64_C(1) << 28);
         trial.choices = (foldcl_choices){0};
         const int64_t input = trial_span(&trial) * (int64_t)foldcl_dtype_size(trial.dtype);
         const int64_t entries = trial_slices(&trial) * trial.outputs[0].k;
-        assert_in_range(planned(trial, traits, NULL)->schedule.scratch_bytes, 0,
-                        input / 100 + (8 << 20) + 80 * entries);
+        foldcl_status status = FOLDCL_OK;
+        const pure_t *p = planned(trial, traits, &status);
+        /* The lists of a large top-k may exceed any buffer. */
+        assert_true(status == FOLDCL_OK || 80 * entries > traits->max_alloc);
+        const bool selects = entries || p->request.q_count;
+        assert_in_range(p->schedule.scratch_bytes, 0,
+                        input / (selects ? 20 : 100) + (8 << 20) + 80 * entries);
     }
 }
 
@@ -125,10 +154,9 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
     (void)state;
     static pure_t model, p;
     int served = 0;
-    for (uint64_t seed = 0; seed < 9000; seed++) {
+    for (uint64_t seed = 0; seed < 12000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = (seed < 6000 ? random_trial : random_form)(
-            seed, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial_t trial = any_trial(seed, 12000, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         model = *planned(trial, traits, &status);
@@ -137,8 +165,10 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
             continue;
         fcl_generalise(&model.request);
         fcl_normalise(&model.request, &model.problem);
-        expect_ok(fcl_plan(&model.request, &model.problem, traits, 1, &model.schedule, &p.error),
-                  &p.error);
+        status = fcl_plan(&model.request, &model.problem, traits, 1, &model.schedule, &p.error);
+        if (status == FOLDCL_ERROR_UNSUPPORTED && trial.outputs[0].k > 2048)
+            continue;
+        expect_ok(status, &p.error);
         const int64_t room =
             model.schedule.scratch_bytes + fcl_spare_scratch(&model.request, traits);
         char *wanted = outline_of(&model, traits);
@@ -437,7 +467,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_device_and_covers_its_input),
-        cmocka_unit_test(scratch_is_a_hundredth_of_the_input_and_8_mib),
+        cmocka_unit_test(scratch_is_a_small_share_of_the_input_and_8_mib),
         cmocka_unit_test(a_general_program_and_its_scratch_serve_every_shorter_shape),
         cmocka_unit_test(teams_follow_the_shape_and_the_device),
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),

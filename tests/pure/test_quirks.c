@@ -37,7 +37,7 @@ static void each_driver_gets_its_rows_and_no_others(void **state)
          "NVIDIA H200",
          "5.0",
          false,
-         {.caches_programs = true, .frees_failed_events = true, .breaks_branches = true}},
+         {.caches_programs = true, .frees_failed_events = true}},
         {"Intel(R) OpenCL",
          "Xeon",
          "2024",

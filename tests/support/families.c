@@ -153,6 +153,45 @@ static void add_topk(list_t *l)
         with(t, {FOLDCL_TOPK, .k = 40}), any);
     add(l, "top-k by radix select", "radix_count() radix_gather() merge_lists()",
         with(matrix(FOLDCL_I16, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100}), items);
+    add(l, "top-k by twins", "family/select/topk/twins.cl LIGHT_ENTRIES=1",
+        with(matrix(FOLDCL_F16, 21, 51, ALONG_ROWS), {FOLDCL_TOPK, .k = 3}), any);
+    t = matrix(FOLDCL_F32, 1, 270001, ALONG_ROWS);
+    t.data = DATA_RANDOM;
+    add(l, "top-k from a sample", "sift_row()", with(t, {FOLDCL_TOPK, .k = 260}), any)->samples =
+        true;
+    t = matrix(FOLDCL_F32, 1, 700, ALONG_ROWS);
+    add(l, "top-k by a sieve", "family/select/topk/sieve.cl", with(t, {FOLDCL_TOPK, .k = 200}), any)
+        ->on_cpu = true;
+    t.lengths = LENGTHS_ONE_HUGE;
+    t.segments = 9;
+    add(l, "top-k of segments", "family/select/topk/gather.cl", with(t, {FOLDCL_TOPK, .k = 40}),
+        any);
+    add(l, "a median of segments beside a sum", "family/select/quantile/team.cl HOLDS=0",
+        with(t, {FOLDCL_MEDIAN}, {FOLDCL_SUM}), (foldcl_choices){.vector = 2, .unroll = 2});
+}
+
+static void add_quantiles(list_t *l)
+{
+    static const double q[] = {0.3, 0.99};
+    const trial_output two = {FOLDCL_QUANTILE, FOLDCL_F32, .q = q, .q_count = 2};
+    trial_t t = with_outputs(matrix(FOLDCL_F32, 37, 11, ALONG_ROWS), &two, 1);
+    t.data = DATA_SPECIAL;
+    add(l, "quantiles by a network", "family/select/quantile/network.cl TRAY=1", t, any);
+    add(l, "quantiles by bisecting", "family/select/quantile/bisect.cl", t, any)->on_cpu = true;
+    t.shape[0] = 5;
+    t.shape[1] = 131;
+    add(l, "quantiles by a team, beside a maximum", "family/select/quantile/team.cl",
+        with(t, two, {FOLDCL_MAX}), any);
+    add(l, "quantiles in passes", "count_digits() BRACKETS=0",
+        with_outputs(matrix(FOLDCL_I16, 301, 3, DOWN_COLUMNS), &two, 1),
+        (foldcl_choices){.unroll = 2, .splits = 2});
+    t = with(matrix(FOLDCL_F32, 1, 200003, ALONG_ROWS), {FOLDCL_MEDIAN});
+    t.data = DATA_RANDOM;
+    add(l, "a median of a sample's candidates", "sift_input()", t, any)->samples = true;
+    t.dtype = FOLDCL_U16;
+    add(l, "a median of squeezed counts", "count_squeezed()", with(t, {FOLDCL_MEDIAN, FOLDCL_F32}),
+        any)
+        ->samples = true;
 }
 
 static void add_code(list_t *l)
@@ -308,6 +347,7 @@ const family_t *families(void)
     add_transposes(&list);
     add_operators(&list);
     add_topk(&list);
+    add_quantiles(&list);
     add_code(&list);
     add_parts(&list);
     add_masks(&list);

@@ -14,11 +14,12 @@ typedef struct {
      *   table             one is given a table of axes */
     const char *path;
     trial_t trial;
-    bool on_cpu; /* only a CPU's plans reach it */
-    bool staged; /* only those of a GPU with one compute unit do */
+    bool on_cpu;  /* only a CPU's plans reach it */
+    bool staged;  /* only those of a GPU with one compute unit do */
+    bool samples; /* and of one whose groups are of 32, since that samples shorter slices */
 } family_t;
 
-#define MOST_FAMILIES 80
+#define MOST_FAMILIES 96
 
 /* The list ends with a NULL name. No trial needs fp64, or a group of over 32. */
 const family_t *families(void);

@@ -32,8 +32,8 @@ static const fcl_select_policy gpu = {
     .passes.copies_up_to_q = 8,
     /* Each column of a group has bins of its own. */
     .passes.column_digit_bits = 8,
-    /* A shorter slice would have too small a sample. */
-    .sample.from_length = 1 << 20,
+    /* A sample fills at least one step. */
+    .sample.from_steps = 128,
     /* Its four launches take about as long as two more passes over so many elements. */
     .sample.from_elements_per_unit = 192 << 10,
     /* Each bracket keeps five registers, and needs its share of the scratch. */

@@ -31,7 +31,7 @@ typedef struct {
         bool longest_digit; /* of those that take the fewest reads */
     } passes;
     struct {
-        int from_length, from_elements_per_unit, most_brackets;
+        int from_steps, from_elements_per_unit, most_brackets;
         int one_in, usual, most; /* its size */
         int squeezed_bytes, groups_per_unit;
     } sample;

@@ -201,7 +201,7 @@ INLINE void select_rows(bool from_entries, team_t team, number_t split, input_t 
     team.teams = ITEMS / LANES;
     team.lane = team.item % LANES;
     team.number = team.teams > 1 ? team.item / LANES : 0;
-    team.first_worker = (number_t)(grid->first_batch + group_number(0)) * team.teams + team.number;
+    team.first_worker = (number_t)(grid->first_batch + group_number(0)) * grid->rounds * team.teams + team.number;
     g->run_lanes_log2 = popcount(LANES - 1);
     FOR_ROUNDS(round, grid->rounds) {
         const bool busy = worker_of(&team, round) < g->workers;

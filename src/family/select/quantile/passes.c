@@ -116,12 +116,13 @@ static bool may_sample(const passes_t *t)
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
     const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
+    const int64_t tile = t->team.lanes * p->recipe->unroll * p->recipe->vector;
+    const int64_t least =
+        (int64_t)p->traits->compute_units * t->policy->sample.from_elements_per_unit;
     const bool pays =
-        t->policy->sample.from_length && request->length >= t->policy->sample.from_length &&
-        request->length * p->workers >=
-            (int64_t)p->traits->compute_units * t->policy->sample.from_elements_per_unit &&
-        fcl_significant_bits(request) > t->bits &&
-        request->q_count <= t->policy->sample.most_brackets;
+        request->q_count <= t->policy->sample.most_brackets &&
+        request->length >= max64(tile * t->policy->sample.from_steps, least / p->workers) &&
+        fcl_significant_bits(request) > t->bits && is_pow2(tile);
     const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
     return pays && is_whole_group && !request->general && !request->pass.number &&
            !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
@@ -158,7 +159,7 @@ static void plan_sample(const passes_t *t, fcl_quantile_detail *detail)
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
     const int64_t tile = t->team.lanes * p->recipe->unroll * p->recipe->vector;
-    if (!may_sample(t) || !is_pow2(tile))
+    if (!may_sample(t))
         return;
     const int64_t ledgers = ledgers_bytes(request, t->bits, t->count_bytes, request->q_count);
     const int64_t room = (fcl_select_budget(p) - STOCKS_AT(ledgers)) / p->workers;

@@ -38,7 +38,7 @@ void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll)
     fcl_planner *p = t->p;
     const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
     const int64_t steps = ceil_div(vectors, unroll);
-    if (t->team.lanes == 1 || p->model || fcl_forces_any(p->request))
+    if (t->team.lanes == 1 || fcl_forces_any(p->request))
         return;
     p->schedule->chosen.unroll = p->recipe->unroll =
         (int)(steps > 2 ? unroll : ceil_div(vectors, steps));

@@ -22,7 +22,7 @@ static int64_t team_unroll(const fcl_topk_planner *t)
                            p->run_vectors <= doubled * p->aims.group_size;
     const bool fits = doubled <= MAX_FORCED_UNROLL && doubled * r->vector <= 64 &&
                       !p->traits->quirks.few_registers && !p->traits->quirks.small_blocks;
-    const bool is_free = !p->model && !fcl_forces_any(p->request) && !p->request->has_code;
+    const bool is_free = !fcl_forces_any(p->request) && !p->request->has_code;
     return is_free && fits && (holds_row || fcl_compares_pairs(p->request, r, p->traits))
                ? doubled
                : r->unroll;

@@ -69,7 +69,7 @@ bool fcl_prefers_sample(const fcl_topk_planner *t)
     const fcl_request *request = t->p->request;
     const int64_t units = t->p->traits->compute_units, rows = t->p->workers;
     const bool pays = request->per_slice >= t->policy->sample.from_k &&
-                      rows < units * t->policy->sample.rows_per_unit &&
+                      rows <= units * t->policy->sample.rows_per_unit &&
                       request->length >= units * t->policy->sample.from_elements_per_unit / rows;
     return pays && !fcl_forces_any(request) && plan_sample(t).size;
 }

@@ -20,8 +20,6 @@ static int64_t group_bytes(const fcl_request *request)
 
 bool fcl_should_sieve(const fcl_planner *p)
 {
-    if (p->model)
-        return DETAIL_OF(const fcl_topk_detail, p->model)->sieves;
     const fcl_request *request = p->request;
     const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
     if (request->aux_count || request->to_records || fcl_forces_any(request) ||

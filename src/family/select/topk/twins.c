@@ -25,7 +25,7 @@ bool fcl_suits_twins(const fcl_topk_planner *t)
         t->policy->twins.group_size * item_bytes(p) <= fcl_local_budget(p->traits);
     const bool feeds_both = request->length >= 2 * max64(list_for(request), p->recipe->vector);
     return t->policy->twins.group_size && p->traits->max_group > 1 && has_networks && has_room &&
-           feeds_both && fcl_is_short_row(t) && !request->general && !fcl_forces_any(request);
+           feeds_both && fcl_is_short_row(t) && !fcl_forces_any(request);
 }
 
 foldcl_status fcl_plan_twins(fcl_topk_planner *t)
