@@ -131,9 +131,9 @@ foldcl_status fcl_settle_team(fcl_planner *p, fcl_team *team, fcl_team_needs nee
         team->across = 1;
     r->reads_alone = r->strategy == FOLDCL_STRATEGY_WORK_ITEM;
     if (f->exchange > FOLDCL_EXCHANGE_LOCAL && r->exchange != f->exchange)
-        return UNSUPPORTED(p->error,
-                           "the forced exchange does not fit: top-k, the work-item strategy and "
-                           "the tree merge use none, and PTX needs whole warps of 32");
+        return UNSUPPORTED(
+            p->error, "the forced exchange does not fit: selections, the work-item strategy and "
+                      "the tree merge use none, and PTX needs whole warps of 32");
 
     foldcl_choices *chosen = &p->schedule->chosen;
     chosen->strategy = r->strategy;

@@ -21,8 +21,8 @@ static foldcl_status check_options(const foldcl_output *output, int number, fold
     for (int i = 0; i < output->q_count; i++) {
         const double q = output->q[i];
         if (!(q >= 0 && q <= 1))
-            return INVALID(error, "outputs[%d].q[%d] is %g, but q runs from 0 to 1%s", number, i, q,
-                           q > 1 && q <= 100 ? ": divide a percentile by 100" : "");
+            return INVALID(error, "outputs[%d].q[%d] is %.17g, but q runs from 0 to 1%s", number, i,
+                           q, q >= 2 && q <= 100 ? ": divide a percentile by 100" : "");
     }
     return FOLDCL_OK;
 }

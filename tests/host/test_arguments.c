@@ -128,7 +128,7 @@ static void bad_axes_and_operators(void **state)
 static void bad_quantiles(void **state)
 {
     call_t *c = start(state);
-    const double q[] = {0.5, 99, NAN, -0.1};
+    const double q[] = {0.5, 99, NAN, -0.25};
     REFUSED(c, c->o->method = FOLDCL_METHOD_LOWER, "method belongs to median and quantile");
     c->o->op = FOLDCL_MEDIAN;
     REFUSED(c, c->o->q = q, "belong to quantile, not to median");
@@ -140,7 +140,7 @@ static void bad_quantiles(void **state)
     REFUSED(c, c->o->q = NULL, "q is NULL");
     REFUSED(c, c->o->q = q + 1, "divide a percentile by 100");
     REFUSED(c, c->o->q = q + 2, "q runs from 0 to 1");
-    REFUSED(c, c->o->q = q + 3, "q[0] is -0.1");
+    REFUSED(c, c->o->q = q + 3, "q[0] is -0.25");
     c->o->q = (double[]){0.1, 0.9};
     REFUSED(c, c->o->q_count = FOLDCL_MAX_QUANTILES + 1, "the range is 1 to 256");
     REFUSED(c, c->o->q_count = 2, "rank 1");

@@ -234,6 +234,45 @@ static void a_cpu_bisects_and_sieves(void **state)
         skip_because("the device is not a CPU");
 }
 
+static void a_mask_does_not_hide_the_last_ordinal(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_context((foldcl_context_params){0});
+    trial_t trial =
+        with(matrix(FOLDCL_F32, 40, 50, ALONG_ROWS), {FOLDCL_TOPK, .k = 30, .smallest = true});
+    trial.where = MASK_INPUT;
+    trial.data = DATA_GAPS;
+    expect(context, trial);
+    foldcl_context_destroy(context);
+}
+
+static void a_hand_too_large_to_mark_gets_no_sample(void **state)
+{
+    trial_t trial = with(matrix(FOLDCL_F32, 1, 600001, ALONG_ROWS), {FOLDCL_MEDIAN});
+    trial.choices = (foldcl_choices){.vector = 16, .unroll = 8};
+    expect(*state, trial);
+}
+
+/* No f64 lies between these. */
+static void timestamps_keep_their_digits(void **state)
+{
+    const int64_t start = INT64_C(1700000000000000001);
+    int64_t times[] = {start + 4, start, start + 2}, found[2] = {0};
+    const foldcl_output output = {FOLDCL_QUANTILE,
+                                  {.data = found, FOLDCL_I64, 1, (int64_t[]){2}},
+                                  .q = (double[]){0.5, 0.6},
+                                  .q_count = 2};
+    const foldcl_reduction all = {
+        {.data = times, FOLDCL_I64, 1, (int64_t[]){3}}, .outputs = &output, .output_count = 1};
+    foldcl_error error;
+    expect_ok(foldcl_reduce_host(*state, &all, &error), &error);
+    assert_int_equal(found[0], start + 2);
+    assert_in_range(found[1], start + 2, start + 4);
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_I64, 9, 150, ALONG_ROWS), {ENDS, .dtype = FOLDCL_I64}),
+                    "a team");
+}
+
 typedef struct {
     int64_t done, calls;
 } progress_t;
@@ -275,6 +314,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(teams_find_floors),
         cmocka_unit_test(top_k_samples_a_long_row),
         cmocka_unit_test(a_cpu_bisects_and_sieves),
+        cmocka_unit_test(a_mask_does_not_hide_the_last_ordinal),
+        cmocka_unit_test(a_hand_too_large_to_mark_gets_no_sample),
+        cmocka_unit_test(timestamps_keep_their_digits),
         cmocka_unit_test(streams_take_few_passes),
     };
     return cmocka_run_group_tests(tests, open_as_gpu, close_context);

@@ -4,6 +4,9 @@
 #include <cub/cub.cuh>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#if CUB_VERSION >= 300200
+#include <cub/device/device_topk.cuh>
+#endif
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -14,7 +17,7 @@ struct Job {
     bool segmented;
     const char *in;
     void *out;
-    int rows, length, pitch;
+    int rows, length, pitch, k;
     const int *offsets; // of ragged segments, or null
 };
 
@@ -94,6 +97,26 @@ template <class In> bool argmax(const Job &job)
     return ok;
 }
 
+// Row by row, and unsorted. Each row's values come before its indices.
+bool topk(const Job &job)
+{
+    bool ok = CUB_VERSION >= 300200;
+#if CUB_VERSION >= 300200
+    namespace execution = cuda::execution;
+    const auto unsorted = execution::require(execution::determinism::not_guaranteed,
+                                             execution::output_ordering::unsorted);
+    for (int64_t row = 0; row < job.rows; row++) {
+        size_t bytes = SCRATCH_BYTES;
+        float *values = static_cast<float *>(job.out) + 2 * row * job.k;
+        ok &= !cub::DeviceTopK::MaxPairs(
+            scratch, bytes, reinterpret_cast<const float *>(job.in) + row * job.pitch, values,
+            thrust::make_counting_iterator(0), reinterpret_cast<int *>(values + job.k), job.length,
+            job.k, unsorted);
+    }
+#endif
+    return ok;
+}
+
 // In the order of Cub.KINDS in peer_cub.py.
 bool run(int64_t kind, const Job &job)
 {
@@ -118,8 +141,10 @@ bool run(int64_t kind, const Job &job)
         return argmax<__nv_bfloat16>(job);
     case 9:
         return argmax<__half>(job);
-    default:
+    case 10:
         return argmax<int8_t>(job);
+    default:
+        return topk(job);
     }
 }
 
@@ -132,14 +157,14 @@ extern "C" int version()
 
 // Seconds per call, over `copies` inputs that lie `step` bytes apart; negative on failure.
 extern "C" double repeat(int64_t kind, int64_t segmented, int64_t in, int64_t out, int64_t rows,
-                         int64_t length, int64_t pitch, int64_t offsets, int64_t count,
-                         int64_t step, int64_t copies)
+                         int64_t length, int64_t pitch, int64_t k, int64_t offsets,
+                         int64_t count, int64_t step, int64_t copies)
 {
     bool ok = (scratch || !cudaMalloc(&scratch, SCRATCH_BYTES)) && !cudaDeviceSynchronize();
     const auto start = std::chrono::steady_clock::now();
     for (int64_t i = 0; ok && i < count; i++)
         ok = run(kind, {segmented != 0, reinterpret_cast<const char *>(in + i % copies * step),
-                        reinterpret_cast<void *>(out), int(rows), int(length), int(pitch),
+                        reinterpret_cast<void *>(out), int(rows), int(length), int(pitch), int(k),
                         reinterpret_cast<const int *>(offsets)});
     ok = ok && !cudaDeviceSynchronize();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

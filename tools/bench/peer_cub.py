@@ -19,7 +19,7 @@ class Cub(PyTorch):
     name = "CUB"
     KINDS = [
         "sum f32", "sum f16", "sum u8", "sum f64", "max f32", "max u8", "max bf16",
-        "argmax f32", "argmax bf16", "argmax f16", "argmax i8",
+        "argmax f32", "argmax bf16", "argmax f16", "argmax i8", "topk f32",
     ]
 
     def __init__(self) -> None:
@@ -49,6 +49,8 @@ class Cub(PyTorch):
             return []
         rows = math.prod(case.shape) // case.length
         pitch = case.strides[0] if len(case.shape) == 2 and rows > 1 else case.length
+        if case.k and (rows > 16 or case.segments != "-" or self.library.version() < 300200):
+            return []
         offsets = None
         if case.segments != "-":
             if rows > 1 or case.ops == ["argmax"]:
@@ -57,11 +59,12 @@ class Cub(PyTorch):
         names = {"sum u8": "int64", "sum f64": "float64", "max u8": "uint8"}
         name = "int32" if case.ops == ["argmax"] else names.get(kind, "float32")
         dtype = getattr(self.torch, name)
-        out = self.torch.empty(2 * rows + 2, dtype=dtype, device="cuda")
+        out = self.torch.empty(2 * rows * (case.k or 1) + 2, dtype=dtype, device="cuda")
 
         def run(segmented: bool, x: Any, count: int = 1, step: int = 0, copies: int = 1) -> Any:
             numbers = [self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows]
-            numbers += [case.length, pitch, 0 if offsets is None else offsets.data_ptr()]
+            numbers += [case.length, pitch, case.k or 0]
+            numbers += [0 if offsets is None else offsets.data_ptr()]
             numbers += [count, step, copies]
             self.seconds = self.library.repeat(*map(ctypes.c_int64, numbers))
             if self.seconds < 0:
@@ -69,9 +72,14 @@ class Cub(PyTorch):
             return out
 
         # A few long rows are faster one after another than as segments.
-        modes = [mode for mode, fits in ((True, rows > 1), (False, rows <= 16)) if fits]
+        fitting = (True, rows > 1 and not case.k), (False, rows <= 16)
+        modes = [mode for mode, fits in fitting if fits]
         modes = modes if offsets is None else [True]
         return [partial(lambda mode, x: partial(run, mode, x), mode) for mode in modes]
+
+    def first_results(self, case: Case, result: Any) -> list[Any]:
+        """Its top-k is unsorted."""
+        return [np.sort(part)[::-1] for part in super().first_results(case, result)]
 
     def own_timing(self, calls: list[Any]) -> float:
         step = calls[-1].args[1].data_ptr() - calls[0].args[1].data_ptr()

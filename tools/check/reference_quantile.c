@@ -19,6 +19,7 @@ typedef struct {
     int64_t count;
     bool is_real, has_sign;
     bool is_tally; /* key[i] is then how many elements are TALLY_LOWEST + i, which needs no sort */
+    bool keeps_integers; /* the result has their type, so it never leaves the two elements */
 } keys_t;
 
 static uint64_t key_of(const keys_t *keys, number_t x)
@@ -155,16 +156,24 @@ static double interpolate(const keys_t *keys, const foldcl_output *output, numbe
     return t < 0.5 ? a + times(d, t) : b - times(d, 1 - t);
 }
 
+static answer_t element_answer(const keys_t *keys, number_t x)
+{
+    return (answer_t){x, .bits = keys->is_real ? 0 : number_bits(x), .is_integer = !keys->is_real};
+}
+
 static answer_t answer_at(const keys_t *keys, const foldcl_output *output, bool fp64, place_t place)
 {
     const number_t a = element_at(keys, place.rank);
     if (!method_interpolates(output->method))
-        return (answer_t){a, .bits = keys->is_real ? 0 : number_bits(a),
-                          .is_integer = !keys->is_real};
+        return element_answer(keys, a);
     const number_t b = element_at(keys, place.rank + (place.t > 0));
     const bool differ = number_less(a, b);
     answer_t answer = {{differ ? interpolate(keys, output, a, b, place.t) : a.high},
                        .may_flush = true};
+    if (keys->keeps_integers && (!differ || (fp64 && answer.value.high <= a.high)))
+        return element_answer(keys, a);
+    if (keys->keeps_integers && fp64 && answer.value.high >= b.high)
+        return element_answer(keys, b);
     /* In f32 these are rounded: an integer element, the difference, t, the product and the sum. */
     if (!fp64 && (differ || !keys->is_real))
         answer.tolerance = 5 * 0x1p-24 * fmax(fmax(fabs(a.high), fabs(b.high)), FLT_MIN);
@@ -175,6 +184,8 @@ bool reference_quantiles(const slice_t *slice, const foldcl_output *output, bool
                          answer_t *answers)
 {
     keys_t keys = {.is_real = is_real(slice->dtype), .has_sign = is_signed(slice->dtype)};
+    keys.keeps_integers = !keys.is_real && output->values.dtype == slice->dtype &&
+                          slice->dtype != FOLDCL_BOOL && !output->map;
     keys.is_tally =
         !keys.is_real && foldcl_dtype_size(slice->dtype) <= 2 && slice->length > TALLY_SIZE;
     keys.key = malloc((size_t)(keys.is_tally ? TALLY_SIZE : slice->length) * sizeof *keys.key + 1);

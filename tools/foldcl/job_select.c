@@ -27,7 +27,8 @@ static int check_select(const job_t *job)
                      "that file as y",
                      medians ? "median" : "quantile");
     if (topk && topk == job->reduction.output_count && a->skip_nan)
-        return USAGE("--skip-nan does not apply to topk, which ranks NaN above infinity");
+        return USAGE("--skip-nan does not apply to topk, which ranks NaN above infinity: "
+                     "use --where 'x == x'");
     if (topk && !a->k)
         return USAGE("topk needs -k N");
     if (!topk && (a->k || a->smallest))

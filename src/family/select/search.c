@@ -38,13 +38,15 @@ int64_t fcl_select_budget(const fcl_planner *p)
     return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
 }
 
+/* An integer's last ordinal is its highest value, and that of a top-k's smallest reals is NaN. */
 bool fcl_mistakes_absent(const fcl_request *request)
 {
-    return request->where && !fcl_is_real(fcl_element(request)) &&
-           fcl_significant_bits(request) >= 32;
+    const bool uses_last = !fcl_is_real(fcl_element(request)) || request->slots[0].smallest;
+    return request->where && uses_last && fcl_significant_bits(request) >= 32;
 }
 
-int fcl_even_digits(int bits, int most)
+/* The fewest bits with which so many take no more digits than with `most`. */
+static int even_digits(int bits, int most)
 {
     return (int)max64(ceil_div(bits, ceil_div(bits, most)), 4);
 }
@@ -186,8 +188,7 @@ static int choose_digit(const fcl_planner *p, const fcl_narrowing *n, const fcl_
         bits--;
     /* Wide ordinals seldom need their last digit, so those keep the longest first ones. */
     const int significant = fcl_significant_bits(p->request);
-    return significant < 32 && !ranks_entries(p->request) ? fcl_even_digits(significant, bits)
-                                                          : bits;
+    return significant < 32 && !ranks_entries(p->request) ? even_digits(significant, bits) : bits;
 }
 
 /* For the spans from `shortest` to `longest`, most of which have the `usual` length. */
@@ -195,10 +196,8 @@ static foldcl_status add_launch(fcl_planner *p, const fcl_narrowing *n, fcl_team
                                 const int64_t lengths[3], fcl_search_detail *detail)
 {
     const int64_t shortest = lengths[0], usual = lengths[1], longest = lengths[2];
-    if (detail->lists_in_scratch && team.lanes > 1)
-        team = (fcl_team){team.lanes, team.lanes, 1};
     if (detail->lists_in_scratch && p->recipe->strategy != FOLDCL_STRATEGY_WORK_ITEM)
-        team.group_size = team.lanes;
+        team = (fcl_team){team.lanes, team.lanes, 1};
     TRY(fit_group(p, n, &team));
     const int bits = choose_digit(p, n, &team, usual);
     const int64_t in_row =

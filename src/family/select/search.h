@@ -32,9 +32,6 @@ int64_t fcl_select_budget(const fcl_planner *p);
 /* Whether an element may have the ordinal of one that the mask leaves out. */
 bool fcl_mistakes_absent(const fcl_request *request);
 
-/* The fewest bits with which so many take no more digits than with `most`. */
-int fcl_even_digits(int bits, int most);
-
 /* Plans reading in hands, with vectors along the slice. */
 foldcl_status fcl_plan_hands(fcl_planner *p);
 

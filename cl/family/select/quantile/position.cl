@@ -79,7 +79,10 @@ INLINE RESULT result_at(const position_t *at, ORD a, ORD b, bool is_void)
     if (at->fraction == 0 || a == b)
         return as_result(value_of_ord(a));
     const bool is_half = AVERAGES || METHOD == METHOD_MIDPOINT;
-    return between(value_of_ord(a), value_of_ord(b), is_half ? 0.5f : ldexp((REAL)at->fraction, -(int)at->point));
+    const VALUE first = value_of_ord(a), second = value_of_ord(b);
+    const REAL x = between(first, second, is_half ? 0.5f : ldexp((REAL)at->fraction, -(int)at->point));
+    /* A real may be too coarse to lie between two integers. */
+    return IS_REAL(RESULT) ? (RESULT)x : x <= (REAL)first ? first : x >= (REAL)second ? second : (RESULT)x;
 }
 
 INLINE void store_quantile(W(RESULT) x, const span_t *span, uint number, const sink_t *sink, const select_t *s,

@@ -1,6 +1,6 @@
 /* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
-/* Needs: INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, UNROLL, VALUE,
+/* Needs: INDEX, INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, UNROLL, VALUE,
  * VALUES_TARGET, VECTOR, WRITES_RECORDS. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
@@ -65,7 +65,9 @@ INLINE bool all_ties_lose(const cursor_t *c, entry_t worst)
 
 INLINE hits_t winning_ties(const cursor_t *c, entry_t worst)
 {
-    return LAST_INDEX ? ~bits_before(entry_index(worst), c) : bits_before((offset_t)entry_index(worst) + 1, c);
+    /* Radix select gives the highest index until it has counted some of its digits. */
+    const INDEX index = min(entry_index(worst), HIGHEST(INDEX) - 1);
+    return LAST_INDEX ? ~bits_before(index, c) : bits_before(index + 1, c);
 }
 
 /* Reads a block. Gives all its elements whose key reaches `floor` and that beat `worst`, and perhaps

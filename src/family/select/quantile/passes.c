@@ -124,7 +124,9 @@ static bool may_sample(const passes_t *t)
         request->length >= max64(tile * t->policy->sample.from_steps, least / p->workers) &&
         fcl_significant_bits(request) > t->bits && is_pow2(tile);
     const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
-    return pays && is_whole_group && !request->general && !request->pass.number &&
+    /* A hand's elements are marked in one word. */
+    const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
+    return pays && is_whole_group && can_mark && !request->general && !request->pass.number &&
            !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
            GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes) <= fcl_local_budget(p->traits);
 }

@@ -57,13 +57,17 @@ static foldcl_status plan(fcl_planner *p)
     return detail->way == BY_PASSES ? fcl_plan_passes(p, detail) : plan_teams(p, detail);
 }
 
-/* An element stays as it is on its way to an integer. An empty slice gives a real target NaN. */
+/* An integer stays as it is on its way to its own type, and to any integer if the method gives
+ * elements. An empty slice gives a real target NaN. */
 static void add_results(const fcl_outline *o)
 {
     const fcl_slot *slot = &o->request->slots[0];
     const foldcl_dtype stored = fcl_part_of(slot->dtype);
+    const bool is_integer = !fcl_is_real(slot->element);
+    const bool keeps_type =
+        is_integer && slot->dtype == slot->element && stored != FOLDCL_BOOL && !slot->map;
     const bool is_real =
-        fcl_interpolates(slot) || (!fcl_is_real(slot->element) && fcl_is_real(stored));
+        (fcl_interpolates(slot) && !keeps_type) || (is_integer && fcl_is_real(stored));
     if (o->traits->fp64)
         fcl_text_add(o->text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
     fcl_define(o, "REAL", o->traits->fp64 ? "double" : "float");

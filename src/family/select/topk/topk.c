@@ -24,7 +24,9 @@ static foldcl_status check_options(const fcl_request *request, foldcl_error *err
 {
     for (int s = 0; s < request->slot_count; s++)
         if (request->slots[s].op == FOLDCL_TOPK && request->slots[s].skip_nan)
-            return INVALID(error, "topk cannot skip NaN: it ranks NaN above infinity");
+            return INVALID(error,
+                           "topk cannot skip NaN: it ranks NaN above infinity, unless the mask "
+                           "\"x == x\" leaves it out");
     return FOLDCL_OK;
 }
 
