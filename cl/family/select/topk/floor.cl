@@ -13,6 +13,10 @@
 /* Neighbouring elements go to different peaks, so that sorted data gives as good a floor as any. */
 INLINE void find_peaks(KEY *peak, const block_t *b)
 {
+    UNROLLED for (int p = 0; p < PEAKS; p++)
+        peak[p] = LOWEST(KEY);
+    if (b->vectors == 0)
+        return;
     VALUE best[PEAKS];
     UNROLLED for (int i = 0; i < (PEAKS <= VECTOR ? 1 : UNROLL) * VECTOR; i++) {
         const COMPONENTS_V(VALUE) x = {PEAKS <= VECTOR ? best_vector(b) : b->x[i / VECTOR]};

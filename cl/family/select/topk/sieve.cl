@@ -101,8 +101,9 @@ OUTLINE void store_ranking(ranking_t best, uint count, const span_t span, const 
                            const geometry_t g)
 {
     for (uint rank = 0; rank < s.depth; rank++) {
-        const INDEX index = (INDEX)g.first_index + (INDEX)best.row[rank] * (INDEX)g.run_weight;
-        store_rank(best.ord[rank] ^ ORD_TOP, index, rank < count, rank, &span, &sink, &s, &g);
+        const bool exists = !MASKS || rank < count;
+        const INDEX index = (INDEX)g.first_index + (exists ? (INDEX)best.row[rank] : 0) * (INDEX)g.run_weight;
+        store_rank(exists ? best.ord[rank] ^ ORD_TOP : 0, index, exists, rank, &span, &sink, &s, &g);
     }
 }
 
