@@ -64,7 +64,8 @@ INLINE team_t join_team(uint item, const grid_t *grid)
 /* For a kernel that has one round on a GPU. A compiler that knows so keeps nothing in registers for the
  * next. */
 #define FOR_ROUNDS(round, rounds) \
-    _Pragma("unroll 1") for (uint round = 0, more = true; more && round < (rounds); round++, more = ON_CPU || BREAKS_BRANCHES)
+    _Pragma("unroll 1") for (uint round = 0, more = true; more && round < (rounds); \
+                             round++, more = ON_CPU || BREAKS_BRANCHES)
 
 /* The team's worker in one of its rounds. */
 INLINE number_t worker_of(const team_t *team, uint round)

@@ -297,6 +297,14 @@ static void streams_take_few_passes(void **state)
     assert_in_range(progress.calls, 2 * 4, 4 * 14 + 1);
 }
 
+/* With one compute unit, even a GPU samples inputs of this size. */
+static int open_small_gpu(void **state)
+{
+    foldcl_context *context = *state = new_gpu_context();
+    context->traits.compute_units = 1;
+    return 0;
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -319,5 +327,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(timestamps_keep_their_digits),
         cmocka_unit_test(streams_take_few_passes),
     };
-    return cmocka_run_group_tests(tests, open_as_gpu, close_context);
+    return cmocka_run_group_tests(tests, open_small_gpu, close_context);
 }

@@ -68,7 +68,8 @@ INLINE void take_step(search_t *search, number_t step, input_t in, const span_t 
 /* Of equal elements, those of lower order win. */
 INLINE V(ORD) orders_of(const hand_t *hand, int v, const geometry_t *g)
 {
-    const V(ORD) index = (ORD)hand->index + v * (ORD)hand->vector_weight + CONVERT(V(ORD), component_rows()) * (ORD)g->run_weight;
+    const V(ORD) index = (ORD)hand->index + v * (ORD)hand->vector_weight +
+                         CONVERT(V(ORD), component_rows()) * (ORD)g->run_weight;
     return LAST_INDEX ? (ORD)span_length(g) - 1 - index : index;
 }
 

@@ -123,7 +123,8 @@ IN_TEAM uint find_bin(const __local count_t *tally, count_t *rank, const select_
     const uint bins = 1u << s->digit_bits;
     uint node = 0;
     _Pragma("unroll 1") for (int level = (s->digit_bits - 1) / 4; level >= 0; level--) {
-        const __local counts_t *from = (const __local counts_t *)(tally + (level > 0) * bins + (level > 1) * bins / 16) + 4 * node;
+        const uint start = (level > 0) * bins + (level > 1) * bins / 16;
+        const __local counts_t *from = (const __local counts_t *)(tally + start) + 4 * node;
         count_t sum = 0, before = 0;
         node *= 16;
         UNROLLED for (int i = 0; i < 4; i++) {

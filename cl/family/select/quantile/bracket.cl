@@ -62,7 +62,8 @@ __kernel void sift_input(SELECT_PARAMETERS)
         read_hand(&hand, &census, INPUTS_OF_KERNEL, &span, step, &team, table, &g);
         const uint region = (step - range.begin + split_of(&grid)) & (selection.regions - 1);
         UNROLLED for (int b = 0; b < BRACKETS; b++)
-            sift_hand(&sieves[b], &hand, region_size(&ledger, b, region), find_region(&ledger, b, region, &selection), &selection);
+            sift_hand(&sieves[b], &hand, region_size(&ledger, b, region),
+                      find_region(&ledger, b, region, &selection), &selection);
     }
     meet();
     UNROLLED for (int b = 0; b < BRACKETS; b++) {

@@ -46,7 +46,8 @@ INLINE uint windows_to_count(const ledger_t *ledger, uint first, bool in_input, 
     uint wanted = 0;
     for (uint w = first; w < min(first + s->slots, 2 * (uint)s->depth); w++) {
         const long source = ledger->windows[w].source;
-        wanted |= (uint)(source != FOUND && (source == IN_INPUT) == in_input && !repeats_last(ledger->windows, w)) << (w - first);
+        const bool lies_there = source != FOUND && (source == IN_INPUT) == in_input;
+        wanted |= (uint)(lies_there && !repeats_last(ledger->windows, w)) << (w - first);
     }
     return wanted;
 }
@@ -153,7 +154,8 @@ INLINE void move_window(const ledger_t *ledger, uint w, __local count_t *tally, 
     if (team->lane == 0) {
         const __global window_t *window = &ledger->windows[w];
         const digit_t digit = digit_in_pass(window, s);
-        count_t rank = s->pass == 0 && window->source == IN_INPUT ? window_rank(w, taken_in(ledger, s), table, s) : window->rank;
+        const bool is_new = s->pass == 0 && window->source == IN_INPUT;
+        count_t rank = is_new ? window_rank(w, taken_in(ledger, s), table, s) : window->rank;
         const ORD low = (digit.first + find_bin(tally, &rank, s)) << digit.shift;
         ledger->next_windows[w].low = window->source == FOUND ? window->low : low;
         ledger->next_windows[w].rank = rank;

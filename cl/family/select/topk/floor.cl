@@ -22,7 +22,8 @@ INLINE void find_peaks(KEY *peak, const block_t *b)
         const COMPONENTS_V(VALUE) x = {PEAKS <= VECTOR ? best_vector(b) : b->x[i / VECTOR]};
         /* A missing vector repeats the first, whose elements must not count twice. */
         const bool exists = i < VECTOR || i / VECTOR < b->vectors;
-        best[i % PEAKS] = i < PEAKS ? x.at[i % VECTOR] : exists ? BETTER(x.at[i % VECTOR], best[i % PEAKS]) : best[i % PEAKS];
+        const VALUE next = x.at[i % VECTOR];
+        best[i % PEAKS] = i < PEAKS ? next : exists ? BETTER(next, best[i % PEAKS]) : best[i % PEAKS];
     }
     UNROLLED for (int p = 0; p < PEAKS; p++)
         peak[p] = p < UNROLL * VECTOR && p / VECTOR < b->vectors ? key_of(best[p]) : LOWEST(KEY);

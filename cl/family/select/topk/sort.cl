@@ -33,7 +33,8 @@ IN_TEAM void sort_round(list_t entry, uint first, uint apart, uint run)
     entry_t batch[BATCH];
     UNROLLED for (int i = 0; i < BATCH; i++) {
         const int top_bit = i >= 4 ? 4 : i >= 2 ? 2 : 1;
-        place[i] = i == 0 ? place_of(first) : place[i - top_bit] ^ place_of(top_bit * apart) ^ (top_bit == BATCH / 2 ? upper_shift : 0);
+        const uint step = place_of(top_bit * apart) ^ (top_bit == BATCH / 2 ? upper_shift : 0);
+        place[i] = i == 0 ? place_of(first) : place[i - top_bit] ^ step;
         batch[i] = entry[place[i] ^ (i >= BATCH / 2 ? reversal : 0)];
     }
     if (run == BATCH)

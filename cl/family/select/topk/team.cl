@@ -120,13 +120,14 @@ INLINE hits_t offer_hits(buffer_t *b, hits_t hits, input_t in, const cursor_t *c
  * many are, they are likely tied, and about half of the elements at the winning end are among them. */
 IN_TEAM hits_t put_off(const buffer_t *b, hits_t hits, const cursor_t *c, const team_t *team, const geometry_t *g)
 {
-    if (popcount(hits) <= max((uint)FEW_HITS, 2 * b->capacity / LANES))
+    if (popcount(hits) <= max((uint)FEW_HITS, 4 * b->k / LANES + 2))
         return 0;
     const offset_t begin = c->row - team->lane * VECTOR;
     const offset_t end = begin + min((offset_t)g->run_length - begin, (offset_t)(LANES * UNROLL * VECTOR));
     const bool are_all = hits == all_of(c, true);
     const offset_t winning = are_all ? b->k : 3 * b->k + 12, losing = are_all ? b->k : 0;
-    return hits & ~bits_before(begin + (LAST_INDEX ? losing : winning), c) & bits_before(end - (LAST_INDEX ? winning : losing), c);
+    return hits & ~bits_before(begin + (LAST_INDEX ? losing : winning), c) &
+           bits_before(end - (LAST_INDEX ? winning : losing), c);
 }
 
 /* Ends a round of offers, and says whether any lane of the group has some left. With two flags in turn,

@@ -11,8 +11,7 @@
 /* Entries are sorted and counted 8 at a time. */
 #define LEAST_CAPACITY 8
 
-/* A team's block is doubled if its elements stay packed, or if it then holds a row for a large k.
- */
+/* Doubled if the elements stay packed, or if a team then holds a whole row for a large k. */
 static int64_t team_unroll(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
