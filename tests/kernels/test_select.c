@@ -146,8 +146,10 @@ static void large_k_is_gathered(void **state)
                     "gathers");
     trial_t reversed = {FOLDCL_I64,         2, {5003, 2}, {-2, 1}, true, .axes = DOWN_COLUMNS,
                         .where = MASK_INPUT};
-    expect_all_data(*state, with(reversed, {FOLDCL_TOPK, .k = 3000, .smallest = true}),
-                    "LISTS_IN_SCRATCH 1");
+    expect_all_data(
+        *state,
+        with(segmented(reversed, LENGTHS_ONE_HUGE, 3), {FOLDCL_TOPK, .k = 3000, .smallest = true}),
+        "LISTS_IN_SCRATCH 1");
 }
 
 static void twins_share_short_rows(void **state)

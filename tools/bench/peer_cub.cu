@@ -157,8 +157,8 @@ extern "C" int version()
 
 // Seconds per call, over `copies` inputs that lie `step` bytes apart; negative on failure.
 extern "C" double repeat(int64_t kind, int64_t segmented, int64_t in, int64_t out, int64_t rows,
-                         int64_t length, int64_t pitch, int64_t k, int64_t offsets,
-                         int64_t count, int64_t step, int64_t copies)
+                         int64_t length, int64_t pitch, int64_t k, int64_t offsets, int64_t count,
+                         int64_t step, int64_t copies)
 {
     bool ok = (scratch || !cudaMalloc(&scratch, SCRATCH_BYTES)) && !cudaDeviceSynchronize();
     const auto start = std::chrono::steady_clock::now();

@@ -13,18 +13,20 @@ typedef struct {
      * segment that holds element j * shortest. */
     int64_t longest;
     uint32_t shortest;
-    uint32_t capacity; /* of a list of entries, a copy of a slice, a region of candidates, or bins */
-    uint16_t q_at;     /* in words of the table */
+    uint32_t
+        capacity;  /* of a list of entries, a copy of a slice, a region of candidates, or bins */
+    uint16_t q_at; /* in words of the table */
     uint16_t digit_bits;
-    uint16_t rows_first;   /* neighbouring jobs have the same segment of neighbouring rows */
-    uint16_t pass, slots;  /* of counting, from 0; and the windows that a team counts at once */
-    uint16_t regions;      /* of candidates, for each q; a power of two */
+    uint16_t rows_first;  /* neighbouring jobs have the same segment of neighbouring rows */
+    uint16_t pass, slots; /* of counting, from 0; and the windows that a team counts at once */
+    uint16_t regions;     /* of candidates, for each q; a power of two */
     uint16_t sample_log2;
     uint16_t copies_log2; /* of each bin, in a pass that has one window */
 } select_t;
 
 /* A tally has a count for each value of a digit, which has 4 to 12 bits. Then come the sums of each
- * 16 of those, and the sums of each 16 sums. Until those are made, some spare bins take their place. */
+ * 16 of those, and the sums of each 16 sums. Until those are made, some spare bins take their
+ * place. */
 #define SPARE_BINS 16
 #define TALLY_COUNTS(bits) ((1 << (bits)) + ((bits) <= 8 ? 0 : (1 << (bits)) / 16) + SPARE_BINS)
 

@@ -2,8 +2,8 @@
  *
  * Each slice has a ledger: its totals, two sets of windows, two sets of their counts, and with a
  * sample a bracket for each q. A pass reads one set and prepares the other. Each q has two windows,
- * for its rank and for the next. After the last ledger, each slice has a stock: its sample, and then
- * its candidates in that one's place or its squeezed counts behind it. */
+ * for its rank and for the next. After the last ledger, each slice has a stock: its sample, and
+ * then its candidates in that one's place or its squeezed counts behind it. */
 /* Needs: no defines. */
 #ifndef FOLDCL_QUANTILE_ARGUMENTS_H
 #define FOLDCL_QUANTILE_ARGUMENTS_H

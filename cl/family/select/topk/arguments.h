@@ -27,18 +27,18 @@ typedef struct {
     uint64_t order, order_mask; /* they are known */
     uint64_t wanted;            /* of the entries that share those digits */
     uint32_t done, gathered;
-    uint32_t sifted, spilt;                     /* by sift.cl; the second says if they did not fit */
+    uint32_t sifted, spilt; /* by sift.cl; the second says if they did not fit */
     uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
 } radix_t;
 
-/* The family's local memory: the words that the group shares, a count and a floor for each team, and
- * then each team's buffer of entries. The floor is found in the buffers' place. */
+/* The family's local memory: the words that the group shares, a count and a floor for each team,
+ * and then each team's buffer of entries. The floor is found in the buffers' place. */
 #define BUFFER_SHARED_WORDS 4
 #define BUFFER_WORDS_BYTES(teams) (4 * BUFFER_SHARED_WORDS + 16 * (((teams) + 1) / 2))
 #define FLOOR_BYTES(items, peaks) (8 * (items) * (peaks))
 
-/* A light entry is one word, with so many bits for the index. The other 19 hold the key of any type of
- * one or two bytes. */
+/* A light entry is one word, with so many bits for the index. The other 19 hold the key of any type
+ * of one or two bytes. */
 #define LIGHT_ORDER_BITS 13
 
 /* A CPU's ranking has places for twice k, and spare ones, of which one step of gathering may fill

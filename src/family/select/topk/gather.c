@@ -4,6 +4,12 @@
 #include "family/select/topk/policy.h"
 #include "plan/local.h"
 
+/* The entries of the longest list that fits. */
+static int64_t most_in_local(const fcl_planner *p, int64_t entry_bytes)
+{
+    return (fcl_local_budget(p->traits) - GROUP_NOTES_BYTES - SEARCH_BYTES(0)) / entry_bytes;
+}
+
 bool fcl_should_gather(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
@@ -16,7 +22,10 @@ bool fcl_should_gather(const fcl_planner *p)
     const int64_t k = request->per_slice;
     const bool fills_device = request->outputs >= p->traits->compute_units ||
                               request->length <= policy->gather.lone_length;
-    return k >= policy->gather.from_k && k <= policy->gather.most_k && fills_device &&
+    /* Radix select and its merges beat sorting a list in scratch. */
+    const int64_t entry_bytes = fcl_significant_bits(request) > 32 ? 16 : 8;
+    const bool has_room = ceil_pow2(k) <= most_in_local(p, entry_bytes);
+    return k >= policy->gather.from_k && has_room && fills_device &&
            request->length <= k * policy->gather.length_per_k;
 }
 
@@ -32,8 +41,7 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
                            p->recipe->unroll * p->recipe->vector);
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
     const int64_t entry_bytes = fcl_ordinal_bits(request, p->recipe) / 4;
-    const int64_t fit =
-        (fcl_local_budget(p->traits) - GROUP_NOTES_BYTES - SEARCH_BYTES(0)) / entry_bytes;
+    const int64_t fit = most_in_local(p, entry_bytes);
     const int64_t roomy = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
     const int64_t capacity = roomy <= fit ? roomy : ceil_pow2(max64(k, 8));
     const int64_t list_bytes = capacity * entry_bytes;

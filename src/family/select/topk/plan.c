@@ -191,6 +191,19 @@ static void choose_program(fcl_topk_planner *t)
         choose_entries(t, false);
 }
 
+static void limit_registers(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    fcl_recipe *r = p->recipe;
+    const bool is_plain =
+        t->entry_bytes <= 8 && !p->request->has_code && !fcl_forces_any(p->request);
+    if (!t->capacity || !is_plain || p->request->per_slice < t->policy->team.limited_from_k)
+        return;
+    const int per_register = fcl_compares_pairs(p->request, r, p->traits) ? 2 : 1;
+    const bool is_doubled = r->unroll * r->vector / per_register > t->policy->most_block;
+    r->registers = is_doubled ? t->policy->team.holding_registers : t->policy->team.registers;
+}
+
 foldcl_status fcl_plan_topk(fcl_planner *p)
 {
     fcl_topk_planner t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
@@ -213,6 +226,7 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
         p->schedule->chosen.output_vectors = FOLDCL_ON;
     }
     choose_program(&t);
+    limit_registers(&t);
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
         TRY(fcl_plan_radix(&t));

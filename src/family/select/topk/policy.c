@@ -31,6 +31,11 @@ static const fcl_topk_policy gpu = {
     /* A small k often has twice as many elements above its floor. */
     .team.least_capacity = 32,
     .team.most_capacity = 4096,
+    /* Barriers and sorting leave waits that only more groups can fill. A compiler would take up to
+     * half as many again, which pays only for a k that is mostly reading. */
+    .team.registers = 64,
+    .team.holding_registers = 80,
+    .team.limited_from_k = 8,
     /* A split must see many times k to skip most of it. */
     .splits = {16, 4},
     /* One more selection beats several launches, if it has little to do. */
@@ -49,7 +54,7 @@ static const fcl_topk_policy gpu = {
     .sample.winners = 256,
     .sample.peaks = 2048,
     /* It reads a long slice three or four times, which beats sorting a buffer again and again. */
-    .gather = {513, 1 << 14, 128, 1 << 15},
+    .gather = {513, 128, 1 << 15},
     /* A few spare places often save a pass. */
     .gather.slack = 16,
     .gather.entries_per_lane = 8,

@@ -28,6 +28,8 @@ typedef struct {
         int small_k, sorting_group; /* the size of a group for a larger k */
         int tile_per_k, peaks_per_k, most_peaks, least_judges;
         int least_capacity, most_capacity;
+        int registers, holding_registers; /* the second for a doubled block */
+        int limited_from_k;
     } team;
     struct {
         int length_per_k; /* that a split sees at least */
@@ -48,9 +50,9 @@ typedef struct {
         int winners, peaks;      /* the most of those that should be among the k */
     } sample;
     struct {
-        int from_k, most_k, length_per_k; /* the slices that it takes without segments, */
-        int lone_length;                  /* and of those the ones that may be few */
-        int slack, entries_per_lane;      /* of a list */
+        int from_k, length_per_k;    /* the slices that it takes without segments, */
+        int lone_length;             /* and of those the ones that may be few */
+        int slack, entries_per_lane; /* of a list */
     } gather;
     struct {
         int most_length, length_per_k, lone_length_per_k; /* the last if cores would be idle */
