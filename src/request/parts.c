@@ -31,7 +31,7 @@ static void take_target(const fcl_request *whole, int16_t *target, fcl_request *
 
 void fcl_take_part(const fcl_request *whole, int number, fcl_request *part, int *tensors)
 {
-    int part_of[FOLDCL_MAX_RESULTS];
+    int part_of[FOLDCL_MAX_RESULTS] = {0};
     number_parts(whole, part_of);
     memset(part, 0, sizeof *part);
     memcpy(part, whole, offsetof(fcl_request, slots));

@@ -243,7 +243,7 @@ foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *n, fcl_sea
     fcl_start_search(p, detail);
     detail->holds =
         !p->request->aux_count && !p->request->general && fcl_slice_steps(p, &large) == 1;
-    const int64_t mean = ceil_div(length, spans_in_row(p->request));
+    const int64_t mean = ceil_div(length, max64(spans_in_row(p->request), 1));
     small = fcl_team_for(p, mean * policy->segments.mean_factor);
     small.lanes = min64(max64(small.lanes, n->least_lanes), large.lanes);
     small.group_size = clamp64(small.group_size, small.lanes, large.group_size);

@@ -60,7 +60,7 @@ foldcl_status fcl_plan_bisecting(fcl_planner *p, fcl_quantile_detail *detail)
         p->kept_is_inner ? policy->bisect.most_bytes : policy->bisect.most_row_bytes;
     /* A last hand is stored whole, and the copy is then padded to four vectors. */
     const int64_t spare = r->unroll + 4;
-    const int64_t most = min64(most_bytes, budget / min64(jobs, units)) / vector_bytes - spare;
+    const int64_t most = min64(most_bytes, budget / clamp64(jobs, 1, units)) / vector_bytes - spare;
     const int64_t vectors = saturating_mul(p->runs, p->run_vectors);
     if (!p->model && (most < 1 || (vectors > most && !request->aux_count)))
         return FOLDCL_OK;

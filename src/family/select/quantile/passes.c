@@ -108,7 +108,7 @@ static void add_launch(const passes_t *t, const char *kernel, const fcl_team *te
  * sample's middle rank deviates by half the root of its size. */
 static int64_t bracket_share(int64_t sample)
 {
-    return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / floor_sqrt(sample) + 1;
+    return (int64_t)(1.3F * 1024 * BRACKET_SIGMAS) / max64(floor_sqrt(sample), 1) + 1;
 }
 
 static bool may_sample(const passes_t *t)
