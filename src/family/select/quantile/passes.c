@@ -47,7 +47,7 @@ static int choose_digit(const fcl_request *request, const fcl_traits *traits, in
             break;
         const int64_t later = ceil_div(fcl_significant_bits(request), bits) - 1;
         const int64_t reads = 1 + later * ceil_div(2 * (int64_t)request->q_count, slots);
-        best = reads < fewest + policy->passes.longest_digit ? bits : best;
+        best = reads - policy->passes.longest_digit < fewest ? bits : best;
         fewest = min64(reads, fewest);
     }
     return best;
