@@ -137,6 +137,14 @@ static void segments_take_two_teams(void **state)
         "gathers");
 }
 
+/* Each team then has one lane. */
+static void segments_of_a_short_axis(void **state)
+{
+    const trial_t rows = segmented(matrix(FOLDCL_I16, 50, 30, ALONG_ROWS), LENGTHS_UNIFORM, 5);
+    expect_all_data(*state, with(rows, {ENDS}), "READS_ALONE 0");
+    expect_all_data(*state, with(rows, {FOLDCL_TOPK, .k = 4}), "READS_ALONE 0");
+}
+
 static void large_k_is_gathered(void **state)
 {
     if (((foldcl_context *)*state)->traits.quirks.most_turns)
@@ -319,6 +327,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_sample_squeezes_narrow_types),
         cmocka_unit_test(a_misleading_sample_changes_nothing),
         cmocka_unit_test(segments_take_two_teams),
+        cmocka_unit_test(segments_of_a_short_axis),
         cmocka_unit_test(large_k_is_gathered),
         cmocka_unit_test(twins_share_short_rows),
         cmocka_unit_test(teams_find_floors),
