@@ -38,6 +38,11 @@ int64_t fcl_select_budget(const fcl_planner *p)
     return min64(min64(min64(span, p->input_bytes) / 20 + (8 << 20), limit), p->traits->max_alloc);
 }
 
+int fcl_value_ordinal_bytes(const fcl_request *request)
+{
+    return fcl_significant_bits(request) > 32 ? 8 : 4;
+}
+
 /* An integer's last ordinal is its highest value, and that of a top-k's smallest reals is NaN. */
 bool fcl_mistakes_absent(const fcl_request *request)
 {

@@ -25,6 +25,8 @@ typedef struct {
 /* The bits of an ordinal, and those of them that can differ. */
 int fcl_ordinal_bits(const fcl_request *request, const fcl_recipe *recipe);
 int fcl_significant_bits(const fcl_request *request);
+/* The bytes of an ordinal that holds only a value. They are known before there is a recipe. */
+int fcl_value_ordinal_bytes(const fcl_request *request);
 
 /* The scratch that a selection may take, beyond a small multiple of its results. */
 int64_t fcl_select_budget(const fcl_planner *p);

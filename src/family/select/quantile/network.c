@@ -6,11 +6,6 @@
 #include "plan/local.h"
 #include "plan/team.h"
 
-static int ordinal_bytes(const fcl_request *request)
-{
-    return fcl_significant_bits(request) > 32 ? 8 : 4;
-}
-
 bool fcl_suits_network(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
@@ -19,7 +14,7 @@ bool fcl_suits_network(const fcl_planner *p)
         fcl_select_policy_of(p->traits)->network.most_bytes / (quirks->few_registers ? 2 : 1);
     return !fcl_forces_any(request) && !request->aux_count && !quirks->small_blocks &&
            !quirks->breaks_networks && request->length > 0 &&
-           request->length <= most / ordinal_bytes(request);
+           request->length <= most / fcl_value_ordinal_bytes(request);
 }
 
 /* In a tray, only ABSENT marks what a mask leaves out. */
@@ -41,7 +36,7 @@ foldcl_status fcl_plan_network(fcl_planner *p, fcl_quantile_detail *detail)
     const int64_t grain = max64(floor_pow2(length) / 4, 1);
     detail->network = (int)(ceil_div(length, grain) * grain);
 
-    const int64_t row_bytes = (length | 1) * ordinal_bytes(p->request);
+    const int64_t row_bytes = (length | 1) * fcl_value_ordinal_bytes(p->request);
     const int64_t rows =
         min64(policy->network.most_tray_bytes, fcl_local_budget(p->traits)) / row_bytes;
     detail->tray = suits_tray(p) && rows >= p->traits->subgroup_width;

@@ -91,6 +91,17 @@ typedef struct {
     int64_t splits, share; /* and the steps of each */
 } passes_t;
 
+static int64_t tally_bytes(const passes_t *t)
+{
+    return (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
+}
+
+/* The elements that a team reads in one step. */
+static int64_t tile_of(const passes_t *t)
+{
+    return t->team.lanes * t->p->recipe->unroll * t->p->recipe->vector;
+}
+
 static void add_launch(const passes_t *t, const char *kernel, const fcl_team *team, int64_t jobs,
                        bool reads, int pass, int64_t local_bytes)
 {
@@ -115,8 +126,7 @@ static bool may_sample(const passes_t *t)
 {
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
-    const int64_t tally_bytes = (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
-    const int64_t tile = t->team.lanes * p->recipe->unroll * p->recipe->vector;
+    const int64_t tile = tile_of(t);
     const int64_t least =
         (int64_t)p->traits->compute_units * t->policy->sample.from_elements_per_unit;
     const bool pays =
@@ -128,7 +138,7 @@ static bool may_sample(const passes_t *t)
     const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
     return pays && is_whole_group && can_mark && !request->general && !request->pass.number &&
            !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
-           GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes) <= fcl_local_budget(p->traits);
+           GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes(t)) <= fcl_local_budget(p->traits);
 }
 
 static int64_t stock_bytes(const passes_t *t)
@@ -160,7 +170,7 @@ static void plan_sample(const passes_t *t, fcl_quantile_detail *detail)
 {
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
-    const int64_t tile = t->team.lanes * p->recipe->unroll * p->recipe->vector;
+    const int64_t tile = tile_of(t);
     if (!may_sample(t))
         return;
     const int64_t ledgers = ledgers_bytes(request, t->bits, t->count_bytes, request->q_count);
@@ -188,8 +198,7 @@ static void add_sample(const passes_t *t, bool sifts)
     const fcl_team items = {t->group.group_size, 1, 1};
     add_launch(t, "draw_sample", &items, p->workers << s->sample_log2, false, 0, 0);
     add_launch(t, "find_bounds", &t->group, windows, false, 0,
-               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES +
-                   (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
+               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes(t));
     if (sifts) {
         add_launch(t, "sift_input", &t->team, p->workers, true, 0, 4 * brackets * t->count_bytes);
         add_launch(t, "judge_brackets", &items, windows, false, 0, 0);
@@ -232,8 +241,7 @@ static void add_launches(const passes_t *t, const fcl_quantile_detail *detail)
             continue;
         add_count(t, pass, detail->sifts);
         if (!streamed || request->pass.closes)
-            add_launch(t, "choose_digits", &t->group, quantiles, false, pass,
-                       (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes);
+            add_launch(t, "choose_digits", &t->group, quantiles, false, pass, tally_bytes(t));
     }
 }
 

@@ -23,7 +23,7 @@ bool fcl_should_gather(const fcl_planner *p)
     const bool fills_device = request->outputs >= p->traits->compute_units ||
                               request->length <= policy->gather.lone_length;
     /* Radix select and its merges beat sorting a list in scratch. */
-    const int64_t entry_bytes = fcl_significant_bits(request) > 32 ? 16 : 8;
+    const int64_t entry_bytes = 2 * (int64_t)fcl_value_ordinal_bytes(request);
     const bool has_room = ceil_pow2(k) <= most_in_local(p, entry_bytes);
     return k >= policy->gather.from_k && has_room && fills_device &&
            request->length <= k * policy->gather.length_per_k;

@@ -14,8 +14,7 @@ static int64_t copied(const fcl_request *request)
 
 static int64_t group_bytes(const fcl_request *request)
 {
-    const int64_t ordinal_bytes = fcl_significant_bits(request) > 32 ? 8 : 4;
-    return SIEVE_ORDINALS(copied(request), request->per_slice) * ordinal_bytes;
+    return SIEVE_ORDINALS(copied(request), request->per_slice) * fcl_value_ordinal_bytes(request);
 }
 
 bool fcl_should_sieve(const fcl_planner *p)
