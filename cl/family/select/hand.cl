@@ -78,7 +78,9 @@ IN_TEAM void read_hand(hand_t *hand, census_t *census, input_t in, const span_t 
     const bool exists = ONE_RUN || number < (number_t)g->tiles;
     const cursor_t c = find_block(span->input, find_tile(exists ? number : 0, g, table),
                                   team->lane & ((1u << lanes_log2) - 1), g);
-    const int whole = exists && c.vectors > 0 && can_read(&c, c.vectors, g) ? c.vectors : 0;
+    /* A test for c.vectors > 0 would make this a clamp from 0 to UNROLL. NVIDIA's assembler for Hopper
+     * fuses that with the test for UNROLL below, and gets the outcome wrong. */
+    const int whole = exists && can_read(&c, c.vectors, g) ? c.vectors : 0;
     hand->vectors = exists ? c.vectors + (c.tail > 0) : 0;
 #if RANKS_ENTRIES
     const int count = c.vectors * VECTOR + c.tail;

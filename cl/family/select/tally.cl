@@ -2,7 +2,7 @@
  * arguments.h has its layout. */
 /* Needs: INDEX, INDEX_BITS, NVIDIA, ON_CPU, ORD, STRATEGY, UNROLL, VECTOR. */
 
-/* A lone work-item shares no memory. Only a CPU has one: see fcl_settle_counting. */
+/* A lone work-item shares no memory. */
 #define ALONE (STRATEGY == STRATEGY_ITEM)
 
 INLINE void meet(void)

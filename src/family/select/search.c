@@ -92,19 +92,6 @@ fcl_team fcl_team_for(const fcl_planner *p, int64_t length)
     return (fcl_team){most, min64(lanes, most / across), across};
 }
 
-foldcl_status fcl_settle_counting(fcl_planner *p, fcl_team *team)
-{
-    TRY(fcl_settle_team(p, team, (fcl_team_needs){.no_exchange = true, .any_lanes = true}));
-    /* With no barriers between its uses of a tally, a lone work-item gets wrong results on NVIDIA's
-     * GPUs. So on any GPU it runs the work-group's kernel, as a team of one. */
-    if (!p->traits->cpu && p->recipe->strategy == FOLDCL_STRATEGY_WORK_ITEM) {
-        p->recipe->strategy = FOLDCL_STRATEGY_WORK_GROUP;
-        p->recipe->merge = FOLDCL_MERGE_TREE;
-        p->recipe->reads_alone = false;
-    }
-    return FOLDCL_OK;
-}
-
 int64_t fcl_slice_steps(const fcl_planner *p, const fcl_team *team)
 {
     const geometry_t *g = &p->schedule->geometry;
@@ -247,7 +234,7 @@ static foldcl_status settle(fcl_planner *p, const fcl_narrowing *n, int64_t leng
     team->across = min64(team->across, team->group_size / team->lanes);
     p->schedule->why_strategy = p->policy->job_bytes ? "a CPU core is fastest alone on a slice"
                                                      : "lanes are matched to the length of a slice";
-    return fcl_settle_counting(p, team);
+    return fcl_settle_team(p, team, (fcl_team_needs){.no_exchange = true, .any_lanes = true});
 }
 
 foldcl_status fcl_plan_narrowing(fcl_planner *p, const fcl_narrowing *n, fcl_search_detail *detail)

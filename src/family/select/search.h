@@ -40,9 +40,6 @@ foldcl_status fcl_plan_hands(fcl_planner *p);
 /* The team that suits spans of a length. */
 fcl_team fcl_team_for(const fcl_planner *p, int64_t length);
 
-/* Settles a team that counts in a tally. */
-foldcl_status fcl_settle_counting(fcl_planner *p, fcl_team *team);
-
 /* The steps in which a team reads a slice, once the geometry is planned. */
 int64_t fcl_slice_steps(const fcl_planner *p, const fcl_team *team);
 

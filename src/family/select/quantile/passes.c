@@ -261,7 +261,7 @@ static foldcl_status plan_team(passes_t *t, int model_bits)
         team->across /= 2;
     team->lanes = team->group_size / team->across;
     p->schedule->why_strategy = "each group counts a part of a long slice";
-    TRY(fcl_settle_counting(p, team));
+    TRY(fcl_settle_team(p, team, (fcl_team_needs){.no_exchange = true, .any_lanes = true}));
     const int64_t teams = team->group_size / team->lanes;
     if (!t->bits)
         t->bits = choose_digit(p->request, p->traits, teams, t->count_bytes, fcl_select_budget(p));
