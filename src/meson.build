@@ -87,6 +87,7 @@ sources = files(
   'family/select/topk/plan.c',
   'family/select/topk/policy.c',
   'family/select/topk/radix.c',
+  'family/select/topk/shortlist.c',
   'family/select/topk/sieve.c',
   'family/select/topk/topk.c',
   'family/select/topk/twins.c',

@@ -17,8 +17,7 @@ INLINE void merge_team(fold_t *state, const team_t *team, const grid_t *grid, __
 
 #if SPANS_SUBGROUPS
     const uint apart = max(width, team->across);
-    /* A loop that runs at most once, since POCL has miscompiled barriers under an if. */
-    for (bool pending = apart < span; pending; pending = false) {
+    ONCE_IF(apart < span) {
         if ((team->item & (apart - 1)) < team->across)
             publish(state, team->item, room);
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -20,6 +20,10 @@
 #define MEET(fence) barrier(fence)
 #endif
 
+/* An `if` that the whole group takes, and that may have barriers in it. POCL has miscompiled those, but
+ * not loops. */
+#define ONCE_IF(condition) for (bool pending = (condition); pending; pending = false)
+
 typedef struct {
     number_t first_worker;
     uint item;   /* in the group */

@@ -165,3 +165,13 @@ void fcl_lay_out_workers(fcl_planner *p, geometry_t *g)
                       .source[0].column_stride = kept->in[0]};
     lay_out_kept(p, g);
 }
+
+bool fcl_has_flat_targets(const fcl_planner *p)
+{
+    const fcl_axis *kept = p->problem->kept;
+    bool flat = true;
+    for (int t = 0; t < p->request->target_count; t++)
+        for (int a = 1; a < p->problem->kept_rank; a++)
+            flat = flat && kept[a].out[t] == kept[a - 1].out[t] * kept[a - 1].size;
+    return flat;
+}

@@ -16,4 +16,7 @@ void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach);
 /* For a launch that has workers but no tiles: fills its own geometry, the targets and the table. */
 void fcl_lay_out_workers(fcl_planner *p, geometry_t *g);
 
+/* Whether a worker's place in each target is a multiple of its number. */
+bool fcl_has_flat_targets(const fcl_planner *p);
+
 #endif

@@ -81,16 +81,6 @@ bool fcl_find_staging(const fcl_planner *p, fcl_staging *staging)
     return staging->team.lanes > 0;
 }
 
-static bool has_flat_targets(const fcl_planner *p)
-{
-    const fcl_axis *kept = p->problem->kept;
-    bool flat = true;
-    for (int t = 0; t < p->request->target_count; t++)
-        for (int a = 1; a < p->problem->kept_rank; a++)
-            flat = flat && kept[a].out[t] == kept[a - 1].out[t] * kept[a - 1].size;
-    return flat;
-}
-
 /* A flat box is copied in fewer instructions, but rarer kinds are not worth a program for it. */
 static bool copies_flat(const fcl_planner *p, const fcl_staging *s)
 {
@@ -119,7 +109,7 @@ static void write_recipe(fcl_planner *p, const fcl_staging *s)
                            : FOLDCL_MERGE_SUBGROUPS,
         .exchange = by_tree ? FOLDCL_EXCHANGE_LOCAL : p->traits->exchange,
         .whole_slices = s->whole_slices,
-        .flat_targets = has_flat_targets(p),
+        .flat_targets = fcl_has_flat_targets(p),
         .stage = {(int)s->team.group_size, p->policy->stage.loads, fcl_piece_elements(p), s->walk,
                   copies_flat(p, s)},
     };

@@ -137,12 +137,12 @@ static void segments_take_two_teams(void **state)
         "gathers");
 }
 
-/* Each team then has one lane. */
+/* Each team then has one lane, whose hand is only partly filled. */
 static void segments_of_a_short_axis(void **state)
 {
     const trial_t rows = segmented(matrix(FOLDCL_I16, 50, 30, ALONG_ROWS), LENGTHS_UNIFORM, 5);
-    expect_all_data(*state, with(rows, {ENDS}), "READS_ALONE 0");
-    expect_all_data(*state, with(rows, {FOLDCL_TOPK, .k = 4}), "READS_ALONE 0");
+    expect_all_data(*state, with(rows, {ENDS}), "READS_ALONE 1");
+    expect_all_data(*state, with(rows, {FOLDCL_TOPK, .k = 4}), "READS_ALONE 1");
 }
 
 static void large_k_is_gathered(void **state)

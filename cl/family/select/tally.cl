@@ -55,10 +55,11 @@ typedef struct {
     uint apart, spare;
 } bins_t;
 
-/* NVIDIA adds up a warp's increments of one count at once. Other GPUs take them in turn. */
+/* NVIDIA adds up a warp's increments of one count at once. Other GPUs take them in turn. The tallies of
+ * every eighth team start in the same bank. */
 INLINE bins_t bins_at(__local count_t *first, uint apart, const team_t *team)
 {
-    const bins_t bins = {first, apart, NVIDIA ? 0 : team->lane % SPARE_BINS};
+    const bins_t bins = {first, apart, (NVIDIA ? team->number / 8 : team->lane) % SPARE_BINS};
     return bins;
 }
 

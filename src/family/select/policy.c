@@ -26,8 +26,11 @@ static const fcl_select_policy gpu = {
     /* Every group adds all its bins to the slice's, so one wave is best. */
     .passes.groups_per_unit = 4,
     .passes.least_steps = 2,
-    /* 32 copies of 256 bins, with their spares. */
-    .passes.local_bytes = 35 << 10,
+    /* 32 copies of 256 bins, or two windows of 128 for each of 32 columns, with their spares. */
+    .passes.local_bytes = 37 << 10,
+    /* Moving a window is all latency, so the groups should fit the device at once. */
+    .passes.small_group = 32,
+    .passes.small_from_groups_per_unit = 4,
     /* With copies, a launch looks at the windows one by one. */
     .passes.copies_up_to_q = 8,
     /* Each column of a group has bins of its own. */
@@ -47,6 +50,14 @@ static const fcl_select_policy gpu = {
     .sample.squeezed_bytes = 24 << 10,
     /* In sorted data, a few groups have all the candidates. */
     .sample.groups_per_unit = 8,
+    /* Shorter columns are so many that moving their windows takes as long as a pass. */
+    .steer.from_length = 16384,
+    /* Strips of a whole line are read at full speed, and narrower ones at 60% of it. */
+    .steer.across_bytes = 128,
+    .steer.most_across = 32,
+    .steer.digit_bits = 7,
+    /* One group searches them, which should take far less than another pass. */
+    .steer.most_kept = 1 << 17,
 };
 
 static const fcl_select_policy cpu = {

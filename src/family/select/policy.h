@@ -28,13 +28,18 @@ typedef struct {
         int below_groups_per_unit, from_steps;
         int groups_per_unit, least_steps;
         int local_bytes, column_digit_bits, copies_up_to_q;
-        bool longest_digit; /* of those that take the fewest reads */
+        int small_group, small_from_groups_per_unit; /* for moving windows */
+        bool longest_digit;                          /* of those that take the fewest reads */
     } passes;
     struct {
         int from_steps, from_elements_per_unit, most_brackets;
         int one_in, usual, most; /* its size */
         int squeezed_bytes, groups_per_unit;
     } sample;
+    struct { /* long columns */
+        int from_length, across_bytes, most_across;
+        int digit_bits, most_kept;
+    } steer;
 } fcl_select_policy;
 
 const fcl_select_policy *fcl_select_policy_of(const fcl_traits *traits);

@@ -3,7 +3,8 @@
  * Each slice has a ledger: its totals, two sets of windows, two sets of their counts, and with a
  * sample a bracket for each q. A pass reads one set and prepares the other. Each q has two windows,
  * for its rank and for the next. After the last ledger, each slice has a stock: its sample, and
- * then its candidates in that one's place or its squeezed counts behind it. */
+ * then its candidates in that one's place or its squeezed counts behind it. If the passes are
+ * steered, it has the candidates of each window instead. */
 /* Needs: no defines. */
 #ifndef FOLDCL_QUANTILE_ARGUMENTS_H
 #define FOLDCL_QUANTILE_ARGUMENTS_H
@@ -17,9 +18,11 @@ typedef struct {
 /* Where a window's rank is looked for. Any other value is the number of a bracket. */
 #define IN_INPUT (-1)
 #define FOUND (-2)
+#define TO_KEEP (-3) /* the next pass keeps the window's ordinals as candidates */
 
 typedef struct {
-    uint64_t low, rank;
+    uint64_t low, high;
+    uint64_t rank; /* within the window */
     int64_t source;
 } window_t;
 
@@ -38,6 +41,11 @@ typedef struct {
  * more. It misses about once in 2,000 calls, which then read the input again for each digit. */
 #define BRACKET_SIGMAS 3.5f
 #define BRACKET_RANKS 3
+
+/* The sample that steers the passes is far smaller. There may be thousands of slices, so it reaches
+ * further, and misses one in a million. */
+#define STEERING_SAMPLE 128
+#define STEERING_SIGMAS 4.5f
 
 /* Stocks are read in vectors. */
 #define STOCKS_AT(ledgers_bytes) (((ledgers_bytes) + 127) / 128 * 128)

@@ -3,16 +3,6 @@
  * the input after all, so the sample cannot change a result. */
 /* Needs: BRACKETS, ORD. */
 
-/* A team that is the whole group. The compiler can then tell that its work-items share a slice. */
-INLINE team_t whole_group(const grid_t *grid)
-{
-    team_t team = join_team(get_local_id(0), grid);
-    team.number = 0;
-    team.lane = team.item;
-    team.first_worker = grid->first_batch + get_group_id(0);
-    return team;
-}
-
 /* A group for each bound of each slice. */
 __kernel void find_bounds(SELECT_PARAMETERS)
 {
@@ -31,7 +21,7 @@ __kernel void find_bounds(SELECT_PARAMETERS)
     if (team.lane != 0)
         return;
     const __local notes_t *notes = search.notes;
-    const long rank = notes->stage == VOID ? -1 : bound_rank(notes->taken, bound, table, &selection);
+    const long rank = notes->stage == VOID ? -1 : bound_rank(notes->taken, bound, BRACKET_SIGMAS, table, &selection);
     const bool is_outside = rank < 0 || rank >= (long)notes->taken;
     const ORD end = bound % 2 ? ABSENT : 0, found = notes->stage == SPLIT ? notes->high : notes->tie;
     ledger.brackets[bound / 2].bound[bound % 2] = is_outside ? end : found;

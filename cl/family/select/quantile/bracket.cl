@@ -23,15 +23,8 @@ INLINE void sift_hand(sieve_t *sieve, const hand_t *hand, __global uint *size, _
             sieve->up_to_high += ord_at(hand, i) <= sieve->high;
         }
     }
-    const marks_t kept = below_high & ~up_to_low;
-    const uint count = popcount(kept);
     /* Compilers make one atomic of a subgroup's, but only if all its work-items take part. */
-    uint place = atomic_add(size, count);
-    if (count == 0 || place + count > s->capacity)
-        return;
-    UNROLLED for (int i = 0; i < HAND; i++)
-        if (kept >> i & 1)
-            region[place++] = ord_at(hand, i);
+    keep_marked(hand, below_high & ~up_to_low, size, region, s);
 }
 
 /* Steps take the regions in turn, so that sorted data fills them evenly. Splits start at different ones,

@@ -1,5 +1,5 @@
 /* Finds the parts of a slice's ledger. See arguments.h. */
-/* Needs: BRACKETS, ORD, STREAMED. */
+/* Needs: BRACKETS, ORD, STEERS, STREAMED. */
 
 typedef struct {
     __global totals_t *totals;
@@ -15,7 +15,8 @@ INLINE ledger_t find_ledger(__global uchar *scratch, number_t row, const sink_t 
 {
     const ulong bytes = LEDGER_BYTES(s->depth, s->digit_bits, sizeof(count_t), BRACKETS);
     const ulong number = STREAMED ? find_output(0, sink, row, g).offset : row;
-    const ulong stock = STOCK_BYTES(s, sizeof(ORD), sizeof(count_t), BRACKETS);
+    const ulong stock = STEERS ? 2 * s->depth * s->capacity * sizeof(ORD)
+                               : STOCK_BYTES(s, sizeof(ORD), sizeof(count_t), BRACKETS);
     const uint windows = 2 * s->depth, counts = windows << s->digit_bits, set = s->pass % 2;
     ledger_t ledger;
     ledger.totals = (__global totals_t *)(scratch + number * bytes);
@@ -40,9 +41,32 @@ INLINE __global ORD *find_region(const ledger_t *ledger, uint bracket, uint regi
     return ledger->stock + (ulong)(bracket * s->regions + region) * s->capacity;
 }
 
+/* The candidates of a window that is TO_KEEP. Its first count says how many there are. */
+INLINE __global ORD *kept_of(const ledger_t *ledger, uint window, const select_t *s)
+{
+    return ledger->stock + (ulong)window * s->capacity;
+}
+
+INLINE __global count_t *counts_of(const ledger_t *ledger, uint window, const select_t *s)
+{
+    return ledger->counts + (window << s->digit_bits);
+}
+
 INLINE __global count_t *squeezed_counts(const ledger_t *ledger, const select_t *s)
 {
     return (__global count_t *)(ledger->stock + (1u << s->sample_log2));
+}
+
+/* Adds some of a hand's ordinals to candidates, if they fit. */
+INLINE void keep_marked(const hand_t *hand, marks_t kept, __global uint *size, __global ORD *to, const select_t *s)
+{
+    const uint count = popcount(kept);
+    uint place = atomic_add(size, count);
+    if (count == 0 || place + count > s->capacity)
+        return;
+    UNROLLED for (int i = 0; i < HAND; i++)
+        if (kept >> i & 1)
+            to[place++] = ord_at(hand, i);
 }
 
 /* Only a count_t's part of a total is ever used. */
@@ -77,6 +101,16 @@ INLINE count_t window_rank(uint window, count_t taken, table_t table, const sele
 {
     const position_t at = position_of(taken, window / 2, table, s);
     return at.rank + (window % 2 && at.fraction);
+}
+
+/* A team that is the whole group. The compiler can then tell that its work-items share a slice. */
+INLINE team_t whole_group(const grid_t *grid)
+{
+    team_t team = join_team(get_local_id(0), grid);
+    team.number = 0;
+    team.lane = team.item;
+    team.first_worker = grid->first_batch + get_group_id(0);
+    return team;
 }
 
 /* The steps of a split. */

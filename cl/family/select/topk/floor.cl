@@ -1,33 +1,13 @@
-/* Finds a floor for a team: a key that at least k elements reach, and few more. Each lane has the
- * peaks of some parts of its block. A few of the peaks are tried as pivots, and the floor is the highest
- * that k peaks reach. Keys are cut to 32 bits. If k is small, only the first lanes are JUDGES, and they
- * take in the others' peaks. */
-/* Needs: JUDGES, LANES, PEAKS, UNROLL, VALUE, VECTOR. */
+/* Finds a floor for a team by trying a few of its peaks as pivots: the highest that k peaks reach. With up
+ * to 32 peaks, all are tried. Keys are cut to 32 bits. If k is small, only the first lanes are JUDGES,
+ * and they take in the others' peaks. */
+/* Needs: JUDGES, LANES, PEAKS. */
 
 /* With more JUDGES than pivots, several share the count for each. */
 #define ALL_PEAKS (JUDGES * PEAKS)
 #define PIVOTS (ALL_PEAKS < 32 ? ALL_PEAKS : 32)
 #define SHARERS (JUDGES > PIVOTS ? JUDGES / PIVOTS : 1)
 #define CUT_BITS (BITS(KEY) - 32)
-
-/* Neighbouring elements go to different peaks, so that sorted data gives as good a floor as any. */
-INLINE void find_peaks(KEY *peak, const block_t *b)
-{
-    UNROLLED for (int p = 0; p < PEAKS; p++)
-        peak[p] = LOWEST(KEY);
-    if (b->vectors == 0)
-        return;
-    VALUE best[PEAKS];
-    UNROLLED for (int i = 0; i < (PEAKS <= VECTOR ? 1 : UNROLL) * VECTOR; i++) {
-        const COMPONENTS_V(VALUE) x = {PEAKS <= VECTOR ? best_vector(b) : b->x[i / VECTOR]};
-        /* A missing vector repeats the first, whose elements must not count twice. */
-        const bool exists = i < VECTOR || i / VECTOR < b->vectors;
-        const VALUE next = x.at[i % VECTOR];
-        best[i % PEAKS] = i < PEAKS ? next : exists ? BETTER(next, best[i % PEAKS]) : best[i % PEAKS];
-    }
-    UNROLLED for (int p = 0; p < PEAKS; p++)
-        peak[p] = p < UNROLL * VECTOR && p / VECTOR < b->vectors ? key_of(best[p]) : LOWEST(KEY);
-}
 
 /* The best of a few peaks, since the floor lies in the upper half. */
 INLINE int pivot_of(const __local int *peaks, uint number, uint k)
@@ -63,10 +43,10 @@ INLINE void publish_peaks(const KEY *peak, __local int *peaks, uint lane)
 #endif
 }
 
-/* It uses the area for FLOOR_BYTES, and `floor` starts as INT_MIN. The whole group calls it. */
-INLINE KEY find_floor(const KEY *peak, uint k, __local int *area, __local int *floor, const team_t *team)
+/* A team has two words at `peaks` for each of those, or one if it has no SHARERS. `floor` starts as
+ * INT_MIN, and never falls. The whole group calls it. */
+INLINE KEY floor_by_pivots(const KEY *peak, uint k, __local int *peaks, __local int *floor, const team_t *team)
 {
-    __local int *peaks = area + team->number * LANES * PEAKS;
     const bool judges = team->lane < JUDGES && k < ALL_PEAKS && ALL_PEAKS >= 4;
     publish_peaks(peak, peaks, team->lane);
     int highest = INT_MIN;
@@ -76,7 +56,7 @@ INLINE KEY find_floor(const KEY *peak, uint k, __local int *area, __local int *f
         highest = count_reaching(peaks, 0, pivot) >= k ? max(highest, pivot) : highest;
     }
 #else
-    __local int *reach = peaks + team->teams * LANES * PEAKS;
+    __local int *reach = peaks + LANES * PEAKS;
     const int pivot = pivot_of(peaks, team->lane % PIVOTS, k);
     if (judges)
         reach[team->lane] = count_reaching(peaks, team->lane / PIVOTS, pivot);

@@ -18,6 +18,9 @@ INLINE hits_t lowest_bits(int count)
     return count ? ~(hits_t)0 >> (8 * (int)sizeof(hits_t) - count) : 0;
 }
 
+INLINE uint lowest_bit(hits_t hits) { return popcount(~hits & (hits - 1)); }
+INLINE uint highest_bit(hits_t hits) { return 8 * sizeof hits - 1 - clz(hits); }
+
 /* Values are compared as they are: only peaks need keys. */
 #if SMALLEST && IN_IS_REAL && ON_CPU
 #define BETTER(a, b) ((((a) < (b)) | IS_NAN(b)) ? (a) : (b))

@@ -1,6 +1,6 @@
 /* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
-/* Needs: INDEX, INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, UNROLL, VALUE,
+/* Needs: INDEX, INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, SURE, UNROLL, VALUE,
  * VALUES_TARGET, VECTOR, WRITES_RECORDS. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
@@ -35,13 +35,22 @@ INLINE bool has_vectors(const cursor_t *c, bool busy, const geometry_t *g)
 IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
-    const cursor_t c = k->cursor = find_block(input, tile_in_first_run(number, g), lane, g);
+    cursor_t c = find_block(input, tile_in_first_run(number, g), lane, g);
+    /* A compiler then knows that those exist. */
+    c.vectors = SURE > 1 ? max(c.vectors, SURE) : c.vectors;
+    k->cursor = c;
     k->block.vectors = 0;
     if (has_vectors(&c, busy, g)) {
         read_block(&k->block, in, &c, c.vectors, g);
         blank_out(&k->block);
     }
     k->unread = all_of(&c, busy) & ~lowest_bits(k->block.vectors * VECTOR);
+}
+
+/* The elements that reach a floor, and perhaps a few others. */
+INLINE hits_t hits_of(const keyed_t *k, KEY floor)
+{
+    return k->block.vectors > 0 ? all_of(&k->cursor, true) & ~find_misses(&k->block, floor) : k->unread;
 }
 
 /* The bits of a block's elements that lie before a row. */
@@ -92,16 +101,25 @@ IN_TEAM hits_t read_hits(cursor_t *cursor, input_t in, place_t input, number_t n
     return hits;
 }
 
-INLINE entry_t entry_of_bit(uint bit, input_t in, const cursor_t *c, const geometry_t *g)
+INLINE offset_t row_of_bit(uint bit, const cursor_t *c)
 {
-    const offset_t row = c->row + (int)(bit / VECTOR * c->spacing + bit % VECTOR);
+    return c->row + (int)(bit / VECTOR * c->spacing + bit % VECTOR);
+}
+
+INLINE entry_t entry_in_row(offset_t row, input_t in, const cursor_t *c, const geometry_t *g)
+{
     VALUE x;
     return read_element(&x, in, c, row, g) ? make_entry(key_of(x), index_at(c, row, g)) : NO_ENTRY;
 }
 
+INLINE entry_t entry_of_bit(uint bit, input_t in, const cursor_t *c, const geometry_t *g)
+{
+    return entry_in_row(row_of_bit(bit, c), in, c, g);
+}
+
 INLINE entry_t first_hit(hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
 {
-    return entry_of_bit(popcount(~hits & (hits - 1)), in, c, g);
+    return entry_of_bit(lowest_bit(hits), in, c, g);
 }
 
 /* A split's tiles are visited from its last whole one, and then from its

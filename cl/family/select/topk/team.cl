@@ -1,16 +1,16 @@
 /* Top-k by a team per row or split. Entries that beat the k-th best so far are
  * appended to a buffer in local memory. When a buffer overflows, all the
  * group's are sorted and cut back to k, so that every barrier is uniform. */
-/* Needs: ITEMS, LANES, LAST_INDEX, MERGE_EACH_STEP, PEAKS, RANKED, UNROLL, VECTOR. */
+/* Needs: LANES, LAST_INDEX, MERGE_EACH_STEP, PEAKS, RANKED, UNROLL, VECTOR. */
 
 typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
     __local uint *count;      /* may pass the capacity */
     __local int *floor;
-    __local uint *overflow; /* two round numbers, used in turn */
-    __local uint *fullest;  /* the highest count in the group, of those that have grown */
+    poll_t overflow;       /* it has a round for each round of offers */
+    __local uint *fullest; /* the highest count in the group, of those that have grown */
     uint first, capacity, k;
-    uint round, held; /* the first so many entries are sorted */
+    uint held; /* the first so many entries are sorted */
     entry_t worst;
 } buffer_t;
 
@@ -21,8 +21,8 @@ INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const list
 {
     __local uint *words = (__local uint *)room, *mine = words + BUFFER_SHARED_WORDS + team->number;
     const buffer_t b = {(__local entry_t *)((__local uchar *)room + BUFFER_WORDS_BYTES(team->teams)),
-                        mine, (__local int *)mine + team->teams, words, words + 2,
-                        team->number * lists->capacity, lists->capacity, (uint)lists->to_width, 0, 0, NO_ENTRY};
+                        mine, (__local int *)mine + team->teams, {words, 0}, words + 2,
+                        team->number * lists->capacity, lists->capacity, (uint)lists->to_width, 0, NO_ENTRY};
     if (team->lane == 0) {
         *b.count = 0;
         *b.floor = INT_MIN;
@@ -107,7 +107,7 @@ INLINE bool offer(buffer_t *b, entry_t e)
 INLINE hits_t offer_hits(buffer_t *b, hits_t hits, input_t in, const cursor_t *c, const geometry_t *g)
 {
     while (hits) {
-        const uint bit = 8 * sizeof hits - 1 - clz(b->round % 2 ? hits : hits & -hits);
+        const uint bit = highest_bit(b->overflow.round % 2 ? hits : hits & -hits);
         if (!offer(b, entry_of_bit(bit, in, c, g)))
             break;
         hits ^= (hits_t)1 << bit;
@@ -130,15 +130,10 @@ IN_TEAM hits_t put_off(const buffer_t *b, hits_t hits, const cursor_t *c, const 
            bits_before(end - (LAST_INDEX ? winning : losing), c);
 }
 
-/* Ends a round of offers, and says whether any lane of the group has some left. With two flags in turn,
- * one barrier is enough. */
-INLINE bool overflowed(buffer_t *b, bool has_more)
+/* It is found in the buffers' place. */
+INLINE KEY floor_of(const KEY *peaks, const buffer_t *b, const team_t *team)
 {
-    if (has_more)
-        atomic_xchg(&b->overflow[b->round % 2], b->round + 1);
-    MEET(CLK_LOCAL_MEM_FENCE);
-    b->round++;
-    return b->overflow[(b->round - 1) % 2] == b->round;
+    return floor_by_pivots(peaks, b->k, (__local int *)b->entries + team->number * 2 * LANES * PEAKS, b->floor, team);
 }
 
 /* The scans are single loops, each turn of which offers and then may compact. They end with a
@@ -152,20 +147,18 @@ INLINE void scan_values(buffer_t *b, input_t in, place_t input, number_t split, 
     read_keys(&first, in, input, begin + tile_in_turn(0, count), team->lane, busy && count > 0, g);
     KEY peaks[PEAKS];
     find_peaks(peaks, &first.block);
-    const KEY floor = find_floor(peaks, b->k, (__local int *)b->entries, b->floor, team);
-    hits_t hits = first.unread;
-    if (first.block.vectors > 0)
-        hits = all_of(&first.cursor, true) & ~find_misses(&first.block, floor);
+    const KEY floor = floor_of(peaks, b, team);
+    hits_t hits = hits_of(&first, floor);
     cursor_t cursor = first.cursor;
     bool crowded = false;
     for (number_t step = 0; step < count;) {
         do {
-            if (b->round > 0)
+            if (b->overflow.round > 0)
                 hits &= read_hits(&cursor, in, input, begin + tile_in_turn(step, count), team->lane, busy && hits,
                                   floor, b->worst, g);
             const hits_t later = crowded ? 0 : put_off(b, hits, &cursor, team, g);
             hits = offer_hits(b, hits & ~later, in, &cursor, g) | later;
-            crowded = overflowed(b, hits != 0);
+            crowded = any_in_group(&b->overflow, hits != 0);
             step += !crowded;
             hits = crowded ? hits : ~(hits_t)0;
         } while (!MERGE_EACH_STEP && !crowded && step < count);
@@ -182,28 +175,22 @@ INLINE void scan_entries(buffer_t *b, candidates_t from, bool busy, const team_t
         for (ulong i = team->lane * PEAKS + p; i < count; i += team->lanes * PEAKS)
             peaks[p] = LARGER(peaks[p], entry_key(from.entry[i]));
     }
-    const KEY floor = find_floor(peaks, b->k, (__local int *)b->entries, b->floor, team);
+    const KEY floor = floor_of(peaks, b, team);
     ulong next = team->lane;
     bool crowded;
     do {
         while (next < count && (entry_key(from.entry[next]) < floor || offer(b, from.entry[next])))
             next += team->lanes;
-        crowded = overflowed(b, next < count);
+        crowded = any_in_group(&b->overflow, next < count);
         compact(b, team);
     } while (crowded);
 }
 
-/* With the team's sizes as constants, a compiler keeps far less in registers. */
 INLINE void select_rows(bool from_entries, team_t team, number_t split, input_t in, __global uchar *scratch,
                         const sink_t *sink, __local ulong2 *room, const grid_t *grid, const lists_t *lists,
                         geometry_t *g)
 {
-    team.lanes = LANES;
-    team.teams = ITEMS / LANES;
-    team.lane = team.item % LANES;
-    team.number = team.teams > 1 ? team.item / LANES : 0;
-    team.first_worker = (number_t)(grid->first_batch + group_number(0)) * grid->rounds * team.teams + team.number;
-    g->run_lanes_log2 = popcount(LANES - 1);
+    team = join_fixed_team(team.item, grid, g);
     FOR_ROUNDS(round, grid->rounds) {
         const bool busy = worker_of(&team, round) < g->workers;
         const number_t row = busy ? worker_of(&team, round) : 0;

@@ -12,6 +12,7 @@ typedef struct {
     int network;  /* its places */
     int brackets; /* 0 if the passes have no sample */
     bool sifts;   /* it keeps candidates, and does not count each value in the brackets */
+    bool steers;  /* as in steer.cl, in place of brackets */
     bool tray;
 } fcl_quantile_detail;
 ASSERT_DETAIL_FITS(fcl_quantile_detail);

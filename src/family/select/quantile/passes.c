@@ -66,6 +66,22 @@ fcl_passes fcl_streamed_passes(const fcl_request *slices, const fcl_traits *trai
                         ledgers_bytes(slices, bits, 8, 0)};
 }
 
+/* A digit of so few bits would leave too much in a bin. */
+#define LEAST_STEERED_BITS 6
+
+/* Half of the scratch is left for candidates. */
+static bool may_steer(const fcl_planner *p, int bits)
+{
+    const fcl_request *request = p->request;
+    const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
+    /* A hand's elements are marked in one word. */
+    const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
+    return policy->steer.from_length && p->kept_is_inner && can_mark && !request->general &&
+           !request->pass.number && !p->traits->quirks.small_blocks &&
+           fcl_significant_bits(request) > policy->passes.column_digit_bits &&
+           ledgers_bytes(request, bits, p->recipe->index_bits / 8, 0) <= fcl_select_budget(p) / 2;
+}
+
 bool fcl_suits_passes(const fcl_planner *p)
 {
     const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
@@ -78,7 +94,9 @@ bool fcl_suits_passes(const fcl_planner *p)
     const bool leaves_idle =
         groups < (int64_t)p->traits->compute_units * policy->passes.below_groups_per_unit;
     const bool runs_long = fcl_least_splits(p, saturating_mul(steps, request->q_count)) > 1;
-    return (runs_long || (leaves_idle && steps >= policy->passes.from_steps)) &&
+    const bool is_long_column =
+        request->length >= policy->steer.from_length && may_steer(p, LEAST_STEERED_BITS);
+    return (runs_long || is_long_column || (leaves_idle && steps >= policy->passes.from_steps)) &&
            ledgers_bytes(request, 6, p->recipe->index_bits / 8, 0) <= fcl_select_budget(p);
 }
 
@@ -87,6 +105,7 @@ typedef struct {
     const fcl_select_policy *policy;
     fcl_search_detail *search;
     fcl_team team, group; /* that reads, and one that has a group to itself */
+    bool steers;
     int bits, count_bytes, ordinal_bytes;
     int64_t splits, share; /* and the steps of each */
 } passes_t;
@@ -94,6 +113,12 @@ typedef struct {
 static int64_t tally_bytes(const passes_t *t)
 {
     return (int64_t)TALLY_COUNTS(t->bits) * t->count_bytes;
+}
+
+/* The local memory of a group that searches a sample. */
+static int64_t search_bytes(const passes_t *t)
+{
+    return GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes(t));
 }
 
 /* The elements that a team reads in one step. */
@@ -136,9 +161,9 @@ static bool may_sample(const passes_t *t)
     const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
     /* A hand's elements are marked in one word. */
     const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
-    return pays && is_whole_group && can_mark && !request->general && !request->pass.number &&
-           !p->traits->quirks.small_blocks && request->length <= INT64_C(1) << 36 &&
-           GROUP_NOTES_BYTES + SEARCH_BYTES(tally_bytes(t)) <= fcl_local_budget(p->traits);
+    return pays && is_whole_group && !t->steers && can_mark && !request->general &&
+           !request->pass.number && !p->traits->quirks.small_blocks &&
+           request->length <= INT64_C(1) << 36 && search_bytes(t) <= fcl_local_budget(p->traits);
 }
 
 static int64_t stock_bytes(const passes_t *t)
@@ -197,8 +222,7 @@ static void add_sample(const passes_t *t, bool sifts)
     const int64_t brackets = p->request->q_count, windows = 2 * p->workers * brackets;
     const fcl_team items = {t->group.group_size, 1, 1};
     add_launch(t, "draw_sample", &items, p->workers << s->sample_log2, false, 0, 0);
-    add_launch(t, "find_bounds", &t->group, windows, false, 0,
-               GROUP_NOTES_BYTES + TEAM_NOTES_BYTES + tally_bytes(t));
+    add_launch(t, "find_bounds", &t->group, windows, false, 0, search_bytes(t));
     if (sifts) {
         add_launch(t, "sift_input", &t->team, p->workers, true, 0, 4 * brackets * t->count_bytes);
         add_launch(t, "judge_brackets", &items, windows, false, 0, 0);
@@ -216,15 +240,26 @@ static void add_count(const passes_t *t, int pass, bool sifts)
     const fcl_planner *p = t->p;
     const int64_t teams = t->team.group_size / t->team.lanes;
     const int64_t fit = slots_for(p->traits, teams, t->bits, t->count_bytes);
-    const bool has_copies = pass == 0 && !sifts && teams == 1 && t->team.lanes > 1 &&
+    const bool has_copies = pass == 0 && !sifts && !t->steers && teams == 1 && t->team.lanes > 1 &&
                             p->request->q_count <= t->policy->passes.copies_up_to_q;
     const int64_t copies = has_copies ? floor_pow2(fit) : 1;
-    const int64_t slots = has_copies ? 1 : min64(fit, 2 * (int64_t)p->request->q_count);
+    const int64_t slots =
+        has_copies || (t->steers && pass == 0) ? 1 : min64(fit, 2 * (int64_t)p->request->q_count);
     const int64_t counts = slots * copies * ((1 << t->bits) + SPARE_BINS) + CENSUS_COUNTS;
-    add_launch(t, "count_digits", &t->team, p->workers, true, pass,
-               teams * counts * t->count_bytes);
+    add_launch(t, t->steers && pass == 0 ? "count_steered" : "count_digits", &t->team, p->workers,
+               true, pass, teams * counts * t->count_bytes);
     t->search->notes[t->search->count - 1].slots = (uint16_t)slots;
     t->search->notes[t->search->count - 1].copies_log2 = (uint16_t)floor_log2(copies);
+}
+
+static fcl_team team_that_moves(const passes_t *t, int64_t jobs)
+{
+    const int64_t small = t->policy->passes.small_group;
+    const bool are_many =
+        jobs > (int64_t)t->p->traits->compute_units * t->policy->passes.small_from_groups_per_unit;
+    const bool is_free = !t->p->request->general;
+    return small && small < t->group.group_size && are_many && is_free ? (fcl_team){small, small, 1}
+                                                                       : t->group;
 }
 
 static void add_launches(const passes_t *t, const fcl_quantile_detail *detail)
@@ -232,17 +267,39 @@ static void add_launches(const passes_t *t, const fcl_quantile_detail *detail)
     const fcl_request *request = t->p->request;
     const int64_t quantiles = t->p->workers * request->q_count;
     const int streamed = request->pass.number;
+    const fcl_team mover = team_that_moves(t, quantiles);
     if (!streamed || (streamed == 1 && request->pass.opens))
-        add_launch(t, "open_windows", &t->group, quantiles, false, 0, 0);
+        add_launch(t, "open_windows", &mover, quantiles, false, 0,
+                   t->steers ? (STEERING_SAMPLE + 2) * t->ordinal_bytes : 0);
     if (detail->brackets)
         add_sample(t, detail->sifts);
-    for (int pass = 0; pass * t->bits < fcl_significant_bits(request); pass++) {
+    for (int pass = 0; (pass - t->steers) * t->bits < fcl_significant_bits(request); pass++) {
         if (streamed && pass != streamed - 1)
             continue;
         add_count(t, pass, detail->sifts);
         if (!streamed || request->pass.closes)
-            add_launch(t, "choose_digits", &t->group, quantiles, false, pass, tally_bytes(t));
+            add_launch(t, "choose_digits", &mover, quantiles, false, pass, tally_bytes(t));
     }
+}
+
+/* The longest that fits, or 0. */
+static int steered_digit(const passes_t *t, int64_t teams)
+{
+    for (int bits = t->policy->team.most_digit_bits; bits >= LEAST_STEERED_BITS; bits--)
+        if (may_steer(t->p, bits) && slots_for(t->p->traits, teams, bits, t->count_bytes) >= 2)
+            return bits;
+    return 0;
+}
+
+/* Gives the bytes of each slice's stock. */
+static int64_t plan_keeping(const passes_t *t, int64_t ledgers)
+{
+    const fcl_planner *p = t->p;
+    const int64_t place_bytes = 2 * (int64_t)p->request->q_count * t->ordinal_bytes;
+    const int64_t fit = (fcl_select_budget(p) - STOCKS_AT(ledgers)) / p->workers / place_bytes;
+    const int64_t useful = min64(p->request->length / 16, t->policy->steer.most_kept);
+    t->search->common.capacity = (uint32_t)clamp64(fit, 0, useful);
+    return t->search->common.capacity * place_bytes;
 }
 
 static foldcl_status plan_team(passes_t *t, int model_bits)
@@ -251,18 +308,24 @@ static foldcl_status plan_team(passes_t *t, int model_bits)
     fcl_team *team = &t->team;
     /* Splits take the place of lanes, so columns can be read in wider stretches. */
     *team = fcl_team_for(p, INT32_MAX);
+    t->steers = may_steer(p, LEAST_STEERED_BITS);
+    const int64_t across = t->steers ? min64(t->policy->steer.across_bytes / p->element_bytes,
+                                             t->policy->steer.most_across)
+                                     : 2 * team->across;
     if (p->kept_is_inner)
-        team->across =
-            min64(min64(2 * team->across, team->group_size), ceil_pow2(p->problem->kept[0].size));
+        team->across = min64(min64(across, team->group_size), ceil_pow2(p->problem->kept[0].size));
     t->bits = p->request->pass.number ? streamed_digit(p->request, p->traits) : model_bits;
+    const int usual = t->steers ? t->policy->steer.digit_bits : t->policy->passes.column_digit_bits;
     while (team->across > 1 &&
-           slots_for(p->traits, team->across,
-                     t->bits ? t->bits : t->policy->passes.column_digit_bits, t->count_bytes) < 2)
+           slots_for(p->traits, team->across, t->bits ? t->bits : usual, t->count_bytes) < 2)
         team->across /= 2;
     team->lanes = team->group_size / team->across;
     p->schedule->why_strategy = "each group counts a part of a long slice";
     TRY(fcl_settle_team(p, team, (fcl_team_needs){.no_exchange = true, .any_lanes = true}));
     const int64_t teams = team->group_size / team->lanes;
+    if (t->steers)
+        t->bits = steered_digit(t, teams);
+    t->steers &= t->bits > 0;
     if (!t->bits)
         t->bits = choose_digit(p->request, p->traits, teams, t->count_bytes, fcl_select_budget(p));
     const int64_t slots = slots_for(p->traits, teams, t->bits, t->count_bytes);
@@ -303,8 +366,11 @@ foldcl_status fcl_plan_passes(fcl_planner *p, fcl_quantile_detail *detail)
     add_launches(&t, detail);
     const int64_t ledgers =
         min64(ledgers_bytes(p->request, t.bits, t.count_bytes, detail->brackets), MAX_ELEMENTS);
-    p->schedule->scratch_bytes =
-        detail->brackets ? STOCKS_AT(ledgers) + p->workers * stock_bytes(&t) : ledgers;
+    const int64_t stock = t.steers           ? plan_keeping(&t, ledgers)
+                          : detail->brackets ? stock_bytes(&t)
+                                             : 0;
+    p->schedule->scratch_bytes = stock ? STOCKS_AT(ledgers) + p->workers * stock : ledgers;
+    detail->steers = t.steers;
     return fcl_check_steps(p, t.share * windows);
 }
 
@@ -313,13 +379,20 @@ void fcl_add_passes(const fcl_outline *o, const fcl_quantile_detail *detail)
     fcl_define_number(o, "BRACKETS", detail->brackets);
     fcl_define_number(o, "SIFTS", detail->sifts);
     fcl_define_number(o, "STREAMED", o->request->pass.number > 0);
+    fcl_define_number(o, "STEERS", detail->steers);
     fcl_include(o, "family/select/quantile/ledger.cl");
+    if (detail->brackets || detail->steers) {
+        fcl_include(o, "family/select/scramble.cl");
+        fcl_include(o, "family/select/quantile/draw.cl");
+    }
+    if (detail->steers)
+        fcl_include(o, "family/select/quantile/steer.cl");
+    fcl_include(o, "family/select/quantile/windows.cl");
     fcl_include(o, "family/select/quantile/passes.cl");
     if (!detail->brackets)
         return;
     fcl_define_number(o, "SAMPLES", true);
     fcl_include(o, "family/select/quantile/rank.cl");
-    fcl_include(o, "family/select/scramble.cl");
     fcl_include(o, "family/select/quantile/sample.cl");
     fcl_add_narrowing(o, &detail->search);
     fcl_include(o, "family/select/quantile/bounds.cl");

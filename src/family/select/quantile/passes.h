@@ -5,7 +5,7 @@
 #include "family/select/quantile/detail.h"
 
 /* What the least ledger of one q takes: its digits have 4 bits. */
-#define LEAST_LEDGER_BYTES 624
+#define LEAST_LEDGER_BYTES 656
 
 /* Both come after fcl_plan_hands. */
 bool fcl_suits_passes(const fcl_planner *p);

@@ -138,6 +138,7 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
     fcl_text_printf(text, "selection  %s%s\n", ways[detail->way],
                     detail->sifts      ? ", among the candidates that a sample brackets"
                     : detail->brackets ? ", unless the values that a sample brackets have the ranks"
+                    : detail->steers   ? ", steered by a sample, until few are left to keep"
                     : detail->tray     ? ", fed through a tray"
                                        : "");
 }

@@ -11,6 +11,10 @@ typedef struct {
     struct {
         int peaks, judges, ranked; /* as in floor.cl and team.cl */
     } team;
+    struct { /* as in shortlist/list.cl and buckets.cl; all 0 for another method */
+        int capacity, fetched, buckets, chiefs;
+        bool holds;
+    } shortlist;
     bool radix, network;
     bool twins; /* two work-items share each row, and sort it by networks */
     bool sieves;

@@ -14,8 +14,6 @@ bool fcl_should_gather(const fcl_planner *p)
 {
     const fcl_request *request = p->request;
     const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
-    if (request->aux_count)
-        return true;
     if (!policy->gather.from_k || request->to_records || fcl_forces_any(request) ||
         p->traits->quirks.most_turns)
         return false;

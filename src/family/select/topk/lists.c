@@ -1,5 +1,6 @@
 #include "family/select/topk/lists.h"
 
+#include "plan/geometry.h"
 #include "plan/kit.h"
 #include "plan/launch.h"
 #include "plan/local.h"
@@ -127,6 +128,18 @@ int64_t fcl_split_rows(const fcl_topk_planner *t, int64_t groups, int64_t most, 
                               : share < tiles  ? "the slices alone would not fill the device"
                                                : "merging lists would not pay";
     return share;
+}
+
+void fcl_add_only_launch(const fcl_topk_planner *t, const char *kernel, int64_t local_bytes)
+{
+    fcl_planner *p = t->p;
+    p->schedule->chosen.splits = 1;
+    p->schedule->why_splits = "one team selects from a row";
+    p->recipe->backward = false;
+    p->recipe->flat_targets = fcl_has_flat_targets(p);
+    fcl_add_launch(p, kernel, &t->team, p->workers, 1, 1, p->input_bytes)->local_bytes =
+        local_bytes;
+    fcl_place_lists(t);
 }
 
 void fcl_place_lists(const fcl_topk_planner *t)

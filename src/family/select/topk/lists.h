@@ -54,6 +54,9 @@ void fcl_add_merges(fcl_topk_planner *t);
  * each. */
 int64_t fcl_split_rows(const fcl_topk_planner *t, int64_t groups, int64_t most, int64_t affordable);
 
+/* Completes a plan that has one launch, with a team for each whole row. */
+void fcl_add_only_launch(const fcl_topk_planner *t, const char *kernel, int64_t local_bytes);
+
 /* Turns area numbers into offsets, once all launches have been added. */
 void fcl_place_lists(const fcl_topk_planner *t);
 

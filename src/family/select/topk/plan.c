@@ -1,6 +1,8 @@
 #include "family/select/topk/plan.h"
 
+#include "family/select/topk/gather.h"
 #include "family/select/topk/radix.h"
+#include "family/select/topk/shortlist.h"
 #include "family/select/topk/twins.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
@@ -208,7 +210,16 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
 {
     fcl_topk_planner t = {p, fcl_topk_policy_of(p->traits), DETAIL_OF(fcl_topk_detail, p->schedule),
                           .rounds = 1};
+    if (p->request->aux_count)
+        return fcl_plan_gather(p);
     TRY(plan_reading(&t));
+    TRY(fcl_plan_shortlist(&t));
+    if (p->schedule->launch_count)
+        return FOLDCL_OK;
+    if (fcl_should_gather(p)) {
+        *p->recipe = (fcl_recipe){.lead = p->problem->lead};
+        return fcl_plan_gather(p);
+    }
     if (fcl_suits_twins(&t))
         return fcl_plan_twins(&t);
     const int64_t unroll = team_unroll(&t);

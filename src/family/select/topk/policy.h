@@ -21,6 +21,16 @@ typedef struct {
         int group_size;
     } twins;
     struct {
+        int from_length, length_per_k; /* of the rows that it takes */
+        int block, most_block;         /* elements */
+        int most_lanes, group_size;
+        int few_k, few_group_size; /* for comparing all pairs */
+        int peaks_per_k, k_per_lane;
+        int twice_from_k; /* for rows that it cannot hold */
+        int few_workers_per_unit;
+        int registers, holding_registers; /* the second for a block of over 32 words */
+    } shortlist;
+    struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
     } heap;
     struct {

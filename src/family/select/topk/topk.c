@@ -5,6 +5,7 @@
 #include "family/select/topk/gather.h"
 #include "family/select/topk/lists.h"
 #include "family/select/topk/plan.h"
+#include "family/select/topk/shortlist.h"
 #include "family/select/topk/sieve.h"
 #include "plan/explain.h"
 #include "plan/kit.h"
@@ -61,9 +62,7 @@ static foldcl_status check_shape(const foldcl_reduction *reduction, bool chunk,
 
 static foldcl_status plan(fcl_planner *p)
 {
-    if (fcl_should_sieve(p))
-        return fcl_plan_sieve(p);
-    return fcl_should_gather(p) ? fcl_plan_gather(p) : fcl_plan_topk(p);
+    return fcl_should_sieve(p) ? fcl_plan_sieve(p) : fcl_plan_topk(p);
 }
 
 static void add_entries(const fcl_outline *o, bool light)
@@ -96,6 +95,20 @@ static void add_scan(const fcl_outline *o)
     fcl_include(o, "family/select/topk/scan.cl");
 }
 
+static void add_teams(const fcl_outline *o, const fcl_topk_detail *detail)
+{
+    fcl_define_number(o, "ITEMS", o->schedule->chosen.group_size);
+    fcl_define_number(o, "LANES", o->schedule->chosen.lanes);
+    fcl_define_number(o, "PEAKS", detail->team.peaks);
+    fcl_define_number(o, "JUDGES", detail->team.judges);
+    fcl_define_number(o, "RANKED", detail->team.ranked);
+    add_sort(o, false);
+    fcl_include(o, "team/fixed.cl");
+    fcl_include(o, "family/select/topk/peaks.cl");
+    if (detail->team.judges)
+        fcl_include(o, "family/select/topk/floor.cl");
+}
+
 static void write_outline(const fcl_outline *o)
 {
     const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
@@ -123,14 +136,11 @@ static void write_outline(const fcl_outline *o)
         fcl_include(o, "family/select/topk/twins.cl");
         return;
     }
-    if (!alone) {
-        add_sort(o, false);
-        fcl_define_number(o, "ITEMS", o->schedule->chosen.group_size);
-        fcl_define_number(o, "LANES", o->schedule->chosen.lanes);
-        fcl_define_number(o, "PEAKS", detail->team.peaks);
-        fcl_define_number(o, "JUDGES", detail->team.judges);
-        fcl_define_number(o, "RANKED", detail->team.ranked);
-        fcl_include(o, "family/select/topk/floor.cl");
+    if (!alone)
+        add_teams(o, detail);
+    if (detail->shortlist.capacity) {
+        fcl_add_shortlist(o);
+        return;
     }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
     fcl_include(o, "family/select/topk/lists.cl");
@@ -171,11 +181,12 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
                     detail->sieves ? "sieves a copy of each row, and sorts what is left"
                     : detail->search.count
                         ? "narrows in on the k-th, then gathers and sorts the best"
-                    : detail->radix ? "radix select, then a merge sort"
-                    : detail->twins ? "sorting networks, in two lanes"
-                    : detail->list  ? "a sorted list in registers"
-                    : alone         ? "a heap"
-                                    : "a threshold, and a buffer in local memory");
+                    : detail->shortlist.capacity ? "shortlists what reaches a floor, and ranks that"
+                    : detail->radix              ? "radix select, then a merge sort"
+                    : detail->twins              ? "sorting networks, in two lanes"
+                    : detail->list               ? "a sorted list in registers"
+                    : alone                      ? "a heap"
+                                                 : "a threshold, and a buffer in local memory");
 }
 
 static void write_records_outline(const fcl_outline *o)

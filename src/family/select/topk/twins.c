@@ -39,11 +39,6 @@ foldcl_status fcl_plan_twins(fcl_topk_planner *t)
     t->detail->light = fcl_fits_light(p->request);
     t->detail->list = (int)list_for(p->request);
     p->schedule->why_strategy = "two lanes read whole sectors of a short row";
-    p->schedule->chosen.splits = 1;
-    p->schedule->why_splits = "the rows are short";
-    p->recipe->backward = false;
-    fcl_add_launch(p, "select_by_twins", &t->team, p->workers, 1, 1, p->input_bytes)->local_bytes =
-        t->team.group_size * item_bytes(p);
-    fcl_place_lists(t);
+    fcl_add_only_launch(t, "select_by_twins", t->team.group_size * item_bytes(p));
     return FOLDCL_OK;
 }

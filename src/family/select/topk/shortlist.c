@@ -1,0 +1,184 @@
+#include "family/select/topk/shortlist.h"
+
+#include "plan/geometry.h"
+#include "plan/launch.h"
+#include "plan/local.h"
+#include "plan/team.h"
+
+/* The most peaks that are all tried as pivots, and that a lane has. */
+#define MOST_PIVOTS 32
+#define MOST_PEAKS 16
+/* The most entries that a lane keeps in registers. */
+#define MOST_FETCHED 16
+
+static bool may_shortlist(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const fcl_request *request = p->request;
+    const int64_t least = max64(t->policy->shortlist.from_length,
+                                request->per_slice * t->policy->shortlist.length_per_k);
+    const bool has_short_keys = fcl_whole_entry_bytes(p) == 8;
+    return t->policy->shortlist.most_lanes && p->traits->max_group > 1 && has_short_keys &&
+           !p->kept_is_inner && request->length >= least && !fcl_forces_any(request) &&
+           !p->traits->quirks.small_blocks;
+}
+
+/* The vectors of a block that has up to so many elements. */
+static int64_t unroll_within(const fcl_planner *p, int elements)
+{
+    const bool is_tight = p->traits->quirks.few_registers || p->request->has_code;
+    const int64_t most = is_tight ? p->reading.most_block : elements;
+    return clamp64(min64(elements, most) / p->recipe->vector, 1, MAX_FORCED_UNROLL);
+}
+
+static bool is_few(const fcl_topk_planner *t)
+{
+    return t->p->request->per_slice <= t->policy->shortlist.few_k;
+}
+
+static int64_t wanted_peaks(const fcl_topk_planner *t)
+{
+    const int64_t k = t->p->request->per_slice;
+    return ceil_pow2(is_few(t) ? max64(2 * k, 4) : k * t->policy->shortlist.peaks_per_k);
+}
+
+/* Gives 0 if the row is too long to hold, and another method is better than reading it twice. */
+static int64_t choose_lanes(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t k = p->request->per_slice, units = p->traits->compute_units;
+    const int64_t most = min64(policy->shortlist.most_lanes, p->traits->max_group);
+    const int64_t least = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.most_block));
+    if (least > most) {
+        const bool pays = k >= policy->shortlist.twice_from_k && p->workers >= units;
+        return pays ? most : 0;
+    }
+    const int64_t usual = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.block));
+    const int64_t for_k = max64(ceil_div(k, policy->shortlist.k_per_lane), 2);
+    const int64_t wanted = min64(max64(usual, for_k), most);
+    return ceil_pow2(max64(wanted, least));
+}
+
+/* In sorted data, the hits are whole vectors, and each has only so many peaks. */
+static int64_t hits_if_sorted(const fcl_topk_planner *t, int64_t peaks)
+{
+    const int64_t vector = t->p->recipe->vector;
+    return t->p->request->per_slice * max64(vector / peaks, 1) + vector;
+}
+
+static void size_for_few(const fcl_topk_planner *t)
+{
+    fcl_topk_detail *d = t->detail;
+    const int64_t lanes = t->team.lanes, wanted = wanted_peaks(t);
+    d->team.peaks = (int)max64(wanted / lanes, 1);
+    d->team.judges = (int)min64(lanes, MOST_PIVOTS);
+    d->shortlist.fetched = d->team.peaks;
+    const int64_t share = d->shortlist.fetched * lanes;
+    const int64_t hits = max64(hits_if_sorted(t, d->team.peaks), wanted + 8);
+    d->shortlist.capacity = (int)(ceil_div(hits, share) * share);
+}
+
+static void size_for_buckets(const fcl_topk_planner *t)
+{
+    fcl_topk_detail *d = t->detail;
+    const int64_t k = t->p->request->per_slice, lanes = t->team.lanes;
+    const int64_t capacity = max64(ceil_pow2(k + k / 2 + 16), lanes);
+    int64_t peaks = clamp64(wanted_peaks(t) / lanes, 1, MOST_PEAKS);
+    while (hits_if_sorted(t, peaks) > capacity && peaks < MOST_PEAKS)
+        peaks *= 2;
+    d->team.peaks = (int)peaks;
+    d->shortlist.capacity = (int)capacity;
+    d->shortlist.fetched = (int)(capacity / lanes);
+    d->shortlist.buckets = (int)max64(4 * lanes, ceil_pow2(k));
+    d->shortlist.chiefs = (int)ceil_div(ceil_pow2(k), lanes);
+}
+
+static int64_t work_words(const fcl_topk_detail *d, int64_t lanes)
+{
+    return d->shortlist.buckets ? BUCKETS_WORDS(d->shortlist.buckets) : lanes * d->team.peaks;
+}
+
+static int64_t local_bytes(const fcl_topk_planner *t)
+{
+    const int64_t list_bytes = t->detail->shortlist.capacity * t->entry_bytes;
+    return SHORTLIST_SHARED_BYTES(t->team.group_size) +
+           t->team.group_size / t->team.lanes *
+               SHORTLIST_BYTES(list_bytes, work_words(t->detail, t->team.lanes));
+}
+
+/* Fills in the team and the detail. False if the lists do not fit. */
+static bool size_lists(fcl_topk_planner *t, int64_t lanes)
+{
+    const fcl_planner *p = t->p;
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t group =
+        is_few(t) ? policy->shortlist.few_group_size : policy->shortlist.group_size;
+    t->team = (fcl_team){clamp64(group, lanes, p->traits->max_group), lanes, 1};
+    t->detail->light = fcl_fits_light(p->request);
+    t->entry_bytes = t->detail->light ? 4 : 8;
+    if (is_few(t))
+        size_for_few(t);
+    else
+        size_for_buckets(t);
+    return t->detail->shortlist.fetched <= MOST_FETCHED &&
+           t->detail->team.peaks * lanes >= 2 * p->request->per_slice &&
+           local_bytes(t) <= fcl_local_budget(p->traits);
+}
+
+static void plan_block(const fcl_topk_planner *t)
+{
+    fcl_planner *p = t->p;
+    fcl_recipe *r = p->recipe;
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
+    const bool holds = vectors <= unroll_within(p, policy->shortlist.most_block);
+    const bool pairs = fcl_compares_pairs(p->request, r, p->traits);
+    t->detail->shortlist.holds = holds;
+    p->schedule->chosen.unroll = r->unroll =
+        (int)(holds ? vectors : unroll_within(p, p->reading.most_block << pairs));
+    r->sure = holds ? (int)(p->request->length / (t->team.lanes * r->vector)) : 0;
+    const bool is_large = r->unroll * r->vector > 40 << pairs;
+    if (!p->request->has_code)
+        r->registers = is_large ? policy->shortlist.holding_registers : policy->shortlist.registers;
+}
+
+foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)
+{
+    fcl_planner *p = t->p;
+    const int64_t lanes = may_shortlist(t) ? choose_lanes(t) : 0;
+    if (!lanes || !size_lists(t, lanes)) {
+        t->detail->shortlist.capacity = 0;
+        return FOLDCL_OK;
+    }
+    TRY(fcl_settle_team(p, &t->team, (fcl_team_needs){.no_exchange = true}));
+    plan_block(t);
+    fcl_plan_geometry(p, lanes);
+    p->schedule->why_strategy = "lanes are matched to the length of a row and to k";
+    fcl_add_only_launch(t, "select_by_shortlist", local_bytes(t));
+    return fcl_check_steps(p, (int64_t)p->schedule->geometry.tiles);
+}
+
+/* The bits below a narrow key's last. An integer is given some. */
+static int tie_bits(const fcl_request *request, bool light)
+{
+    const int bits = fcl_significant_bits(request);
+    return light || bits == 32 ? 0 : fcl_is_real(fcl_element(request)) ? 32 - bits : 15;
+}
+
+void fcl_add_shortlist(const fcl_outline *o)
+{
+    const fcl_topk_detail *d = DETAIL_OF(const fcl_topk_detail, o->schedule);
+    fcl_define_number(o, "HOLDS", d->shortlist.holds);
+    fcl_define_number(o, "CAPACITY", d->shortlist.capacity);
+    fcl_define_number(o, "FETCHED", d->shortlist.fetched);
+    fcl_define_number(o, "BUCKETS", d->shortlist.buckets);
+    fcl_define_number(o, "CHIEFS", d->shortlist.chiefs);
+    fcl_define_number(o, "TIE_BITS", tie_bits(o->request, d->light));
+    fcl_define_number(o, "WORK_WORDS", (int)work_words(d, o->schedule->chosen.lanes));
+    fcl_include(o, "family/select/topk/shortlist/list.cl");
+    fcl_include(o, d->shortlist.buckets ? "family/select/topk/shortlist/buckets.cl"
+                                        : "family/select/topk/shortlist/few.cl");
+    fcl_include(o, "family/select/topk/shortlist/flood.cl");
+    fcl_include(o, "family/select/topk/shortlist/kernel.cl");
+}
