@@ -47,6 +47,7 @@ kernel_files = files(
   'family/select/arguments.h',
   'family/select/copy.cl',
   'family/select/hand.cl',
+  'family/select/least.cl',
   'family/select/narrow.cl',
   'family/select/ordinal.cl',
   'family/select/quantile/arguments.h',

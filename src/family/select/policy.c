@@ -8,6 +8,10 @@ static const fcl_select_policy gpu = {
     .team.most_group = 256,
     /* Memory is read in sectors of this size. */
     .team.least_across_bytes = 32,
+    /* Strips of a whole line are read at full speed, and narrower ones at 60% of it. */
+    .team.wide_across_bytes = 128,
+    /* Each column needs a tally. */
+    .team.most_across = 32,
     /* Clearing and adding up so many costs a lane about a quarter of counting its hand. */
     .team.bins_per_lane = 16,
     /* Three digits then cover an f32. */
@@ -52,9 +56,7 @@ static const fcl_select_policy gpu = {
     .sample.groups_per_unit = 8,
     /* Shorter columns are so many that moving their windows takes as long as a pass. */
     .steer.from_length = 16384,
-    /* Strips of a whole line are read at full speed, and narrower ones at 60% of it. */
-    .steer.across_bytes = 128,
-    .steer.most_across = 32,
+    /* So many fit local memory for a wide strip. */
     .steer.digit_bits = 7,
     /* One group searches them, which should take far less than another pass. */
     .steer.most_kept = 1 << 17,

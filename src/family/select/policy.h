@@ -9,7 +9,7 @@ typedef struct {
     int hand_bytes; /* of ordinals */
     struct {
         int least_group, most_group; /* for rows; columns always get the most */
-        int least_across_bytes;
+        int least_across_bytes, wide_across_bytes, most_across;
         int bins_per_lane, elements_per_bin, most_digit_bits;
     } team;
     struct {
@@ -37,8 +37,7 @@ typedef struct {
         int squeezed_bytes, groups_per_unit;
     } sample;
     struct { /* long columns */
-        int from_length, across_bytes, most_across;
-        int digit_bits, most_kept;
+        int from_length, digit_bits, most_kept;
     } steer;
 } fcl_select_policy;
 

@@ -79,6 +79,12 @@ foldcl_status fcl_plan_hands(fcl_planner *p)
     return FOLDCL_OK;
 }
 
+int64_t fcl_wide_strip(const fcl_planner *p)
+{
+    const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
+    return min64(policy->team.wide_across_bytes / p->element_bytes, policy->team.most_across);
+}
+
 fcl_team fcl_team_for(const fcl_planner *p, int64_t length)
 {
     const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
@@ -87,7 +93,12 @@ fcl_team fcl_team_for(const fcl_planner *p, int64_t length)
     const int64_t lanes = min64(ceil_pow2(ceil_div(length, hand)), most);
     if (!p->kept_is_inner)
         return (fcl_team){max64(lanes, policy->team.least_group), lanes, 1};
-    const int64_t wanted = max64(most / lanes, policy->team.least_across_bytes / p->element_bytes);
+    const int64_t least = max64(most / lanes, policy->team.least_across_bytes / p->element_bytes);
+    const int64_t wide = fcl_wide_strip(p);
+    const bool is_held = length <= most / max64(least, 1) * hand;
+    const bool fills_device =
+        p->workers >= wide * p->traits->compute_units * policy->passes.below_groups_per_unit;
+    const int64_t wanted = !is_held && fills_device ? max64(least, wide) : least;
     const int64_t across = min64(min64(wanted, most), ceil_pow2(p->problem->kept[0].size));
     return (fcl_team){most, min64(lanes, most / across), across};
 }

@@ -37,6 +37,9 @@ bool fcl_mistakes_absent(const fcl_request *request);
 /* Plans reading in hands, with vectors along the slice. */
 foldcl_status fcl_plan_hands(fcl_planner *p);
 
+/* The columns that a group should read side by side, if it reads them several times. */
+int64_t fcl_wide_strip(const fcl_planner *p);
+
 /* The team that suits spans of a length. */
 fcl_team fcl_team_for(const fcl_planner *p, int64_t length);
 

@@ -4,21 +4,16 @@
 
 DEFINE_ACROSS(across_lowest, ORD, SMALLER)
 
-/* Gives every lane the team's least of both values. Atomics take the upper words first. */
-INLINE void take_least(ORD *value, __local uint *word)
+/* Gives every lane the team's least of both gaps. */
+INLINE void share_gaps(ORD *gap, __local uint *words)
 {
     if (ALONE)
         return;
     UNROLLED for (int i = 0; i < 2; i++)
-        atomic_min(word + i, (uint)(value[i] >> (ORD_BITS - 32)));
+        offer_least(words + 2 * i, gap[i]);
     meet();
-#if ORD_BITS == 64
     UNROLLED for (int i = 0; i < 2; i++)
-        atomic_min(word + 2 + i, word[i] == value[i] >> 32 ? (uint)value[i] : UINT_MAX);
-    meet();
-#endif
-    UNROLLED for (int i = 0; i < 2; i++)
-        value[i] = ORD_BITS == 64 ? (ulong)word[i] << 32 | word[2 + i] : word[i];
+        gap[i] = take_least(words + 2 * i, gap[i]);
 }
 
 /* Finds how far the nearest ordinals lie below the `edge` and above it. Those on the other side wrap
@@ -53,7 +48,7 @@ AROUND_TEAM void narrow_spans(const team_t team, input_t in, offsets_t offsets, 
                 take_step(&search, step, in, &span, &team, sink.table, &g);
                 measure_gaps(gap, &search.hand, edge);
             }
-            take_least(gap, search.notes->word);
+            share_gaps(gap, search.notes->word);
             if (team.lane == 0 && span.busy) {
                 const position_t at = position_of(search.notes->taken, number, sink.table, &s);
                 const ORD a = stage == SPLIT ? edge - gap[0] : search.notes->tie, b = stage == SPLIT ? edge + 1 + gap[1] : a;

@@ -34,17 +34,20 @@ typedef struct {
 /* The family's local memory: the words that the group shares, a count and a floor for each team,
  * and then each team's buffer of entries. The floor is found in the buffers' place. */
 #define BUFFER_SHARED_WORDS 4
-#define BUFFER_WORDS_BYTES(teams) (4 * BUFFER_SHARED_WORDS + 16 * (((teams) + 1) / 2))
-#define FLOOR_BYTES(items, peaks) (8 * (items) * (peaks))
+#define BUFFER_WORDS_BYTES(teams) (4 * BUFFER_SHARED_WORDS + 16 * ((3 * (teams) + 3) / 4))
+#define FLOOR_BYTES(items, peaks, key_bytes) (2 * (items) * (peaks) * (key_bytes))
 
 /* For shortlists, it is the shared words and two more for each work-item. Then each team has its
  * notes, its list, and words to work in. Its bytes are an odd multiple of 16, so that neighbouring
  * teams use different banks. */
 #define SHORTLIST_SHARED_BYTES(items) (4 * BUFFER_SHARED_WORDS + 8 * (items))
-#define SHORTLIST_NOTES_BYTES 32
+#define SHORTLIST_NOTES_BYTES 48
 #define SHORTLIST_BYTES(list_bytes, words) ((SHORTLIST_NOTES_BYTES + (list_bytes) + 4 * (words)) | 16)
 /* The counts of buckets have four words on either side. */
 #define BUCKETS_WORDS(buckets) ((buckets) + 8)
+
+/* For twins, the entries from one rank's row to the next, which then start in different banks. */
+#define TWINS_APART(items) ((items) + 1)
 
 /* A light entry is one word, with so many bits for the index. The other 19 hold the key of any type
  * of one or two bytes. */

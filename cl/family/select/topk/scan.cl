@@ -1,7 +1,7 @@
 /* Reading and writing for top-k. A work-item tests a block against a
  * floor, and fetches again only the few elements that reach it. */
-/* Needs: INDEX, INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, SURE, UNROLL, VALUE,
- * VALUES_TARGET, VECTOR, WRITES_RECORDS. */
+/* Needs: HAS_WORDS, INDEX, INDICES_TARGET, LAST_INDEX, MASKS, ON_CPU, RADIX, SMALLEST, SURE,
+ * UNROLL, VALUE, VALUES_TARGET, VECTOR, WRITES_RECORDS. */
 
 #define TOPK_PARAMETERS PARAMETERS, const lists_t lists
 
@@ -29,20 +29,44 @@ INLINE hits_t all_of(const cursor_t *c, bool busy)
 
 INLINE bool has_vectors(const cursor_t *c, bool busy, const geometry_t *g)
 {
-    return busy && c->vectors > 0 && can_read(c, c->vectors, g);
+    return busy && (SURE > 1 || c->vectors > 0) && can_read(c, c->vectors, g);
+}
+
+/* If a plan is SURE of any vectors, it is of all or all but the last. A compiler then knows that too. */
+INLINE cursor_t find_sure_block(place_t input, number_t number, uint lane, const geometry_t *g)
+{
+    cursor_t c = find_block(input, tile_in_first_run(number, g), lane, g);
+    if (SURE > 1) {
+        c.vectors = SURE == UNROLL || c.vectors == UNROLL ? UNROLL : UNROLL - 1;
+        c.tail = SURE == UNROLL ? 0 : c.tail;
+    }
+    return c;
+}
+
+/* A compiler would keep registers from the kernel's start for a block that may be left undefined. */
+INLINE void clear_block(block_t *b)
+{
+    b->vectors = 0;
+    UNROLLED for (int v = 0; v < UNROLL; v++) {
+        b->x[v] = 0;
+#if HAS_WORDS
+        b->words[v] = 0;
+#endif
+#if MASKS
+        b->chosen[v] = 0;
+#endif
+    }
 }
 
 IN_TEAM void read_keys(keyed_t *k, input_t in, place_t input, number_t number, uint lane, bool busy,
                       const geometry_t *g)
 {
-    cursor_t c = find_block(input, tile_in_first_run(number, g), lane, g);
-    /* A compiler then knows that those exist. */
-    c.vectors = SURE > 1 ? max(c.vectors, SURE) : c.vectors;
-    k->cursor = c;
-    k->block.vectors = 0;
+    const cursor_t c = k->cursor = find_sure_block(input, number, lane, g);
     if (has_vectors(&c, busy, g)) {
         read_block(&k->block, in, &c, c.vectors, g);
         blank_out(&k->block);
+    } else {
+        clear_block(&k->block);
     }
     k->unread = all_of(&c, busy) & ~lowest_bits(k->block.vectors * VECTOR);
 }

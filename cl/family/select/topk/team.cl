@@ -6,7 +6,7 @@
 typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
     __local uint *count;      /* may pass the capacity */
-    __local int *floor;
+    __local uint *floor;      /* two words for least.cl */
     poll_t overflow;       /* it has a round for each round of offers */
     __local uint *fullest; /* the highest count in the group, of those that have grown */
     uint first, capacity, k;
@@ -21,11 +21,11 @@ INLINE buffer_t open_buffer(__local ulong2 *room, const team_t *team, const list
 {
     __local uint *words = (__local uint *)room, *mine = words + BUFFER_SHARED_WORDS + team->number;
     const buffer_t b = {(__local entry_t *)((__local uchar *)room + BUFFER_WORDS_BYTES(team->teams)),
-                        mine, (__local int *)mine + team->teams, {words, 0}, words + 2,
+                        mine, mine + team->teams + team->number, {words, 0}, words + 2,
                         team->number * lists->capacity, lists->capacity, (uint)lists->to_width, 0, NO_ENTRY};
     if (team->lane == 0) {
         *b.count = 0;
-        *b.floor = INT_MIN;
+        clear_least(b.floor);
     }
     if (team->item == 0)
         words[0] = words[1] = words[2] = 0;
@@ -133,7 +133,7 @@ IN_TEAM hits_t put_off(const buffer_t *b, hits_t hits, const cursor_t *c, const 
 /* It is found in the buffers' place. */
 INLINE KEY floor_of(const KEY *peaks, const buffer_t *b, const team_t *team)
 {
-    return floor_by_pivots(peaks, b->k, (__local int *)b->entries + team->number * 2 * LANES * PEAKS, b->floor, team);
+    return floor_by_pivots(peaks, b->k, (__local KEY *)b->entries + team->number * 2 * LANES * PEAKS, b->floor, team);
 }
 
 /* The scans are single loops, each turn of which offers and then may compact. They end with a

@@ -309,9 +309,7 @@ static foldcl_status plan_team(passes_t *t, int model_bits)
     /* Splits take the place of lanes, so columns can be read in wider stretches. */
     *team = fcl_team_for(p, INT32_MAX);
     t->steers = may_steer(p, LEAST_STEERED_BITS);
-    const int64_t across = t->steers ? min64(t->policy->steer.across_bytes / p->element_bytes,
-                                             t->policy->steer.most_across)
-                                     : 2 * team->across;
+    const int64_t across = t->steers ? fcl_wide_strip(p) : 2 * team->across;
     if (p->kept_is_inner)
         team->across = min64(min64(across, team->group_size), ceil_pow2(p->problem->kept[0].size));
     t->bits = p->request->pass.number ? streamed_digit(p->request, p->traits) : model_bits;

@@ -85,6 +85,7 @@ static void add_teams(const fcl_outline *o, const fcl_quantile_detail *detail)
     fcl_define_number(o, "SAMPLES", false);
     fcl_include(o, "family/select/quantile/rank.cl");
     fcl_add_narrowing(o, &detail->search);
+    fcl_include(o, "family/select/least.cl");
     fcl_include(o, "family/select/quantile/team.cl");
 }
 

@@ -45,11 +45,19 @@ void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll)
         (int)(steps > 2 ? unroll : ceil_div(vectors, steps));
 }
 
+void fcl_note_sure(const fcl_topk_planner *t)
+{
+    fcl_recipe *r = t->p->recipe;
+    if (ceil_div(t->p->run_vectors, t->team.lanes) == r->unroll)
+        r->sure = (int)(t->p->request->length / (t->team.lanes * r->vector));
+}
+
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity)
 {
     const int64_t teams = t->team.group_size / t->team.lanes;
     const int64_t area = max64(teams * capacity * t->entry_bytes,
-                               FLOOR_BYTES(t->team.group_size, t->detail->team.peaks));
+                               FLOOR_BYTES(t->team.group_size, t->detail->team.peaks,
+                                           fcl_value_ordinal_bytes(t->p->request)));
     return fcl_local_bytes(t->p->recipe, t->team.group_size, BUFFER_WORDS_BYTES(teams) + area);
 }
 

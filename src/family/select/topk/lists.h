@@ -33,6 +33,9 @@ bool fcl_is_short_row(const fcl_topk_planner *t);
 /* Gives a team that unroll, or if it reads its slice in a step or two the least that does. */
 void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll);
 
+/* Notes which vectors every lane has, if one tile holds a row. */
+void fcl_note_sure(const fcl_topk_planner *t);
+
 /* The local memory of a group whose teams have buffers of so many entries. */
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity);
 

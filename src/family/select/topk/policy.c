@@ -13,7 +13,7 @@ static const fcl_topk_policy gpu = {
     /* A longer slice has few enough new entries for a threshold to pay. */
     .network = {4096, 64},
     .twins.group_size = 128,
-    .shortlist = {64, 4, 48, 64, 512, 128, 16, 32, 4, 2, 129, 2, 64, 96},
+    .shortlist = {64, 4, 32, 64, 128, 4, 512, 128, 16, 32, 4, 2, 129, 256, 64, 96},
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
     /* Few slices need every lane that they can use. Otherwise more of smaller groups fit. */

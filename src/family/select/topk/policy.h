@@ -22,12 +22,11 @@ typedef struct {
     } twins;
     struct {
         int from_length, length_per_k; /* of the rows that it takes */
-        int block, most_block;         /* elements */
-        int most_lanes, group_size;
+        int least_block, block;        /* elements */
+        int usual_lanes, most_lanes_per_k, most_lanes, group_size;
         int few_k, few_group_size; /* for comparing all pairs */
         int peaks_per_k, k_per_lane;
-        int twice_from_k; /* for rows that it cannot hold */
-        int few_workers_per_unit;
+        int twice_from_k, twice_lanes;    /* for rows that it cannot hold */
         int registers, holding_registers; /* the second for a block of over 32 words */
     } shortlist;
     struct {

@@ -17,10 +17,9 @@ static bool may_shortlist(const fcl_topk_planner *t)
     const fcl_request *request = p->request;
     const int64_t least = max64(t->policy->shortlist.from_length,
                                 request->per_slice * t->policy->shortlist.length_per_k);
-    const bool has_short_keys = fcl_whole_entry_bytes(p) == 8;
-    return t->policy->shortlist.most_lanes && p->traits->max_group > 1 && has_short_keys &&
-           !p->kept_is_inner && request->length >= least && !fcl_forces_any(request) &&
-           !p->traits->quirks.small_blocks;
+    return t->policy->shortlist.most_lanes && p->traits->max_group > 1 &&
+           p->recipe->index_bits == 32 && !p->kept_is_inner && request->length >= least &&
+           !fcl_forces_any(request) && !p->traits->quirks.small_blocks;
 }
 
 /* The vectors of a block that has up to so many elements. */
@@ -42,22 +41,22 @@ static int64_t wanted_peaks(const fcl_topk_planner *t)
     return ceil_pow2(is_few(t) ? max64(2 * k, 4) : k * t->policy->shortlist.peaks_per_k);
 }
 
-/* Gives 0 if the row is too long to hold, and another method is better than reading it twice. */
+/* Gives 0 if another method is better. */
 static int64_t choose_lanes(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_topk_policy *policy = t->policy;
-    const int64_t k = p->request->per_slice, units = p->traits->compute_units;
-    const int64_t most = min64(policy->shortlist.most_lanes, p->traits->max_group);
-    const int64_t least = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.most_block));
-    if (least > most) {
-        const bool pays = k >= policy->shortlist.twice_from_k && p->workers >= units;
-        return pays ? most : 0;
-    }
-    const int64_t usual = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.block));
-    const int64_t for_k = max64(ceil_div(k, policy->shortlist.k_per_lane), 2);
-    const int64_t wanted = min64(max64(usual, for_k), most);
-    return ceil_pow2(max64(wanted, least));
+    const int64_t k = p->request->per_slice;
+    const int64_t most = min64(
+        max64(policy->shortlist.usual_lanes, ceil_pow2(k) * policy->shortlist.most_lanes_per_k),
+        min64(policy->shortlist.most_lanes, p->traits->max_group));
+    const int64_t holding = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.block));
+    const int64_t for_k = is_few(t) ? min64(k, p->request->length / policy->shortlist.least_block)
+                                    : ceil_div(k, policy->shortlist.k_per_lane);
+    if (holding <= most)
+        return min64(ceil_pow2(max64(max64(holding, for_k), 2)), most);
+    const bool pays = k >= policy->shortlist.twice_from_k && p->workers >= p->traits->compute_units;
+    return pays ? min64(ceil_pow2(max64(for_k, policy->shortlist.twice_lanes)), most) : 0;
 }
 
 /* In sorted data, the hits are whole vectors, and each has only so many peaks. */
@@ -94,9 +93,10 @@ static void size_for_buckets(const fcl_topk_planner *t)
     d->shortlist.chiefs = (int)ceil_div(ceil_pow2(k), lanes);
 }
 
-static int64_t work_words(const fcl_topk_detail *d, int64_t lanes)
+static int64_t work_words(const fcl_request *request, const fcl_topk_detail *d, int64_t lanes)
 {
-    return d->shortlist.buckets ? BUCKETS_WORDS(d->shortlist.buckets) : lanes * d->team.peaks;
+    return d->shortlist.buckets ? BUCKETS_WORDS(d->shortlist.buckets)
+                                : lanes * d->team.peaks * fcl_value_ordinal_bytes(request) / 4;
 }
 
 static int64_t local_bytes(const fcl_topk_planner *t)
@@ -104,7 +104,7 @@ static int64_t local_bytes(const fcl_topk_planner *t)
     const int64_t list_bytes = t->detail->shortlist.capacity * t->entry_bytes;
     return SHORTLIST_SHARED_BYTES(t->team.group_size) +
            t->team.group_size / t->team.lanes *
-               SHORTLIST_BYTES(list_bytes, work_words(t->detail, t->team.lanes));
+               SHORTLIST_BYTES(list_bytes, work_words(t->p->request, t->detail, t->team.lanes));
 }
 
 /* Fills in the team and the detail. False if the lists do not fit. */
@@ -116,7 +116,7 @@ static bool size_lists(fcl_topk_planner *t, int64_t lanes)
         is_few(t) ? policy->shortlist.few_group_size : policy->shortlist.group_size;
     t->team = (fcl_team){clamp64(group, lanes, p->traits->max_group), lanes, 1};
     t->detail->light = fcl_fits_light(p->request);
-    t->entry_bytes = t->detail->light ? 4 : 8;
+    t->entry_bytes = t->detail->light ? 4 : fcl_whole_entry_bytes(p);
     if (is_few(t))
         size_for_few(t);
     else
@@ -132,13 +132,14 @@ static void plan_block(const fcl_topk_planner *t)
     fcl_recipe *r = p->recipe;
     const fcl_topk_policy *policy = t->policy;
     const int64_t vectors = ceil_div(p->run_vectors, t->team.lanes);
-    const bool holds = vectors <= unroll_within(p, policy->shortlist.most_block);
+    const bool holds = vectors <= unroll_within(p, policy->shortlist.block);
     const bool pairs = fcl_compares_pairs(p->request, r, p->traits);
     t->detail->shortlist.holds = holds;
     p->schedule->chosen.unroll = r->unroll =
         (int)(holds ? vectors : unroll_within(p, p->reading.most_block << pairs));
-    r->sure = holds ? (int)(p->request->length / (t->team.lanes * r->vector)) : 0;
-    const bool is_large = r->unroll * r->vector > 40 << pairs;
+    fcl_note_sure(t);
+    const bool is_large =
+        r->unroll * r->vector * fcl_value_ordinal_bytes(p->request) / 4 > 32 << pairs;
     if (!p->request->has_code)
         r->registers = is_large ? policy->shortlist.holding_registers : policy->shortlist.registers;
 }
@@ -163,7 +164,7 @@ foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)
 static int tie_bits(const fcl_request *request, bool light)
 {
     const int bits = fcl_significant_bits(request);
-    return light || bits == 32 ? 0 : fcl_is_real(fcl_element(request)) ? 32 - bits : 15;
+    return light || bits >= 32 ? 0 : fcl_is_real(fcl_element(request)) ? 32 - bits : 15;
 }
 
 void fcl_add_shortlist(const fcl_outline *o)
@@ -175,7 +176,7 @@ void fcl_add_shortlist(const fcl_outline *o)
     fcl_define_number(o, "BUCKETS", d->shortlist.buckets);
     fcl_define_number(o, "CHIEFS", d->shortlist.chiefs);
     fcl_define_number(o, "TIE_BITS", tie_bits(o->request, d->light));
-    fcl_define_number(o, "WORK_WORDS", (int)work_words(d, o->schedule->chosen.lanes));
+    fcl_define_number(o, "WORK_WORDS", (int)work_words(o->request, d, o->schedule->chosen.lanes));
     fcl_include(o, "family/select/topk/shortlist/list.cl");
     fcl_include(o, d->shortlist.buckets ? "family/select/topk/shortlist/buckets.cl"
                                         : "family/select/topk/shortlist/few.cl");

@@ -97,13 +97,11 @@ static void add_scan(const fcl_outline *o)
 
 static void add_teams(const fcl_outline *o, const fcl_topk_detail *detail)
 {
-    fcl_define_number(o, "ITEMS", o->schedule->chosen.group_size);
-    fcl_define_number(o, "LANES", o->schedule->chosen.lanes);
     fcl_define_number(o, "PEAKS", detail->team.peaks);
     fcl_define_number(o, "JUDGES", detail->team.judges);
     fcl_define_number(o, "RANKED", detail->team.ranked);
     add_sort(o, false);
-    fcl_include(o, "team/fixed.cl");
+    fcl_include(o, "family/select/least.cl");
     fcl_include(o, "family/select/topk/peaks.cl");
     if (detail->team.judges)
         fcl_include(o, "family/select/topk/floor.cl");
@@ -131,6 +129,11 @@ static void write_outline(const fcl_outline *o)
         fcl_define_number(o, "BATCH", detail->list);
         fcl_include(o, "family/select/topk/batch.cl");
         fcl_include(o, "family/select/topk/network.cl");
+    }
+    if (!alone) {
+        fcl_define_number(o, "ITEMS", o->schedule->chosen.group_size);
+        fcl_define_number(o, "LANES", o->schedule->chosen.lanes);
+        fcl_include(o, "team/fixed.cl");
     }
     if (detail->twins) {
         fcl_include(o, "family/select/topk/twins.cl");

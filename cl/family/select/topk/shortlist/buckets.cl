@@ -52,9 +52,10 @@ INLINE counts_t take_counts(uint *most, const shortlist_t *list, const team_t *t
  * the bucket of the k-th. True in a lane that finds too many to reach that bucket. */
 INLINE bool find_bucket(shortlist_t *list, const KEY *peaks, KEY low, KEY high, const team_t *team)
 {
-    const uint shift = max((int)(clz((uint)BUCKETS - 1) - clz((uint)high - low)), 0);
+    const UKEY range = (UKEY)high - low;
+    const uint shift = max((int)(clz((UKEY)BUCKETS - 1) - clz(range)), 0);
     UNROLLED for (int p = 0; p < PEAKS; p++)
-        atomic_inc(buckets_of(list) + min(((uint)high - min(peaks[p], high)) >> shift, (uint)BUCKETS));
+        atomic_inc(buckets_of(list) + (uint)min(((UKEY)high - min(peaks[p], high)) >> shift, (UKEY)BUCKETS));
     MEET(CLK_LOCAL_MEM_FENCE);
     uint most;
     const counts_t counts = take_counts(&most, list, team);
@@ -67,9 +68,9 @@ INLINE bool find_bucket(shortlist_t *list, const KEY *peaks, KEY low, KEY high, 
         bucket += counts.at[i] < wanted;
         reach = counts.at[i] < wanted ? reach : counts.at[i];
     }
-    list->notes->high = high - (bucket << shift);
-    list->notes->floor = high - min(((bucket + 1) << shift) - 1, (uint)high - low);
-    list->notes->low = HIGHEST(KEY);
+    list->notes->high = high - ((UKEY)bucket << shift);
+    list->notes->low = high - min(((UKEY)(bucket + 1) << shift) - 1, range);
+    clear_least(list->notes->floor);
     return shift > 0 && before + reach > list->k + list->k / 4 + 4;
 }
 
@@ -86,23 +87,24 @@ INLINE KEY find_floor(shortlist_t *list, const KEY *peaks, const team_t *team)
         low = min(low, chief);
         high = max(high, chief);
     }
-    atomic_min(&notes->low, low);
-    atomic_max(&notes->top, high);
+    offer_least(notes->floor, as_unsigned(low));
+    offer_least(notes->top, ~as_unsigned(high));
     MEET(CLK_LOCAL_MEM_FENCE);
-    low = notes->low;
-    high = list->top = notes->top;
+    low = as_key(take_least(notes->floor, as_unsigned(low)));
+    high = list->top = as_key(~take_least(notes->top, ~as_unsigned(high)));
     bool is_loose;
     do {
         is_loose = any_in_group(&list->poll, find_bucket(list, peaks, low, high, team));
-        const KEY edge = notes->floor;
-        high = notes->high;
-        low = HIGHEST(KEY);
+        /* Peaks below the bucket wrap round to be further from its edge than any other. */
+        const KEY edge = notes->low;
+        UKEY nearest = HIGHEST(UKEY);
         UNROLLED for (int p = 0; p < PEAKS; p++)
-            low = peaks[p] >= edge ? min(low, peaks[p]) : low;
-        if (low <= high)
-            atomic_min(&notes->low, low);
+            nearest = min(nearest, (UKEY)peaks[p] - edge);
+        high = notes->high;
+        if (nearest <= (UKEY)high - edge)
+            offer_least(notes->floor, nearest);
         MEET(CLK_LOCAL_MEM_FENCE);
-        low = notes->low;
+        low = edge + take_least(notes->floor, nearest);
     } while (is_loose);
     return low;
 }
@@ -111,26 +113,42 @@ INLINE KEY find_floor(shortlist_t *list, const KEY *peaks, const team_t *team)
  * shared out by index. */
 #define WIDENING (IN_IS_REAL ? 0 : TIE_BITS)
 
-/* It never falls from an entry to a worse one. */
-INLINE uint bucket_of(entry_t e, KEY top, uint scale, const geometry_t *g)
+/* How an entry's distance from the top is scaled to a bucket. A wide one is first cut to 32 bits. */
+typedef struct {
+    KEY top;
+    uint shift, factor;
+} scale_t;
+
+INLINE scale_t scale_between(KEY top, KEY floor)
 {
-    uint distance = (uint)top - entry_key(e);
+    const UKEY range = (UKEY)top - floor;
+    const uint shift = BITS(KEY) == 32 ? 0 : max(32 - (int)clz(range), 0);
+    const float distances = (float)(uint)(range >> shift) * (1 << WIDENING) + (1 << TIE_BITS);
+    const scale_t scale = {top, shift, convert_uint_sat(native_divide(BUCKETS * 0x1p32f, distances))};
+    return scale;
+}
+
+/* It never falls from an entry to a worse one. */
+INLINE uint bucket_of(entry_t e, const scale_t *scale, const geometry_t *g)
+{
+    const KEY key = entry_key(e);
+    uint distance = min(((UKEY)scale->top - min(key, scale->top)) >> scale->shift, (UKEY)UINT_MAX);
 #if TIE_BITS
     const uint length = g->length, earlier = LAST_INDEX ? length - 1 - entry_index(e) : entry_index(e);
-    distance = (distance << WIDENING) + (earlier << clz(length) >> (32 - TIE_BITS));
+    distance = (distance << WIDENING) + (key > scale->top ? 0 : earlier << clz(length) >> (32 - TIE_BITS));
 #endif
-    return entry_key(e) > top ? 0 : min(mul_hi(distance, scale), (uint)BUCKETS - 1);
+    return min(mul_hi(distance, scale->factor), (uint)BUCKETS - 1);
 }
 
 /* Puts the entries in the order of their buckets, and leaves where each bucket ends in its count. If one
  * of the group's is crowded, it sorts them instead, and says so. `size` becomes their number. */
-INLINE bool fill_buckets(shortlist_t *list, uint *size, const entry_t *mine, uint scale, const team_t *team,
+INLINE bool fill_buckets(shortlist_t *list, uint *size, const entry_t *mine, const scale_t *scale, const team_t *team,
                          const geometry_t *g)
 {
-    uint places[FETCHED];
+    uint bucket[FETCHED], place[FETCHED];
     UNROLLED for (uint i = 0; i < FETCHED; i++) {
-        const uint bucket = mine[i] == NO_ENTRY ? BUCKETS : bucket_of(mine[i], list->top, scale, g);
-        places[i] = bucket << 16 | (mine[i] == NO_ENTRY ? 0 : atomic_inc(buckets_of(list) + bucket));
+        bucket[i] = bucket_of(mine[i], scale, g);
+        place[i] = order_word(mine[i]) ? atomic_inc(buckets_of(list) + bucket[i]) : 0;
     }
     if (team->lane == 0)
         atomic_max(list->fullest, *size);
@@ -143,10 +161,9 @@ INLINE bool fill_buckets(shortlist_t *list, uint *size, const entry_t *mine, uin
         my_buckets(list, team)[i] = counts.four[i] + before;
     const bool is_crowded = any_in_group(&list->poll, most > CROWD);
     UNROLLED for (uint i = 0; i < FETCHED; i++) {
-        if (is_crowded)
-            list->entry[place_of(i * LANES + team->lane)] = mine[i];
-        else if (mine[i] != NO_ENTRY)
-            list->entry[(buckets_of(list) - 1)[places[i] >> 16] + (places[i] & 0xffff)] = mine[i];
+        const uint to = is_crowded ? place_of(i * LANES + team->lane) : (buckets_of(list) - 1)[bucket[i]] + place[i];
+        if (is_crowded || order_word(mine[i]))
+            list->entry[to] = mine[i];
     }
     MEET(CLK_LOCAL_MEM_FENCE);
     sort_lists(list->entry, 1, 0, is_crowded ? *list->fullest : 0, team->lane, LANES);
@@ -156,20 +173,18 @@ INLINE bool fill_buckets(shortlist_t *list, uint *size, const entry_t *mine, uin
 INLINE void store_ranks(shortlist_t *list, uint size, KEY floor, const row_t *row, const team_t *team, const sink_t *sink,
                         const lists_t *lists, const geometry_t *g)
 {
-    const float range = (float)((uint)list->top - floor) * (1 << WIDENING) + (1 << TIE_BITS);
-    const uint scale = convert_uint_sat(BUCKETS * 0x1p32f / range);
+    const scale_t scale = scale_between(list->top, floor);
     entry_t mine[FETCHED];
     fetch_entries(mine, list, 0, size, row->in, &row->cursor, team, g);
-    const bool is_sorted = fill_buckets(list, &size, mine, scale, team, g);
+    const bool is_sorted = fill_buckets(list, &size, mine, &scale, team, g);
     _Pragma("unroll 1") for (uint place = team->lane; place < (row->exists ? max(size, list->k) : 0); place += LANES) {
         const entry_t e = MASKS && place >= size ? NO_ENTRY : list->entry[is_sorted ? place_of(place) : place];
         uint rank = place;
         if (!is_sorted && !is_missing(e)) {
-            const __local uint *ends = buckets_of(list) + bucket_of(e, list->top, scale, g);
+            const __local uint *ends = buckets_of(list) + bucket_of(e, &scale, g);
             rank = ends[-1];
-            const __local entry_t *end = list->entry + (rank < list->k ? *ends : 0);
-            _Pragma("unroll 1") for (const __local entry_t *other = list->entry + rank; other < end; other++)
-                rank += beats(*other, e);
+            _Pragma("unroll 1") for (uint other = rank, end = rank < list->k ? *ends : 0; other < end; other++)
+                rank += beats(list->entry[other], e);
         }
         if (rank < list->k)
             store_entry(e, row->number, rank, sink, lists, g);

@@ -6,7 +6,7 @@ INLINE void prepare_work(const shortlist_t *list, const team_t *team) {}
 
 INLINE KEY find_floor(shortlist_t *list, const KEY *peaks, const team_t *team)
 {
-    return floor_by_pivots(peaks, list->k, (__local int *)list->work, &list->notes->floor, team);
+    return floor_by_pivots(peaks, list->k, (__local KEY *)list->work, list->notes->floor, team);
 }
 
 /* An entry's rank is the number that beat it. The best go to the work area, so that neighbouring lanes
@@ -30,9 +30,9 @@ INLINE void store_ranks(shortlist_t *list, uint size, KEY floor, const row_t *ro
             mine[i] = list->entry[first + i * LANES];
             rank[i] = 0;
         }
-        _Pragma("unroll 1") for (const __local entry_t *four = list->entry; four < list->entry + size; four += 4)
+        _Pragma("unroll 1") for (uint four = 0; four < size; four += 4)
             UNROLLED for (uint j = 0; j < 4 * FETCHED; j++)
-                rank[j % FETCHED] += beats(four[j / FETCHED], mine[j % FETCHED]);
+                rank[j % FETCHED] += beats(list->entry[four + j / FETCHED], mine[j % FETCHED]);
         UNROLLED for (uint i = 0; i < FETCHED; i++)
             if (rank[i] < list->k && !is_missing(mine[i]))
                 ranked[rank[i]] = mine[i];

@@ -1,39 +1,28 @@
-/* Fills a shortlist whose hits did not fit, which is most often because many tie with the floor. It takes
- * the elements above the floor, and raises that until they fit. Then it adds the ties that win. */
-/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, MASKS, PEAKS, UNROLL, VALUE, VECTOR. */
+/* Selects from a row whose hits did not fit its shortlist, which is most often because many tie with the
+ * floor. It lists the elements above the floor, and raises that until they fit. The ties that win need no
+ * ranking, so it stores those itself. */
+/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, MASKS, PEAKS, UNROLL, VECTOR. */
 
 typedef struct {
     hits_t above, tied;
     cursor_t cursor;
 } sides_t;
 
-/* Unlike find_misses(), this is exact. */
+/* Hits of the next key are only likely to be above the floor, so they are checked one by one. */
 IN_TEAM void find_sides(sides_t *sides, KEY floor, number_t step, const row_t *row, uint lane, const geometry_t *g)
 {
     keyed_t keys;
     read_keys(&keys, row->in, row->cursor.start, step, lane, true, g);
-    hits_t above = 0, tied = 0;
-    if (keys.block.vectors > 0) {
-        UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
-            const COMPONENTS_V(VALUE) x = {keys.block.x[i / VECTOR]};
-            const KEY key = key_of(x.at[i % VECTOR]);
-            if (key > floor)
-                above |= (hits_t)1 << i;
-            if (key == floor)
-                tied |= (hits_t)1 << i;
-        }
-        const hits_t taken = lowest_bits(keys.block.vectors * VECTOR) & ~(MASKS ? find_misses(&keys.block, LOWEST(KEY)) : 0);
-        above &= taken;
-        tied &= taken;
-    }
-    for (hits_t rest = keys.unread; rest; rest &= rest - 1) {
-        const entry_t e = first_hit(rest, row->in, &keys.cursor, g);
-        above |= !is_missing(e) && entry_key(e) > floor ? rest & -rest : 0;
-        tied |= !is_missing(e) && entry_key(e) == floor ? rest & -rest : 0;
-    }
-    sides->above = above;
-    sides->tied = tied;
+    const bool is_highest = floor == HIGHEST(KEY);
+    const hits_t likely = is_highest && !IN_IS_REAL ? keys.unread : hits_of(&keys, floor + !is_highest);
+    sides->above = 0;
+    sides->tied = hits_of(&keys, floor) & ~likely;
     sides->cursor = keys.cursor;
+    for (hits_t rest = likely; rest; rest &= rest - 1) {
+        const entry_t e = first_hit(rest, row->in, &keys.cursor, g);
+        sides->above |= !is_missing(e) && entry_key(e) > floor ? rest & -rest : 0;
+        sides->tied |= !is_missing(e) && entry_key(e) == floor ? rest & -rest : 0;
+    }
 }
 
 /* A list that has overflowed is full of entries above the floor, whose own peaks give a higher one. */
@@ -44,12 +33,12 @@ INLINE KEY raise_floor(shortlist_t *list, KEY floor, const row_t *row, const tea
     UNROLLED for (int p = 0; p < PEAKS; p++)
         peaks[p] = floor + is_full;
     _Pragma("unroll 1") for (uint place = team->lane, turn = 0; place < (is_full ? CAPACITY : 0); place += LANES, turn++) {
-        const KEY key = entry_key(entry_in_row((uint)list->entry[place], row->in, &row->cursor, g));
+        const KEY key = entry_key(entry_in_row(*row_in(list, place), row->in, &row->cursor, g));
         UNROLLED for (int p = 0; p < PEAKS; p++)
             peaks[p] = p == turn % PEAKS ? max(peaks[p], key) : peaks[p];
     }
     if (team->lane == 0)
-        list->notes->low = HIGHEST(KEY);
+        clear_least(list->notes->floor);
     MEET(CLK_LOCAL_MEM_FENCE);
     return find_floor(list, peaks, team);
 }
@@ -70,7 +59,7 @@ INLINE uint list_ties(shortlist_t *list, sides_t *sides, KEY floor, const row_t 
         const uint before = sum_before(&sum, list->sums, team);
         for (uint place = size + (from_end ? sum - before - popcount(ties) : before); ties && place < list->k; place++) {
             const uint bit = from_end ? highest_bit(ties) : lowest_bit(ties);
-            list->entry[place] = (uint)row_of_bit(first_bit + bit, &sides->cursor);
+            *row_in(list, place) = row_of_bit(first_bit + bit, &sides->cursor);
             ties ^= 1u << bit;
         }
         size = max(size, min(size + sum, list->k));
@@ -79,8 +68,10 @@ INLINE uint list_ties(shortlist_t *list, sides_t *sides, KEY floor, const row_t 
     return size;
 }
 
-/* Gives the size. The whole group calls it, after a barrier. */
-INLINE uint list_flood(shortlist_t *list, KEY *floor, const row_t *row, const team_t *team, const geometry_t *g)
+/* Gives the size of the list, and leaves its k at the ranks that are still to be stored. The whole group
+ * calls it, after a barrier. */
+INLINE uint drain_flood(shortlist_t *list, KEY *floor, const row_t *row, const team_t *team, const sink_t *sink,
+                        const lists_t *lists, const geometry_t *g)
 {
     sides_t sides;
     bool overflows;
@@ -97,5 +88,13 @@ INLINE uint list_flood(shortlist_t *list, KEY *floor, const row_t *row, const te
         ONCE_IF(overflows)
             *floor = raise_floor(list, *floor, row, team, g);
     } while (overflows);
-    return list_ties(list, &sides, *floor, row, team, g);
+    const uint above = list->notes->size, size = list_ties(list, &sides, *floor, row, team, g);
+    _Pragma("unroll 1") for (uint rank = above + team->lane; rank < (row->exists ? list->k : 0); rank += LANES) {
+        const bool exists = !MASKS || rank < size;
+        const entry_t e = exists ? make_entry(*floor, index_at(&row->cursor, *row_in(list, rank), g)) : NO_ENTRY;
+        store_entry(e, row->number, rank, sink, lists, g);
+    }
+    MEET(CLK_LOCAL_MEM_FENCE);
+    list->k = min(list->k, above);
+    return above;
 }

@@ -1,9 +1,13 @@
 /* Top-k by a team for each row. It finds a floor from the whole row, lists the hits, and ranks those
  * once. If it HOLDS the row, it reads that once, into registers. Otherwise it reads it a second time for the
  * hits, backwards, so as to start with what is still in the cache. */
-/* Needs: HOLDS, ITEMS, PEAKS. */
+/* Needs: HOLDS, ITEMS, NVIDIA, PEAKS. */
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void select_by_shortlist(TOPK_PARAMETERS)
+/* NVIDIA runs a large group only if the kernel requires its size, but then ignores any limit on registers. */
+#if !NVIDIA || ITEMS > 256
+__attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+#endif
+__kernel void select_by_shortlist(TOPK_PARAMETERS)
 {
     if (grid.rounds == 0)
         return;
@@ -42,6 +46,6 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void select_by_short
     const bool is_flooded = any_in_group(&list.poll, !fits);
     uint size = is_flooded ? 0 : list.notes->size;
     ONCE_IF(is_flooded)
-        size = list_flood(&list, &floor, &row, &team, g);
+        size = drain_flood(&list, &floor, &row, &team, &sink, &lists, g);
     store_ranks(&list, size, floor, &row, &team, &sink, &lists, g);
 }

@@ -1,17 +1,17 @@
 /* A shortlist has a place for each hit of a row, in any order. It first holds their rows, and then their
- * entries, which the lanes fetch in even shares of FETCHED at a time. Keys have 32 bits.
+ * entries, which the lanes fetch in even shares of FETCHED at a time.
  *
  * Either few.cl or buckets.cl follows. The whole group calls what they define:
  *   prepare_work()    before the first barrier
  *   find_floor()      one of the peaks that k of them reach, with few above it
- *   store_ranks()     stores the best k entries in order */
-/* Needs: CAPACITY, FETCHED, HOLDS, ITEMS, LANES, WORK_WORDS. */
+ *   store_ranks()     stores the best of the entries in order, as many as are wanted */
+/* Needs: CAPACITY, FETCHED, HOLDS, ITEMS, LANES, UNROLL, VECTOR, WORK_WORDS. */
 
 /* What a team's lanes tell each other. */
 typedef struct {
-    uint size; /* may pass the CAPACITY */
-    KEY floor, top;
-    KEY low, high; /* the keys of the bucket that has the k-th peak */
+    KEY low, high;           /* of the bucket that has the k-th peak */
+    uint floor[2], top[2];   /* for least.cl */
+    uint size;               /* may pass the CAPACITY */
 } notes_t;
 
 typedef struct {
@@ -35,25 +35,33 @@ INLINE shortlist_t open_shortlist(__local ulong2 *room, uint k, const team_t *te
                               shared + 2, shared + BUFFER_SHARED_WORDS, {shared, 0}, k, 0};
     if (team->lane == 0) {
         list.notes->size = 0;
-        list.notes->floor = list.notes->top = LOWEST(KEY);
-        list.notes->low = HIGHEST(KEY);
+        clear_least(list.notes->floor);
+        clear_least(list.notes->top);
     }
     if (team->item == 0)
         shared[0] = shared[1] = shared[2] = 0;
     return list;
 }
 
-/* Adds the rows of as many hits as fit. False if some did not. */
+/* A row lies in the first word of its entry's place. */
+INLINE __local uint *row_in(const shortlist_t *list, uint place)
+{
+    return (__local uint *)(list->entry + place);
+}
+
+/* Adds the rows of as many hits as fit. False if some did not. A GPU finds bits fastest in 32. */
 INLINE bool list_hits(const shortlist_t *list, hits_t hits, const cursor_t *c)
 {
-    uint place = hits ? atomic_add(&list->notes->size, (uint)popcount(hits)) : 0;
-    const uint end = place + popcount(hits);
-    _Pragma("unroll 1") for (; place < min(end, (uint)CAPACITY); place++) {
-        const uint bit = highest_bit(hits);
-        list->entry[place] = (uint)row_of_bit(bit, c);
-        hits ^= (hits_t)1 << bit;
+    const uint count = popcount(hits), first = HOLDS || count ? atomic_add(&list->notes->size, count) : 0;
+    uint place = first;
+    UNROLLED for (uint skipped = 0; skipped < UNROLL * VECTOR; skipped += 32) {
+        _Pragma("unroll 1") for (uint rest = hits >> skipped; rest && place < CAPACITY; place++) {
+            const uint bit = 31 - clz(rest);
+            *row_in(list, place) = row_of_bit(skipped + bit, c);
+            rest ^= 1u << bit;
+        }
     }
-    return end <= CAPACITY;
+    return first + count <= CAPACITY;
 }
 
 /* A lane's entries in the places from `first` on. Beyond the size, they are NO_ENTRY. */
@@ -62,7 +70,7 @@ INLINE void fetch_entries(entry_t *entry, const shortlist_t *list, uint first, u
 {
     UNROLLED for (uint i = 0; i < FETCHED; i++) {
         const uint place = first + i * LANES + team->lane;
-        const entry_t e = entry_in_row(place < size ? (uint)list->entry[place] : 0, in, c, g);
+        const entry_t e = entry_in_row(place < size ? *row_in(list, place) : 0, in, c, g);
         entry[i] = place < size ? e : NO_ENTRY;
     }
 }
