@@ -70,6 +70,7 @@ kernel_files = files(
   'family/select/tally.cl',
   'family/select/topk/arguments.h',
   'family/select/topk/batch.cl',
+  'family/select/topk/compare.cl',
   'family/select/topk/compare_pairs.cl',
   'family/select/topk/compare_values.cl',
   'family/select/topk/entry.cl',

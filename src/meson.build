@@ -89,6 +89,7 @@ sources = files(
   'family/select/topk/radix.c',
   'family/select/topk/shortlist.c',
   'family/select/topk/sieve.c',
+  'family/select/topk/sift.c',
   'family/select/topk/topk.c',
   'family/select/topk/twins.c',
   'codegen/build_log.c',

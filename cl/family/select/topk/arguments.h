@@ -13,8 +13,9 @@ typedef struct {
     int64_t first_index;    /* added to the indices in a state's records */
     uint32_t last;          /* write the targets, and no list */
     uint32_t capacity;      /* entries that a team holds in local memory */
-    uint32_t span;          /* entries that a work-item merges, or samples */
-    uint32_t digit_shift, digit_bits;
+    uint32_t span;          /* entries that a work-item merges, that a peak is the best of, or that may be gathered beyond k */
+    uint32_t stratum;       /* elements for each that is sampled */
+    uint16_t digit_shift, digit_bits;
     uint16_t digit_of_index; /* else of the key */
     uint16_t from_gathered;  /* only the start of the list is filled, as far as radix_t says */
 } lists_t;
@@ -28,6 +29,8 @@ typedef struct {
     uint64_t wanted;            /* of the entries that share those digits */
     uint32_t done, gathered;
     uint32_t sifted, spilt; /* by sift.cl; the second says if they did not fit */
+    uint32_t is_whole;      /* a mask has left so few that all were sifted */
+    uint32_t unused[3];     /* lists follow, and are aligned */
     uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
 } radix_t;
 
@@ -58,6 +61,9 @@ typedef struct {
 #define SIEVE_SPARE 32
 #define RANKING_PLACES(k) (((k) / 8 + 1) * 16 + 3 * SIEVE_SPARE)
 #define SIEVE_ORDINALS(copied, k) ((copied) + 4 * RANKING_PLACES(k))
+
+/* The entries that a group ranks by comparing them with all others. */
+#define COMPARED 16
 
 /* For radix select, it is a count for each bin, or a total for each work-item. */
 #define RADIX_COUNTS_BYTES (RADIX_BINS * (int64_t)4)

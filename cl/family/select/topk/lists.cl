@@ -1,5 +1,5 @@
 /* The kernels that make sorted lists of the best entries, and merge them. */
-/* Needs: RADIX. */
+/* Needs: COMPARES, RADIX. */
 
 #define DEFINE_SELECT(name, from_entries)                                                         \
     AROUND_TEAM void name##_rows(const team_t team, number_t split, input_t in,                   \
@@ -18,7 +18,9 @@
 #if !RADIX
 DEFINE_SELECT(select_values, false)
 #endif
+#if !COMPARES
 DEFINE_SELECT(select_entries, true)
+#endif
 
 /* Merges a row's lists in pairs, into grid.splits lists. A work-item finds by
  * bisection where its span of the result starts in both, and merges from there. */

@@ -1,13 +1,8 @@
 /* Radix select, for k too large to hold. Each pass counts one digit of the
  * entries that share the digits found so far; the index's digits follow the
- * key's and are needed only for ties. The k entries at or above the result are
+ * key's and are needed only for ties. It stops once few more than k entries are at or above the result. Those are
  * then gathered, in any order, to be sorted. A group serves one row or split. */
-/* Needs: INDEX, LAST_INDEX. */
-
-INLINE __global radix_t *row_radix(__global uchar *scratch, const grid_t *grid)
-{
-    return (__global radix_t *)scratch + (grid->first_batch + get_group_id(0));
-}
+/* Needs: INDEX, LAST_INDEX, MASKS, UNROLL, VALUE, VECTOR. */
 
 INLINE void clear_counts(__global radix_t *radix)
 {
@@ -29,8 +24,33 @@ __kernel void radix_start(TOPK_PARAMETERS)
         /* Above the row's length, an index has no bits to count. */
         radix->order = LAST_INDEX ? 0 : (UNSIGNED(INDEX))(~0ul << (64 - clz((ulong)geometry.length)));
         radix->wanted = lists.k;
-        radix->done = radix->gathered = radix->sifted = radix->spilt = 0;
+        radix->done = radix->gathered = radix->sifted = radix->spilt = radix->is_whole = 0;
     }
+}
+
+INLINE void count_digit(__local uint *counts, ulong word, const lists_t *lists)
+{
+    __local uint *count = counts + ((uint)(word >> lists->digit_shift) & ((1u << lists->digit_bits) - 1));
+    if (get_local_size(0) == 1)
+        ++*count;
+    else
+        atomic_inc(count);
+}
+
+/* The first pass counts every element, and so fetches none again but the hits that this gives. */
+IN_TEAM hits_t count_block(__local uint *counts, cursor_t *cursor, input_t in, place_t input, number_t number, uint lane,
+                           const lists_t *lists, const geometry_t *g)
+{
+    keyed_t keys;
+    read_keys(&keys, in, input, number, lane, true, g);
+    UNROLLED for (int i = 0; i < UNROLL * VECTOR; i++) {
+        const COMPONENTS_V(VALUE) x = {keys.block.x[i / VECTOR]};
+        const COMPONENTS_V(int) wanted = {chosen(&keys.block, i / VECTOR)};
+        if (i / VECTOR < keys.block.vectors && (!MASKS || wanted.at[i % VECTOR]))
+            count_digit(counts, (UKEY)key_of(x.at[i % VECTOR]) ^ KEY_SIGN, lists);
+    }
+    *cursor = keys.cursor;
+    return keys.unread;
 }
 
 __kernel void radix_count(TOPK_PARAMETERS)
@@ -52,17 +72,13 @@ __kernel void radix_count(TOPK_PARAMETERS)
     MEET(CLK_LOCAL_MEM_FENCE);
     for (number_t number = range.begin; number < range.end; number++) {
         cursor_t c;
-        hits_t hits = read_hits(&c, in, input, number, lane, true, entry_key(join_words(key, 0)), NO_ENTRY, g);
+        hits_t hits = key_mask ? read_hits(&c, in, input, number, lane, true, entry_key(join_words(key, 0)), NO_ENTRY, g)
+                               : count_block(counts, &c, in, input, number, lane, &lists, g);
         for (; hits; hits &= hits - 1) {
             const entry_t e = first_hit(hits, in, &c, g);
             if (is_missing(e) || ((key_word(e) ^ key) & key_mask) | ((order_word(e) ^ order) & order_mask))
                 continue;
-            const ulong word = lists.digit_of_index ? order_word(e) : key_word(e);
-            const uint bin = (uint)(word >> lists.digit_shift) & ((1u << lists.digit_bits) - 1);
-            if (lanes == 1)
-                counts[bin]++;
-            else
-                atomic_inc(&counts[bin]);
+            count_digit(counts, lists.digit_of_index ? order_word(e) : key_word(e), &lists);
         }
     }
     MEET(CLK_LOCAL_MEM_FENCE);
@@ -76,7 +92,7 @@ __kernel void radix_count(TOPK_PARAMETERS)
 __kernel void radix_choose(TOPK_PARAMETERS)
 {
     __global radix_t *radix = row_radix(scratch, &grid);
-    if (is_sifted(radix, &lists))
+    if (radix->done || is_sifted(radix, &lists))
         return;
     const uint lane = get_local_id(0), share = RADIX_BINS / (uint)get_local_size(0);
     const ulong wanted = radix->wanted;
@@ -96,35 +112,10 @@ __kernel void radix_choose(TOPK_PARAMETERS)
         *(lists.digit_of_index ? &radix->order : &radix->key) |= (ulong)bin << lists.digit_shift;
         *(lists.digit_of_index ? &radix->order_mask : &radix->key_mask) |= mask;
         radix->wanted = wanted - above;
-        radix->done = count_in(radix, bin) == wanted - above;
+        radix->done = count_in(radix, bin) - (wanted - above) <= lists.span;
     }
     MEET(CLK_GLOBAL_MEM_FENCE);
     clear_counts(radix);
-}
-
-/* Appends the entries that reach `last` to the row's list. False if some did not fit. */
-INLINE bool gather_split(entry_t last, __global uint *size, input_t in, __global uchar *scratch, table_t table,
-                         const grid_t *grid, const lists_t *lists, const geometry_t *g)
-{
-    const ulong row = grid->first_batch + get_group_id(0);
-    __global entry_t *list = (__global entry_t *)scratch + lists->to + row * lists->to_width;
-    const place_t input = find_input(row, g, table);
-    const range_t range = tiles_of(split_of(grid), grid, g);
-    for (number_t number = range.begin; number < range.end; number++) {
-        cursor_t c;
-        hits_t hits = read_hits(&c, in, input, number, get_local_id(0), true, LOWEST(KEY), last, g), found = 0;
-        for (; hits; hits &= hits - 1) {
-            const entry_t e = first_hit(hits, in, &c, g);
-            if (!is_missing(e) && !beats(last, e))
-                found |= hits & -hits;
-        }
-        uint place = found ? atomic_add(size, (uint)popcount(found)) : 0;
-        if ((ulong)place + popcount(found) > lists->to_width)
-            return false;
-        for (; found; found &= found - 1)
-            list[place++] = first_hit(found, in, &c, g);
-    }
-    return true;
 }
 
 /* A mask may leave fewer than k entries. No digit is then found, and all are gathered. */

@@ -47,6 +47,7 @@ INLINE cursor_t find_sure_block(place_t input, number_t number, uint lane, const
 INLINE void clear_block(block_t *b)
 {
     b->vectors = 0;
+    b->is_edge = false;
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         b->x[v] = 0;
 #if HAS_WORDS
@@ -192,7 +193,7 @@ typedef struct {
 
 INLINE bool is_sifted(const __global radix_t *radix, const lists_t *lists)
 {
-    return radix->sifted >= lists->k && !radix->spilt;
+    return (radix->sifted >= lists->k || radix->is_whole) && !radix->spilt;
 }
 
 INLINE candidates_t find_candidates(const __global uchar *scratch, ulong row, ulong split, const grid_t *grid,

@@ -16,7 +16,8 @@ typedef struct {
         bool holds;
     } shortlist;
     bool radix, network;
-    bool twins; /* two work-items share each row, and sort it by networks */
+    bool twins;    /* two work-items share each row, and sort it by networks */
+    bool compares; /* it sifts, and compares all pairs of what is left */
     bool sieves;
     bool light;               /* an entry is one word */
     fcl_search_detail search; /* if it has launches, they do all the work */

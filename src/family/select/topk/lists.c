@@ -126,7 +126,8 @@ int64_t fcl_split_rows(const fcl_topk_planner *t, int64_t groups, int64_t most, 
     fcl_planner *p = t->p;
     const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
     const int64_t occupancy =
-        (int64_t)p->aims.occupancy * (t->detail->radix ? t->policy->radix.occupancy_factor : 1);
+        (int64_t)p->aims.occupancy *
+        (t->detail->radix || t->detail->compares ? t->policy->radix.occupancy_factor : 1);
     const int64_t wanted = t->policy->teams ? p->traits->compute_units * occupancy : fcl_jobs(p);
     const int64_t splits = max64(clamp64(wanted / groups, 1, max64(most, 1)),
                                  min64(fcl_least_splits(p, tiles), affordable));

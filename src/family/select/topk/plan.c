@@ -3,6 +3,7 @@
 #include "family/select/topk/gather.h"
 #include "family/select/topk/radix.h"
 #include "family/select/topk/shortlist.h"
+#include "family/select/topk/sift.h"
 #include "family/select/topk/twins.h"
 #include "plan/access.h"
 #include "plan/geometry.h"
@@ -94,6 +95,16 @@ static void choose_peaks(const fcl_topk_planner *t)
         t->detail->team = DETAIL_OF(const fcl_topk_detail, p->model)->team;
 }
 
+/* Halves the entries of each buffer until all fit. */
+static int64_t fit_capacity(const fcl_topk_planner *t, int64_t usual)
+{
+    const int64_t least = max64(2 * t->team.lanes, LEAST_CAPACITY);
+    int64_t capacity = max64(min64(usual, t->policy->team.most_capacity), least);
+    while (capacity > least && fcl_buffer_bytes(t, capacity) > fcl_local_budget(t->p->traits))
+        capacity /= 2;
+    return capacity;
+}
+
 /* Sizes the buffers, and decides whether k is too large for them. */
 static void choose_method(fcl_topk_planner *t)
 {
@@ -111,14 +122,13 @@ static void choose_method(fcl_topk_planner *t)
     }
     choose_peaks(t);
     /* Room for twice k keeps compactions rare; a slice that fits needs none. */
-    const bool samples = fcl_prefers_sample(t);
-    const int64_t wanted = ceil_pow2(min64(2 * k, p->request->length));
-    const int64_t roomy = samples ? INT32_MAX : max64(2 * k, t->policy->team.least_capacity);
-    const int64_t least = max64(2 * t->team.lanes, LEAST_CAPACITY);
-    const int64_t usual = max64(wanted, ceil_pow2(min64(roomy, p->request->length)));
-    t->capacity = max64(min64(usual, t->policy->team.most_capacity), least);
-    while (t->capacity > least && fcl_buffer_bytes(t, t->capacity) > fcl_local_budget(p->traits))
-        t->capacity /= 2;
+    const int64_t length = p->request->length, wanted = ceil_pow2(min64(2 * k, length));
+    t->capacity =
+        fit_capacity(t, ceil_pow2(min64(max64(2 * k, t->policy->team.least_capacity), length)));
+    t->detail->compares = fcl_should_compare(t);
+    const bool samples = !t->detail->compares && fcl_prefers_sample(t);
+    if (samples)
+        t->capacity = fit_capacity(t, ceil_pow2(length));
     t->detail->radix = samples || t->capacity < wanted;
 }
 
@@ -199,7 +209,8 @@ static void limit_registers(const fcl_topk_planner *t)
     fcl_recipe *r = p->recipe;
     const bool is_plain =
         t->entry_bytes <= 8 && !p->request->has_code && !fcl_forces_any(p->request);
-    if (!t->capacity || !is_plain || p->request->per_slice < t->policy->team.limited_from_k)
+    if (!t->capacity || !is_plain || t->detail->compares ||
+        p->request->per_slice < t->policy->team.limited_from_k)
         return;
     const int per_register = fcl_compares_pairs(p->request, r, p->traits) ? 2 : 1;
     const bool is_doubled = r->unroll * r->vector / per_register > t->policy->most_block;
@@ -241,6 +252,8 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     p->element_turns = selection_turns(&t);
     if (t.detail->radix)
         TRY(fcl_plan_radix(&t));
+    else if (t.detail->compares)
+        fcl_plan_comparing(&t);
     else
         plan_one_read(&t);
     fcl_add_merges(&t);

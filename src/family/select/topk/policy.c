@@ -13,7 +13,33 @@ static const fcl_topk_policy gpu = {
     /* A longer slice has few enough new entries for a threshold to pay. */
     .network = {4096, 64},
     .twins.group_size = 128,
-    .shortlist = {64, 4, 32, 64, 128, 4, 512, 128, 16, 32, 4, 2, 129, 256, 64, 96},
+    /* Networks win on shorter rows, and are three times as fast on light entries. */
+    .shortlist.from_length = 64,
+    .shortlist.length_per_k = {.narrow = 14, .wide = 4},
+    /* On a longer row, one read with a threshold sorts seldom enough to beat two. */
+    .shortlist.twice_length_per_k = {.narrow = 512, .wide = 384},
+    /* Its marks fill a word. A team's fixed work is then shared by the most elements. */
+    .shortlist.block = 64,
+    /* A compute unit runs few large groups, which then all wait at once. A small k is better off
+     * with a threshold. */
+    .shortlist.usual_lanes = 128,
+    .shortlist.most_lanes_per_k = 4,
+    .shortlist.most_lanes = 512,
+    /* Fewer, larger groups keep more of their rows in the cache. */
+    .shortlist.twice_lanes = 256,
+    .shortlist.twice_lane_bytes = 512,
+    /* A lane then ranks up to eight entries, or by comparing all pairs four. A small k gains from a
+     * few more lanes. */
+    .shortlist.k_per_lane = 4,
+    .shortlist.few_k_per_lane = 2,
+    .shortlist.few_lanes = 4,
+    .shortlist.few_block = 32,
+    /* Beyond, buckets take fewer instructions. */
+    .shortlist.few_k = 16,
+    /* About 1.15 k elements reach the floor of so many. */
+    .shortlist.peaks_per_k = 4,
+    /* A compiler would take up to twice as many. */
+    .shortlist.spare_registers = 48,
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
     /* Few slices need every lane that they can use. Otherwise more of smaller groups fit. */
@@ -42,7 +68,11 @@ static const fcl_topk_policy gpu = {
     /* One more selection beats several launches, if it has little to do. */
     .merge = {4, 64, .entries_per_lane = 64},
     /* Radix select has no lists to merge, so more groups cost it nothing. */
-    .radix = {256, 4, 1 << 20},
+    .radix.group_size = 256,
+    .radix.occupancy_factor = 4,
+    .radix.most_splits = 1 << 20,
+    /* Sorting a few more often saves the passes of the last digits. */
+    .radix.k_per_spare = 32,
     /* Its launches take about as long as the sorts and merges of splits do for this k, on so
      * many elements. */
     .sample.from_k = 257,
@@ -50,10 +80,24 @@ static const fcl_topk_policy gpu = {
     .sample.rows_per_unit = 1,
     /* Each element of a sample costs a whole sector. */
     .sample.least_stratum = 128,
-    .sample.most = 1 << 18,
+    .sample.most = 1 << 20,
+    /* So few take no longer than a launch. */
+    .sample.small = 1 << 16,
+    .sample.small_stratum = 8,
+    /* All their loads are in flight at once. */
+    .sample.span = 8,
     /* The list then has under twice k, and few winners share a peak. */
     .sample.winners = 256,
     .sample.peaks = 2048,
+    .sample.peaks_per_rank = 8,
+    /* One work-item takes the best of their shares. */
+    .sample.per_peak = 256,
+    /* Its five launches beat the sorts and merges of splits from here. */
+    .compare.k_per_row = 32,
+    .compare.from_work = 1 << 17,
+    /* They take about as long as four launches, and as a fifth of the read. */
+    .compare.pairs_per_unit = 1 << 19,
+    .compare.pairs_per_element = 1,
     /* It reads a long slice three or four times, which beats sorting a buffer again and again. */
     .gather = {513, 128, 1 << 15},
     /* A few spare places often save a pass. */
@@ -76,9 +120,10 @@ static const fcl_topk_policy cpu = {
     /* A shorter span is not worth a job. */
     .merge = {16384, 64, .entries = 4096},
     /* A group of 1 counts without atomics. */
-    .radix = {1, 4, 1},
+    .radix = {1, 4, 1, 32},
     /* It only spares radix select its passes. */
-    .sample = {2049, 1, 0, 64, 1 << 16, 128, 1024},
+    .sample = {2049, 1, 0, 64, 1 << 16, .winners = 128, .peaks = 1024, .peaks_per_rank = 8,
+               .per_peak = 64},
     /* Only segments are gathered. */
     .gather.slack = 16,
     .gather.entries_per_lane = 1 << 30,

@@ -21,13 +21,16 @@ typedef struct {
         int group_size;
     } twins;
     struct {
-        int from_length, length_per_k; /* of the rows that it takes */
-        int least_block, block;        /* elements */
-        int usual_lanes, most_lanes_per_k, most_lanes, group_size;
-        int few_k, few_group_size; /* for comparing all pairs */
-        int peaks_per_k, k_per_lane;
-        int twice_from_k, twice_lanes;    /* for rows that it cannot hold */
-        int registers, holding_registers; /* the second for a block of over 32 words */
+        int from_length;                 /* of the rows that it takes, */
+        fcl_by_width length_per_k;       /* which are at least so long for their k, */
+        fcl_by_width twice_length_per_k; /* and if it cannot hold them at most so long */
+        int block;                       /* elements */
+        int usual_lanes, most_lanes_per_k, most_lanes; /* that hold a row */
+        int twice_lanes, twice_lane_bytes;             /* or read it twice */
+        int k_per_lane, few_k_per_lane, few_lanes, few_block;
+        int few_k; /* for comparing all pairs */
+        int peaks_per_k;
+        int spare_registers; /* beside a block that it holds */
     } shortlist;
     struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
@@ -52,12 +55,20 @@ typedef struct {
     } merge;
     struct {
         int group_size, occupancy_factor, most_splits;
+        int k_per_spare; /* place in the gathered list */
     } radix;
     struct {
         int from_k, rows_per_unit, from_elements_per_unit; /* to replace selecting in one read */
-        int least_stratum, most; /* elements for each that is drawn, and all that are */
-        int winners, peaks;      /* the most of those that should be among the k */
+        int least_stratum, most;      /* elements for each that is drawn, and all that are */
+        int small, small_stratum;     /* the same, for a shorter row */
+        int span;                     /* that a work-item draws, or 0 for a whole peak's */
+        int winners, peaks;           /* the most of those that should be among the k */
+        int peaks_per_rank, per_peak; /* for the rank of the floor; and the most drawn for each */
     } sample;
+    struct {                      /* all pairs of a sifted list */
+        int k_per_row, from_work; /* the second is k times the root of the length */
+        int pairs_per_unit, pairs_per_element;
+    } compare;
     struct {
         int from_k, length_per_k;    /* the slices that it takes without segments, */
         int lone_length;             /* and of those the ones that may be few */

@@ -8,6 +8,8 @@
 /* The most peaks that are all tried as pivots, and that a lane has. */
 #define MOST_PIVOTS 32
 #define MOST_PEAKS 16
+/* More take a vector apart, and so many registers. */
+#define USUAL_PEAKS 8
 /* The most entries that a lane keeps in registers. */
 #define MOST_FETCHED 16
 
@@ -15,11 +17,16 @@ static bool may_shortlist(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
-    const int64_t least = max64(t->policy->shortlist.from_length,
-                                request->per_slice * t->policy->shortlist.length_per_k);
-    return t->policy->shortlist.most_lanes && p->traits->max_group > 1 &&
-           p->recipe->index_bits == 32 && !p->kept_is_inner && request->length >= least &&
-           !fcl_forces_any(request) && !p->traits->quirks.small_blocks;
+    const fcl_by_width *per_k = &t->policy->shortlist.length_per_k;
+    const bool networks_are_fast =
+        fcl_fits_light(request) && request->per_slice <= t->policy->list.most_k;
+    const int64_t least = networks_are_fast ? ceil_pow2(request->per_slice) * per_k->narrow
+                                            : request->per_slice * per_k->wide;
+    const bool has_teams =
+        t->policy->shortlist.most_lanes && p->traits->max_group > 1 && !p->kept_is_inner;
+    return has_teams && request->length >= max64(t->policy->shortlist.from_length, least) &&
+           p->recipe->index_bits == 32 && !fcl_forces_any(request) &&
+           !p->traits->quirks.small_blocks;
 }
 
 /* The vectors of a block that has up to so many elements. */
@@ -41,22 +48,39 @@ static int64_t wanted_peaks(const fcl_topk_planner *t)
     return ceil_pow2(is_few(t) ? max64(2 * k, 4) : k * t->policy->shortlist.peaks_per_k);
 }
 
+/* The fewest that rank k entries fast. */
+static int64_t lanes_for_k(const fcl_topk_planner *t)
+{
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t k = t->p->request->per_slice;
+    const int64_t few =
+        min64(policy->shortlist.few_lanes, t->p->request->length / policy->shortlist.few_block);
+    const int per_lane =
+        is_few(t) ? policy->shortlist.few_k_per_lane : policy->shortlist.k_per_lane;
+    return max64(max64(ceil_div(k, per_lane), min64(k, few)), 2);
+}
+
 /* Gives 0 if another method is better. */
 static int64_t choose_lanes(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_topk_policy *policy = t->policy;
-    const int64_t k = p->request->per_slice;
-    const int64_t most = min64(
-        max64(policy->shortlist.usual_lanes, ceil_pow2(k) * policy->shortlist.most_lanes_per_k),
-        min64(policy->shortlist.most_lanes, p->traits->max_group));
+    const int64_t k = p->request->per_slice, length = p->request->length;
+    const int64_t most = min64(policy->shortlist.most_lanes, p->traits->max_group);
     const int64_t holding = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.block));
-    const int64_t for_k = is_few(t) ? min64(k, p->request->length / policy->shortlist.least_block)
-                                    : ceil_div(k, policy->shortlist.k_per_lane);
-    if (holding <= most)
-        return min64(ceil_pow2(max64(max64(holding, for_k), 2)), most);
-    const bool pays = k >= policy->shortlist.twice_from_k && p->workers >= p->traits->compute_units;
-    return pays ? min64(ceil_pow2(max64(for_k, policy->shortlist.twice_lanes)), most) : 0;
+    const int64_t wanted = ceil_pow2(max64(holding, lanes_for_k(t)));
+    const int64_t twice = ceil_pow2(max64(policy->shortlist.twice_lanes, lanes_for_k(t)));
+    const bool are_many = p->workers >= p->traits->compute_units;
+    /* Narrow elements are still in the cache for a second read. */
+    const bool twice_is_better = are_many && p->element_bytes < 4 && holding > twice;
+    const int64_t worthwhile =
+        max64(policy->shortlist.usual_lanes, ceil_pow2(k) * policy->shortlist.most_lanes_per_k);
+    if (holding <= min64(worthwhile, most) && !twice_is_better)
+        return min64(wanted, most);
+    const int64_t for_cache = length * p->element_bytes / policy->shortlist.twice_lane_bytes;
+    const bool pays = are_many && length <= k * fcl_for_width(policy->shortlist.twice_length_per_k,
+                                                              p->element_bytes);
+    return pays ? min64(floor_pow2(max64(twice, for_cache)), most) : 0;
 }
 
 /* In sorted data, the hits are whole vectors, and each has only so many peaks. */
@@ -83,8 +107,8 @@ static void size_for_buckets(const fcl_topk_planner *t)
     fcl_topk_detail *d = t->detail;
     const int64_t k = t->p->request->per_slice, lanes = t->team.lanes;
     const int64_t capacity = max64(ceil_pow2(k + k / 2 + 16), lanes);
-    int64_t peaks = clamp64(wanted_peaks(t) / lanes, 1, MOST_PEAKS);
-    while (hits_if_sorted(t, peaks) > capacity && peaks < MOST_PEAKS)
+    int64_t peaks = clamp64(wanted_peaks(t) / lanes, 1, USUAL_PEAKS);
+    while ((peaks * lanes < 2 * k || hits_if_sorted(t, peaks) > capacity) && peaks < MOST_PEAKS)
         peaks *= 2;
     d->team.peaks = (int)peaks;
     d->shortlist.capacity = (int)capacity;
@@ -111,10 +135,8 @@ static int64_t local_bytes(const fcl_topk_planner *t)
 static bool size_lists(fcl_topk_planner *t, int64_t lanes)
 {
     const fcl_planner *p = t->p;
-    const fcl_topk_policy *policy = t->policy;
-    const int64_t group =
-        is_few(t) ? policy->shortlist.few_group_size : policy->shortlist.group_size;
-    t->team = (fcl_team){clamp64(group, lanes, p->traits->max_group), lanes, 1};
+    /* A compiler makes one of a subgroup's atomics only if it knows that they share a team. */
+    t->team = (fcl_team){clamp64(p->traits->subgroup_width, lanes, p->traits->max_group), lanes, 1};
     t->detail->light = fcl_fits_light(p->request);
     t->entry_bytes = t->detail->light ? 4 : fcl_whole_entry_bytes(p);
     if (is_few(t))
@@ -138,10 +160,9 @@ static void plan_block(const fcl_topk_planner *t)
     p->schedule->chosen.unroll = r->unroll =
         (int)(holds ? vectors : unroll_within(p, p->reading.most_block << pairs));
     fcl_note_sure(t);
-    const bool is_large =
-        r->unroll * r->vector * fcl_value_ordinal_bytes(p->request) / 4 > 32 << pairs;
-    if (!p->request->has_code)
-        r->registers = is_large ? policy->shortlist.holding_registers : policy->shortlist.registers;
+    const int words = r->unroll * r->vector * fcl_value_ordinal_bytes(p->request) / 4 >> pairs;
+    if (holds && !p->request->has_code)
+        r->registers = (int)ceil_div(words + policy->shortlist.spare_registers, 8) * 8;
 }
 
 foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)
@@ -161,10 +182,10 @@ foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)
 }
 
 /* The bits below a narrow key's last. An integer is given some. */
-static int tie_bits(const fcl_request *request, bool light)
+static int tie_bits(const fcl_request *request)
 {
     const int bits = fcl_significant_bits(request);
-    return light || bits >= 32 ? 0 : fcl_is_real(fcl_element(request)) ? 32 - bits : 15;
+    return bits >= 32 ? 0 : fcl_is_real(fcl_element(request)) ? 32 - bits : 15;
 }
 
 void fcl_add_shortlist(const fcl_outline *o)
@@ -175,7 +196,7 @@ void fcl_add_shortlist(const fcl_outline *o)
     fcl_define_number(o, "FETCHED", d->shortlist.fetched);
     fcl_define_number(o, "BUCKETS", d->shortlist.buckets);
     fcl_define_number(o, "CHIEFS", d->shortlist.chiefs);
-    fcl_define_number(o, "TIE_BITS", tie_bits(o->request, d->light));
+    fcl_define_number(o, "TIE_BITS", tie_bits(o->request));
     fcl_define_number(o, "WORK_WORDS", (int)work_words(o->request, d, o->schedule->chosen.lanes));
     fcl_include(o, "family/select/topk/shortlist/list.cl");
     fcl_include(o, d->shortlist.buckets ? "family/select/topk/shortlist/buckets.cl"

@@ -124,6 +124,7 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "LIST", detail->list);
     fcl_define_number(o, "NETWORK", detail->network);
     fcl_define_number(o, "RADIX", detail->radix);
+    fcl_define_number(o, "COMPARES", detail->compares);
     add_scan(o);
     if (detail->network) {
         fcl_define_number(o, "BATCH", detail->list);
@@ -147,11 +148,11 @@ static void write_outline(const fcl_outline *o)
     }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
     fcl_include(o, "family/select/topk/lists.cl");
-    if (detail->radix) {
-        fcl_include(o, "family/select/topk/radix.cl");
-        fcl_include(o, "family/select/scramble.cl");
-        fcl_include(o, "family/select/topk/sift.cl");
-    }
+    if (!detail->radix && !detail->compares)
+        return;
+    fcl_include(o, "family/select/scramble.cl");
+    fcl_include(o, "family/select/topk/sift.cl");
+    fcl_include(o, detail->radix ? "family/select/topk/radix.cl" : "family/select/topk/compare.cl");
 }
 
 static size_t argument_size(const fcl_request *request)
@@ -185,11 +186,12 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
                     : detail->search.count
                         ? "narrows in on the k-th, then gathers and sorts the best"
                     : detail->shortlist.capacity ? "shortlists what reaches a floor, and ranks that"
-                    : detail->radix              ? "radix select, then a merge sort"
-                    : detail->twins              ? "sorting networks, in two lanes"
-                    : detail->list               ? "a sorted list in registers"
-                    : alone                      ? "a heap"
-                                                 : "a threshold, and a buffer in local memory");
+                    : detail->compares ? "sifts by a sample, and compares all pairs of what is left"
+                    : detail->radix    ? "radix select, then a merge sort"
+                    : detail->twins    ? "sorting networks, in two lanes"
+                    : detail->list     ? "a sorted list in registers"
+                    : alone            ? "a heap"
+                                       : "a threshold, and a buffer in local memory");
 }
 
 static void write_records_outline(const fcl_outline *o)
