@@ -79,6 +79,7 @@ kernel_files = files(
   'family/select/topk/hits.cl',
   'family/select/topk/item.cl',
   'family/select/topk/lists.cl',
+  'family/select/topk/merge.cl',
   'family/select/topk/network.cl',
   'family/select/topk/peaks.cl',
   'family/select/topk/radix.cl',

@@ -1,5 +1,6 @@
 """The interface behind which peers.py times other libraries."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -73,7 +74,8 @@ class Peer:
 
     def first_results(self, case: Case, result: Any) -> list[Any]:
         parts = result if isinstance(result, (tuple, list)) else [result]
-        return [self.to_numpy(part.reshape(-1)[: case.k or 1]) for part in parts]
+        apart = math.prod(case.shape[case.axes[0] + 1:]) if case.k else 1
+        return [self.to_numpy(part.reshape(-1)[::apart][: case.k or 1]) for part in parts]
 
     def finish(self) -> None:
         """Waits for the calls made so far."""

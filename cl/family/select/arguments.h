@@ -13,8 +13,8 @@ typedef struct {
      * segment that holds element j * shortest. */
     int64_t longest;
     uint32_t shortest;
-    uint32_t
-        capacity;  /* of a list of entries, a copy of a slice, a region of candidates, or bins */
+    /* Of a list of entries, a copy of a slice, some candidates, or bins. */
+    uint32_t capacity;
     uint16_t q_at; /* in words of the table */
     uint16_t digit_bits;
     uint16_t rows_first;  /* neighbouring jobs have the same segment of neighbouring rows */

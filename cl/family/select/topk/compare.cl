@@ -1,23 +1,16 @@
 /* Ranks a list of a few thousand entries by comparing all pairs. That is far more work than sorting, but
  * the whole device can share it in one launch. */
-/* Needs: no defines. */
+/* Needs: ITEMS. */
 
-/* A group for every COMPARED entries of each row's list. Local memory has a count for each of those. */
-__kernel void compare_entries(TOPK_PARAMETERS)
+/* A group for every COMPARED places of each row's list. Local memory has a count for each of those. */
+INLINE void compare_share(uint size, __global uchar *scratch, const sink_t *sink, __local ulong2 *room, const grid_t *grid,
+                          const lists_t *lists, const geometry_t *g)
 {
-    if (grid.rounds == 0)
-        return;
-    const sink_t sink = SINK;
-    const ulong row = grid.first_batch + get_group_id(0);
-    const __global radix_t *radix = row_radix(scratch, &grid);
-    const __global entry_t *from = (const __global entry_t *)scratch + lists.from + row * lists.from_width;
-    const uint size = lists.from_gathered ? radix->sifted : lists.from_width;
-    const uint first = split_of(&grid) * COMPARED, item = get_local_id(0), items = get_local_size(0);
-    if ((lists.from_gathered && !is_sifted(radix, &lists)) || first >= max(size, (uint)lists.to_width))
-        return;
-
+    const ulong row = grid->first_batch + get_group_id(0);
+    const __global entry_t *from = (const __global entry_t *)scratch + lists->from + row * lists->from_width;
+    const uint first = split_of(grid) * COMPARED, item = get_local_id(0);
     __local uint *ranks = (__local uint *)room;
-    for (uint i = item; i < COMPARED; i += items)
+    for (uint i = item; i < COMPARED; i += ITEMS)
         ranks[i] = 0;
     entry_t mine[COMPARED];
     uint beaten[COMPARED];
@@ -25,7 +18,7 @@ __kernel void compare_entries(TOPK_PARAMETERS)
         mine[i] = first + i < size ? from[first + i] : NO_ENTRY;
         beaten[i] = 0;
     }
-    _Pragma("unroll 4") for (uint place = item; place < size; place += items) {
+    _Pragma("unroll 4") for (uint place = item; place < size; place += ITEMS) {
         const entry_t other = from[place];
         /* Only missing entries tie. */
         UNROLLED for (uint i = 0; i < COMPARED; i++)
@@ -35,11 +28,34 @@ __kernel void compare_entries(TOPK_PARAMETERS)
     UNROLLED for (uint i = 0; i < COMPARED; i++)
         atomic_add(ranks + i, beaten[i]);
     MEET(CLK_LOCAL_MEM_FENCE);
-    __global entry_t *list = (__global entry_t *)scratch + lists.to + row * lists.to_width;
-    for (uint i = item; i < COMPARED; i += items) {
+    __global entry_t *list = (__global entry_t *)scratch + lists->to + row * lists->to_width;
+    for (uint i = item; i < COMPARED; i += ITEMS) {
         const bool exists = first + i < size;
         const uint rank = exists ? ranks[i] : first + i;
-        if (rank < lists.to_width)
-            emit(exists ? from[first + i] : NO_ENTRY, row, rank, list, &sink, &lists, &geometry);
+        if (rank < lists->to_width)
+            emit(exists ? from[first + i] : NO_ENTRY, row, rank, list, sink, lists, g);
     }
+}
+
+__kernel void rank_peaks(TOPK_PARAMETERS)
+{
+    if (grid.rounds == 0)
+        return;
+    const sink_t sink = SINK;
+    compare_share(lists.from_width, scratch, &sink, room, &grid, &lists, &geometry);
+}
+
+/* If the sample has misled, a row's first group selects from all of it instead, as one team. */
+__kernel void rank_sifted(TOPK_PARAMETERS)
+{
+    if (grid.rounds == 0)
+        return;
+    geometry_t copy = geometry; /* see core/parameters.cl */
+    const sink_t sink = SINK;
+    const __global radix_t *radix = row_radix(scratch, &grid);
+    const bool is_good = is_sifted(radix, &lists);
+    ONCE_IF(is_good && split_of(&grid) * COMPARED < max(radix->sifted, (uint)lists.k))
+        compare_share(radix->sifted, scratch, &sink, room, &grid, &lists, &copy);
+    ONCE_IF(!is_good && split_of(&grid) == 0)
+        select_rows(false, join_team(get_local_id(0), &grid), 0, INPUTS_OF_KERNEL, scratch, &sink, room, &grid, &lists, &copy);
 }

@@ -103,7 +103,14 @@ __kernel void radix_choose(TOPK_PARAMETERS)
     __local ulong *totals = (__local ulong *)room;
     totals[lane] = mine;
     MEET(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    for (uint i = 0; i < lane; i++)
+    /* Totals are added up within each 16, and then over those. */
+    for (uint i = lane & ~15u; i < lane; i++)
+        above += totals[i];
+    MEET(CLK_LOCAL_MEM_FENCE);
+    if (lane % 16 == 15)
+        totals[lane] = above + mine;
+    MEET(CLK_LOCAL_MEM_FENCE);
+    for (uint i = 15; i < (lane & ~15u); i += 16)
         above += totals[i];
     if (above < wanted && wanted <= above + mine) {
         for (; above + count_in(radix, bin) < wanted; bin--)

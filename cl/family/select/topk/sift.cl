@@ -57,17 +57,19 @@ INLINE bool gather_split(entry_t last, __global uint *size, input_t in, __global
     const range_t range = tiles_of(split_of(grid), grid, g);
     for (number_t number = range.begin; number < range.end; number++) {
         cursor_t c;
-        hits_t hits = read_hits(&c, in, input, number, get_local_id(0), true, LOWEST(KEY), last, g);
-        /* With one place at a time, neighbouring work-items write neighbouring entries. */
+        hits_t hits = read_hits(&c, in, input, number, get_local_id(0), true, LOWEST(KEY), last, g), found = 0;
         for (; hits; hits &= hits - 1) {
             const entry_t e = first_hit(hits, in, &c, g);
-            if (is_missing(e) || beats(last, e))
-                continue;
-            const uint place = atomic_inc(size);
-            if (place >= lists->to_width)
-                return false;
-            list[place] = e;
+            if (!is_missing(e) && !beats(last, e))
+                found |= hits & -hits;
         }
+        /* Compilers make one atomic of a subgroup's, but only if all its work-items take part. */
+        const bool are_dense = lists->to_width * 32 * UNROLL * VECTOR > 2 * g->length;
+        uint place = found || are_dense ? atomic_add(size, (uint)popcount(found)) : 0;
+        if ((ulong)place + popcount(found) > lists->to_width)
+            return false;
+        for (; found; found &= found - 1)
+            list[place++] = first_hit(found, in, &c, g);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* Top-k by a team per row or split. Entries that beat the k-th best so far are
  * appended to a buffer in local memory. When a buffer overflows, all the
  * group's are sorted and cut back to k, so that every barrier is uniform. */
-/* Needs: COMPARES, LANES, LAST_INDEX, MERGE_EACH_STEP, PEAKS, RANKED, UNROLL, VECTOR. */
+/* Needs: LANES, LAST_INDEX, MERGE_EACH_STEP, PEAKS, RANKED, UNROLL, VECTOR. */
 
 typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
@@ -194,9 +194,6 @@ INLINE void select_rows(bool from_entries, team_t team, number_t split, input_t 
     FOR_ROUNDS(round, grid->rounds) {
         const bool busy = worker_of(&team, round) < g->workers;
         const number_t row = busy ? worker_of(&team, round) : 0;
-        /* A group then has one team. */
-        if (COMPARES && is_sifted((const __global radix_t *)scratch + row, lists))
-            return;
         buffer_t buffer = open_buffer(room, &team, lists);
         if (from_entries)
             scan_entries(&buffer, find_candidates(scratch, row, split, grid, lists), busy, &team);

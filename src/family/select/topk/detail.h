@@ -15,6 +15,7 @@ typedef struct {
         int capacity, fetched, buckets, chiefs;
         bool holds;
     } shortlist;
+    int merged; /* as in sort.cl */
     bool radix, network;
     bool twins;    /* two work-items share each row, and sort it by networks */
     bool compares; /* it sifts, and compares all pairs of what is left */

@@ -1,7 +1,6 @@
 #include "family/select/topk/gather.h"
 
-#include "family/select/topk/detail.h"
-#include "family/select/topk/policy.h"
+#include "family/select/topk/lists.h"
 #include "plan/local.h"
 
 /* The entries of the longest list that fits. */
@@ -40,7 +39,8 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);
     const int64_t entry_bytes = fcl_ordinal_bits(request, p->recipe) / 4;
     const int64_t fit = most_in_local(p, entry_bytes);
-    const int64_t roomy = ceil_pow2(max64(k + min64(k / 2, policy->gather.slack), 8));
+    const int64_t slack = min64(min64(k / 2, policy->gather.slack), max64(request->length - k, 0));
+    const int64_t roomy = ceil_pow2(max64(k + slack, 8));
     const int64_t capacity = roomy <= fit ? roomy : ceil_pow2(max64(k, 8));
     const int64_t list_bytes = capacity * entry_bytes;
     detail->lists_in_scratch =
@@ -50,6 +50,8 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
                                      ceil_div(capacity, policy->gather.entries_per_lane)};
     TRY(fcl_plan_narrowing(p, &narrowing, detail));
     detail->common.capacity = (uint32_t)capacity;
+    DETAIL_OF(fcl_topk_detail, p->schedule)->merged =
+        fcl_merged_for(p, capacity, entry_bytes, p->schedule->chosen.lanes);
     const int64_t lists = fcl_result_count(request) / (request->aux_count ? 1 : request->per_slice);
     if (detail->lists_in_scratch)
         p->schedule->scratch_bytes = saturating_mul(lists, list_bytes);

@@ -52,6 +52,20 @@ void fcl_note_sure(const fcl_topk_planner *t)
         r->sure = (int)(t->p->request->length / (t->team.lanes * r->vector));
 }
 
+/* A light entry's comparisons are cheap. */
+int fcl_merged_for(const fcl_planner *p, int64_t capacity, int64_t entry_bytes, int64_t lanes)
+{
+    if (p->model)
+        return DETAIL_OF(const fcl_topk_detail, p->model)->merged;
+    const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
+    const fcl_quirks *quirks = &p->traits->quirks;
+    const int64_t share = max64(capacity / lanes, 8);
+    const int64_t most =
+        policy->merge.most_merged * 8 / entry_bytes / (quirks->few_registers ? 2 : 1);
+    const bool pays = capacity >= policy->merge.from_capacity && entry_bytes > 4;
+    return pays && share <= most && !quirks->small_blocks ? (int)share : 0;
+}
+
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity)
 {
     const int64_t teams = t->team.group_size / t->team.lanes;
@@ -99,11 +113,28 @@ lists_t *fcl_add_select(fcl_topk_planner *t, bool from_input, int64_t lists, int
     return fcl_lists_of(t, launch);
 }
 
-void fcl_add_merges(fcl_topk_planner *t)
+/* Makes so many lists for each row. */
+static const fcl_launch *add_merge(const fcl_topk_planner *t, int64_t lists, int64_t width)
 {
     fcl_planner *p = t->p;
-    const int64_t k = p->request->per_slice, span = t->policy->merge.span;
-    const fcl_team items = {t->policy->teams ? t->team.group_size : 1, 1, 1};
+    const int64_t size = t->policy->teams ? t->team.group_size : 1, tile = size * t->detail->merged;
+    const int64_t all = saturating_mul(p->workers, lists), tile_bytes = 16 + tile * t->entry_bytes;
+    const int64_t least = tile * p->traits->compute_units * t->policy->merge.tiles_per_unit;
+    const bool by_tiles = tile && 2 * width >= tile && saturating_mul(all, width) >= least &&
+                          tile_bytes <= fcl_local_budget(p->traits) && !p->request->general;
+    const int64_t span = by_tiles ? tile : t->policy->merge.span;
+    fcl_launch *launch = fcl_add_launch(p, by_tiles ? "merge_tiles" : "merge_lists",
+                                        &(fcl_team){size, by_tiles ? size : 1, 1},
+                                        saturating_mul(all, ceil_div(width, span)), 1, 1, 0);
+    launch->grid.splits = (uint64_t)lists;
+    launch->local_bytes = by_tiles ? tile_bytes : 0;
+    fcl_lists_of(t, launch)->span = (uint32_t)span;
+    return launch;
+}
+
+void fcl_add_merges(fcl_topk_planner *t)
+{
+    const int64_t k = t->p->request->per_slice;
     while (t->lists > 1) {
         const int64_t entries = t->lists * t->width;
         if (!t->detail->radix && k <= max64(t->team.lanes, t->policy->merge.most_k) &&
@@ -113,10 +144,7 @@ void fcl_add_merges(fcl_topk_planner *t)
             return;
         }
         const int64_t lists = ceil_div(t->lists, 2), width = min64(2 * t->width, k);
-        const int64_t jobs = saturating_mul(p->workers, lists * ceil_div(width, span));
-        fcl_launch *launch = fcl_add_launch(p, "merge_lists", &items, jobs, 1, 1, 0);
-        launch->grid.splits = (uint64_t)lists;
-        fcl_lists_of(t, launch)->span = (uint32_t)span;
+        const fcl_launch *launch = add_merge(t, lists, width);
         fcl_pass_lists(t, launch, lists, width, lists == 1, false);
     }
 }

@@ -36,6 +36,9 @@ void fcl_fit_block(const fcl_topk_planner *t, int64_t unroll);
 /* Notes which vectors every lane has, if one tile holds a row. */
 void fcl_note_sure(const fcl_topk_planner *t);
 
+/* The MERGED of cl/family/select/topk/sort.cl, for lists that so many lanes sort. */
+int fcl_merged_for(const fcl_planner *p, int64_t capacity, int64_t entry_bytes, int64_t lanes);
+
 /* The local memory of a group whose teams have buffers of so many entries. */
 int64_t fcl_buffer_bytes(const fcl_topk_planner *t, int64_t capacity);
 

@@ -130,6 +130,8 @@ static void choose_method(fcl_topk_planner *t)
     if (samples)
         t->capacity = fit_capacity(t, ceil_pow2(length));
     t->detail->radix = samples || t->capacity < wanted;
+    t->detail->merged =
+        t->detail->compares ? 0 : fcl_merged_for(p, t->capacity, t->entry_bytes, t->team.lanes);
 }
 
 static int64_t selection_turns(const fcl_topk_planner *t)
@@ -214,7 +216,8 @@ static void limit_registers(const fcl_topk_planner *t)
         return;
     const int per_register = fcl_compares_pairs(p->request, r, p->traits) ? 2 : 1;
     const bool is_doubled = r->unroll * r->vector / per_register > t->policy->most_block;
-    r->registers = is_doubled ? t->policy->team.holding_registers : t->policy->team.registers;
+    r->registers = is_doubled || t->detail->merged > 8 ? t->policy->team.holding_registers
+                                                       : t->policy->team.registers;
 }
 
 foldcl_status fcl_plan_topk(fcl_planner *p)

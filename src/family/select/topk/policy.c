@@ -28,6 +28,9 @@ static const fcl_topk_policy gpu = {
     /* Fewer, larger groups keep more of their rows in the cache. */
     .shortlist.twice_lanes = 256,
     .shortlist.twice_lane_bytes = 512,
+    /* One group then takes less time than the launches that merge splits. */
+    .shortlist.lone_from_k = 128,
+    .shortlist.lone_length = 3 << 16,
     /* A lane then ranks up to eight entries, or by comparing all pairs four. A small k gains from a
      * few more lanes. */
     .shortlist.k_per_lane = 4,
@@ -39,7 +42,8 @@ static const fcl_topk_policy gpu = {
     /* About 1.15 k elements reach the floor of so many. */
     .shortlist.peaks_per_k = 4,
     /* A compiler would take up to twice as many. */
-    .shortlist.spare_registers = 48,
+    .shortlist.spare_registers = 28,
+    .shortlist.registers_per_entry = 4,
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
     /* Few slices need every lane that they can use. Otherwise more of smaller groups fit. */
@@ -66,7 +70,15 @@ static const fcl_topk_policy gpu = {
     /* A split must see many times k to skip most of it. */
     .splits = {16, 4},
     /* One more selection beats several launches, if it has little to do. */
-    .merge = {4, 64, .entries_per_lane = 64},
+    .merge.most_k = 64,
+    .merge.entries_per_lane = 64,
+    /* More would save bisections, but scatter the reads and writes. */
+    .merge.span = 3,
+    /* A bitonic sort takes more comparisons for each entry as lists grow. */
+    .merge.from_capacity = 512,
+    .merge.most_merged = 16,
+    /* Fewer tiles would leave compute units idle. */
+    .merge.tiles_per_unit = 2,
     /* Radix select has no lists to merge, so more groups cost it nothing. */
     .radix.group_size = 256,
     .radix.occupancy_factor = 4,
@@ -92,7 +104,7 @@ static const fcl_topk_policy gpu = {
     .sample.peaks_per_rank = 8,
     /* One work-item takes the best of their shares. */
     .sample.per_peak = 256,
-    /* Its five launches beat the sorts and merges of splits from here. */
+    /* Its four launches beat the sorts and merges of splits from here. */
     .compare.k_per_row = 32,
     .compare.from_work = 1 << 17,
     /* They take about as long as four launches, and as a fifth of the read. */

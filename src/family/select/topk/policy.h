@@ -27,10 +27,11 @@ typedef struct {
         int block;                       /* elements */
         int usual_lanes, most_lanes_per_k, most_lanes; /* that hold a row */
         int twice_lanes, twice_lane_bytes;             /* or read it twice */
+        int lone_from_k, lone_length;                  /* for which it does so with few rows too */
         int k_per_lane, few_k_per_lane, few_lanes, few_block;
         int few_k; /* for comparing all pairs */
         int peaks_per_k;
-        int spare_registers; /* beside a block that it holds */
+        int spare_registers, registers_per_entry; /* beside a block that it holds */
     } shortlist;
     struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
@@ -49,9 +50,11 @@ typedef struct {
         int groups_per_job;
     } splits;
     struct {
-        int span;                      /* entries that a work-item merges */
-        int most_k;                    /* for one more selection in place of merges, */
-        int entries, entries_per_lane; /* of so many entries */
+        int span;                       /* entries that a work-item merges */
+        int most_k;                     /* for one more selection in place of merges, */
+        int entries, entries_per_lane;  /* of so many entries */
+        int from_capacity, most_merged; /* for sorting by merges, and each work-item's entries */
+        int tiles_per_unit;             /* for merging lists in local memory */
     } merge;
     struct {
         int group_size, occupancy_factor, most_splits;

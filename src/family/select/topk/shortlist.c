@@ -78,8 +78,11 @@ static int64_t choose_lanes(const fcl_topk_planner *t)
     if (holding <= min64(worthwhile, most) && !twice_is_better)
         return min64(wanted, most);
     const int64_t for_cache = length * p->element_bytes / policy->shortlist.twice_lane_bytes;
-    const bool pays = are_many && length <= k * fcl_for_width(policy->shortlist.twice_length_per_k,
-                                                              p->element_bytes);
+    const bool is_quick =
+        k >= policy->shortlist.lone_from_k && length <= policy->shortlist.lone_length;
+    const bool pays =
+        (are_many || is_quick) &&
+        length <= k * fcl_for_width(policy->shortlist.twice_length_per_k, p->element_bytes);
     return pays ? min64(floor_pow2(max64(twice, for_cache)), most) : 0;
 }
 
@@ -143,6 +146,8 @@ static bool size_lists(fcl_topk_planner *t, int64_t lanes)
         size_for_few(t);
     else
         size_for_buckets(t);
+    while (local_bytes(t) > fcl_local_budget(p->traits) && t->detail->shortlist.buckets > 4 * lanes)
+        t->detail->shortlist.buckets /= 2;
     return t->detail->shortlist.fetched <= MOST_FETCHED &&
            t->detail->team.peaks * lanes >= 2 * p->request->per_slice &&
            local_bytes(t) <= fcl_local_budget(p->traits);
@@ -161,8 +166,10 @@ static void plan_block(const fcl_topk_planner *t)
         (int)(holds ? vectors : unroll_within(p, p->reading.most_block << pairs));
     fcl_note_sure(t);
     const int words = r->unroll * r->vector * fcl_value_ordinal_bytes(p->request) / 4 >> pairs;
+    const int spare = policy->shortlist.spare_registers +
+                      policy->shortlist.registers_per_entry * t->detail->shortlist.fetched;
     if (holds && !p->request->has_code)
-        r->registers = (int)ceil_div(words + policy->shortlist.spare_registers, 8) * 8;
+        r->registers = (int)ceil_div(words + spare, 8) * 8;
 }
 
 foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)

@@ -92,14 +92,14 @@ bool fcl_should_compare(const fcl_topk_planner *t)
                                        request->length * policy->compare.pairs_per_element;
 }
 
-static void add_comparing(fcl_topk_planner *t, int64_t width, bool last)
+static fcl_launch *add_comparing(fcl_topk_planner *t, const char *kernel, int64_t width, bool last)
 {
     fcl_planner *p = t->p;
-    fcl_launch *launch = fcl_add_launch(p, "compare_entries", &t->team, p->workers, 1,
-                                        ceil_div(t->width, COMPARED), 0);
+    fcl_launch *launch =
+        fcl_add_launch(p, kernel, &t->team, p->workers, 1, ceil_div(t->width, COMPARED), 0);
     launch->local_bytes = COMPARED * sizeof(uint32_t);
     fcl_pass_lists(t, launch, 1, width, last, false);
-    fcl_lists_of(t, launch)->from_gathered = last;
+    return launch;
 }
 
 void fcl_plan_comparing(fcl_topk_planner *t)
@@ -111,9 +111,11 @@ void fcl_plan_comparing(fcl_topk_planner *t)
     const int64_t tiles = (int64_t)p->schedule->geometry.tiles;
     const int64_t share = fcl_split_rows(t, p->workers, tiles, tiles);
     fcl_add_peaks(t, &sample, &t->team);
-    add_comparing(t, sample.rank, false);
+    add_comparing(t, "rank_peaks", sample.rank, false);
     fcl_add_sift(t, &sample, &t->team, share);
-    add_comparing(t, k, true);
-    fcl_add_select(t, true, 1, k, tiles, true);
+    fcl_launch *last = add_comparing(t, "rank_sifted", k, true);
+    last->grid.tiles_per_split = (uint64_t)tiles;
+    last->local_bytes = fcl_buffer_bytes(t, t->capacity);
+    fcl_lists_of(t, last)->capacity = (uint32_t)t->capacity;
     fcl_leave_notes(t);
 }

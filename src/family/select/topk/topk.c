@@ -112,6 +112,7 @@ static void write_outline(const fcl_outline *o)
     const fcl_topk_detail *detail = DETAIL_OF(const fcl_topk_detail, o->schedule);
     const bool alone = o->schedule->recipe.strategy == FOLDCL_STRATEGY_WORK_ITEM;
     add_entries(o, detail->light);
+    fcl_define_number(o, "MERGED", detail->merged);
     if (detail->sieves) {
         fcl_add_sieve(o);
         return;
@@ -124,7 +125,6 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "LIST", detail->list);
     fcl_define_number(o, "NETWORK", detail->network);
     fcl_define_number(o, "RADIX", detail->radix);
-    fcl_define_number(o, "COMPARES", detail->compares);
     add_scan(o);
     if (detail->network) {
         fcl_define_number(o, "BATCH", detail->list);
@@ -147,7 +147,10 @@ static void write_outline(const fcl_outline *o)
         return;
     }
     fcl_include(o, alone ? "family/select/topk/item.cl" : "family/select/topk/team.cl");
-    fcl_include(o, "family/select/topk/lists.cl");
+    if (!detail->compares) {
+        fcl_include(o, "family/select/topk/lists.cl");
+        fcl_include(o, "family/select/topk/merge.cl");
+    }
     if (!detail->radix && !detail->compares)
         return;
     fcl_include(o, "family/select/scramble.cl");
