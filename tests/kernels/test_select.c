@@ -127,6 +127,34 @@ static void a_misleading_sample_changes_nothing(void **state)
     free(data);
 }
 
+static void a_sample_steers_long_columns(void **state)
+{
+    if (((foldcl_context *)*state)->traits.quirks.small_blocks)
+        skip_because("this driver gets no samples");
+    static const double quartiles[] = {0.75, 0.25};
+    expect_all_data(*state, with(matrix(FOLDCL_F32, 16400, 11, DOWN_COLUMNS), {FOLDCL_MEDIAN}),
+                    "steered");
+    trial_t masked = matrix(FOLDCL_I16, 16400, 5, DOWN_COLUMNS);
+    masked.where = MASK_INPUT;
+    expect_all_data(*state, with(masked, {FOLDCL_QUANTILE, .q = quartiles, .q_count = 2}),
+                    "steered");
+}
+
+/* One column's sample lies above all the rest of it, and the other's below. */
+static void a_sample_that_steers_wrongly_changes_nothing(void **state)
+{
+    enum { LENGTH_LOG2 = 15, LENGTH = 1 << LENGTH_LOG2, SAMPLED = 128 };
+    static float data[LENGTH][2];
+    data_fill(data, FOLDCL_F32, 2 * (int64_t)LENGTH, DATA_UNIFORM, LENGTH, 1);
+    for (uint64_t i = 0; i < SAMPLED; i++) {
+        data[scramble(i) >> (64 - LENGTH_LOG2)][0] = (float)(2 + i);
+        data[scramble(i) >> (64 - LENGTH_LOG2)][1] = -(float)(2 + i);
+    }
+    trial_t trial = with(matrix(FOLDCL_F32, LENGTH, 2, DOWN_COLUMNS), {FOLDCL_MEDIAN});
+    trial.elements = data;
+    expect(*state, trial);
+}
+
 static void segments_take_two_teams(void **state)
 {
     const trial_t rows = matrix(FOLDCL_F32, 2, 9001, ALONG_ROWS);
@@ -169,18 +197,75 @@ static void twins_share_short_rows(void **state)
                     "two lanes");
     expect_all_data(*state,
                     with(matrix(FOLDCL_U8, 77, 100, ALONG_ROWS),
-                         {FOLDCL_TOPK, .k = 2, .smallest = true, .last_index = true}),
+                         {FOLDCL_TOPK, .k = 5, .smallest = true, .last_index = true}),
                     "two lanes");
 }
 
-/* Small teams count, and larger ones sort. On a GPU of NVIDIA's, 2-byte reals are compared in
- * pairs. */
-static void teams_find_floors(void **state)
+static void skip_without_shortlists(void **state)
 {
-    static const int64_t sizes[][2] = {{8, 777}, {100, 2003}, {3, 9001}};
+    if (((foldcl_context *)*state)->traits.quirks.small_blocks)
+        skip_because("this driver gets no shortlists");
+}
+
+/* On a GPU of NVIDIA's, 2-byte reals are compared in pairs. */
+static void a_shortlist_of_few_compares_all_pairs(void **state)
+{
+    skip_without_shortlists(state);
+    expect_all_data(*state, with(matrix(FOLDCL_BF16, 33, 389, ALONG_ROWS), {FOLDCL_TOPK, .k = 8}),
+                    "shortlist/few.cl");
+    const trial_t reversed = {
+        FOLDCL_I64, 2, {21, 128}, {128, -1}, true, .axes = ALONG_ROWS, .where = MASK_CAUSAL};
+    expect_all_data(*state, with(reversed, {FOLDCL_TOPK, .k = 3, .smallest = true}),
+                    "shortlist/few.cl");
+}
+
+static void a_longer_shortlist_fills_buckets(void **state)
+{
+    skip_without_shortlists(state);
+    expect_all_data(*state,
+                    with(matrix(FOLDCL_F16, 13, 403, ALONG_ROWS),
+                         {FOLDCL_TOPK, .k = 20, .smallest = true, .last_index = true}),
+                    "shortlist/buckets.cl");
+    trial_t masked = matrix(FOLDCL_F64, 9, 500, ALONG_ROWS);
+    masked.where = MASK_INPUT;
+    expect_all_data(*state, with(masked, {FOLDCL_TOPK, .k = 100}), "shortlist/buckets.cl");
+}
+
+static void a_shortlist_reads_a_long_row_twice(void **state)
+{
+    skip_without_shortlists(state);
+    expect_all_data(*state, with(matrix(FOLDCL_I16, 3, 40001, ALONG_ROWS), {FOLDCL_TOPK, .k = 100}),
+                    "HOLDS 0");
+}
+
+/* With any of these periods, the large elements all fall to a few peaks. Far more than k then lie
+ * above the first floor, none of them tied. */
+static void a_shortlist_raises_a_low_floor(void **state)
+{
+    enum { ROWS = 3, LENGTH = 2048 };
+    skip_without_shortlists(state);
+    static float data[ROWS * LENGTH];
+    for (int period = 16; period <= 128; period *= 2) {
+        data_fill(data, FOLDCL_F32, COUNT_OF(data), DATA_UNIFORM, LENGTH, (uint64_t)period);
+        for (size_t i = 0; i < COUNT_OF(data); i++)
+            data[i] += (int)i % period < 4 ? 10.0F : 0.0F;
+        for (int64_t k = 12; k <= 24; k *= 2) {
+            trial_t trial =
+                with(matrix(FOLDCL_F32, ROWS, LENGTH, ALONG_ROWS), {FOLDCL_TOPK, .k = k});
+            expect_method(*state, trial, "shortlists");
+            trial.elements = data;
+            expect(*state, trial);
+        }
+    }
+}
+
+/* Small teams count, and larger ones sort. */
+static void teams_keep_a_threshold_on_long_rows(void **state)
+{
+    static const int64_t sizes[][2] = {{8, 17001}, {100, 40003}, {3, 19001}};
     static const foldcl_dtype dtypes[] = {FOLDCL_BF16, FOLDCL_F32, FOLDCL_F16};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        const trial_t rows = matrix(dtypes[i], 33, sizes[i][1], ALONG_ROWS);
+        const trial_t rows = matrix(dtypes[i], 5, sizes[i][1], ALONG_ROWS);
         expect_all_data(
             *state,
             with(rows, {FOLDCL_TOPK, .k = sizes[i][0], .smallest = i == 2, .last_index = i == 1}),
@@ -188,25 +273,67 @@ static void teams_find_floors(void **state)
     }
 }
 
-/* As in sift.cl, each of 2,048 strata has one element in the sample. If those are the best, too few
- * reach the floor. If they are the worst, too many do. */
-static void top_k_samples_a_long_row(void **state)
+static void long_lists_are_merged_in_tiles(void **state)
 {
-    enum { STRATA = 2048, STRATUM = 128, LENGTH = STRATA * STRATUM };
-    if (((foldcl_context *)*state)->traits.quirks.most_turns)
-        skip_because("this driver gets no samples");
-    trial_t trial = with(matrix(FOLDCL_F32, 1, LENGTH, ALONG_ROWS), {FOLDCL_TOPK, .k = 17000});
-    expect_all_data(*state, trial, "sift_row");
-    float *data = malloc(LENGTH * sizeof *data);
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    const bool may_merge =
+        !context->traits.quirks.small_blocks && !context->traits.quirks.few_registers;
+    /* A group of 32 then holds a whole list in its registers. */
+    context->traits.compute_units = 1;
+    context->traits.local_bytes =
+        context->traits.max_group == 32 ? 8400 : context->traits.local_bytes;
+    if (may_merge)
+        expect_all_data(context,
+                        with(matrix(FOLDCL_F32, 2, 15001, ALONG_ROWS), {FOLDCL_TOPK, .k = 9000}),
+                        "merge_tiles:");
+    foldcl_context_destroy(context);
+    if (!may_merge)
+        skip_because("this driver's work-items have no room to merge in");
+}
+
+/* As in sift.cl, each stratum has one element in the sample. If those are the best, too few reach
+ * the floor. If they are the worst, too many do. */
+static void expect_misled(foldcl_context *context, trial_t trial, int stratum_log2)
+{
+    const int64_t length = trial.shape[1];
+    float *data = malloc((size_t)length * sizeof *data);
     assert_non_null(data);
     trial.elements = data;
     for (int sign = -1; sign <= 1; sign += 2) {
-        data_fill(data, FOLDCL_F32, LENGTH, DATA_UNIFORM, LENGTH, 1);
-        for (uint64_t i = 0; i < STRATA; i++)
-            data[i * STRATUM + (scramble(i) >> 57)] = (float)sign * (float)(2 + i);
-        expect(*state, trial);
+        data_fill(data, FOLDCL_F32, length, DATA_UNIFORM, length, 1);
+        for (uint64_t i = 0; i < (uint64_t)length >> stratum_log2; i++)
+            data[(i << stratum_log2) + (scramble(i) >> (64 - stratum_log2))] =
+                (float)sign * (float)(2 + i);
+        expect(context, trial);
     }
     free(data);
+}
+
+static void top_k_samples_a_long_row(void **state)
+{
+    if (((foldcl_context *)*state)->traits.quirks.most_turns)
+        skip_because("this driver gets no samples");
+    const trial_t trial =
+        with(matrix(FOLDCL_F32, 1, 1 << 18, ALONG_ROWS), {FOLDCL_TOPK, .k = 17000});
+    expect_all_data(*state, trial, "radix select");
+    expect_method(*state, trial, "sift_row");
+    expect_misled(*state, trial, 7);
+}
+
+static void a_short_sifted_list_compares_all_pairs(void **state)
+{
+    if (((foldcl_context *)*state)->traits.quirks.most_turns)
+        skip_because("this driver gets no samples");
+    foldcl_context *context = new_gpu_context();
+    context->traits.compute_units = 16;
+    trial_t trial = with(matrix(FOLDCL_F32, 1, 1 << 18, ALONG_ROWS), {FOLDCL_TOPK, .k = 300});
+    expect_all_data(context, trial, "rank_sifted");
+    expect_misled(context, trial, 3);
+    /* This mask leaves fewer than k. */
+    trial.where = MASK_CAUSAL;
+    expect_all_data(context, trial, "rank_sifted");
+    foldcl_context_destroy(context);
 }
 
 static void a_cpu_bisects_and_sieves(void **state)
@@ -326,12 +453,20 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_sample_brackets_the_longest),
         cmocka_unit_test(a_sample_squeezes_narrow_types),
         cmocka_unit_test(a_misleading_sample_changes_nothing),
+        cmocka_unit_test(a_sample_steers_long_columns),
+        cmocka_unit_test(a_sample_that_steers_wrongly_changes_nothing),
         cmocka_unit_test(segments_take_two_teams),
         cmocka_unit_test(segments_of_a_short_axis),
         cmocka_unit_test(large_k_is_gathered),
         cmocka_unit_test(twins_share_short_rows),
-        cmocka_unit_test(teams_find_floors),
+        cmocka_unit_test(a_shortlist_of_few_compares_all_pairs),
+        cmocka_unit_test(a_longer_shortlist_fills_buckets),
+        cmocka_unit_test(a_shortlist_reads_a_long_row_twice),
+        cmocka_unit_test(a_shortlist_raises_a_low_floor),
+        cmocka_unit_test(teams_keep_a_threshold_on_long_rows),
+        cmocka_unit_test(long_lists_are_merged_in_tiles),
         cmocka_unit_test(top_k_samples_a_long_row),
+        cmocka_unit_test(a_short_sifted_list_compares_all_pairs),
         cmocka_unit_test(a_cpu_bisects_and_sieves),
         cmocka_unit_test(a_mask_does_not_hide_the_last_ordinal),
         cmocka_unit_test(a_hand_too_large_to_mark_gets_no_sample),

@@ -90,10 +90,14 @@ static void test_plans(selftest_t *t)
 
 static void test_topk(selftest_t *t)
 {
-    static const int64_t ks[] = {1, 50, 1000, 5000, 100003};
+    /* Each is a k and a length. */
+    static const int64_t sizes[][2] = {{1, 100003},    {50, 100003},     {1000, 100003},
+                                       {5000, 100003}, {100003, 100003}, {8, 259},
+                                       {50, 2051},     {300, 1000003}};
     static const data_kind kinds[] = {DATA_RANDOM, DATA_ASCENDING, DATA_CONSTANT, DATA_GAPS};
-    for (size_t i = 0; i < COUNT_OF(ks) * COUNT_OF(kinds); i++) {
-        trial_t trial = topk(matrix(FOLDCL_F32, 2, 100003, 2), ks[i / COUNT_OF(kinds)]);
+    for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(kinds); i++) {
+        const int64_t *size = sizes[i / COUNT_OF(kinds)];
+        trial_t trial = topk(matrix(FOLDCL_F32, 2, size[1], 2), size[0]);
         trial.data = kinds[i % COUNT_OF(kinds)];
         selftest_try(t, trial, false);
     }

@@ -40,6 +40,7 @@ static void test_lengths(selftest_t *t)
         median(matrix(FOLDCL_F32, 64, 1003, 1)),
         quantiles(matrix(FOLDCL_F16, 37, 4096, 2), FOLDCL_METHOD_MIDPOINT),
         quantiles(matrix(FOLDCL_I64, 5003, 37, 1), FOLDCL_METHOD_NEAREST),
+        median(matrix(FOLDCL_F32, 20011, 37, 1)),
         median(matrix(FOLDCL_F32, 1, 1000002, 0)),
     };
     for (size_t i = 0; i < COUNT_OF(trials) * COUNT_OF(kinds); i++) {

@@ -1,7 +1,7 @@
 /* Sifts a long row. A sample gives an entry that very likely has a few more than k above it, and one read
  * gathers those. If they are too few or too many, radix select or a team reads the row after all, so the
  * sample cannot change a result. */
-/* Needs: no defines. */
+/* Needs: UNROLL, VECTOR. */
 
 INLINE __global radix_t *row_radix(__global uchar *scratch, const grid_t *grid)
 {

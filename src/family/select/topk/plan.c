@@ -14,20 +14,16 @@
 /* Entries are sorted and counted 8 at a time. */
 #define LEAST_CAPACITY 8
 
-/* Doubled if the elements stay packed, or if a team then holds a whole row for a large k. */
+/* Doubled if the elements stay packed. */
 static int64_t team_unroll(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_recipe *r = p->recipe;
     const int64_t doubled = 2 * (int64_t)r->unroll;
-    const bool holds_row = p->request->per_slice > t->policy->team.small_k &&
-                           p->run_vectors <= doubled * p->aims.group_size;
     const bool fits = doubled <= MAX_FORCED_UNROLL && doubled * r->vector <= 64 &&
                       !p->traits->quirks.few_registers && !p->traits->quirks.small_blocks;
     const bool is_free = !fcl_forces_any(p->request) && !p->request->has_code;
-    return is_free && fits && (holds_row || fcl_compares_pairs(p->request, r, p->traits))
-               ? doubled
-               : r->unroll;
+    return is_free && fits && fcl_compares_pairs(p->request, r, p->traits) ? doubled : r->unroll;
 }
 
 static int64_t most_peaks(const fcl_topk_planner *t)
@@ -214,10 +210,8 @@ static void limit_registers(const fcl_topk_planner *t)
     if (!t->capacity || !is_plain || t->detail->compares ||
         p->request->per_slice < t->policy->team.limited_from_k)
         return;
-    const int per_register = fcl_compares_pairs(p->request, r, p->traits) ? 2 : 1;
-    const bool is_doubled = r->unroll * r->vector / per_register > t->policy->most_block;
-    r->registers = is_doubled || t->detail->merged > 8 ? t->policy->team.holding_registers
-                                                       : t->policy->team.registers;
+    r->registers =
+        t->detail->merged > 8 ? t->policy->team.merging_registers : t->policy->team.registers;
 }
 
 foldcl_status fcl_plan_topk(fcl_planner *p)

@@ -15,9 +15,8 @@ static const fcl_topk_policy gpu = {
     .twins.group_size = 128,
     /* Networks win on shorter rows, and are three times as fast on light entries. */
     .shortlist.from_length = 64,
-    .shortlist.length_per_k = {.narrow = 14, .wide = 4},
-    /* On a longer row, one read with a threshold sorts seldom enough to beat two. */
-    .shortlist.twice_length_per_k = {.narrow = 512, .wide = 384},
+    .shortlist.length_per_k = 4,
+    .shortlist.light_length_per_k = 14,
     /* Its marks fill a word. A team's fixed work is then shared by the most elements. */
     .shortlist.block = 64,
     /* A compute unit runs few large groups, which then all wait at once. A small k is better off
@@ -25,12 +24,6 @@ static const fcl_topk_policy gpu = {
     .shortlist.usual_lanes = 128,
     .shortlist.most_lanes_per_k = 4,
     .shortlist.most_lanes = 512,
-    /* Fewer, larger groups keep more of their rows in the cache. */
-    .shortlist.twice_lanes = 256,
-    .shortlist.twice_lane_bytes = 512,
-    /* One group then takes less time than the launches that merge splits. */
-    .shortlist.lone_from_k = 128,
-    .shortlist.lone_length = 3 << 16,
     /* A lane then ranks up to eight entries, or by comparing all pairs four. A small k gains from a
      * few more lanes. */
     .shortlist.k_per_lane = 4,
@@ -44,6 +37,14 @@ static const fcl_topk_policy gpu = {
     /* A compiler would take up to twice as many. */
     .shortlist.spare_registers = 28,
     .shortlist.registers_per_entry = 4,
+    /* On a longer row, one read with a threshold sorts seldom enough to beat two. */
+    .twice.length_per_k = {.narrow = 512, .wide = 384},
+    /* Fewer, larger groups keep more of their rows in the cache. */
+    .twice.lanes = 256,
+    .twice.lane_bytes = 512,
+    /* One group then takes less time than the launches that merge splits. */
+    .twice.lone_from_k = 128,
+    .twice.lone_length = 3 << 16,
     /* A heap costs more for each entry as k grows, and radix select does not. */
     .heap = {2048, 256},
     /* Few slices need every lane that they can use. Otherwise more of smaller groups fit. */
@@ -65,7 +66,7 @@ static const fcl_topk_policy gpu = {
     /* Barriers and sorting leave waits that only more groups can fill. A compiler would take up to
      * half as many again, which pays only for a k that is mostly reading. */
     .team.registers = 64,
-    .team.holding_registers = 80,
+    .team.merging_registers = 80,
     .team.limited_from_k = 8,
     /* A split must see many times k to skip most of it. */
     .splits = {16, 4},
@@ -100,10 +101,10 @@ static const fcl_topk_policy gpu = {
     .sample.span = 8,
     /* The list then has under twice k, and few winners share a peak. */
     .sample.winners = 256,
-    .sample.peaks = 2048,
+    .sample.most_peaks = 2048,
     .sample.peaks_per_rank = 8,
     /* One work-item takes the best of their shares. */
-    .sample.per_peak = 256,
+    .sample.most_per_peak = 256,
     /* Its four launches beat the sorts and merges of splits from here. */
     .compare.k_per_row = 32,
     .compare.from_work = 1 << 17,
@@ -134,8 +135,14 @@ static const fcl_topk_policy cpu = {
     /* A group of 1 counts without atomics. */
     .radix = {1, 4, 1, 32},
     /* It only spares radix select its passes. */
-    .sample = {2049, 1, 0, 64, 1 << 16, .winners = 128, .peaks = 1024, .peaks_per_rank = 8,
-               .per_peak = 64},
+    .sample.from_k = 2049,
+    .sample.rows_per_unit = 1,
+    .sample.least_stratum = 64,
+    .sample.most = 1 << 16,
+    .sample.winners = 128,
+    .sample.most_peaks = 1024,
+    .sample.peaks_per_rank = 8,
+    .sample.most_per_peak = 64,
     /* Only segments are gathered. */
     .gather.slack = 16,
     .gather.entries_per_lane = 1 << 30,

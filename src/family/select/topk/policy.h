@@ -21,18 +21,18 @@ typedef struct {
         int group_size;
     } twins;
     struct {
-        int from_length;                 /* of the rows that it takes, */
-        fcl_by_width length_per_k;       /* which are at least so long for their k, */
-        fcl_by_width twice_length_per_k; /* and if it cannot hold them at most so long */
-        int block;                       /* elements */
-        int usual_lanes, most_lanes_per_k, most_lanes; /* that hold a row */
-        int twice_lanes, twice_lane_bytes;             /* or read it twice */
-        int lone_from_k, lone_length;                  /* for which it does so with few rows too */
-        int k_per_lane, few_k_per_lane, few_lanes, few_block;
-        int few_k; /* for comparing all pairs */
-        int peaks_per_k;
-        int spare_registers, registers_per_entry; /* beside a block that it holds */
+        int from_length, length_per_k, light_length_per_k; /* the least of a row */
+        int block;                                         /* elements */
+        int usual_lanes, most_lanes_per_k, most_lanes;     /* that hold a row */
+        int k_per_lane, peaks_per_k;
+        int few_k, few_k_per_lane, few_lanes, few_block; /* for comparing all pairs */
+        int spare_registers, registers_per_entry;        /* beside a block that it holds */
     } shortlist;
+    struct { /* a shortlist of a row that it cannot hold */
+        fcl_by_width length_per_k;
+        int lone_from_k, lone_length; /* if there are few rows */
+        int lanes, lane_bytes;
+    } twice;
     struct {
         int most_k, piece; /* and the entries that it sorts at once, beyond that */
     } heap;
@@ -41,7 +41,7 @@ typedef struct {
         int small_k, sorting_group; /* the size of a group for a larger k */
         int tile_per_k, peaks_per_k, most_peaks, least_judges;
         int least_capacity, most_capacity;
-        int registers, holding_registers; /* the second for a doubled block */
+        int registers, merging_registers; /* the second if it sorts by long merges */
         int limited_from_k;
     } team;
     struct {
@@ -62,11 +62,11 @@ typedef struct {
     } radix;
     struct {
         int from_k, rows_per_unit, from_elements_per_unit; /* to replace selecting in one read */
-        int least_stratum, most;      /* elements for each that is drawn, and all that are */
-        int small, small_stratum;     /* the same, for a shorter row */
-        int span;                     /* that a work-item draws, or 0 for a whole peak's */
-        int winners, peaks;           /* the most of those that should be among the k */
-        int peaks_per_rank, per_peak; /* for the rank of the floor; and the most drawn for each */
+        int least_stratum, most;  /* elements for each that is drawn, and all that are */
+        int small, small_stratum; /* the same, for a shorter row */
+        int span;                 /* that a work-item draws, or 0 for a whole peak's */
+        int winners;              /* the most of those that should be among the k */
+        int most_peaks, peaks_per_rank, most_per_peak;
     } sample;
     struct {                      /* all pairs of a sifted list */
         int k_per_row, from_work; /* the second is k times the root of the length */

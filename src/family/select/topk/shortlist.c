@@ -5,11 +5,11 @@
 #include "plan/local.h"
 #include "plan/team.h"
 
-/* The most peaks that are all tried as pivots, and that a lane has. */
+/* The most peaks that are all tried as pivots. */
 #define MOST_PIVOTS 32
-#define MOST_PEAKS 16
-/* More take a vector apart, and so many registers. */
+/* A lane's peaks. More than are usual take its vectors apart, which costs many registers. */
 #define USUAL_PEAKS 8
+#define MOST_PEAKS 16
 /* The most entries that a lane keeps in registers. */
 #define MOST_FETCHED 16
 
@@ -17,11 +17,11 @@ static bool may_shortlist(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_request *request = p->request;
-    const fcl_by_width *per_k = &t->policy->shortlist.length_per_k;
     const bool networks_are_fast =
         fcl_fits_light(request) && request->per_slice <= t->policy->list.most_k;
-    const int64_t least = networks_are_fast ? ceil_pow2(request->per_slice) * per_k->narrow
-                                            : request->per_slice * per_k->wide;
+    const int64_t least =
+        networks_are_fast ? ceil_pow2(request->per_slice) * t->policy->shortlist.light_length_per_k
+                          : request->per_slice * t->policy->shortlist.length_per_k;
     const bool has_teams =
         t->policy->shortlist.most_lanes && p->traits->max_group > 1 && !p->kept_is_inner;
     return has_teams && request->length >= max64(t->policy->shortlist.from_length, least) &&
@@ -60,30 +60,41 @@ static int64_t lanes_for_k(const fcl_topk_planner *t)
     return max64(max64(ceil_div(k, per_lane), min64(k, few)), 2);
 }
 
+static int64_t most_lanes(const fcl_topk_planner *t)
+{
+    return min64(t->policy->shortlist.most_lanes, t->p->traits->max_group);
+}
+
+/* Gives 0 if one read with a threshold is better. */
+static int64_t lanes_to_read_twice(const fcl_topk_planner *t)
+{
+    const fcl_planner *p = t->p;
+    const fcl_topk_policy *policy = t->policy;
+    const int64_t k = p->request->per_slice, length = p->request->length;
+    const int per_k = fcl_for_width(policy->twice.length_per_k, p->element_bytes);
+    const bool pays = p->workers >= p->traits->compute_units
+                          ? length <= k * per_k
+                          : k >= policy->twice.lone_from_k && length <= policy->twice.lone_length;
+    const int64_t for_cache =
+        floor_pow2(max64(length * p->element_bytes / policy->twice.lane_bytes, 1));
+    const int64_t wanted = max64(max64(policy->twice.lanes, for_cache), ceil_pow2(lanes_for_k(t)));
+    return pays ? min64(wanted, most_lanes(t)) : 0;
+}
+
 /* Gives 0 if another method is better. */
 static int64_t choose_lanes(const fcl_topk_planner *t)
 {
     const fcl_planner *p = t->p;
     const fcl_topk_policy *policy = t->policy;
-    const int64_t k = p->request->per_slice, length = p->request->length;
-    const int64_t most = min64(policy->shortlist.most_lanes, p->traits->max_group);
     const int64_t holding = ceil_div(p->run_vectors, unroll_within(p, policy->shortlist.block));
-    const int64_t wanted = ceil_pow2(max64(holding, lanes_for_k(t)));
-    const int64_t twice = ceil_pow2(max64(policy->shortlist.twice_lanes, lanes_for_k(t)));
-    const bool are_many = p->workers >= p->traits->compute_units;
-    /* Narrow elements are still in the cache for a second read. */
-    const bool twice_is_better = are_many && p->element_bytes < 4 && holding > twice;
-    const int64_t worthwhile =
-        max64(policy->shortlist.usual_lanes, ceil_pow2(k) * policy->shortlist.most_lanes_per_k);
-    if (holding <= min64(worthwhile, most) && !twice_is_better)
-        return min64(wanted, most);
-    const int64_t for_cache = length * p->element_bytes / policy->shortlist.twice_lane_bytes;
-    const bool is_quick =
-        k >= policy->shortlist.lone_from_k && length <= policy->shortlist.lone_length;
-    const bool pays =
-        (are_many || is_quick) &&
-        length <= k * fcl_for_width(policy->shortlist.twice_length_per_k, p->element_bytes);
-    return pays ? min64(floor_pow2(max64(twice, for_cache)), most) : 0;
+    const int64_t twice = lanes_to_read_twice(t);
+    /* Narrow elements are still in the cache for a second read, which takes a smaller group. */
+    if (twice && p->element_bytes < 4 && holding > twice)
+        return twice;
+    const int64_t for_k = ceil_pow2(p->request->per_slice) * policy->shortlist.most_lanes_per_k;
+    if (holding > min64(max64(policy->shortlist.usual_lanes, for_k), most_lanes(t)))
+        return twice;
+    return min64(ceil_pow2(max64(holding, lanes_for_k(t))), most_lanes(t));
 }
 
 /* In sorted data, the hits are whole vectors, and each has only so many peaks. */

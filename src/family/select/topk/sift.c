@@ -22,7 +22,7 @@ fcl_sample fcl_plan_sample(const fcl_topk_planner *t)
     const fcl_planner *p = t->p;
     const int64_t k = p->request->per_slice, length = p->request->length;
     const fcl_topk_policy *policy = t->policy;
-    const int64_t most_peaks = policy->sample.peaks;
+    const int64_t most_peaks = policy->sample.most_peaks;
     const int64_t wanted =
         min64(largest_sample(policy, length), length / k * policy->sample.winners);
     const int64_t size = wanted / most_peaks * most_peaks;
@@ -31,7 +31,7 @@ fcl_sample fcl_plan_sample(const fcl_topk_planner *t)
     /* The end of the row may lie in no stratum, and two winners may share a peak. */
     const int64_t stratum = length / size, rank = far_above(ceil_div(k, stratum));
     const int64_t enough =
-        max64(rank * policy->sample.peaks_per_rank, size / policy->sample.per_peak);
+        max64(rank * policy->sample.peaks_per_rank, size / policy->sample.most_per_peak);
     const int64_t peaks = min64(ceil_pow2(enough), most_peaks);
     const int64_t drawn = far_above(rank + rank * rank / peaks);
     const int64_t capacity = drawn * stratum + length % size;
