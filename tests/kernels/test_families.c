@@ -88,9 +88,13 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
     if ((strstr(word, "/network.cl") || strstr(word, "/twins.cl")) &&
         (quirks->breaks_networks || quirks->small_blocks))
         return "this driver's compiler cannot build a sorting network";
-    if ((strstr(word, "sift_") || strstr(word, "squeezed")) &&
+    if ((strstr(word, "sift_") || strstr(word, "squeezed") || strstr(word, "steered")) &&
         (quirks->small_blocks || quirks->most_turns))
         return "this driver gets no samples";
+    if (strstr(word, "/shortlist/") && quirks->small_blocks)
+        return "this driver gets no shortlists";
+    if (strstr(word, "merge_tiles") && (quirks->small_blocks || quirks->few_registers))
+        return "this driver's work-items have no room to merge in";
     const bool staged = strstr(word, "WALK=") || strstr(word, "read/staged");
     const bool transposed = strstr(word, "read/transposed") || strstr(word, "read/grouped");
     if (quirks->small_blocks ? staged || transposed : transposed && quirks->slow_on_transposes)

@@ -150,7 +150,11 @@ static void add_topk(list_t *l)
         with(t, {FOLDCL_TOPK, .k = 7}), (foldcl_choices){.splits = 2});
     t.data = DATA_ASCENDING;
     add(l, "top-k by a team that sorts", "family/select/topk/team.cl RADIX=0",
-        with(t, {FOLDCL_TOPK, .k = 40}), any);
+        with(matrix(FOLDCL_F32, 2, 151, ALONG_ROWS), {FOLDCL_TOPK, .k = 40}), any);
+    add(l, "top-k by a team that merges", "merge_tiles() MERGED=16",
+        with(matrix(FOLDCL_F32, 4, 601, ALONG_ROWS), {FOLDCL_TOPK, .k = 256}),
+        (foldcl_choices){.splits = 2})
+        ->samples = true;
     add(l, "top-k by radix select", "radix_count() radix_gather() merge_lists()",
         with(matrix(FOLDCL_I16, 1, 2300, ALONG_ROWS), {FOLDCL_TOPK, .k = 2100}), items);
     add(l, "top-k by twins", "family/select/topk/twins.cl LIGHT_ENTRIES=1",
@@ -170,6 +174,25 @@ static void add_topk(list_t *l)
         with(t, {FOLDCL_MEDIAN}, {FOLDCL_SUM}), (foldcl_choices){.vector = 2, .unroll = 2});
 }
 
+/* Ties flood a shortlist, and special values crowd its buckets. */
+static void add_shortlists(list_t *l)
+{
+    trial_t t = with(matrix(FOLDCL_BF16, 5, 203, ALONG_ROWS), {FOLDCL_TOPK, .k = 6});
+    add(l, "top-k by a shortlist of few", "family/select/topk/shortlist/few.cl", t, any);
+    t = with(matrix(FOLDCL_F32, 3, 901, ALONG_ROWS), {FOLDCL_TOPK, .k = 70});
+    const char *buckets = "family/select/topk/shortlist/buckets.cl";
+    add(l, "top-k by a flooded shortlist", buckets, t, any);
+    t.data = DATA_SPECIAL;
+    add(l, "top-k by crowded buckets", buckets, t, any);
+    t.data = DATA_RANDOM;
+    add(l, "top-k by buckets", buckets, t, any);
+    t.shape[0] = 1;
+    t.shape[1] = 600001;
+    add(l, "top-k by comparing what a sample leaves", "sift_row() rank_sifted()",
+        with(t, {FOLDCL_TOPK, .k = 170}), any)
+        ->samples = true;
+}
+
 static void add_quantiles(list_t *l)
 {
     static const double q[] = {0.3, 0.99};
@@ -182,9 +205,12 @@ static void add_quantiles(list_t *l)
     t.shape[1] = 131;
     add(l, "quantiles by a team, beside a maximum", "family/select/quantile/team.cl",
         with(t, two, {FOLDCL_MAX}), any);
-    add(l, "quantiles in passes", "count_digits() BRACKETS=0",
-        with_outputs(matrix(FOLDCL_I16, 301, 3, DOWN_COLUMNS), &two, 1),
-        (foldcl_choices){.unroll = 2, .splits = 2});
+    const foldcl_choices split = {.unroll = 2, .splits = 2};
+    add(l, "quantiles in passes", "count_digits() BRACKETS=0 STEERS=0",
+        with_outputs(matrix(FOLDCL_I16, 3, 301, ALONG_ROWS), &two, 1), split);
+    t = with(matrix(FOLDCL_F32, 1001, 3, DOWN_COLUMNS), {FOLDCL_MEDIAN});
+    t.data = DATA_RANDOM;
+    add(l, "a median in steered passes", "count_steered()", t, split);
     t = with(matrix(FOLDCL_F32, 1, 200003, ALONG_ROWS), {FOLDCL_MEDIAN});
     t.data = DATA_RANDOM;
     add(l, "a median of a sample's candidates", "sift_input()", t, any)->samples = true;
@@ -347,6 +373,7 @@ const family_t *families(void)
     add_transposes(&list);
     add_operators(&list);
     add_topk(&list);
+    add_shortlists(&list);
     add_quantiles(&list);
     add_code(&list);
     add_parts(&list);
