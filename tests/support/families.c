@@ -187,9 +187,9 @@ static void add_shortlists(list_t *l)
     t.data = DATA_RANDOM;
     add(l, "top-k by buckets", buckets, t, any);
     t.shape[0] = 1;
-    t.shape[1] = 600001;
+    t.shape[1] = 400001;
     add(l, "top-k by comparing what a sample leaves", "sift_row() rank_sifted()",
-        with(t, {FOLDCL_TOPK, .k = 170}), any)
+        with(t, {FOLDCL_TOPK, .k = 210}), any)
         ->samples = true;
 }
 

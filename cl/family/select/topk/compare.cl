@@ -3,8 +3,8 @@
 /* Needs: ITEMS. */
 
 /* A group for every COMPARED places of each row's list. Local memory has a count for each of those. */
-INLINE void compare_share(uint size, __global uchar *scratch, const sink_t *sink, __local ulong2 *room, const grid_t *grid,
-                          const lists_t *lists, const geometry_t *g)
+INLINE void compare_share(uint size, bool stores, __global uchar *scratch, const sink_t *sink, __local ulong2 *room,
+                          const grid_t *grid, const lists_t *lists, const geometry_t *g)
 {
     const ulong row = grid->first_batch + get_group_id(0);
     const __global entry_t *from = (const __global entry_t *)scratch + lists->from + row * lists->from_width;
@@ -32,7 +32,7 @@ INLINE void compare_share(uint size, __global uchar *scratch, const sink_t *sink
     for (uint i = item; i < COMPARED; i += ITEMS) {
         const bool exists = first + i < size;
         const uint rank = exists ? ranks[i] : first + i;
-        if (rank < lists->to_width)
+        if (stores && rank < lists->to_width)
             emit(exists ? from[first + i] : NO_ENTRY, row, rank, list, sink, lists, g);
     }
 }
@@ -42,7 +42,7 @@ __kernel void rank_peaks(TOPK_PARAMETERS)
     if (grid.rounds == 0)
         return;
     const sink_t sink = SINK;
-    compare_share(lists.from_width, scratch, &sink, room, &grid, &lists, &geometry);
+    compare_share(lists.from_width, true, scratch, &sink, room, &grid, &lists, &geometry);
 }
 
 /* If the sample has misled, a row's first group selects from all of it instead, as one team. */
@@ -54,8 +54,13 @@ __kernel void rank_sifted(TOPK_PARAMETERS)
     const sink_t sink = SINK;
     const __global radix_t *radix = row_radix(scratch, &grid);
     const bool is_good = is_sifted(radix, &lists);
-    ONCE_IF(is_good && split_of(&grid) * COMPARED < max(radix->sifted, (uint)lists.k))
-        compare_share(radix->sifted, scratch, &sink, room, &grid, &lists, &copy);
-    ONCE_IF(!is_good && split_of(&grid) == 0)
-        select_rows(false, join_team(get_local_id(0), &grid), 0, INPUTS_OF_KERNEL, scratch, &sink, room, &grid, &lists, &copy);
+    if (split_of(&grid) * COMPARED >= (is_good ? max(radix->sifted, (uint)lists.k) : 1))
+        return;
+    compare_share(is_good ? radix->sifted : 0, is_good, scratch, &sink, room, &grid, &lists, &copy);
+    MEET(CLK_LOCAL_MEM_FENCE);
+    /* POCL miscompiles barriers under a condition, but not in a loop of no rounds. */
+    grid_t fallback = grid;
+    fallback.rounds = !is_good;
+    const team_t team = join_team(get_local_id(0), &grid);
+    select_rows(false, team, 0, INPUTS_OF_KERNEL, scratch, &sink, room, &fallback, &lists, &copy);
 }
