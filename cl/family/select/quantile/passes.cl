@@ -111,20 +111,17 @@ AROUND_TEAM void count_split(bool is_steered, const team_t team, input_t in, __g
         add_census(&ledger, &census, sum, &team);
 }
 
-__kernel void count_digits(SELECT_PARAMETERS)
-{
-    if (grid.rounds == 0)
-        return;
-    const sink_t sink = SINK;
-    count_split(false, join_team(get_local_id(0), &grid), INPUTS_OF_KERNEL, scratch, sink, room, grid, selection, geometry);
-}
+#define DEFINE_COUNT(name, is_steered)                                                               \
+    __kernel void name(SELECT_PARAMETERS)                                                            \
+    {                                                                                                \
+        if (grid.rounds == 0)                                                                        \
+            return;                                                                                  \
+        const sink_t sink = SINK;                                                                    \
+        count_split(is_steered, join_team(get_local_id(0), &grid), INPUTS_OF_KERNEL, scratch, sink, \
+                    room, grid, selection, geometry);                                                \
+    }
 
+DEFINE_COUNT(count_digits, false)
 #if STEERS
-__kernel void count_steered(SELECT_PARAMETERS)
-{
-    if (grid.rounds == 0)
-        return;
-    const sink_t sink = SINK;
-    count_split(true, join_team(get_local_id(0), &grid), INPUTS_OF_KERNEL, scratch, sink, room, grid, selection, geometry);
-}
+DEFINE_COUNT(count_steered, true)
 #endif

@@ -12,7 +12,8 @@ __kernel void draw_sample(SELECT_PARAMETERS)
         return;
     const span_t span = open_span(job >> selection.sample_log2, scratch, table, &selection, &g);
     const uint number = job & ((1u << selection.sample_log2) - 1);
-    find_ledger(scratch, span.row, &sink, &selection, &g).stock[number] = draw_ord(number, INPUTS_OF_KERNEL, &span, table, &g);
+    const ledger_t ledger = find_ledger(scratch, span.row, &sink, &selection, &g);
+    ledger.stock[number] = draw_ord(number, INPUTS_OF_KERNEL, &span, table, &g);
 }
 
 /* An element whose ordinal is ABSENT is taken to be absent, which can only steer the work badly. */

@@ -5,8 +5,8 @@
 
 /* Gives every lane the range, or all ordinals if the sample is too small to tell. The room has
  * STEERING_SAMPLE + 2 ordinals. The whole group calls it. */
-INLINE void sample_range(ORD range[2], __local ORD *room, input_t in, const span_t *span, const team_t *team, table_t table,
-                         const select_t *s, const geometry_t *g)
+INLINE void sample_range(ORD range[2], __local ORD *room, input_t in, const span_t *span, const team_t *team,
+                         table_t table, const select_t *s, const geometry_t *g)
 {
     /* With its number in its last bits, no ordinal equals another. */
     const ORD last_bits = STEERING_SAMPLE - 1;

@@ -13,8 +13,9 @@ typedef struct {
     int64_t first_index;    /* added to the indices in a state's records */
     uint32_t last;          /* write the targets, and no list */
     uint32_t capacity;      /* entries that a team holds in local memory */
-    uint32_t span;          /* entries that a work-item merges, that a peak is the best of, or that may be gathered beyond k */
-    uint32_t stratum;       /* elements for each that is sampled */
+    /* What a job merges, a peak is the best of, or radix select may gather beyond k. */
+    uint32_t span;
+    uint32_t stratum; /* elements for each that is sampled */
     uint16_t digit_shift, digit_bits;
     uint16_t digit_of_index; /* else of the key */
     uint16_t from_gathered;  /* only the start of the list is filled, as far as radix_t says */
@@ -30,7 +31,7 @@ typedef struct {
     uint32_t done, gathered;
     uint32_t sifted, spilt; /* by sift.cl; the second says if they did not fit */
     uint32_t is_whole;      /* a mask has left so few that all were sifted */
-    uint32_t unused[3];     /* lists follow, and are aligned */
+    uint32_t unused;        /* in place of padding */
     uint32_t low[RADIX_BINS], high[RADIX_BINS]; /* halves of 64-bit counts */
 } radix_t;
 
@@ -45,7 +46,8 @@ typedef struct {
  * teams use different banks. */
 #define SHORTLIST_SHARED_BYTES(items) (4 * BUFFER_SHARED_WORDS + 8 * (items))
 #define SHORTLIST_NOTES_BYTES 48
-#define SHORTLIST_BYTES(list_bytes, words) ((SHORTLIST_NOTES_BYTES + (list_bytes) + 4 * (words)) | 16)
+#define SHORTLIST_BYTES(list_bytes, words)                                                         \
+    ((SHORTLIST_NOTES_BYTES + (list_bytes) + 4 * (words)) | 16)
 /* The counts of buckets have four words on either side. */
 #define BUCKETS_WORDS(buckets) ((buckets) + 8)
 

@@ -87,7 +87,8 @@ INLINE void merge_runs(list_t entry, uint lists, uint capacity, uint count, uint
     const uint start = list * capacity, a = start + (first & -2 * run);
     const bool busy = list < lists && first < count;
     entry_t merged[MERGED];
-    merge_share(merged, entry, busy ? a : 0, busy ? a + run : 0, busy ? a + 2 * run : 0, busy ? first & (2 * run - 1) : 0);
+    const uint length = busy ? run : 0;
+    merge_share(merged, entry, a, a + length, a + 2 * length, busy ? first & (2 * run - 1) : 0);
     meet_at_list();
     UNROLLED for (int n = 0; n < MERGED; n++)
         if (busy)

@@ -38,20 +38,20 @@ fcl_sample fcl_plan_sample(const fcl_topk_planner *t)
     const int64_t affordable = fcl_select_budget(p) / (2 * t->entry_bytes) / p->workers + 2 * k;
     if (capacity > min64(affordable, INT32_MAX))
         return (fcl_sample){0};
-    return (fcl_sample){size, peaks, rank, rank * stratum, capacity};
+    return (fcl_sample){size, stratum, peaks, size / peaks, rank, rank * stratum, capacity};
 }
 
 void fcl_add_peaks(fcl_topk_planner *t, const fcl_sample *sample, const fcl_team *group)
 {
     fcl_planner *p = t->p;
-    const int64_t peaks = sample->peaks, span = sample->size / peaks;
+    const int64_t peaks = sample->peaks, span = sample->span;
     const bool shares = t->policy->sample.span && p->recipe->strategy != FOLDCL_STRATEGY_WORK_ITEM;
     const int64_t lanes = shares ? floor_pow2(ceil_div(span, t->policy->sample.span)) : 1;
     const fcl_team team = {group->group_size, min64(lanes, group->group_size), 1};
     fcl_launch *launch = fcl_add_launch(p, "sample_peaks", &team, p->workers * peaks, 1, 1, 0);
     launch->local_bytes = team.group_size * t->entry_bytes;
     fcl_lists_of(t, launch)->span = (uint32_t)span;
-    fcl_lists_of(t, launch)->stratum = (uint32_t)(p->request->length / sample->size);
+    fcl_lists_of(t, launch)->stratum = (uint32_t)sample->stratum;
     fcl_pass_lists(t, launch, 1, peaks, false, false);
 }
 

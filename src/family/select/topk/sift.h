@@ -4,10 +4,10 @@
 
 #include "family/select/topk/lists.h"
 
-/* The floor has this `rank` among the sample's peaks. About `expected` entries reach it, and at
- * most `capacity`. */
+/* One element is drawn from each `stratum`, and a peak is the best of `span` of those. The floor
+ * has this `rank` among the peaks. About `expected` entries reach it, and at most `capacity`. */
 typedef struct {
-    int64_t size, peaks, rank, expected, capacity;
+    int64_t size, stratum, peaks, span, rank, expected, capacity;
 } fcl_sample;
 
 /* Gives a size of 0 if the row is too short for a sample, or k too much of it. */

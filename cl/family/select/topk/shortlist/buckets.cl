@@ -48,8 +48,8 @@ INLINE counts_t take_counts(uint *most, const shortlist_t *list, const team_t *t
     return counts;
 }
 
-/* Counts the peaks from `high` down to `low` or a little further, which `above` others lie above, and notes
- * the bucket of the k-th. True in a lane that finds too many to reach that bucket. */
+/* Counts the peaks from `high` down to `low`, with any higher ones in the first bucket, and notes the bucket
+ * of the k-th. True in a lane that finds too many to reach that bucket. */
 INLINE bool find_bucket(shortlist_t *list, const KEY *peaks, KEY low, KEY high, const team_t *team)
 {
     const UKEY range = (UKEY)high - low;
@@ -74,8 +74,8 @@ INLINE bool find_bucket(shortlist_t *list, const KEY *peaks, KEY low, KEY high, 
     return shift > 0 && before + reach > list->k + list->k / 4 + 4;
 }
 
-/* The first range reaches down to the least of k or more peaks, each the best of a few. A crowded bucket
- * becomes the next range. */
+/* The first range reaches down to the least of k or more chiefs, each the best of a few peaks. A crowded
+ * bucket becomes the next range. */
 INLINE KEY find_floor(shortlist_t *list, const KEY *peaks, const team_t *team)
 {
     __local notes_t *notes = list->notes;

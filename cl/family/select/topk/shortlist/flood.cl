@@ -1,7 +1,7 @@
 /* Selects from a row whose hits did not fit its shortlist, which is most often because many tie with the
  * floor. It lists the elements above the floor, and raises that until they fit. The ties that win need no
  * ranking, so it stores those itself. */
-/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, MASKS, PEAKS, UNROLL, VECTOR. */
+/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, PEAKS, UNROLL, VECTOR. */
 
 typedef struct {
     hits_t above, tied;
@@ -32,8 +32,8 @@ INLINE KEY raise_floor(shortlist_t *list, KEY floor, const row_t *row, const tea
     KEY peaks[PEAKS];
     UNROLLED for (int p = 0; p < PEAKS; p++)
         peaks[p] = floor + is_full;
-    _Pragma("unroll 1") for (uint place = team->lane, turn = 0; place < (is_full ? CAPACITY : 0); place += LANES, turn++) {
-        const KEY key = entry_key(entry_in_row(*row_in(list, place), row->in, &row->cursor, g));
+    _Pragma("unroll 1") for (uint turn = 0; turn < (is_full ? CAPACITY / LANES : 0); turn++) {
+        const KEY key = entry_key(entry_in_row(*row_in(list, turn * LANES + team->lane), row->in, &row->cursor, g));
         UNROLLED for (int p = 0; p < PEAKS; p++)
             peaks[p] = p == turn % PEAKS ? max(peaks[p], key) : peaks[p];
     }
@@ -90,8 +90,7 @@ INLINE uint drain_flood(shortlist_t *list, KEY *floor, const row_t *row, const t
     } while (overflows);
     const uint above = list->notes->size, size = list_ties(list, &sides, *floor, row, team, g);
     _Pragma("unroll 1") for (uint rank = above + team->lane; rank < (row->exists ? list->k : 0); rank += LANES) {
-        const bool exists = !MASKS || rank < size;
-        const entry_t e = exists ? make_entry(*floor, index_at(&row->cursor, *row_in(list, rank), g)) : NO_ENTRY;
+        const entry_t e = rank < size ? make_entry(*floor, index_at(&row->cursor, *row_in(list, rank), g)) : NO_ENTRY;
         store_entry(e, row->number, rank, sink, lists, g);
     }
     MEET(CLK_LOCAL_MEM_FENCE);

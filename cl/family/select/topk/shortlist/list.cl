@@ -9,9 +9,9 @@
 
 /* What a team's lanes tell each other. */
 typedef struct {
-    KEY low, high;           /* of the bucket that has the k-th peak */
-    uint floor[2], top[2];   /* for least.cl */
-    uint size;               /* may pass the CAPACITY */
+    KEY low, high;         /* of the bucket that has the k-th peak */
+    uint floor[2], top[2]; /* for least.cl */
+    uint size;             /* may pass the CAPACITY */
 } notes_t;
 
 typedef struct {
