@@ -188,6 +188,17 @@ static void large_k_is_gathered(void **state)
         "LISTS_IN_SCRATCH 1");
 }
 
+static void a_group_too_small_to_shortlist_gathers(void **state)
+{
+    if (((foldcl_context *)*state)->traits.quirks.most_turns)
+        skip_because("this driver cuts long loops short, so its top-k is split");
+    foldcl_context *context = new_gpu_context();
+    context->traits.max_group = 32;
+    expect_all_data(context, with(matrix(FOLDCL_I16, 5, 3001, ALONG_ROWS), {FOLDCL_TOPK, .k = 600}),
+                    "gathers");
+    foldcl_context_destroy(context);
+}
+
 static void twins_share_short_rows(void **state)
 {
     const fcl_quirks *quirks = &((foldcl_context *)*state)->traits.quirks;
@@ -458,6 +469,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(segments_take_two_teams),
         cmocka_unit_test(segments_of_a_short_axis),
         cmocka_unit_test(large_k_is_gathered),
+        cmocka_unit_test(a_group_too_small_to_shortlist_gathers),
         cmocka_unit_test(twins_share_short_rows),
         cmocka_unit_test(a_shortlist_of_few_compares_all_pairs),
         cmocka_unit_test(a_longer_shortlist_fills_buckets),

@@ -23,7 +23,7 @@ static const probe_t probes[][PROBES] = {
     {{FOLDCL_SUM, 0, 4096, 0, 1}, {FOLDCL_ARGMAX, 0, 50257, 0, 1}, {FOLDCL_SUM, 32, 0, 0, 1}},
     {{FOLDCL_SUM, 8, 0, 0, 0}, {FOLDCL_ARGMAX, 16, 0, 0, 0}, {FOLDCL_SUM, 50, 0, 0, 0}},
     {{FOLDCL_SUM, 0, 4096, 0, 0}, {FOLDCL_ARGMAX, 0, 768, 0, 0}, {FOLDCL_SUM, 500, 0, 0, 0}},
-    {{FOLDCL_TOPK, 0, 4096, 5, 1}, {FOLDCL_TOPK, 0, 50257, 50, 1}, {FOLDCL_TOPK, 0, 256, 8, 1}},
+    {{FOLDCL_TOPK, 0, 16384, 5, 1}, {FOLDCL_TOPK, 0, 50257, 50, 1}, {FOLDCL_TOPK, 0, 48, 8, 1}},
 };
 
 typedef struct {

@@ -33,7 +33,7 @@ INLINE void count_one(__local count_t *bin)
         add_local(bin, 1);
 }
 
-/* A window is the ordinals that share some first digits. Its next digit has `bins` values. */
+/* The next digit of a window, which has `bins` values. */
 typedef struct {
     ORD first; /* the window's lowest ordinal, shifted */
     uint shift, bins;
@@ -63,8 +63,8 @@ INLINE bins_t bins_at(__local count_t *first, uint apart, const team_t *team)
     return bins;
 }
 
-/* A branch for each element would cost more than counting it. So those outside the window are counted
- * in the spare bins after its last, where no rank reaches. */
+/* A branch for each element would cost more than counting it. So those outside the bins are counted
+ * in the spare ones after the last, where no rank reaches. */
 INLINE void count_vector(V(ORD) ord, const digit_t *digit, const bins_t *to)
 {
     const V(ORD) bins = (ord >> digit->shift) - digit->first;

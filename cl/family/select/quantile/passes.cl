@@ -29,7 +29,8 @@ INLINE void count_candidates(const ledger_t *ledger, uint w, __local count_t *ta
                      sharers * team->lanes, *region_size(ledger, bracket, job / sharers), low, &digit);
 }
 
-/* Counts those of a hand's ordinals that lie in a window, or keeps them. */
+/* Counts a hand's ordinals by their distance from a window's low end, or keeps those in the window. Any
+ * outside it are further than all inside, so they move no rank. */
 IN_TEAM void take_hand(const hand_t *hand, const ledger_t *ledger, uint w, const bins_t *to, const select_t *s)
 {
     const ORD low = ledger->windows[w].low, width = ledger->windows[w].high - low;

@@ -5,6 +5,8 @@
 #include "plan/local.h"
 #include "plan/team.h"
 
+#include <string.h>
+
 /* The most peaks that are all tried as pivots. */
 #define MOST_PIVOTS 32
 /* A lane's peaks. More than are usual take its vectors apart, which costs many registers. */
@@ -188,7 +190,7 @@ foldcl_status fcl_plan_shortlist(fcl_topk_planner *t)
     fcl_planner *p = t->p;
     const int64_t lanes = may_shortlist(t) ? choose_lanes(t) : 0;
     if (!lanes || !size_lists(t, lanes)) {
-        t->detail->shortlist.capacity = 0;
+        memset(t->detail, 0, sizeof *t->detail);
         return FOLDCL_OK;
     }
     TRY(fcl_settle_team(p, &t->team, (fcl_team_needs){.no_exchange = true}));

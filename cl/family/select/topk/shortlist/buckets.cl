@@ -29,7 +29,7 @@ INLINE void prepare_work(const shortlist_t *list, const team_t *team)
     UNROLLED for (int i = 0; i < MY_BUCKETS / 4; i++)
         my_buckets(list, team)[i] = 0;
     if (team->lane == 0)
-        buckets_of(list)[-1] = 0;
+        buckets_of(list)[-1] = buckets_of(list)[BUCKETS] = 0;
 }
 
 /* Takes a lane's counts, each added to those before it in the lane, and leaves 0 in their place. */

@@ -1,12 +1,19 @@
 /* Selects from a row whose hits did not fit its shortlist, which is most often because many tie with the
  * floor. It lists the elements above the floor, and raises that until they fit. The ties that win need no
  * ranking, so it stores those itself. */
-/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, PEAKS, UNROLL, VECTOR. */
+/* Needs: CAPACITY, HOLDS, LANES, LAST_INDEX, PEAKS, SMALLEST, UNROLL, VALUE, VECTOR. */
 
 typedef struct {
     hits_t above, tied;
     cursor_t cursor;
 } sides_t;
+
+/* A device may compare such a real as 0. */
+INLINE bool is_denormal(KEY key)
+{
+    const UKEY magnitude = abs(SMALLEST ? ~key : key);
+    return IN_IS_REAL && magnitude > 0 && magnitude >> FRACTION(VALUE) == 0;
+}
 
 /* Hits of the next key are only likely to be above the floor, so they are checked one by one. */
 IN_TEAM void find_sides(sides_t *sides, KEY floor, number_t step, const row_t *row, uint lane, const geometry_t *g)
@@ -14,7 +21,8 @@ IN_TEAM void find_sides(sides_t *sides, KEY floor, number_t step, const row_t *r
     keyed_t keys;
     read_keys(&keys, row->in, row->cursor.start, step, lane, true, g);
     const bool is_highest = floor == HIGHEST(KEY);
-    const hits_t likely = is_highest && !IN_IS_REAL ? keys.unread : hits_of(&keys, floor + !is_highest);
+    const KEY next = floor + !(is_highest || is_denormal(floor));
+    const hits_t likely = is_highest && !IN_IS_REAL ? keys.unread : hits_of(&keys, next);
     sides->above = 0;
     sides->tied = hits_of(&keys, floor) & ~likely;
     sides->cursor = keys.cursor;
