@@ -1,7 +1,7 @@
-/* Radix select, for k too large to hold. Each pass counts one digit of the
- * entries that share the digits found so far; the index's digits follow the
- * key's and are needed only for ties. It stops once few more than k entries are at or above the result. Those are
- * then gathered, in any order, to be sorted. A group serves one row or split. */
+/* Radix select, for k too large to hold. Each pass counts one digit of the entries that share the digits
+ * found so far; the index's digits follow the key's and are needed only for ties. It stops once few more
+ * than k entries are at or above the result. Those are then gathered, in any order, to be sorted. A group
+ * serves one row or split. */
 /* Needs: INDEX, LAST_INDEX, MASKS, UNROLL, VALUE, VECTOR. */
 
 INLINE void clear_counts(__global radix_t *radix)
