@@ -50,6 +50,11 @@ bool fcl_mistakes_absent(const fcl_request *request)
     return request->where && uses_last && fcl_significant_bits(request) >= 32;
 }
 
+bool fcl_can_mark(const fcl_recipe *recipe)
+{
+    return recipe->unroll * recipe->vector <= 64;
+}
+
 /* The fewest bits with which so many take no more digits than with `most`. */
 static int even_digits(int bits, int most)
 {

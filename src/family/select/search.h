@@ -34,6 +34,9 @@ int64_t fcl_select_budget(const fcl_planner *p);
 /* Whether an element may have the ordinal of one that the mask leaves out. */
 bool fcl_mistakes_absent(const fcl_request *request);
 
+/* Whether one word has a bit for each element of a hand or a block. */
+bool fcl_can_mark(const fcl_recipe *recipe);
+
 /* Plans reading in hands, with vectors along the slice. */
 foldcl_status fcl_plan_hands(fcl_planner *p);
 

@@ -55,6 +55,9 @@ typedef struct {
     ((s)->regions ? (uint64_t)(brackets) * (s)->regions * (s)->capacity * (ord_bytes)              \
                   : ((uint64_t)(ord_bytes) << (s)->sample_log2) + (s)->capacity * (count_bytes))
 
+/* Steered passes keep so many candidates for each window. */
+#define KEPT_BYTES(depth, capacity, ord_bytes) (2 * (depth) * (capacity) * (ord_bytes))
+
 #define LEDGER_BYTES(depth, bits, count_bytes, brackets)                                           \
     (sizeof(totals_t) + 4 * (depth) * (sizeof(window_t) + ((uint64_t)(count_bytes) << (bits))) +   \
      (brackets) * sizeof(bracket_t))

@@ -15,7 +15,7 @@ INLINE ledger_t find_ledger(__global uchar *scratch, number_t row, const sink_t 
 {
     const ulong bytes = LEDGER_BYTES(s->depth, s->digit_bits, sizeof(count_t), BRACKETS);
     const ulong number = STREAMED ? find_output(0, sink, row, g).offset : row;
-    const ulong stock = STEERS ? 2 * s->depth * s->capacity * sizeof(ORD)
+    const ulong stock = STEERS ? KEPT_BYTES(s->depth, s->capacity, sizeof(ORD))
                                : STOCK_BYTES(s, sizeof(ORD), sizeof(count_t), BRACKETS);
     const uint windows = 2 * s->depth, counts = windows << s->digit_bits, set = s->pass % 2;
     ledger_t ledger;

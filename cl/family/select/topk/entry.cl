@@ -35,6 +35,10 @@ INLINE VALUE value_of(KEY key)
 #endif
 }
 
+/* A key as an unsigned word that sorts the same way, and back. */
+INLINE UKEY as_unsigned(KEY key) { return (UKEY)key ^ KEY_SIGN; }
+INLINE KEY as_key(UKEY word) { return word ^ KEY_SIGN; }
+
 /* An entry joins two unsigned words: the key, and the index's complement, or for LAST_INDEX the index
  * plus 1. Either way, a missing entry's index is -1. */
 #if LIGHT_ENTRIES
@@ -74,10 +78,10 @@ INLINE entry_t lower(entry_t a, entry_t b) { return LIGHT_ENTRIES ? min(a, b) : 
 
 INLINE entry_t make_entry(KEY key, INDEX index)
 {
-    return join_words((UKEY)key ^ KEY_SIGN, (UNSIGNED(INDEX))(LAST_INDEX ? index + 1 : ~index));
+    return join_words(as_unsigned(key), (UNSIGNED(INDEX))(LAST_INDEX ? index + 1 : ~index));
 }
 
-INLINE KEY entry_key(entry_t e) { return (KEY)((UKEY)key_word(e) ^ KEY_SIGN); }
+INLINE KEY entry_key(entry_t e) { return as_key(key_word(e)); }
 
 /* Only a mask can bring NO_ENTRY to the results, or make one of an element. */
 INLINE bool is_missing(entry_t e) { return MASKS && order_word(e) == 0; }

@@ -20,7 +20,3 @@ INLINE void find_peaks(KEY *peak, const block_t *b)
     UNROLLED for (int p = 0; p < PEAKS; p++)
         peak[p] = p < UNROLL * VECTOR && p / VECTOR < b->vectors ? key_of(best[p]) : LOWEST(KEY);
 }
-
-/* For least.cl, which finds a team's lowest key, or with the complement its highest. */
-INLINE UKEY as_unsigned(KEY key) { return (UKEY)key ^ KEY_SIGN; }
-INLINE KEY as_key(UKEY word) { return word ^ KEY_SIGN; }

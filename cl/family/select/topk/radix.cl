@@ -47,7 +47,7 @@ IN_TEAM hits_t count_block(__local uint *counts, cursor_t *cursor, input_t in, p
         const COMPONENTS_V(VALUE) x = {keys.block.x[i / VECTOR]};
         const COMPONENTS_V(int) wanted = {chosen(&keys.block, i / VECTOR)};
         if (i / VECTOR < keys.block.vectors && (!MASKS || wanted.at[i % VECTOR]))
-            count_digit(counts, (UKEY)key_of(x.at[i % VECTOR]) ^ KEY_SIGN, lists);
+            count_digit(counts, as_unsigned(key_of(x.at[i % VECTOR])), lists);
     }
     *cursor = keys.cursor;
     return keys.unread;

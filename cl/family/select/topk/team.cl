@@ -7,8 +7,8 @@ typedef struct {
     __local entry_t *entries; /* of all the group's buffers */
     __local uint *count;      /* may pass the capacity */
     __local uint *floor;      /* two words for least.cl */
-    poll_t overflow;       /* it has a round for each round of offers */
-    __local uint *fullest; /* the highest count in the group, of those that have grown */
+    poll_t overflow;          /* it has a round for each round of offers */
+    __local uint *fullest;    /* the highest count in the group, of those that have grown */
     uint first, capacity, k;
     uint held; /* the first so many entries are sorted */
     entry_t worst;

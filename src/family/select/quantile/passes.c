@@ -74,10 +74,8 @@ static bool may_steer(const fcl_planner *p, int bits)
 {
     const fcl_request *request = p->request;
     const fcl_select_policy *policy = fcl_select_policy_of(p->traits);
-    /* A hand's elements are marked in one word. */
-    const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
-    return policy->steer.from_length && p->kept_is_inner && can_mark && !request->general &&
-           !request->pass.number && !p->traits->quirks.small_blocks &&
+    return policy->steer.from_length && p->kept_is_inner && fcl_can_mark(p->recipe) &&
+           !request->general && !request->pass.number && !p->traits->quirks.small_blocks &&
            fcl_significant_bits(request) > policy->passes.column_digit_bits &&
            ledgers_bytes(request, bits, p->recipe->index_bits / 8, 0) <= fcl_select_budget(p) / 2;
 }
@@ -159,9 +157,7 @@ static bool may_sample(const passes_t *t)
         request->length >= max64(tile * t->policy->sample.from_steps, least / p->workers) &&
         fcl_significant_bits(request) > t->bits && is_pow2(tile);
     const bool is_whole_group = t->team.lanes == t->team.group_size && t->team.lanes > 1;
-    /* A hand's elements are marked in one word. */
-    const bool can_mark = p->recipe->unroll * p->recipe->vector <= 64;
-    return pays && is_whole_group && !t->steers && can_mark && !request->general &&
+    return pays && is_whole_group && !t->steers && fcl_can_mark(p->recipe) && !request->general &&
            !request->pass.number && !p->traits->quirks.small_blocks &&
            request->length <= INT64_C(1) << 36 && search_bytes(t) <= fcl_local_budget(p->traits);
 }
@@ -295,7 +291,7 @@ static int steered_digit(const passes_t *t, int64_t teams)
 static int64_t plan_keeping(const passes_t *t, int64_t ledgers)
 {
     const fcl_planner *p = t->p;
-    const int64_t place_bytes = 2 * (int64_t)p->request->q_count * t->ordinal_bytes;
+    const int64_t place_bytes = KEPT_BYTES((int64_t)p->request->q_count, 1, t->ordinal_bytes);
     const int64_t fit = (fcl_select_budget(p) - STOCKS_AT(ledgers)) / p->workers / place_bytes;
     const int64_t useful = min64(p->request->length / 16, t->policy->steer.most_kept);
     t->search->common.capacity = (uint32_t)clamp64(fit, 0, useful);

@@ -32,8 +32,7 @@ foldcl_status fcl_plan_gather(fcl_planner *p)
     const fcl_topk_policy *policy = fcl_topk_policy_of(p->traits);
     fcl_search_detail *detail = &DETAIL_OF(fcl_topk_detail, p->schedule)->search;
     TRY(fcl_plan_hands(p));
-    /* A hand's elements are marked in one word. */
-    if (p->recipe->unroll * p->recipe->vector > 64)
+    if (!fcl_can_mark(p->recipe))
         return UNSUPPORTED(p->error, "topk needs unroll times vector to be at most 64, not %d",
                            p->recipe->unroll * p->recipe->vector);
     const int64_t k = clamp64(request->length, 1, request->slots[0].depth);

@@ -10,8 +10,10 @@ bool fcl_fits_light(const fcl_request *request)
     return foldcl_dtype_size(fcl_element(request)) <= 2 && request->length < 1 << LIGHT_ORDER_BITS;
 }
 
-int64_t fcl_whole_entry_bytes(const fcl_planner *p)
+int64_t fcl_entry_bytes(const fcl_planner *p, bool light)
 {
+    if (light)
+        return 4;
     return foldcl_dtype_size(fcl_element(p->request)) <= 4 && p->recipe->index_bits == 32 ? 8 : 16;
 }
 

@@ -19,9 +19,9 @@ typedef struct {
     int64_t lists, width; /* in that area, per row */
 } fcl_topk_planner;
 
-/* Whether an entry can be one word, and its bytes if it is not. */
+/* Whether an entry can be one word, and its bytes if it is or is not. */
 bool fcl_fits_light(const fcl_request *request);
-int64_t fcl_whole_entry_bytes(const fcl_planner *p);
+int64_t fcl_entry_bytes(const fcl_planner *p, bool light);
 
 /* Whether cl/family/select/topk/compare_pairs.cl can serve. */
 bool fcl_compares_pairs(const fcl_request *request, const fcl_recipe *recipe,

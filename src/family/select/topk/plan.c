@@ -171,8 +171,7 @@ static foldcl_status plan_reading(const fcl_topk_planner *t)
                                       .most_block = t->policy->most_block /
                                                     (t->p->traits->quirks.few_registers ? 2 : 1),
                                       .kind = &kind}));
-    /* A block's elements are marked in one word. */
-    if (r->unroll * r->vector > 64)
+    if (!fcl_can_mark(r))
         return UNSUPPORTED(t->p->error, "topk needs unroll times vector to be at most 64, not %d",
                            r->unroll * r->vector);
     return FOLDCL_OK;
@@ -181,7 +180,7 @@ static foldcl_status plan_reading(const fcl_topk_planner *t)
 static void choose_entries(fcl_topk_planner *t, bool light)
 {
     t->detail->light = light;
-    t->entry_bytes = light ? 4 : fcl_whole_entry_bytes(t->p);
+    t->entry_bytes = fcl_entry_bytes(t->p, light);
     choose_method(t);
 }
 
@@ -234,7 +233,7 @@ foldcl_status fcl_plan_topk(fcl_planner *p)
     t.team = wanted_team(&t, unroll);
     /* A lane's share of the least buffer, and of the words before it. */
     const int64_t lanes = p->forced.lanes ? p->forced.lanes : max64(t.team.lanes, 2);
-    const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * fcl_whole_entry_bytes(p) + 16;
+    const int64_t item_bytes = max64(LEAST_CAPACITY / lanes, 2) * fcl_entry_bytes(p, false) + 16;
     TRY(fcl_settle_team(p, &t.team, (fcl_team_needs){item_bytes, .no_exchange = true}));
     fcl_fit_block(&t, unroll);
     if (!t.policy->teams)

@@ -154,7 +154,7 @@ static bool size_lists(fcl_topk_planner *t, int64_t lanes)
     /* A compiler makes one of a subgroup's atomics only if it knows that they share a team. */
     t->team = (fcl_team){clamp64(p->traits->subgroup_width, lanes, p->traits->max_group), lanes, 1};
     t->detail->light = fcl_fits_light(p->request);
-    t->entry_bytes = t->detail->light ? 4 : fcl_whole_entry_bytes(p);
+    t->entry_bytes = fcl_entry_bytes(p, t->detail->light);
     if (is_few(t))
         size_for_few(t);
     else

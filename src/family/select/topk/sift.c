@@ -38,7 +38,7 @@ fcl_sample fcl_plan_sample(const fcl_topk_planner *t)
     const int64_t affordable = fcl_select_budget(p) / (2 * t->entry_bytes) / p->workers + 2 * k;
     if (capacity > min64(affordable, INT32_MAX))
         return (fcl_sample){0};
-    return (fcl_sample){size, stratum, peaks, size / peaks, rank, rank * stratum, capacity};
+    return (fcl_sample){size, stratum, peaks, size / peaks, rank, capacity};
 }
 
 void fcl_add_peaks(fcl_topk_planner *t, const fcl_sample *sample, const fcl_team *group)
@@ -87,7 +87,8 @@ bool fcl_should_compare(const fcl_topk_planner *t)
     if (!is_long || !has_fallback || fcl_forces_any(request))
         return false;
     const fcl_sample sample = fcl_plan_sample(t);
-    const int64_t pairs = sample.expected * sample.expected + sample.peaks * sample.peaks;
+    const int64_t expected = sample.rank * sample.stratum;
+    const int64_t pairs = expected * expected + sample.peaks * sample.peaks;
     return sample.size && pairs <= units * policy->compare.pairs_per_unit / p->workers +
                                        request->length * policy->compare.pairs_per_element;
 }

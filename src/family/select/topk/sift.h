@@ -5,9 +5,9 @@
 #include "family/select/topk/lists.h"
 
 /* One element is drawn from each `stratum`, and a peak is the best of `span` of those. The floor
- * has this `rank` among the peaks. About `expected` entries reach it, and at most `capacity`. */
+ * has this `rank` among the peaks. At most `capacity` entries reach it. */
 typedef struct {
-    int64_t size, stratum, peaks, span, rank, expected, capacity;
+    int64_t size, stratum, peaks, span, rank, capacity;
 } fcl_sample;
 
 /* Gives a size of 0 if the row is too short for a sample, or k too much of it. */

@@ -12,7 +12,7 @@ static int64_t list_for(const fcl_request *request)
 
 static int64_t item_bytes(const fcl_planner *p)
 {
-    return list_for(p->request) * (fcl_fits_light(p->request) ? 4 : fcl_whole_entry_bytes(p));
+    return list_for(p->request) * fcl_entry_bytes(p, fcl_fits_light(p->request));
 }
 
 bool fcl_suits_twins(const fcl_topk_planner *t)
