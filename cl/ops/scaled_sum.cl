@@ -119,4 +119,3 @@ INLINE W(RESULT) finish(state_t s, long length)
 
 #undef HAS_ROOM
 #undef FIRST_SCALE
-#undef LAST_SCALE

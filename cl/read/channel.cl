@@ -1,7 +1,7 @@
 /* Makes the same vector of every input into one of a channel's values, through its map if it has
  * one. The map never sees an element that the mask leaves out. It is compiled for each channel. */
-/* Needs: CHANNEL, CHANNEL_CONVERTS, CHANNEL_MAPS, COLUMNS, EACH_INPUT, IMAGINARIES, PAIR,
- * PARAMETER_VALUES, ROWS, VALUE, VALUES. */
+/* Needs: CHANNEL, CHANNEL_CONVERTS, CHANNEL_INPUT, CHANNEL_MAPS, COLUMNS, EACH_INPUT,
+ * IMAGINARIES, PAIR, PARAMETER_VALUES, ROWS, VALUE, VALUES. */
 
 #undef PAIR
 #ifdef IMAGINARIES
@@ -15,7 +15,7 @@ INLINE PAIR CAT(element_of_, CHANNEL)(EACH_INPUT(ELEMENT_PARAMETER) const geomet
 #if CHANNEL_MAPS
     return CAT(foldcl_read_, CHANNEL)(0 EACH_INPUT(ARGUMENT) PARAMETER_VALUES(g));
 #else
-    return x0;
+    return CAT(x, CHANNEL_INPUT);
 #endif
 }
 
@@ -46,6 +46,6 @@ INLINE void CAT(put_channel_, CHANNEL)(EACH_INPUT(VECTOR_PARAMETER) block_t *b, 
 #elif CHANNEL_CONVERTS
     b->VALUES[v] = CONVERT(V(VALUE), x0);
 #else
-    b->VALUES[v] = x0;
+    b->VALUES[v] = CAT(x, CHANNEL_INPUT);
 #endif
 }

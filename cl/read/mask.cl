@@ -1,7 +1,7 @@
 /* Evaluates the caller's mask, and has what channel.cl needs to evaluate maps. Both are scalar code,
  * which a CPU's compiler makes into vectors again. They are kept from the components that lie beside
  * the slices. */
-/* Needs: COLUMNS, EACH_INPUT, MASKS, PARAMETER_VALUES, ROWS, VECTOR. */
+/* Needs: COLUMNS, EACH_INPUT, HAS_WHERE, MASKS, PARAMETER_VALUES, ROWS, VECTOR. */
 
 #define ELEMENT_PARAMETER(i) element_##i x##i,
 #define VECTOR_PARAMETER(i) vector_##i x##i,
@@ -12,7 +12,7 @@
 
 INLINE bool is_chosen(EACH_INPUT(ELEMENT_PARAMETER) const geometry_t *g)
 {
-#if MASKS
+#if HAS_WHERE
     return foldcl_where(0 EACH_INPUT(ARGUMENT) PARAMETER_VALUES(g));
 #else
     return true;

@@ -6,9 +6,9 @@
  * size or moves a field.
  *
  * Lifetimes. What a pointer field points to need last only for the call that it
- * is passed to: shapes, strides, axes, outputs, q, texts, parameters, bindings,
- * further fields, wait lists, paths, and host data. A plan or a state copies what
- * it needs. Only `log` and `log_user` must last as long as the context.
+ * is passed to: shapes, strides, axes, outputs, q, edges, texts, parameters,
+ * bindings, further fields, wait lists, paths, and host data. A plan or a state
+ * copies what it needs. Only `log` and `log_user` must last as long as the context.
  * Buffers, queues and events may be released once the call has returned, since
  * OpenCL keeps them for enqueued work. Memory behind a CL_MEM_USE_HOST_PTR
  * buffer must last until that work completes.
@@ -68,16 +68,16 @@ extern "C" {
 /* The version of the library in use, such as "0.1.0". */
 FOLDCL_API const char *foldcl_version(void);
 
-/* How a struct of fixed size takes ever more options. Later versions will define
- * a struct of further fields for it, and only ever add to the end of that:
+/* How a struct of fixed size takes ever more options. It gets a struct of further
+ * fields, and later versions only ever add to the end of that:
  *
- *     foldcl_extend(output.reserved, &more, sizeof more);
+ *     foldcl_extend(bindings.reserved, &more, sizeof more);
  *
  * A field that lies beyond `size` has its default. Bytes beyond the fields that
  * the library knows must be zero, padding too, or the call is refused. This
- * version knows none. It is for structs that the library reads, not those that it
- * fills in. Their first two reserved words are kept for it: a mark with the size,
- * and the address. Zero both to undo it. `fields` stays the caller's. */
+ * version knows only foldcl_more_bindings. It is for structs that the library reads,
+ * not those that it fills in. Their first two reserved words are kept for it: a mark
+ * with the size, and the address. Zero both to undo it. `fields` stays the caller's. */
 static inline void foldcl_extend(uint64_t *reserved, const void *fields, uint32_t size)
 {
     reserved[0] = UINT64_C(0xf01dc1e700000000) | size;
@@ -410,6 +410,25 @@ typedef struct foldcl_apply {
     uint64_t reserved[6];
 } foldcl_apply;
 
+/* Sends each element of a slice to one of `count` bins, and reduces every bin. In the results, the
+ * reduced axes become one axis of `count`, where the first of them stood. Set one of `labels`,
+ * `edges`, and `low` with `high`. The last two make a histogram of the input, or of the reduction's
+ * map: FOLDCL_SIZE gives its counts, and FOLDCL_SUM with `of` adds up weights. */
+typedef struct foldcl_bins {
+    int64_t count; /* up to 2^30 by label, and 2^24 in a histogram */
+
+    /* Integers that are broadcast against the input. One outside 0 to count - 1 leaves its element
+     * out. The tensor counts towards FOLDCL_INPUT_LIMIT. */
+    foldcl_tensor labels;
+
+    /* count + 1 of them, which never fall. A bin has the values from its edge up to the next, and
+     * only the last bin includes that. NaN and values outside are left out. */
+    const double *edges;
+
+    double low, high; /* of equal bins, whose edges are those of numpy.histogram */
+    uint64_t reserved[4];
+} foldcl_bins;
+
 /* All outputs come from one read of the input, except that each top-k, median and quantile reads it
  * for itself. */
 typedef struct foldcl_reduction {
@@ -419,9 +438,10 @@ typedef struct foldcl_reduction {
     int output_count;
     const foldcl_output *outputs;
     foldcl_choices choices;
-    uint64_t reserved[5];
+    uint64_t reserved[4];
+    const foldcl_bins *bins; /* NULL: each slice is reduced whole. Not with segments or an apply. */
     const foldcl_apply *apply; /* NULL: only the outputs are written. Not for states. */
-    uint8_t reserved_bytes[23 - 2 * sizeof(void *)];
+    uint8_t reserved_bytes[31 - 3 * sizeof(void *)];
 
     /* For foldcl_plan_create: the shape is the longest, and each enqueue may give a shorter. */
     bool variable_shape;
@@ -503,6 +523,11 @@ typedef struct foldcl_bindings {
     const foldcl_scalar *parameters;  /* in the plan's order; NULL: those it was made with */
     foldcl_binding segments;
 } foldcl_bindings;
+
+/* The further fields of foldcl_bindings: see foldcl_extend. */
+typedef struct foldcl_more_bindings {
+    foldcl_binding labels; /* if the plan's bins have them */
+} foldcl_more_bindings;
 
 /* Buffers and data are ignored. The input's offset is taken as typical: on a
  * GPU, the first enqueue at a less aligned one may build another kernel. */

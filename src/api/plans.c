@@ -117,12 +117,19 @@ static foldcl_status check_unplanned(const fcl_request *request, const foldcl_bi
 }
 
 static foldcl_status check_bindings(const fcl_request *request, const foldcl_bindings *bindings,
-                                    foldcl_error *error)
+                                    foldcl_more_bindings *more, foldcl_error *error)
 {
     const bool applies = request->family->applies;
     if (!bindings->outputs && request->target_count > applies)
         return INVALID(error, "bindings->outputs is NULL");
-    TRY(CHECK_RESERVED(bindings, "bindings", error));
+    TRY(READ_RESERVED(bindings, more, "bindings", error));
+    const bool has_labels = request->bins == BINS_LABELS;
+    if (more->labels.buffer && !has_labels)
+        return INVALID(error, "the bindings have labels, but the plan was made without any");
+    if (has_labels && !more->labels.buffer && request->length && request->outputs &&
+        !bindings->shape)
+        return INVALID(
+            error, "the plan has labels: bind them in a foldcl_more_bindings, by foldcl_extend");
     if (request->named_count > 1 && !bindings->map_inputs)
         return INVALID(error, "bindings->map_inputs is NULL, but the plan has %d",
                        request->named_count - 1);
@@ -132,11 +139,13 @@ static foldcl_status check_bindings(const fcl_request *request, const foldcl_bin
     return applies ? check_unplanned(request, bindings, error) : FOLDCL_OK;
 }
 
-static foldcl_binding binding_of(const foldcl_bindings *bindings, const fcl_view *view)
+static foldcl_binding binding_of(const foldcl_bindings *bindings, const foldcl_more_bindings *more,
+                                 const fcl_view *view)
 {
     switch (view->role) {
     case ROLE_INPUT:
         return view->number == 0               ? bindings->input
+               : view->number == LABELS_NUMBER ? more->labels
                : view->number == WEIGHT_NUMBER ? bindings->apply->weight
                : view->number == BIAS_NUMBER   ? bindings->apply->bias
                                                : bindings->map_inputs[view->number - 1];
@@ -159,13 +168,14 @@ foldcl_status foldcl_plan_enqueue(foldcl_plan *plan, const foldcl_bindings *bind
     if (!plan || !bindings)
         return INVALID(error, "%s is NULL", plan ? "bindings" : "the plan");
     const fcl_request *request = &plan->request;
-    TRY(check_bindings(request, bindings, error));
+    foldcl_more_bindings more = {{NULL}};
+    TRY(check_bindings(request, bindings, &more, error));
     if (bindings->shape && !part_of(plan, 0)->general)
         return INVALID(error,
                        "bindings->shape is set, but the plan was made without variable_shape");
     fcl_call call = {.shape = bindings->shape};
     for (int t = 0; t < fcl_tensor_count(request); t++)
-        call.bindings[t] = binding_of(bindings, &request->views[t]);
+        call.bindings[t] = binding_of(bindings, &more, &request->views[t]);
     memcpy(call.parameters, bindings->parameters ? bindings->parameters : plan->parameters,
            (size_t)request->parameter_count * sizeof(foldcl_scalar));
     return plan->part_count ? fcl_enqueue_parts(plan, &call, submit, error)

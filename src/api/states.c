@@ -1,5 +1,6 @@
 /* The public calls on states: their checks, and the choice of host memory or buffers. */
 #include "host/host.h"
+#include "request/bins.h"
 #include "runtime/accept.h"
 #include "state/format.h"
 #include "state/migrate.h"
@@ -57,6 +58,8 @@ static foldcl_status accept_part(foldcl_state *state, const foldcl_reduction *re
         : fcl_element(part) != fcl_element(whole)                      ? "another type of element"
         : part->map != whole->map || part->helpers != whole->helpers   ? "another map"
         : part->where != whole->where                                  ? "another mask"
+        : !fcl_have_same_bins(part, whole) || (whole->bins && part->per_slice != whole->per_slice)
+            ? "other bins"
         : memcmp(part->parameter_names, whole->parameter_names, names) != 0 ||
                 memcmp(part->parameter_dtypes, whole->parameter_dtypes, dtypes) != 0
             ? "other parameters"

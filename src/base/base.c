@@ -73,7 +73,8 @@ static bool is_extended(const uint64_t *words, size_t count)
     return count >= 2 && words[0] == marked[0];
 }
 
-static foldcl_status check_extension(const uint64_t *words, const char *what, foldcl_error *error)
+static foldcl_status read_extension(const uint64_t *words, void *known, size_t known_size,
+                                    const char *what, foldcl_error *error)
 {
     const uint32_t size = (uint32_t)words[0];
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the word is all the room that there is. */
@@ -81,7 +82,9 @@ static foldcl_status check_extension(const uint64_t *words, const char *what, fo
     if (size && !fields)
         return INVALID(error, "the further fields of %s are NULL, but have size %" PRIu32, what,
                        size);
-    for (uint32_t at = 0; at < size; at++)
+    if (size && known_size)
+        memcpy(known, fields, size < known_size ? size : known_size);
+    for (uint32_t at = (uint32_t)known_size; at < size; at++)
         if (fields[at])
             return INVALID(error,
                            "byte %" PRIu32
@@ -91,8 +94,8 @@ static foldcl_status check_extension(const uint64_t *words, const char *what, fo
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_check_reserved(const uint64_t *words, size_t count, const char *what,
-                                 foldcl_error *error)
+foldcl_status fcl_read_reserved(const uint64_t *words, size_t count, void *known, size_t known_size,
+                                const char *what, foldcl_error *error)
 {
     const bool extended = is_extended(words, count);
     for (size_t i = extended ? 2 : 0; i < count; i++)
@@ -101,7 +104,7 @@ foldcl_status fcl_check_reserved(const uint64_t *words, size_t count, const char
                            "%s has a reserved field set: it is uninitialised, or uses an option "
                            "newer than foldcl " FCL_VERSION,
                            what);
-    return extended ? check_extension(words, what, error) : FOLDCL_OK;
+    return extended ? read_extension(words, known, known_size, what, error) : FOLDCL_OK;
 }
 
 foldcl_status fcl_check_reserved_bytes(const uint8_t *bytes, size_t count, const char *what,
@@ -110,7 +113,7 @@ foldcl_status fcl_check_reserved_bytes(const uint8_t *bytes, size_t count, const
     uint64_t any = 0;
     for (size_t i = 0; i < count; i++)
         any |= bytes[i];
-    return fcl_check_reserved(&any, 1, what, error);
+    return fcl_read_reserved(&any, 1, NULL, 0, what, error);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)

@@ -47,11 +47,15 @@ static inline foldcl_status fcl_check_cl(cl_int code, const char *call, foldcl_e
     } while (0)
 
 /* Refuses a struct that sets options this version does not know, in its reserved words or in what
- * foldcl_extend has made them point to. */
-foldcl_status fcl_check_reserved(const uint64_t *words, size_t count, const char *what,
-                                 foldcl_error *error);
+ * foldcl_extend has made them point to. The further fields that it does know are copied over their
+ * defaults in `known`. */
+foldcl_status fcl_read_reserved(const uint64_t *words, size_t count, void *known, size_t known_size,
+                                const char *what, foldcl_error *error);
+#define READ_RESERVED(params, known, what, error)                                                  \
+    fcl_read_reserved((params)->reserved, COUNT_OF((params)->reserved), known, sizeof *(known),    \
+                      what, error)
 #define CHECK_RESERVED(params, what, error)                                                        \
-    fcl_check_reserved((params)->reserved, COUNT_OF((params)->reserved), what, error)
+    fcl_read_reserved((params)->reserved, COUNT_OF((params)->reserved), NULL, 0, what, error)
 
 /* The same for the few bytes that follow a small field, which must all be zero. */
 foldcl_status fcl_check_reserved_bytes(const uint8_t *bytes, size_t count, const char *what,

@@ -239,7 +239,7 @@ void fcl_write_caller(const fcl_request *request, const fcl_traits *traits, fcl_
     begin(request, traits, &helpers, text);
     if (request->where && fcl_maps(request))
         write_mask(&helpers, text);
-    for (int s = 0; s < request->slot_count; s++) {
+    for (int s = 0; s < fcl_reading_slots(request); s++) {
         if (request->slots[s].of && fcl_maps(request) && fcl_channel_of(request, s) == s)
             write_map(&helpers, s, text);
         if (request->slots[s].map)

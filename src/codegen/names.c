@@ -69,7 +69,7 @@ static int uses_anywhere(const fcl_request *request, fcl_name name)
 {
     int uses = uses_in(request->helpers, name) | uses_in(request->where, name) |
                uses_in(request->then, name);
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         uses |= uses_in(request->slots[s].own, name) | uses_in(request->slots[s].map, name) |
                 uses_in(request->slots[s].of, name);
     return uses;

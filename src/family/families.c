@@ -2,6 +2,8 @@
 
 #include "family/apply/apply.h"
 #include "family/apply/segments.h"
+#include "family/bins/bins.h"
+#include "family/bins/ranks.h"
 #include "family/fold/fold.h"
 #include "family/segments/segments.h"
 #include "family/select/quantile/quantile.h"
@@ -12,9 +14,10 @@
 
 /* A reduction belongs to the first that claims it. The last claims all. */
 static const fcl_family *const families[] = {
-    &fcl_apply_segments,    &fcl_apply,    &fcl_several_segments, &fcl_several,
-    &fcl_quantile_segments, &fcl_quantile, &fcl_topk_segments,    &fcl_topk,
-    &fcl_segments,          &fcl_fold};
+    &fcl_several_bins, &fcl_ranks_in_bins,    &fcl_bins,    &fcl_apply_segments,
+    &fcl_apply,        &fcl_several_segments, &fcl_several, &fcl_quantile_segments,
+    &fcl_quantile,     &fcl_topk_segments,    &fcl_topk,    &fcl_segments,
+    &fcl_fold};
 
 const fcl_family *fcl_family_at(size_t number)
 {

@@ -51,8 +51,10 @@ static int64_t cost_of(const fcl_box_limits *l, const fcl_box *box, int64_t *inp
     const int64_t states = in_chunks ? times(records, record_bytes) : 0;
     /* The pool may round scratch up to twice its size. */
     const int64_t results = times(fcl_result_count(&piece), depth);
+    const int64_t state_bytes =
+        piece.family->states_in_scratch ? 8 * fcl_record_words(&piece, piece.slot_count) : 0;
     const int64_t scratch =
-        fcl_box_scratch(l->memory) + times(results, piece.family->scratch_per_result);
+        fcl_box_scratch(l->memory) + times(results, piece.family->scratch_per_result + state_bytes);
     return PIECES_IN_FLIGHT * (*input + others) + states + 2 * scratch;
 }
 

@@ -6,9 +6,10 @@
 /* The whole reduction, which has shapes but no memory. */
 typedef struct {
     foldcl_reduction reduction;
-    foldcl_tensor inputs[FOLDCL_INPUT_LIMIT];
-    int64_t shapes[FOLDCL_INPUT_LIMIT][FOLDCL_MAX_RANK];
-    int rank, axis;
+    foldcl_bins bins;
+    foldcl_tensor inputs[FOLDCL_INPUT_LIMIT + 1]; /* with any labels last */
+    int64_t shapes[FOLDCL_INPUT_LIMIT + 1][FOLDCL_MAX_RANK];
+    int input_count, rank, axis;
     int64_t length; /* of this rank's shard along that axis */
 } whole_t;
 
@@ -20,8 +21,11 @@ static foldcl_status measure(const foldcl_reduction *shard, int axis, whole_t *w
         (shard->map_input_count && !shard->map_inputs) || (shard->axis_count > 0 && !shard->axes))
         return fmpi_fail(error, FOLDCL_ERROR_INVALID,
                          "the shard is NULL, or its map_inputs or axes do not match their counts");
-    for (int i = 0; i <= shard->map_input_count; i++) {
-        const foldcl_tensor *input = i ? &shard->map_inputs[i - 1] : &shard->input;
+    w->input_count = 1 + shard->map_input_count + (shard->bins && shard->bins->labels.dtype);
+    for (int i = 0; i < w->input_count; i++) {
+        const foldcl_tensor *input = i == 0                        ? &shard->input
+                                     : i <= shard->map_input_count ? &shard->map_inputs[i - 1]
+                                                                   : &shard->bins->labels;
         if (input->rank < 0 || input->rank > FOLDCL_MAX_RANK || (input->rank && !input->shape))
             return fmpi_fail(error, FOLDCL_ERROR_INVALID, "an input has rank %d, or no shape",
                              input->rank);
@@ -38,7 +42,7 @@ static foldcl_status measure(const foldcl_reduction *shard, int axis, whole_t *w
                          "shards are joined along axis %d, which is not a reduced axis", axis);
 
     w->length = 1;
-    for (int i = 0; i <= shard->map_input_count; i++) {
+    for (int i = 0; i < w->input_count; i++) {
         const int at = w->axis - (w->rank - w->inputs[i].rank);
         w->length = at >= 0 && w->inputs[i].shape[at] != 1 ? w->inputs[i].shape[at] : w->length;
     }
@@ -50,7 +54,7 @@ static foldcl_status measure(const foldcl_reduction *shard, int axis, whole_t *w
 
 static void widen(const foldcl_reduction *shard, int64_t total, whole_t *w)
 {
-    for (int i = 0; i <= shard->map_input_count; i++) {
+    for (int i = 0; i < w->input_count; i++) {
         foldcl_tensor *input = &w->inputs[i];
         const int at = w->axis - (w->rank - input->rank);
         if (at < 0)
@@ -61,6 +65,11 @@ static void widen(const foldcl_reduction *shard, int64_t total, whole_t *w)
     w->reduction = *shard;
     w->reduction.input = w->inputs[0];
     w->reduction.map_inputs = w->inputs + 1;
+    if (w->input_count == 1 + shard->map_input_count)
+        return;
+    w->bins = *shard->bins;
+    w->bins.labels = w->inputs[w->input_count - 1];
+    w->reduction.bins = &w->bins;
 }
 
 static foldcl_status finish(foldcl_state *state, const foldcl_reduction *shard, foldcl_error *error)

@@ -29,6 +29,7 @@ typedef struct fcl_binder {
     int launch;
     geometry_t *geometry; /* which it may change */
     void *argument;       /* which it fills */
+    int64_t turn;         /* of the schedule's loop */
 } fcl_binder;
 
 #define MAX_ARGUMENT_BYTES 512

@@ -64,8 +64,9 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
                     c->lanes);
     fcl_text_printf(text, "vector     %d, %s; %d in flight\n", c->vector,
                     r->reader[r->lead]->description, r->unroll);
-    static const char *const names[] = {"input x",  "input y",  "input z",  "input w", "input x4",
-                                        "input x5", "input x6", "input x7", "weight",  "bias"};
+    static const char *const names[] = {"input x",  "input y",  "input z",  "input w",
+                                        "input x4", "input x5", "input x6", "input x7",
+                                        "weight",   "bias",     "labels"};
     for (int i = 0; request->given_count > 1 && i < request->given_count; i++)
         fcl_text_printf(text, "%-10s %s\n", names[request->views[i].number],
                         r->reader[i]->description);
@@ -85,6 +86,10 @@ static void explain_choices(const fcl_request *request, const fcl_schedule *s, f
                         "launch     %s: %" PRId64 " x %" PRId64 " groups of %d, %" PRId64
                         " bytes of local memory\n",
                         l->kernel, l->batches, l->splits, l->group_size, l->local_bytes);
+    if (s->loop.turns > 1)
+        fcl_text_printf(text, "           the launches from %s to %s run %" PRId64 " times\n",
+                        s->launches[s->loop.first].kernel, s->launches[s->loop.end - 1].kernel,
+                        s->loop.turns);
 }
 
 void fcl_explain(const fcl_request *request, const fcl_schedule *schedule, fcl_text *text)

@@ -44,7 +44,7 @@ static void define_channels(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     fcl_text_add(o->text, "#define EACH_ARRAY(X)");
-    for (int s = 0; s < request->slot_count; s++) {
+    for (int s = 0; s < fcl_reading_slots(request); s++) {
         const char *type = fcl_dtype_of(held_type(&request->slots[s]))->value;
         if (fcl_channel_of(request, s) != s)
             continue;
@@ -53,7 +53,7 @@ static void define_channels(const fcl_outline *o)
             fcl_text_printf(o->text, " X(%s, imaginary%d)", type, s);
     }
     fcl_text_add(o->text, "\n#define EACH_CHANNEL(X)");
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         if (fcl_channel_of(request, s) == s)
             fcl_text_printf(o->text, " X(%d)", s);
     fcl_text_add(o->text, "\n");
@@ -62,7 +62,8 @@ static void define_channels(const fcl_outline *o)
 /* Whether a slot takes in the input's elements as another type. */
 static bool converts(const fcl_request *request, int slot)
 {
-    return !request->slots[slot].of && request->slots[slot].element != request->views[0].dtype;
+    const fcl_slot *s = &request->slots[slot];
+    return !s->of && s->element != request->views[s->input].dtype;
 }
 
 /* The first channel comes last, so that its defines stay for the family. */
@@ -70,11 +71,12 @@ static void add_maps(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     fcl_include(o, "read/mask.cl");
-    for (int s = request->slot_count - 1; s >= 0; s--) {
+    for (int s = fcl_reading_slots(request) - 1; s >= 0; s--) {
         if (fcl_channel_of(request, s) != s)
             continue;
         fcl_define_values(o, s, held_type(&request->slots[s]));
         fcl_define_number(o, "CHANNEL", s);
+        fcl_define_number(o, "CHANNEL_INPUT", request->slots[s].input);
         fcl_define_number(o, "CHANNEL_MAPS", request->slots[s].of != NULL);
         fcl_define_number(o, "CHANNEL_CONVERTS", converts(request, s));
         fcl_include(o, "read/channel.cl");
@@ -93,7 +95,8 @@ static void define_inputs(const fcl_outline *o)
                         fcl_dtype_of(request->views[i].dtype)->size);
     fcl_define_number(o, "LEAD", o->schedule->recipe.lead);
     fcl_define_number(o, "MAPS", fcl_maps(request));
-    fcl_define_number(o, "MASKS", request->where != NULL);
+    fcl_define_number(o, "MASKS", fcl_masks(request));
+    fcl_define_number(o, "HAS_WHERE", request->where != NULL);
     fcl_define_number(o, "NARROW_LITERALS", request->narrow_literals);
     fcl_define_number(o, "PARAMETER_COUNT", request->parameter_count);
     fcl_text_add(o->text, "#define PARAMETER_VALUES(g)");
@@ -115,7 +118,7 @@ static bool fetches_words(const fcl_request *request, const fcl_recipe *r, int i
 bool fcl_has_words(const fcl_request *request, const fcl_recipe *recipe)
 {
     return (request->input_count == 1 || request->form) && !fcl_maps(request) &&
-           !converts(request, 0) && fetches_words(request, recipe, 0);
+           !fcl_masks(request) && !converts(request, 0) && fetches_words(request, recipe, 0);
 }
 
 static void add_decoder(const fcl_outline *o, int input)

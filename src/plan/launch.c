@@ -4,8 +4,9 @@
 size_t fcl_parameter_bytes(const fcl_request *request)
 {
     const fcl_family *family = request->family;
-    return 8 * (size_t)(fcl_tensor_count(request) + 4) + fcl_geometry_size(request) +
-           sizeof(grid_t) + (size_t)request->target_count * sizeof(target_t) +
+    return 8 * (size_t)(fcl_tensor_count(request) + 4 + (family->constants != NULL)) +
+           fcl_geometry_size(request) + sizeof(grid_t) +
+           (size_t)request->target_count * sizeof(target_t) +
            (family->argument_size ? family->argument_size(request) : 0);
 }
 

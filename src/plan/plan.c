@@ -19,7 +19,8 @@ foldcl_status fcl_check_types(const fcl_request *request, const fcl_traits *trai
         if (request->parameter_dtypes[i] == FOLDCL_F64)
             return UNSUPPORTED(error, "the parameter %.64s is f64, %s", request->parameter_names[i],
                                lack);
-    for (const fcl_slot *slot = request->slots; slot < request->slots + request->slot_count; slot++)
+    for (const fcl_slot *slot = request->slots; slot < request->slots + fcl_reading_slots(request);
+         slot++)
         if (fcl_part_of(slot->element) == FOLDCL_F64)
             return UNSUPPORTED(error, "map_dtype is %s, %s", foldcl_dtype_name(slot->element),
                                lack);
@@ -44,7 +45,7 @@ static foldcl_status check_parameters(const fcl_planner *p)
 static int64_t input_bytes(const fcl_request *request)
 {
     int64_t each = 0;
-    for (int i = 0; i < request->named_count; i++)
+    for (int i = 0; i < request->named_count + (request->bins == BINS_LABELS); i++)
         each += fcl_dtype_of(request->views[i].dtype)->size;
     return saturating_mul(request->length * request->outputs, each);
 }

@@ -114,6 +114,10 @@ typedef struct fcl_schedule {
     foldcl_choices chosen;
     int shape_class;
     const char *why_layout, *why_strategy, *why_splits;
+    struct { /* the launches from `first` to before `end` run so many times; all 0 if none do */
+        int first, end;
+        int64_t turns;
+    } loop;
     /* The family's decisions, in a struct that it defines. */
     _Alignas(int64_t) unsigned char detail[8192];
     int launch_count; /* 0 if there is no output */

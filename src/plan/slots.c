@@ -210,15 +210,23 @@ static void add_feed(const fcl_outline *o, int number)
     fcl_include(o, "ops/slot/feed.cl");
 }
 
+void fcl_define_part(const fcl_outline *o, int number, bool imaginary)
+{
+    const fcl_slot *slot = &o->request->slots[number];
+    const int other = fcl_slot_parts(slot) > 1 ? imaginary_number(o->request, number) : -1;
+    fcl_define_values(o, number, fcl_slot_type(slot));
+    define_slot(o, slot);
+    fcl_define_number(o, "SLOT", imaginary ? other : number);
+    fcl_define_number(o, "IMAGINARY_SLOT", other);
+}
+
 /* The real part, or the only one, comes last, and writes the results of both. */
 static void add_part(const fcl_outline *o, int number, bool imaginary)
 {
     const fcl_request *request = o->request;
     const fcl_slot *slot = &request->slots[number];
     const fcl_body *body = fcl_slot_body(slot, o->schedule->recipe.index_bits);
-    const int other = fcl_slot_parts(slot) > 1 ? imaginary_number(request, number) : -1;
-    fcl_define_number(o, "SLOT", imaginary ? other : number);
-    fcl_define_number(o, "IMAGINARY_SLOT", other);
+    fcl_define_part(o, number, imaginary);
     if (request->from_records || request->to_records || request->from_state) {
         fcl_define_number(o, "RECORD_AT",
                           fcl_record_words(request, number) + imaginary * fcl_part_words(slot));
@@ -235,16 +243,6 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     if (!imaginary && request->then)
         add_feed(o, number);
     fcl_include(o, "ops/slot/end.cl");
-}
-
-static void add_slot(const fcl_outline *o, int number)
-{
-    const fcl_slot *slot = &o->request->slots[number];
-    fcl_define_values(o, number, fcl_slot_type(slot));
-    define_slot(o, slot);
-    if (fcl_slot_parts(slot) > 1)
-        add_part(o, number, true);
-    add_part(o, number, false);
 }
 
 /* Gives each output's slot, and that of its imaginary part or else the same again. */
@@ -273,6 +271,7 @@ void fcl_add_operators(const fcl_outline *o)
     fcl_include(o, "ops/slot/interface.cl");
     fcl_include(o, "ops/slot/words.cl");
     for (int s = 0; s < o->request->slot_count; s++)
-        add_slot(o, s);
+        for (int part = fcl_slot_parts(&o->request->slots[s]) - 1; part >= 0; part--)
+            add_part(o, s, part);
     fcl_include(o, "ops/slot/all.cl");
 }

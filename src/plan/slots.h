@@ -10,6 +10,9 @@ void fcl_add_writers(const fcl_outline *o, int slot);
 /* Every slot's operator with its writers, and all of them together as fold_t. */
 void fcl_add_operators(const fcl_outline *o);
 
+/* Brings back the defines of one part of a slot, for a file that uses its operator's functions. */
+void fcl_define_part(const fcl_outline *o, int number, bool imaginary);
+
 /* The types of `x` and of the result, in the map of a slot's values. They are both f32, f64, i64 or
  * u64, unless the operator's result or the output is complex. */
 typedef struct {

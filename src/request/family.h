@@ -18,7 +18,7 @@ struct fcl_traits;
 /* What becomes of the reduced axes in the results. */
 typedef enum {
     RESULT_ONE,    /* they are dropped, or kept as 1 */
-    RESULT_SERIES, /* there is one, and it holds the request's `per_slice` results */
+    RESULT_SERIES, /* the first holds the request's `per_slice` results, and others are as above */
     RESULT_FULL    /* they stay as they are */
 } fcl_result_shape;
 
@@ -72,9 +72,11 @@ typedef struct fcl_family {
     bool keeps_direction; /* walk one backwards, to follow memory */
 
     /* Kernels. They take the parameters of cl/core/parameters.cl, then the buffer of any
-     * auxiliary tensor, and then one struct of `argument_size` bytes, which `bind` fills. */
+     * auxiliary tensor, then that of any `constants`, and then one struct of `argument_size` bytes,
+     * which `bind` fills. `constants` gives its bytes, and writes them unless `out` is NULL. */
     foldcl_status (*plan)(struct fcl_planner *planner);
     void (*write_outline)(const struct fcl_outline *outline);
+    size_t (*constants)(const struct fcl_request *request, void *out);
     size_t (*argument_size)(const struct fcl_request *request);
     void (*bind)(const struct fcl_binder *binder);
     /* Its lines in foldcl_plan_explain, in place of those on outputs and on merging. */
@@ -89,6 +91,7 @@ typedef struct fcl_family {
     const struct fcl_family *records, *first_pass;
     foldcl_status (*cut)(const struct fcl_hosted *slices, const fcl_cutter *cutter);
     int scratch_per_result; /* bytes, beyond what splitting takes */
+    bool states_in_scratch; /* it takes a state for each result too */
     /* A family with `passes` needs no state. It gets the pieces again for each, with the request's
      * `pass` set. Their scratch is the `scratch_limit`, or `least_pass_bytes` for each result. */
     fcl_passes (*passes)(const struct fcl_request *slices, const struct fcl_traits *traits);

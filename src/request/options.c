@@ -1,5 +1,6 @@
 #include "request/options.h"
 
+#include "request/bins.h"
 #include "request/forms.h"
 #include "request/quantiles.h"
 #include "request/tokens.h"
@@ -138,7 +139,7 @@ static foldcl_status read_operator(const foldcl_reduction *reduction, int number
     slot->element = output->of       ? FOLDCL_DTYPE_NONE
                     : reduction->map ? reduction->map_dtype
                                      : reduction->input.dtype;
-    slot->masked = reduction->where != NULL;
+    slot->masked = reduction->where || reduction->bins;
     slot->last_index = output->last_index;
     slot->own = output->own;
     slot->map = output->map;
@@ -154,7 +155,7 @@ static foldcl_status read_operator(const foldcl_reduction *reduction, int number
 static bool has_narrow_literals(const fcl_request *request)
 {
     bool real = false, wide = false;
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         wide |= fcl_part_of(request->slots[s].element) == FOLDCL_F64;
     for (int i = 0; i < request->named_count; i++) {
         real |= fcl_is_real(fcl_part_of(request->views[i].dtype));
@@ -197,6 +198,8 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
         TRY(fcl_read_quantiles(&reduction->outputs[i], i, request, error));
         request->has_code |= request->slots[i].own || request->slots[i].map;
     }
+    if (reduction->bins)
+        TRY(fcl_read_bins(reduction, request, error));
     if (reduction->apply)
         TRY(fcl_read_apply(reduction, request, error));
     const bool reads_inputs = fcl_maps(request) || request->then;
@@ -246,6 +249,11 @@ foldcl_status fcl_validate_elements(fcl_request *request, foldcl_error *error)
     if (request->form && fcl_is_complex(fcl_element(request)))
         return INVALID(error, "%s cannot take %s: give it a real map, such as cabs(x) or x.x",
                        foldcl_form_name(request->form), foldcl_dtype_name(fcl_element(request)));
+    const foldcl_dtype binned = request->slots[request->slot_count].element;
+    if (binned && fcl_is_complex(binned))
+        return INVALID(error,
+                       "a histogram cannot take %s: give it a real map, such as cabs(x) or x.x",
+                       foldcl_dtype_name(binned));
     int parts = 0;
     for (int s = 0; s < request->slot_count; s++) {
         if (request->slots[s].element)

@@ -51,6 +51,7 @@ void fcl_take_part(const fcl_request *whole, int number, fcl_request *part, int 
         memcpy(part->q, whole->q + slot->first_q, (size_t)part->q_count * sizeof *part->q);
         slot->first_q = 0;
     }
+    memcpy(&part->slots[part->slot_count], &whole->slots[whole->slot_count], sizeof(fcl_slot));
     if (fcl_operator_of(part->slots[0].op)->takes_k && !part->aux_count)
         fcl_ranks_as_series(part);
 }

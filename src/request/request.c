@@ -74,6 +74,8 @@ const foldcl_tensor *fcl_tensor_of(const foldcl_reduction *reduction, const fcl_
 {
     if (view->role == ROLE_APPLIED)
         return &reduction->apply->result;
+    if (view->role == ROLE_INPUT && view->number == LABELS_NUMBER)
+        return &reduction->bins->labels;
     if (view->role == ROLE_INPUT && view->number >= WEIGHT_NUMBER)
         return view->number == WEIGHT_NUMBER ? &reduction->apply->weight : &reduction->apply->bias;
     if (view->role == ROLE_INPUT)
@@ -101,6 +103,8 @@ fcl_label fcl_label_of(const fcl_view *view)
     else if (view->role != ROLE_INPUT)
         snprintf(label.text, sizeof label.text, "%s",
                  view->role == ROLE_AUX ? view->aux->name : "the state");
+    else if (view->number == LABELS_NUMBER)
+        label = (fcl_label){"bins->labels"};
     else if (view->number >= WEIGHT_NUMBER)
         snprintf(label.text, sizeof label.text, "apply->%s",
                  view->number == WEIGHT_NUMBER ? "weight" : "bias");
@@ -113,7 +117,8 @@ int fcl_channel_of(const fcl_request *request, int slot)
 {
     const fcl_slot *slots = request->slots;
     int first = 0;
-    while (slots[first].of != slots[slot].of || slots[first].element != slots[slot].element)
+    while (slots[first].of != slots[slot].of || slots[first].element != slots[slot].element ||
+           slots[first].input != slots[slot].input)
         first++;
     return first;
 }
@@ -145,7 +150,7 @@ int64_t fcl_result_bytes(const fcl_request *request)
 bool fcl_maps(const fcl_request *request)
 {
     bool maps = request->where != NULL;
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         maps |= request->slots[s].of != NULL;
     return maps && !request->from_records;
 }

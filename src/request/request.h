@@ -29,8 +29,11 @@ typedef enum {
     ROLE_RECORDS
 } fcl_role;
 
-/* A weight and a bias are inputs that follow those of maps, and have these numbers. */
-enum { WEIGHT_NUMBER = FOLDCL_INPUT_LIMIT, BIAS_NUMBER };
+/* A weight, a bias and labels are inputs that follow those of maps, and have these numbers. */
+enum { WEIGHT_NUMBER = FOLDCL_INPUT_LIMIT, BIAS_NUMBER, LABELS_NUMBER };
+
+/* What sends an element to a bin. */
+typedef enum { BINS_NONE, BINS_LABELS, BINS_RANGE, BINS_EDGES } fcl_bins_kind;
 
 typedef struct {
     /* One for each axis of the request, and then one for any depth. A result's is 0 on an axis that
@@ -49,8 +52,9 @@ typedef struct {
 } fcl_view;
 
 /* Its padding is zeroed, and the context's memo gives equal texts equal addresses, so it can
- * be compared as bytes. */
+ * be compared as bytes from `family` on. */
 typedef struct fcl_request {
+    const double *edges; /* of BINS_EDGES. They are borrowed: see fcl_keep_edges. */
     const fcl_family *family;
     foldcl_choices choices;
     int64_t shape[FOLDCL_MAX_RANK];
@@ -60,7 +64,9 @@ typedef struct fcl_request {
     int64_t per_slice;              /* results: 1, unless the family gives a series */
     int64_t scratch_limit;          /* on what splitting takes, unless 0 */
     double eps;                     /* of a named form */
+    double low, high;               /* of BINS_RANGE */
     const char *map, *where, *helpers, *then;
+    fcl_bins_kind bins; /* there are `per_slice` of them */
     foldcl_form form;
     foldcl_dtype then_dtype; /* of the expression's own value */
     const char *parameter_names[FOLDCL_MAX_PARAMETERS];
@@ -82,7 +88,8 @@ typedef struct fcl_request {
     bool general;                  /* its program must serve every shorter shape */
     bool has_code;                 /* of the caller's */
     bool narrow_literals;          /* 0.1 is a float in that code */
-    fcl_slot slots[FOLDCL_MAX_RESULTS];
+    /* With bins, one more follows. It has no operator, and takes in the labels or binned values. */
+    fcl_slot slots[FOLDCL_MAX_RESULTS + 1];
     fcl_view views[MAX_TENSORS]; /* only those in use are set, unless there is a q */
     double q[FOLDCL_MAX_QUANTILES];
 } fcl_request;
@@ -91,6 +98,18 @@ typedef struct fcl_request {
 static inline foldcl_dtype fcl_element(const fcl_request *request)
 {
     return request->slots[0].element;
+}
+
+/* The slots that take in values, which are the outputs' and any for bins. */
+static inline int fcl_reading_slots(const fcl_request *request)
+{
+    return request->slot_count + (request->bins != BINS_NONE);
+}
+
+/* Whether its operators are told which elements take part. */
+static inline bool fcl_masks(const fcl_request *request)
+{
+    return request->where || request->bins;
 }
 
 /* Whether min, max and the like have a stated result for a slice of no elements. */
@@ -163,11 +182,17 @@ static inline int fcl_full_targets(const fcl_request *request)
                                                   : request->family->applies;
 }
 
+/* Whether an axis is the first reduced one, along which a slice's series of results lies. */
+static inline bool fcl_holds_series(const fcl_request *request, int axis)
+{
+    return (request->reduced & (0U - request->reduced)) == UINT32_C(1) << axis;
+}
+
 /* The length of the outputs' results along an axis. */
 static inline int64_t fcl_result_size(const fcl_request *request, int axis)
 {
     const bool stays = !fcl_is_reduced(request, axis) || request->family->result == RESULT_FULL;
-    return stays ? request->shape[axis] : request->per_slice;
+    return stays ? request->shape[axis] : fcl_holds_series(request, axis) ? request->per_slice : 1;
 }
 
 /* The elements of each of those. */

@@ -17,13 +17,14 @@ typedef struct {
     foldcl_dtype dtype;      /* of its values, or none */
     foldcl_dtype own_result; /* what an own operator's finish returns */
     fcl_feeds feeds;
+    int16_t input;   /* that it takes in, if it has no map */
     int16_t first_q; /* among the request's */
     int16_t method;  /* a foldcl_method */
     int16_t own_bytes, own_alignment;
     int16_t values, indices; /* numbers of targets, or -1 */
     bool indexed;            /* it gives indices, at least in the end */
     bool has_of;             /* `of` is the output's, not the reduction's */
-    bool masked;             /* the reduction has `where` */
+    bool masked;             /* the reduction has `where`, or bins */
     bool smallest, skip_nan, exact, last_index;
 } fcl_slot;
 

@@ -45,6 +45,11 @@ static foldcl_status read_tensor(const foldcl_tensor *tensor, fcl_view *view, in
     return FOLDCL_OK;
 }
 
+static bool must_fit(const fcl_view *view)
+{
+    return view->number == WEIGHT_NUMBER || view->number == BIAS_NUMBER;
+}
+
 /* Axes are matched from the last, and those of size 1 are repeated. A weight or a bias must fit the
  * shape that the others make. */
 static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request *request,
@@ -54,7 +59,7 @@ static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request 
     for (int i = 0; i < request->input_count; i++) {
         const foldcl_tensor *tensor = fcl_tensor_of(reduction, &request->views[i]);
         TRY(read_tensor(tensor, &request->views[i], strides[i], error));
-        if (i >= request->named_count && tensor->rank > request->rank)
+        if (must_fit(&request->views[i]) && tensor->rank > request->rank)
             return INVALID(error, "%s has rank %d, but the input has only %d",
                            LABEL(&request->views[i]), tensor->rank, request->rank);
         request->rank = (int)max64(request->rank, tensor->rank);
@@ -69,7 +74,7 @@ static foldcl_status read_inputs(const foldcl_reduction *reduction, fcl_request 
             const int mine = axis - (request->rank - tensor->rank);
             if (mine < 0 || tensor->shape[mine] == 1)
                 continue;
-            if ((*size != 1 || i >= request->named_count) && *size != tensor->shape[mine])
+            if ((*size != 1 || must_fit(view)) && *size != tensor->shape[mine])
                 return INVALID(error,
                                "%s has size %" PRId64
                                " on axis %d, which cannot be broadcast to %" PRId64,
@@ -117,13 +122,22 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
     return read_tensor(aux->tensor(reduction), view, strides, error);
 }
 
+/* Whether a result may leave out one of the request's axes. */
+static bool may_drop(const fcl_request *request, int axis)
+{
+    const fcl_result_shape result = request->family->result;
+    return axis < request->rank && fcl_is_reduced(request, axis) &&
+           (result == RESULT_ONE || (result == RESULT_SERIES && !fcl_holds_series(request, axis)));
+}
+
 /* Gives the view the strides that the tensor has in its own axes, if its shape is the result's. */
 static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *strides,
                                 const fcl_request *request, fcl_view *view, foldcl_error *error)
 {
     const int full_rank = fcl_view_rank(request, view);
-    const int dropped_rank =
-        full_rank - (request->family->result == RESULT_ONE ? fcl_reduced_count(request) : 0);
+    int dropped_rank = full_rank;
+    for (int axis = 0; axis < request->rank; axis++)
+        dropped_rank -= may_drop(request, axis);
     /* An axis of k takes the place of the reduced one. */
     const int kept_rank = view->depth_before ? dropped_rank : full_rank;
     const bool keeps = tensor->rank == kept_rank && kept_rank == full_rank;
@@ -137,15 +151,18 @@ static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *stri
                        LABEL(view), tensor->rank, dropped_rank, kept_rank, hint);
     for (int place = 0, mine = 0; place < full_rank; place++) {
         const int axis = fcl_axis_at(request, view, place);
-        if (!keeps && axis < request->rank && fcl_is_reduced(request, axis))
+        if (!keeps && may_drop(request, axis))
             continue;
         const int64_t size = fcl_view_size(request, view, axis);
         if (tensor->shape[mine] != size)
-            return INVALID(error,
-                           "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
-                           LABEL(view), tensor->shape[mine], mine,
-                           view->role == ROLE_APPLIED ? "input" : "result", size,
-                           *hint && place == 0 ? ", one for each q" : "");
+            return INVALID(
+                error, "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
+                LABEL(view), tensor->shape[mine], mine,
+                view->role == ROLE_APPLIED ? "input" : "result", size,
+                *hint && place == 0 ? ", one for each q"
+                : request->bins && axis < request->rank && fcl_holds_series(request, axis)
+                    ? ", one for each bin"
+                    : "");
         view->strides[axis] = strides[mine++];
     }
     return FOLDCL_OK;

@@ -50,7 +50,7 @@ uint32_t fcl_find_positions(const fcl_request *request)
         return 0;
     uint32_t found = positions_in(request, request->where) | positions_in(request, request->then) |
                      positions_in_macros(request, request->helpers);
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         if (fcl_channel_of(request, s) == s)
             found |= positions_in(request, request->slots[s].of);
     return found;

@@ -90,7 +90,7 @@ static foldcl_status find_state(foldcl_context *context, fcl_request *request, i
 static foldcl_status find_types(foldcl_context *context, fcl_request *request, foldcl_error *error)
 {
     TRY(bring_to(context, request, error));
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         TRY(find_element(context, request, s, error));
     TRY(fcl_validate_elements(request, error));
     for (int s = 0; s < request->slot_count; s++)

@@ -55,7 +55,8 @@ cl_int fcl_set_arguments(const fcl_arguments *a, cl_kernel kernel, int number)
     if (a->call->idle)
         memset(argument, 0, sizeof argument);
     else if (family->bind)
-        family->bind(&(fcl_binder){request, schedule, a->call, number, &geometry, argument});
+        family->bind(
+            &(fcl_binder){request, schedule, a->call, number, &geometry, argument, a->turn});
     geometry.loose_targets = a->loose_targets;
     target_t targets[FOLDCL_MAX_RESULTS];
     for (int t = 0; t < request->target_count; t++) {
@@ -81,6 +82,8 @@ cl_int fcl_set_arguments(const fcl_arguments *a, cl_kernel kernel, int number)
         set(&s, &schedule->stage, fcl_stage_size(request));
     if (request->aux_count)
         set_buffer(&s, bindings[request->input_count].buffer);
+    if (family->constants)
+        set_buffer(&s, a->constants);
     if (family->argument_size)
         set(&s, argument, family->argument_size(request));
     return s.code;

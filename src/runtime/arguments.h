@@ -12,6 +12,8 @@ typedef struct {
     cl_mem scratch, tickets, table; /* each may be NULL */
     bool loose_targets;             /* as in fcl_placement */
     bool has_ptx;
+    cl_mem constants; /* or NULL */
+    int64_t turn;     /* of the schedule's loop */
 } fcl_arguments;
 
 /* For the schedule's launch of that number. */

@@ -178,8 +178,13 @@ static foldcl_status enqueue_all(cl_context cl, chain_t *chain, foldcl_error *er
     const int count = chain->arguments.tickets ? 1 : schedule->launch_count;
     foldcl_status status = FOLDCL_OK;
     fcl_lock(chain->variant->kernels.mutex);
-    for (int i = 0; status == FOLDCL_OK && i < count; i++)
-        status = enqueue_launch(chain, i, i == count - 1, error);
+    int64_t *turn = &chain->arguments.turn;
+    for (int i = 0; status == FOLDCL_OK && i < count;) {
+        const bool goes_back = i + 1 == schedule->loop.end && *turn + 1 < schedule->loop.turns;
+        status = enqueue_launch(chain, i, i == count - 1 && !goes_back, error);
+        *turn += goes_back;
+        i = goes_back ? schedule->loop.first : i + 1;
+    }
     fcl_unlock(chain->variant->kernels.mutex);
     return status;
 }
@@ -217,6 +222,7 @@ static foldcl_status run_chain(const foldcl_plan *plan, chain_t *chain, const fo
     fcl_arguments *a = &chain->arguments;
     a->schedule = &chain->variant->schedule;
     a->table = chain->variant->table;
+    a->constants = plan->constants;
     a->has_ptx = plan->traits.nvidia;
     chain->held = context->held;
     loans_t loans = {{0}};

@@ -83,7 +83,7 @@ foldcl_status fcl_keep_texts(fcl_memo *memo, fcl_request *request, foldcl_error 
                 keep(memo, &request->helpers) && keep(memo, &request->then);
     for (int i = 0; i < request->parameter_count; i++)
         kept = kept && keep(memo, &request->parameter_names[i]);
-    for (int s = 0; s < request->slot_count; s++)
+    for (int s = 0; s < fcl_reading_slots(request); s++)
         kept = kept && keep(memo, &request->slots[s].own) && keep(memo, &request->slots[s].map) &&
                keep(memo, &request->slots[s].of);
     return kept ? FOLDCL_OK : NO_MEMORY(error);

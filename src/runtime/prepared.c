@@ -2,6 +2,7 @@
 
 #include "plan/explain.h"
 #include "plan/plan.h"
+#include "request/bins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,7 +144,26 @@ foldcl_plan *fcl_new_plan(foldcl_context *context, const fcl_request *request)
     atomic_init(&plan->references, 1);
     memcpy(&plan->request, request, fcl_request_size(request));
     plan->traits = fcl_context_traits(context);
-    return plan;
+    if (fcl_keep_edges(&plan->request, &plan->edges))
+        return plan;
+    free(plan);
+    return NULL;
+}
+
+static foldcl_status upload_constants(foldcl_plan *plan, foldcl_error *error)
+{
+    const fcl_request *request = &plan->request;
+    const size_t bytes = request->family->constants ? request->family->constants(request, NULL) : 0;
+    if (bytes == 0)
+        return FOLDCL_OK;
+    void *constants = malloc(bytes);
+    if (!constants)
+        return NO_MEMORY(error);
+    request->family->constants(request, constants);
+    const foldcl_status status =
+        fcl_upload(plan->context->pool, bytes, constants, &plan->constants, error);
+    free(constants);
+    return status;
 }
 
 foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
@@ -154,6 +174,8 @@ foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
         return NO_MEMORY(error);
     const fcl_variant *variant = NULL;
     foldcl_status status = survey(plan, error);
+    if (status == FOLDCL_OK)
+        status = upload_constants(plan, error);
     if (status == FOLDCL_OK)
         status = fcl_plan_variant(plan, inputs, &(fcl_placement){0}, &variant, error);
     if (status != FOLDCL_OK) {
@@ -169,8 +191,13 @@ foldcl_status fcl_prepare(foldcl_context *context, const fcl_request *request,
 
 static void destroy(foldcl_plan *plan)
 {
-    for (int i = 0; plan && i < 2 * STARTS; i++)
+    if (!plan)
+        return;
+    for (int i = 0; i < 2 * STARTS; i++)
         destroy_variant(atomic_load(&plan->variants[i / STARTS][i % STARTS]));
+    if (plan->constants)
+        clReleaseMemObject(plan->constants);
+    free(plan->edges);
     free(plan);
 }
 

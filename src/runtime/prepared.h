@@ -36,6 +36,8 @@ struct foldcl_plan {
     /* If its request has parts, it owns a plan for each, and has no variants. See parts.h. */
     foldcl_plan *parts[FOLDCL_MAX_RESULTS];
     int part_count;
+    double *edges;    /* the request's, or NULL */
+    cl_mem constants; /* its family's, or NULL */
     fcl_request request;
 };
 

@@ -1,5 +1,7 @@
 #include "runtime/recent.h"
 
+#include "request/bins.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,15 +56,28 @@ static void put_first(fcl_recent *recent, entry_t entry, int at)
     recent->entries[0] = entry;
 }
 
+/* The bytes by which requests are compared leave out the address of any edges. */
+static size_t key_size(const fcl_request *request)
+{
+    return fcl_request_size(request) - offsetof(fcl_request, family);
+}
+
+static const char *key_of(const fcl_request *request)
+{
+    return (const char *)request + offsetof(fcl_request, family);
+}
+
 foldcl_plan *fcl_recent_find(fcl_recent *recent, const fcl_request *request)
 {
-    const size_t size = fcl_request_size(request);
-    const uint64_t hash = fcl_hash(request, size, 0);
+    const size_t size = key_size(request);
+    const uint64_t hash = fcl_hash(key_of(request), size, 0);
     foldcl_plan *found = NULL;
     fcl_lock(recent->mutex);
     for (int i = 0; !found && i < RECENT_PLANS && recent->entries[i].plan; i++) {
         const entry_t entry = recent->entries[i];
-        if (entry.hash == hash && memcmp(&entry.plan->request, request, size) == 0) {
+        if (entry.hash == hash &&
+            memcmp(key_of(&entry.plan->request), key_of(request), size) == 0 &&
+            fcl_have_same_bins(&entry.plan->request, request)) {
             put_first(recent, entry, i);
             found = entry.plan;
         }
@@ -73,7 +88,7 @@ foldcl_plan *fcl_recent_find(fcl_recent *recent, const fcl_request *request)
 
 void fcl_recent_add(fcl_recent *recent, foldcl_plan *plan)
 {
-    const entry_t entry = {plan, fcl_hash(&plan->request, fcl_request_size(&plan->request), 0)};
+    const entry_t entry = {plan, fcl_hash(key_of(&plan->request), key_size(&plan->request), 0)};
     fcl_lock(recent->mutex);
     foldcl_plan *oldest = recent->entries[RECENT_PLANS - 1].plan;
     put_first(recent, entry, RECENT_PLANS - 1);

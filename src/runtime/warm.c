@@ -52,6 +52,7 @@ static foldcl_status add_other_kernels(const fcl_kernels *held, fcl_schedule *sc
 static void make_idle(fcl_schedule *schedule)
 {
     schedule->takes_tickets = false;
+    schedule->loop.turns = 1;
     for (size_t i = 0; i < COUNT_OF(schedule->geometry.source); i++) {
         schedule->geometry.source[i].lowest = 0;
         schedule->geometry.source[i].last = -1;

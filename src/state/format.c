@@ -1,6 +1,7 @@
 #include "state/format.h"
 
 #include "plan/states.h"
+#include "request/bins.h"
 #include "state/migrate.h"
 
 #include <string.h>
@@ -58,6 +59,17 @@ static void add(fcl_signature *s, const char *meaning, int64_t value)
     s->word[s->count++] = (uint64_t)value;
 }
 
+/* Their kind, the type that a histogram counts, and a checksum of its range or its edges. */
+static int64_t mark_of_bins(const fcl_request *whole)
+{
+    const double range[] = {whole->low, whole->high};
+    const uint32_t crc = whole->bins == BINS_RANGE ? crc32(range, sizeof range, 0)
+                                                   : crc32(whole->edges, fcl_edges_bytes(whole), 0);
+    const bool is_histogram = whole->bins > BINS_LABELS;
+    return whole->bins + (is_histogram ? whole->slots[whole->slot_count].element << 8 : 0) +
+           ((int64_t)(crc >> 1) << 32);
+}
+
 void fcl_sign(const fcl_request *whole, const fcl_traits *traits, int format, fcl_signature *s)
 {
     s->format = format;
@@ -67,8 +79,11 @@ void fcl_sign(const fcl_request *whole, const fcl_traits *traits, int format, fc
         crc_of_text(whole->map, crc_of_text(whole->helpers, 0)) + mark_of(whole->where));
     add(s, "rank", whole->rank);
     add(s, "set of axes", whole->reduced);
-    add(s, "k", whole->family->result == RESULT_SERIES ? whole->per_slice : 0);
+    add(s, whole->bins ? "number of bins" : "k",
+        whole->family->result == RESULT_SERIES ? whole->per_slice : 0);
     add(s, "number of outputs", whole->slot_count);
+    if (whole->bins)
+        add(s, "set of bins", mark_of_bins(whole));
     for (int axis = 0; axis < whole->rank; axis++)
         add(s, "shape", whole->shape[axis]);
     int64_t all_words = 0;

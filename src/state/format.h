@@ -10,8 +10,8 @@
 /* The words that tell which reduction a state belongs to. */
 typedef struct {
     int format, count;
-    uint64_t word[6 + FOLDCL_MAX_RANK + 4 * FOLDCL_MAX_RESULTS];
-    const char *meaning[6 + FOLDCL_MAX_RANK + 4 * FOLDCL_MAX_RESULTS];
+    uint64_t word[7 + FOLDCL_MAX_RANK + 4 * FOLDCL_MAX_RESULTS];
+    const char *meaning[7 + FOLDCL_MAX_RANK + 4 * FOLDCL_MAX_RESULTS];
     size_t records_at, size; /* in the saved bytes */
     int64_t most;            /* elements in a slice */
 } fcl_signature;

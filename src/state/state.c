@@ -1,6 +1,7 @@
 #include "state/state.h"
 
 #include "plan/plan.h"
+#include "request/bins.h"
 #include "request/repeats.h"
 
 #include <stdlib.h>
@@ -36,6 +37,9 @@ foldcl_status fcl_state_reuse(foldcl_state *state, const fcl_request *whole, fol
 {
     foldcl_state_reset(state);
     memcpy(&state->whole, whole, fcl_request_size(whole));
+    free(state->edges);
+    if (!fcl_keep_edges(&state->whole, &state->edges))
+        return NO_MEMORY(error);
     return fcl_keep_texts(state->context->memo, &state->whole, error);
 }
 
@@ -99,6 +103,7 @@ void foldcl_state_destroy(foldcl_state *state)
     release_buffers(state);
     if (state->last)
         clReleaseEvent(state->last);
+    free(state->edges);
     free(state);
 }
 
@@ -153,6 +158,8 @@ static void over_records(const foldcl_state *state, int states, fcl_request *req
                                         .vector = 1, .unroll = 1};
     request->family = whole->family->records;
     request->from_records = true;
+    request->edges = NULL;
+    request->low = request->high = 0;
     request->positions = 0;
     request->input_count = request->given_count = request->named_count = states;
     for (int axis = 0; axis < whole->rank; axis++)
@@ -195,7 +202,9 @@ foldcl_status fcl_state_take(foldcl_state *state, const fcl_request *chunk, cons
     memcpy(&request, chunk, fcl_request_size(chunk));
     for (int axis = 0; axis < request.rank; axis++)
         request.whole[axis] = fcl_whole_size(&state->whole, axis);
-    request.per_slice = min64(chunk->per_slice, chunk->length);
+    /* A short chunk has fewer than k elements to give. */
+    if (!chunk->bins)
+        request.per_slice = min64(chunk->per_slice, chunk->length);
     target_records(state, &request);
     fcl_drop_repeats(&request);
     fcl_call bound = *call;

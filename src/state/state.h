@@ -13,6 +13,7 @@ struct foldcl_state {
     int64_t capacity; /* the bytes of each */
     bool abandoned;   /* they must be replaced: work from before a failure may yet write to them */
     cl_event last;    /* the latest work on those, or NULL */
+    double *edges;    /* those of `whole`, or NULL */
     fcl_request whole;
 };
 

@@ -1,7 +1,7 @@
 /* Random operators, types, views and forced plans against the reference, and the
  * same with maps, own operators, exact sums, segments, states and streaming,
- * with data from the whole range of exponents, with an apply, and with the select family.
- * FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
+ * with data from the whole range of exponents, with an apply, with the select family, and with
+ * bins. FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
 /* The seeds just before it take llvmpipe and Intel's runtime minutes to compile. */
@@ -19,8 +19,9 @@ static void lighten(trial_t *trial)
 static void run_seeds(foldcl_context *context, int64_t first,
                       trial_t (*make)(uint64_t, bool, int64_t))
 {
-    /* Applies and selects are the slowest to build, so they get half as many trials. */
-    const bool is_slow = make == random_apply_trial || make == random_select_trial;
+    /* Applies, selects and bins are the slowest to build, so they get half as many trials. */
+    const bool is_slow =
+        make == random_apply_trial || make == random_select_trial || make == random_bins_trial;
     const int64_t asked = setting("FOLDCL_TEST_TRIALS", 12),
                   count = is_slow ? (asked + 1) / 2 : asked,
                   largest = setting("FOLDCL_TEST_ELEMENTS", 100000);
@@ -111,6 +112,19 @@ static void selects_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
+static void bins_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_bins_trial);
+}
+
+static void bins_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, FIRST_GPU_SEED, random_bins_trial);
+    foldcl_context_destroy(context);
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -126,6 +140,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(applies_with_gpu_plans),
         cmocka_unit_test(selects_with_the_devices_own_plans),
         cmocka_unit_test(selects_with_gpu_plans),
+        cmocka_unit_test(bins_with_the_devices_own_plans),
+        cmocka_unit_test(bins_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

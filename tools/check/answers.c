@@ -21,16 +21,12 @@ question_t question_about(const trial_run *run, int output, const void *mapped, 
     return q;
 }
 
-/* Slices are numbered as their results lie, row-major. The slice is of `worked_out`, which is
- * row-major too, or if that is NULL of the input. */
-static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at)
+slice_t slice_in(const question_t *q, slice_t tensor, const int64_t *strides, int64_t number,
+                 int64_t *at)
 {
     const trial_run *run = q->run;
     const trial_t *trial = &run->trial;
-    slice_t s;
-    s.data = worked_out ? worked_out : run->input->host;
-    s.dtype = q->element;
-    s.offset = worked_out ? 0 : run->reduction.input.offset;
+    slice_t s = tensor;
     s.length = s.shape[0] = 1;
     s.strides[0] = s.rank = 0;
     for (int axis = 0; axis < trial->rank; axis++)
@@ -40,7 +36,7 @@ static slice_t slice_of(const question_t *q, const void *worked_out, int64_t num
     for (int axis = trial->rank - 1, slice_axis = s.rank; axis >= 0;
          dense *= trial->shape[axis--]) {
         const bool reduced = trial_reduces(trial, axis);
-        const int64_t stride = worked_out ? dense : trial->strides[axis];
+        const int64_t stride = strides ? strides[axis] : dense;
         const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
         int64_t begin = number % count, end = trial->shape[axis];
         *at += begin * q->layout->by_axis[axis];
@@ -59,6 +55,15 @@ static slice_t slice_of(const question_t *q, const void *worked_out, int64_t num
     return s;
 }
 
+/* Of `worked_out`, which is row-major, or if that is NULL of the input. */
+static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at)
+{
+    const trial_run *run = q->run;
+    const slice_t tensor = {worked_out ? worked_out : run->input->host, q->element,
+                            .offset = worked_out ? 0 : run->reduction.input.offset};
+    return slice_in(q, tensor, worked_out ? NULL : run->trial.strides, number, at);
+}
+
 /* Gives a complex maxabs the index that it has, if that is as good. */
 static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t at,
                            answer_t *answer)
@@ -72,13 +77,20 @@ static void allow_near_tie(const question_t *q, const sifted_t *sifted, int64_t 
 
 bool find_answers(const question_t *q, int64_t number, int64_t *at, answer_t *answers)
 {
+    return find_answers_among(q, number, NULL, 0, at, answers);
+}
+
+bool find_answers_among(const question_t *q, int64_t number, const members_t *members,
+                        int64_t shift, int64_t *at, answer_t *answers)
+{
     const int64_t ranks = q->ranks;
     sifted_t sifted = {slice_of(q, q->mapped, number, at)};
-    if (q->mask || q->output->last_index || is_complex(q->element)) {
+    if (members || q->mask || q->output->last_index || is_complex(q->element)) {
         const slice_t whole = sifted.slice, mask = slice_of(q, q->mask, number, at);
-        if (!sift(&whole, q->mask ? &mask : NULL, q->output, &sifted))
+        if (!sift(&whole, members, q->mask ? &mask : NULL, q->output, &sifted))
             return false;
     }
+    *at += shift;
     bool found = true;
     if (q->output->k)
         reference_topk(&sifted.slice, q->output, answers);

@@ -14,9 +14,10 @@ typedef struct {
 const char *data_kind_name(data_kind kind)
 {
     static const char *const names[DATA_KINDS] = {
-        "random",       "uniform",   "ties",       "special",  "gaps",   "factors",    "sparse",
-        "dense",        "ascending", "descending", "constant", "offset", "cancelling", "two-valued",
-        "heavy-tailed", "wide",      "scaled",     "bands",    "huge",   "swings",     "faint",
+        "random",     "uniform",    "ties",         "special",    "gaps",     "factors",
+        "sparse",     "dense",      "ascending",    "descending", "constant", "offset",
+        "cancelling", "two-valued", "heavy-tailed", "smooth",     "wide",     "scaled",
+        "bands",      "huge",       "swings",       "faint",
     };
     return names[kind];
 }
@@ -32,6 +33,12 @@ static double bell(uint64_t r)
 static double pareto(uint64_t r)
 {
     return 0x1p40 / (double)((r >> 24) + 1);
+}
+
+/* From 0 to 1. */
+static double wave(uint64_t at, uint64_t r)
+{
+    return 0.01 + 0.98 * fabs((double)(at % 6007) / 3003.5 - 1) + bell(r) / 400;
 }
 
 /* Within a few of either end of the type's normal range, or anywhere between. */
@@ -100,6 +107,8 @@ static double real_at(const fill_t *f, uint64_t at, uint64_t r)
         return r >> 63 ? -1.5 : 2.75;
     case DATA_HEAVY_TAILED:
         return (r & 1 ? 1 : -1) * (pareto(r) - 1);
+    case DATA_SMOOTH:
+        return wave(at, r);
     default:
         return f->kind > DATA_WIDE ? extreme_at(f, at, r) : bell(r);
     }
@@ -133,6 +142,8 @@ static uint64_t bits_at(const fill_t *f, uint64_t at, uint64_t r)
         return r >> 63 ? 0 : 101;
     case DATA_HEAVY_TAILED:
         return (uint64_t)fmin(pareto(r) - 1, (double)(top - 1));
+    case DATA_SMOOTH:
+        return (uint64_t)(wave(at, r) * 2 * (double)top);
     default:
         return r;
     }

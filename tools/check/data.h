@@ -20,6 +20,7 @@ typedef enum {
     DATA_CANCELLING,   /* large values of both signs among small ones */
     DATA_TWO_VALUED,   /* about half of each */
     DATA_HEAVY_TAILED, /* the chance of exceeding a size falls as its inverse */
+    DATA_SMOOTH,       /* slow waves with a little noise, as in a photograph */
     /* The rest reach the ends of a real type's range, where a plain sum may overflow. */
     DATA_WIDE,   /* reals of every finite exponent, denormals too */
     DATA_SCALED, /* random or offset, times a power of two that the seed picks */

@@ -27,6 +27,10 @@ trial_t random_apply_trial(uint64_t seed, bool fp64, int64_t largest);
  * share with other outputs. */
 trial_t random_select_trial(uint64_t seed, bool fp64, int64_t largest);
 
+/* The same for bins: labels or a histogram, with operators that fold, and some medians and
+ * quantiles. */
+trial_t random_bins_trial(uint64_t seed, bool fp64, int64_t largest);
+
 /* Data on which an operator's result says the most. */
 data_kind telling_data(foldcl_op op, uint64_t *state);
 

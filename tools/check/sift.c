@@ -19,16 +19,19 @@ static bool is_complex_nan(const slice_t *slice, int64_t at)
                                         isnan(number_get(slice->data, part, 2 * at + 1)));
 }
 
-bool sift(const slice_t *slice, const slice_t *mask, const foldcl_output *output, sifted_t *sifted)
+bool sift(const slice_t *slice, const members_t *members, const slice_t *mask,
+          const foldcl_output *output, sifted_t *sifted)
 {
-    const size_t size = foldcl_dtype_size(slice->dtype), most = (size_t)slice->length;
+    const int64_t length = members ? members->count : slice->length;
+    const size_t size = foldcl_dtype_size(slice->dtype), most = (size_t)length;
     if (!(sifted->indices = malloc(most * (sizeof(int64_t) + sizeof(double) + size) + 1)))
         return false;
     sifted->room = (double *)(sifted->indices + most);
     char *elements = (char *)(sifted->room + most);
     int64_t count = 0;
-    for (int64_t i = 0; i < slice->length; i++) {
-        const int64_t index = output->last_index ? slice->length - 1 - i : i,
+    for (int64_t i = 0; i < length; i++) {
+        const int64_t place = output->last_index ? length - 1 - i : i;
+        const int64_t index = members ? members->indices[place] : place,
                       at = offset_of(slice, index);
         if ((mask && !((const uint8_t *)mask->data)[offset_of(mask, index)]) ||
             (output->skip_nan && is_complex_nan(slice, at)))

@@ -12,8 +12,16 @@ typedef struct {
     double *room; /* for a double for each */
 } sifted_t;
 
-/* `mask` is NULL, or a slice of bool with the same shape. For last_index the order is reversed.
- * Complex elements with a NaN are left out if the output skips those. False if memory ran out. */
-bool sift(const slice_t *slice, const slice_t *mask, const foldcl_output *output, sifted_t *sifted);
+/* Some of a slice's elements, by their indices in rising order. */
+typedef struct {
+    const int64_t *indices;
+    int64_t count;
+} members_t;
+
+/* It looks only at the `members`, unless that is NULL. `mask` is NULL, or a slice of bool with the
+ * same shape. For last_index the order is reversed. Complex elements with a NaN are left out if the
+ * output skips those. False if memory ran out. */
+bool sift(const slice_t *slice, const members_t *members, const slice_t *mask,
+          const foldcl_output *output, sifted_t *sifted);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "reference_quantile.h"
 #include "trial_apply.h"
+#include "trial_bins.h"
 #include "trial_code.h"
 #include "trial_segments.h"
 #include "trial_states.h"
@@ -22,6 +23,7 @@ static int list_result_axes(const trial_t *trial, const trial_output *output, tr
     int count = 0;
     if (output->q_count > 1 || (output->q_count && output->q_axis))
         axes[count++] = (result_axis){output->q_count, 0, &t->rank_stride};
+    bool needs_bins = trial->bins.grouping;
     for (int axis = 0; axis < trial->rank; axis++) {
         const bool reduced = trial_reduces(trial, axis);
         if (!reduced)
@@ -29,8 +31,11 @@ static int list_result_axes(const trial_t *trial, const trial_output *output, tr
                 (result_axis){trial->shape[axis], trial->spare[axis], &t->by_axis[axis]};
         else if (trial->lengths)
             axes[count++] = (result_axis){trial->segments, 0, &t->by_axis[axis]};
+        else if (needs_bins)
+            axes[count++] = (result_axis){trial->bins.count, 0, &t->bin_stride};
         else if (!output->k)
             axes[count++] = (result_axis){1, 0, &t->by_axis[axis], !trial->keepdims};
+        needs_bins &= !reduced;
         /* A top-k over several axes is refused, but must still fit. */
         if (reduced && output->k && count + trial->rank - axis <= RESULT_AXES)
             axes[count++] = (result_axis){output->k, 0, &t->rank_stride};
@@ -175,6 +180,11 @@ static foldcl_status plan_longest(trial_run *run, bool fp64, foldcl_error *error
     longest.apply.bias.strides = run->apply.bias.strides;
     longest.reduction.input.offset = run->reduction.input.offset;
     longest.reduction.variable_shape = true;
+    foldcl_bins bins = run->bins;
+    if (trial_has_labels(&trial))
+        bins.labels.shape =
+            trial_lay_out_operand(&longest, &trial.bins.labels, &longest.label_layout).shape;
+    longest.reduction.bins = trial.bins.grouping ? &bins : NULL;
     return foldcl_plan_create(run->context, &longest.reduction, &run->plan, error);
 }
 
@@ -188,6 +198,10 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
     run->input = input;
     run->reduction.input.buffer = input->buffer;
     run->reduction.input.data = trial->way == BY_HOST ? input->host : NULL;
+    if (status == FOLDCL_OK && trial->bins.grouping)
+        status = trial_describe_bins(run, error);
+    if (status == FOLDCL_OK && input->host && trial_has_labels(trial))
+        status = trial_open_labels(run, error);
     for (int i = 0; input->host && status == FOLDCL_OK && i < trial->output_count; i++) {
         status = open_result(run, &run->outputs[i].values, run->layouts[i].count, error);
         if (status == FOLDCL_OK)
@@ -224,12 +238,15 @@ foldcl_status trial_execute(trial_run *run, const foldcl_submit *submit, foldcl_
     const foldcl_apply_binding apply = {binding_of(&run->apply.result),
                                         binding_of(&run->apply.weight),
                                         binding_of(&run->apply.bias)};
-    const foldcl_bindings bindings = {binding_of(input),
-                                      run->bindings,
-                                      .apply = run->reduction.apply ? &apply : NULL,
-                                      .shape = run->trial.varies ? run->trial.shape : NULL,
-                                      .map_inputs = operands,
-                                      .segments = {run->segments.buffer}};
+    foldcl_bindings bindings = {binding_of(input),
+                                run->bindings,
+                                .apply = run->reduction.apply ? &apply : NULL,
+                                .shape = run->trial.varies ? run->trial.shape : NULL,
+                                .map_inputs = operands,
+                                .segments = {run->segments.buffer}};
+    const foldcl_more_bindings more = {binding_of(&run->bins.labels)};
+    if (trial_has_labels(&run->trial))
+        foldcl_extend(bindings.reserved, &more, sizeof more);
     return foldcl_plan_enqueue(run->plan, &bindings, submit, error);
 }
 
@@ -251,6 +268,8 @@ void trial_close(trial_run *run)
     for (size_t i = 0; i < COUNT_OF(run->operands); i++)
         trial_input_close(&run->operands[i]);
     trial_input_close(&run->offsets);
+    trial_input_close(&run->labels);
+    trial_input_close(&run->edges);
     memset(run, 0, sizeof *run);
 }
 

@@ -49,11 +49,10 @@ static const char argmax[] =
     "value_t finish(state_t s, long length) { return s.best; }\n"
     "long locate(state_t s) { return s.index; }\n";
 
-void trial_describe_operand(trial_run *run, int number)
+foldcl_tensor trial_lay_out_operand(const trial_run *run, const trial_operand *operand,
+                                    trial_tensor *t)
 {
     const trial_t *trial = &run->trial;
-    const trial_operand *operand = &trial->operands[number];
-    trial_tensor *t = &run->operand_layouts[number];
     for (int axis = 0; axis < trial->rank; axis++)
         t->shape[axis] = operand->broadcast >> axis & 1U ? 1 : trial->shape[axis];
     int64_t offset = run->reduction.input.offset - trial->padding;
@@ -68,12 +67,17 @@ void trial_describe_operand(trial_run *run, int number)
     int skipped = 0;
     while (skipped < trial->rank && operand->broadcast >> skipped & 1U)
         skipped++;
+    return (foldcl_tensor){.dtype = operand->dtype ? operand->dtype : trial->dtype,
+                           .rank = trial->rank - skipped,
+                           .shape = t->shape + skipped,
+                           .strides = t->strides + skipped,
+                           .offset = operand->padding + offset};
+}
+
+void trial_describe_operand(trial_run *run, int number)
+{
     run->map_inputs[number] =
-        (foldcl_tensor){.dtype = operand->dtype ? operand->dtype : trial->dtype,
-                        .rank = trial->rank - skipped,
-                        .shape = t->shape + skipped,
-                        .strides = t->strides + skipped,
-                        .offset = operand->padding + offset};
+        trial_lay_out_operand(run, &run->trial.operands[number], &run->operand_layouts[number]);
 }
 
 void trial_describe_code(trial_run *run)

@@ -20,11 +20,13 @@ static const struct {
                    "(float)x6 + (float)x7",
                    7},
     [MAP_CDOT] = {"cmul(conj(x), y)", 1},
+    [MAP_WEIGHT] = {"(float)y", 1},
+    [MAP_ROW] = {"i0"},
 };
 
 int trial_operand_count(const trial_t *trial)
 {
-    int count = 0;
+    int count = trial->bins.grouping >= HISTOGRAM_EQUAL ? maps[trial->map].operands : 0;
     for (int i = 0; i == 0 || i < trial->output_count; i++) {
         const int operands = maps[trial_map_of(trial, i)].operands;
         count = operands > count ? operands : count;
@@ -36,7 +38,7 @@ static const char *expression_of(trial_run *run, trial_map map)
 {
     if (map == MAP_DISTANCE)
         run->reduction.helpers = "float square(float2 q) { return (q.x - q.y) * (q.x - q.y); }";
-    return map == MAP_PLACES ? run->places : maps[map].expression;
+    return map == MAP_PLACES ? run->places : map == MAP_COLUMN ? run->column : maps[map].expression;
 }
 
 void trial_describe_maps(trial_run *run)
@@ -45,6 +47,7 @@ void trial_describe_maps(trial_run *run)
     foldcl_reduction *r = &run->reduction;
     const int last = trial->rank - 1;
     snprintf(run->places, sizeof run->places, "(float)x * (float)(i%d %% 5 - 2) + (float)i0", last);
+    snprintf(run->column, sizeof run->column, "i%d", last);
     r->map_input_count = trial_operand_count(trial);
     r->map = expression_of(run, trial->map);
     for (int i = 0; i < trial->output_count; i++)
@@ -116,6 +119,8 @@ static float evaluate(trial_map map, const variables_t *e)
         return v[3] != 0 ? product + v[2] : TRIAL_THRESHOLD;
     case MAP_SQUARE:
         return v[0] * v[0];
+    case MAP_WEIGHT:
+        return v[1];
     case MAP_PLACES:
         return (float)times(FOLDCL_F32, v[0], (double)(e->last_place % 5 - 2)) +
                (float)e->first_place;
@@ -145,6 +150,11 @@ static void map_range(void *user, int64_t begin, int64_t end)
     const foldcl_dtype part = part_of(m->dtype);
     for (int64_t number = begin; number < end; number++) {
         const variables_t e = variables_at(m->run, number);
+        if (m->map >= MAP_ROW) {
+            number_set_bits(m->values, part, number,
+                            (uint64_t)(m->map == MAP_ROW ? e.first_place : e.last_place));
+            continue;
+        }
         if (m->map != MAP_CDOT) {
             number_set(m->values, part, number,
                        m->map ? evaluate(m->map, &e) : (float)is_chosen(&m->run->trial, &e));
@@ -168,10 +178,9 @@ static void *work_out(mapping_t mapping)
     return mapping.values;
 }
 
-void *trial_mapped(const trial_run *run, int output)
+void *trial_mapped(const trial_run *run, trial_map map)
 {
-    return work_out(
-        (mapping_t){run, trial_map_of(&run->trial, output), trial_element(&run->trial, output)});
+    return work_out((mapping_t){run, map, trial_map_dtype(&run->trial, map)});
 }
 
 void *trial_masked(const trial_run *run)

@@ -15,7 +15,7 @@ void trial_describe_maps(trial_run *run);
 
 /* The values of an output's map, and those of the mask as bool. Both are row-major and to be freed,
  * or NULL if memory ran out. */
-void *trial_mapped(const trial_run *run, int output);
+void *trial_mapped(const trial_run *run, trial_map map);
 void *trial_masked(const trial_run *run);
 
 #endif

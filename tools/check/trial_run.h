@@ -18,7 +18,8 @@ typedef struct {
     int64_t shape[RESULT_AXES], strides[RESULT_AXES];
     int64_t by_axis[FOLDCL_MAX_RANK]; /* strides by the input's axes */
     int64_t rank_stride; /* between the results of one slice: top-k's, or those of each q */
-    int64_t count;       /* elements, with gaps and guards */
+    int64_t bin_stride;
+    int64_t count; /* elements, with gaps and guards */
 } trial_tensor;
 
 /* A trial with its buffers. It must not move while it is open. */
@@ -39,7 +40,11 @@ typedef struct {
     trial_input operands[FOLDCL_INPUT_LIMIT - 1], offsets;
     trial_tensor operand_layouts[FOLDCL_INPUT_LIMIT - 1];
     foldcl_tensor map_inputs[FOLDCL_INPUT_LIMIT - 1], segments;
-    char places[96], mask[96]; /* expressions that depend on the trial */
+    char places[96], column[16], mask[96]; /* expressions that depend on the trial */
+
+    foldcl_bins bins;
+    trial_input labels, edges; /* the second has no buffer */
+    trial_tensor label_layout;
 
     foldcl_apply apply;
     trial_tensor applied; /* the layout of its result */

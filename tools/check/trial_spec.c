@@ -49,10 +49,17 @@ trial_map trial_map_of(const trial_t *trial, int output)
     return trial->outputs[output].of ? trial->outputs[output].of : trial->map;
 }
 
+foldcl_dtype trial_map_dtype(const trial_t *trial, trial_map map)
+{
+    return !map || map == MAP_CDOT ? trial->dtype
+           : map == MAP_OVER       ? FOLDCL_I32
+           : map >= MAP_ROW        ? FOLDCL_I64
+                                   : FOLDCL_F32;
+}
+
 foldcl_dtype trial_element(const trial_t *trial, int output)
 {
-    const trial_map map = trial_map_of(trial, output);
-    return !map || map == MAP_CDOT ? trial->dtype : map == MAP_OVER ? FOLDCL_I32 : FOLDCL_F32;
+    return trial_map_dtype(trial, trial_map_of(trial, output));
 }
 
 int64_t trial_ranks(const trial_output *output)
@@ -83,8 +90,9 @@ const char *trial_method_name(foldcl_method method)
 
 const char *trial_map_name(trial_map map)
 {
-    static const char *const names[MAP_KINDS] = {"none",   "dot",    "distance", "over", "masked",
-                                                 "square", "places", "eight",    "cdot"};
+    static const char *const names[MAP_KINDS] = {"none",   "dot",    "distance", "over",
+                                                 "masked", "square", "places",   "eight",
+                                                 "cdot",   "weight", "row",      "column"};
     return names[map];
 }
 
@@ -98,6 +106,13 @@ const char *trial_then_name(trial_then then)
 {
     static const char *const names[THEN_KINDS] = {"none", "standardise", "quantise", "offset"};
     return names[then];
+}
+
+const char *trial_grouping_name(trial_grouping grouping)
+{
+    static const char *const names[GROUPING_KINDS] = {"none",  "random", "blobs",
+                                                      "stray", "equal",  "edges"};
+    return names[grouping];
 }
 
 const char *trial_lengths_name(trial_lengths lengths)
@@ -138,6 +153,18 @@ static void describe_quantiles(const trial_output *o, trial_text *t)
         append(t, "%s)", o->q_count == 1 && o->q_axis ? " on an axis" : "");
     if (o->method)
         append(t, "(%s)", trial_method_name(o->method));
+}
+
+static void describe_bins(const trial_t *trial, trial_text *t)
+{
+    const trial_bins *b = &trial->bins;
+    append(t, ", %" PRId64 " %s", b->count, trial_grouping_name(b->grouping));
+    if (trial_has_labels(trial))
+        append(t, " labels of %s%s",
+               foldcl_dtype_name(b->labels.dtype ? b->labels.dtype : FOLDCL_I32),
+               b->labels.broadcast ? ", broadcast" : "");
+    else
+        append(t, " bins from %g to %g", b->low, b->high);
 }
 
 trial_text trial_describe(const trial_t *trial)
@@ -181,6 +208,8 @@ trial_text trial_describe(const trial_t *trial)
     if (trial->lengths)
         append(&t, ", %" PRId64 " %s segments", trial->segments,
                trial_lengths_name(trial->lengths));
+    if (trial->bins.grouping)
+        describe_bins(trial, &t);
     if (trial->way == BY_STATES)
         append(&t, ", by states");
     if (trial->stream.max_memory)

@@ -7,7 +7,7 @@
 /* sum and argmax can be run as own operators. */
 typedef enum { OWN_NONE, OWN_PLAIN, OWN_WITH_HELPERS } trial_own;
 
-/* trial_maps.c has their expressions. Only the last takes complex inputs. */
+/* trial_maps.c has their expressions. Only MAP_CDOT takes complex inputs. */
 typedef enum {
     MAP_NONE,
     MAP_DOT,
@@ -18,6 +18,9 @@ typedef enum {
     MAP_PLACES,
     MAP_EIGHT,
     MAP_CDOT,
+    MAP_WEIGHT, /* the second input */
+    MAP_ROW,    /* the position on the first axis, as i64 */
+    MAP_COLUMN, /* and on the last */
     MAP_KINDS
 } trial_map;
 
@@ -70,6 +73,24 @@ typedef enum {
     LENGTHS_KINDS
 } trial_lengths;
 
+/* How elements are sent to bins. */
+typedef enum {
+    GROUPING_NONE,
+    LABELS_RANDOM,
+    LABELS_BLOBS,    /* compact, on the last two axes that the labels have */
+    LABELS_STRAY,    /* in short runs; half are 0, and some are outside, as far as the type goes */
+    HISTOGRAM_EQUAL, /* from `low` to `high` */
+    HISTOGRAM_EDGES, /* the same, but ever wider, and some are empty */
+    GROUPING_KINDS
+} trial_grouping;
+
+typedef struct {
+    trial_grouping grouping;
+    int64_t count;
+    double low, high;
+    trial_operand labels; /* i32 unless it has a type */
+} trial_bins;
+
 /* trial_apply.c has their expressions. They read the first output and the last. */
 typedef enum { THEN_NONE, THEN_STANDARDISE, THEN_QUANTISE, THEN_OFFSET, THEN_KINDS } trial_then;
 
@@ -112,7 +133,13 @@ typedef struct {
     bool varies;                    /* BY_PLAN: the plan's shape does, */
     int64_t spare[FOLDCL_MAX_RANK]; /* and is this much longer */
     trial_apply apply;
+    trial_bins bins;
 } trial_t;
+
+static inline bool trial_has_labels(const trial_t *trial)
+{
+    return trial->bins.grouping && trial->bins.grouping < HISTOGRAM_EQUAL;
+}
 
 static inline bool trial_applies(const trial_t *trial)
 {
@@ -128,6 +155,8 @@ int64_t trial_span(const trial_t *trial);   /* elements of input, with the paddi
  */
 trial_map trial_map_of(const trial_t *trial, int output);
 foldcl_dtype trial_element(const trial_t *trial, int output);
+
+foldcl_dtype trial_map_dtype(const trial_t *trial, trial_map map);
 
 /* How many results an output has for each slice: k, the number of q, or 1. */
 int64_t trial_ranks(const trial_output *output);
@@ -145,6 +174,7 @@ const char *trial_method_name(foldcl_method method); /* NULL if unknown */
 const char *trial_map_name(trial_map map);
 const char *trial_mask_name(trial_mask mask);
 const char *trial_then_name(trial_then then);
+const char *trial_grouping_name(trial_grouping grouping);
 const char *trial_lengths_name(trial_lengths lengths);
 
 /* One line that tells trials apart. */

@@ -13,12 +13,14 @@ static foldcl_status feed(const trial_run *run, foldcl_state *state, int axis, i
 {
     const trial_t *trial = &run->trial;
     foldcl_reduction chunk = run->reduction;
+    foldcl_bins bins = run->bins;
     foldcl_tensor inputs[FOLDCL_INPUT_LIMIT];
-    int64_t shapes[FOLDCL_INPUT_LIMIT][FOLDCL_MAX_RANK], position[FOLDCL_MAX_RANK] = {0};
+    int64_t shapes[FOLDCL_INPUT_LIMIT + 1][FOLDCL_MAX_RANK], position[FOLDCL_MAX_RANK] = {0};
     chunk.input.strides = trial->strides;
-    for (int i = 0; i <= chunk.map_input_count; i++) {
-        foldcl_tensor *input = &inputs[i];
-        *input = i ? chunk.map_inputs[i - 1] : chunk.input;
+    for (int i = 0; i <= chunk.map_input_count + trial_has_labels(trial); i++) {
+        foldcl_tensor *input = i <= chunk.map_input_count ? &inputs[i] : &bins.labels;
+        if (i <= chunk.map_input_count)
+            *input = i ? chunk.map_inputs[i - 1] : chunk.input;
         input->shape = memcpy(shapes[i], input->shape, (size_t)input->rank * sizeof(int64_t));
         const int input_axis = axis - (trial->rank - input->rank);
         if (input_axis >= 0 && (i == 0 || input->shape[input_axis] != 1)) {
@@ -28,6 +30,7 @@ static foldcl_status feed(const trial_run *run, foldcl_state *state, int axis, i
     }
     chunk.input = inputs[0];
     chunk.map_inputs = inputs + 1;
+    chunk.bins = chunk.bins ? &bins : NULL;
     position[axis] = begin;
     return foldcl_state_feed(state, &chunk, position, submit, error);
 }

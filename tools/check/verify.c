@@ -2,6 +2,7 @@
 
 #include "answers.h"
 #include "parallel.h"
+#include "partition.h"
 #include "trial_error.h"
 #include "trial_maps.h"
 #include "verify_apply.h"
@@ -21,6 +22,7 @@ typedef struct {
     double flushed; /* the error that a device with no denormals may add */
     atomic_bool failed;
     foldcl_error *error;
+    const void *binned; /* the values of a histogram's map, or NULL */
 } check_t;
 
 static bool first_to_fail(check_t *c)
@@ -79,15 +81,23 @@ static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int6
                ldexp(answer->tolerance, answer->exponent) + answer->flushed, answer->index);
 }
 
-static void check_slice(check_t *c, int64_t number, answer_t *answers)
+static void run_out_of_memory(check_t *c)
+{
+    if (first_to_fail(c))
+        trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the reference");
+}
+
+static answer_t *new_answers(check_t *c)
+{
+    answer_t *answers = calloc((size_t)(2 * c->q.ranks), sizeof *answers);
+    if (!answers)
+        run_out_of_memory(c);
+    return answers;
+}
+
+static void check_answers(check_t *c, int64_t number, int64_t at, answer_t *answers)
 {
     const int64_t ranks = c->q.ranks, rank_stride = c->q.layout->rank_stride;
-    int64_t at = 0;
-    if (!answers || !find_answers(&c->q, number, &at, answers)) {
-        if (first_to_fail(c))
-            trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the reference");
-        return;
-    }
     if (answers[0].unknown && first_to_fail(c))
         trial_fail(c->error, TRIAL_MISMATCH, "the reference does not know the operator %s",
                    foldcl_op_name(c->q.output->op));
@@ -104,13 +114,62 @@ static void check_slice(check_t *c, int64_t number, answer_t *answers)
                          part);
 }
 
+typedef struct {
+    check_t *c;
+    int64_t slice;
+    partition_t partition;
+} binned_slice_t;
+
+/* Messages number each bin as a slice. */
+static void check_bins(void *user, int64_t begin, int64_t end)
+{
+    const binned_slice_t *s = user;
+    check_t *c = s->c;
+    const int64_t *starts = s->partition.starts, *members = s->partition.members;
+    answer_t *answers = new_answers(c);
+    for (int64_t bin = begin, at = 0; answers && bin < end && !atomic_load(&c->failed); bin++) {
+        const int64_t size = starts[bin + 1] - starts[bin];
+        const members_t some = {members ? members + starts[bin] : NULL, members ? size : 0};
+        if (!find_answers_among(&c->q, s->slice, &some, bin * c->q.layout->bin_stride, &at,
+                                answers)) {
+            run_out_of_memory(c);
+            break;
+        }
+        if (!members) {
+            answers->bits = (uint64_t)size;
+            answers->value = number_of_bits(answers->bits, true);
+        }
+        check_answers(c, s->slice * c->q.run->bins.count + bin, at, answers);
+    }
+    free(answers);
+}
+
+/* A plain count needs no list of the members, which would be many times as large as bytes are. */
+static void check_binned_slice(check_t *c, int64_t number)
+{
+    const bool only_sizes = c->q.output->op == FOLDCL_SIZE && !c->q.output->skip_nan && !c->q.mask;
+    binned_slice_t s = {c, number};
+    if (partition_open(&c->q, c->binned, number, only_sizes, &s.partition))
+        parallel_for(c->q.run->bins.count,
+                     c->checked < 4 ? trial_slice_length(&c->q.run->trial) : 0, check_bins, &s);
+    else
+        run_out_of_memory(c);
+    partition_close(&s.partition);
+}
+
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
-    answer_t *answers = calloc((size_t)(2 * c->q.ranks), sizeof *answers);
-    for (int64_t i = begin; i < end && !atomic_load(&c->failed); i++)
-        check_slice(c, c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1),
-                    answers);
+    answer_t *answers = new_answers(c);
+    for (int64_t i = begin, at = 0; answers && i < end && !atomic_load(&c->failed); i++) {
+        const int64_t number = c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1);
+        if (c->q.run->trial.bins.grouping)
+            check_binned_slice(c, number);
+        else if (find_answers(&c->q, number, &at, answers))
+            check_answers(c, number, at, answers);
+        else
+            run_out_of_memory(c);
+    }
     free(answers);
 }
 
@@ -121,11 +180,12 @@ static bool is_all_poison(int64_t count, const foldcl_tensor *tensor, const unsi
 }
 
 static foldcl_status verify_output(const trial_run *run, const void *mapped, const void *mask,
-                                   int number, int64_t most_slices, foldcl_error *error)
+                                   const void *binned, int number, int64_t most_slices,
+                                   foldcl_error *error)
 {
     const foldcl_output *output = &run->outputs[number];
     check_t c = {question_about(run, number, mapped, mask), .parts = parts_of(output->values.dtype),
-                 .slices = trial_slices(&run->trial), .error = error};
+                 .slices = trial_slices(&run->trial), .error = error, .binned = binned};
     const int64_t count = c.q.layout->count;
     c.flushed = flushed_by(run, c.q.element);
     most_slices = most_slices == 1 ? 2 : most_slices;
@@ -173,18 +233,21 @@ foldcl_status trial_verify(trial_run *run, int64_t most_slices, foldcl_error *er
     TRIAL_TRY(check_types(&run->reduction, error));
     const trial_t *trial = &run->trial;
     void *mask = trial->where ? trial_masked(run) : NULL, *mapped = NULL;
+    const bool maps_bins = trial->map && trial->bins.grouping >= HISTOGRAM_EQUAL;
+    void *binned = maps_bins ? trial_mapped(run, trial->map) : NULL;
     foldcl_status status = FOLDCL_OK;
     for (int i = 0; status == FOLDCL_OK && i < trial->output_count; i++) {
         const trial_map map = trial_map_of(trial, i);
         if (i == 0 || map != trial_map_of(trial, i - 1)) {
             free(mapped);
-            mapped = map ? trial_mapped(run, i) : NULL;
+            mapped = map ? trial_mapped(run, map) : NULL;
         }
-        status = (map && !mapped) || (trial->where && !mask)
+        status = (map && !mapped) || (trial->where && !mask) || (maps_bins && !binned)
                      ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the map's values")
-                     : verify_output(run, mapped, mask, i, most_slices, error);
+                     : verify_output(run, mapped, mask, binned, i, most_slices, error);
     }
     free(mapped);
+    free(binned);
     if (status == FOLDCL_OK && trial_applies(trial))
         status = trial->where && !mask
                      ? trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the mask")

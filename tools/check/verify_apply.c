@@ -258,7 +258,8 @@ static foldcl_status check_all(check_t *c)
     const trial_t *trial = &run->trial;
     for (int last = 0; last <= (trial->apply.then != THEN_NONE); last++) {
         const int output = last ? trial->output_count - 1 : 0;
-        if (trial_map_of(trial, output) && !(c->mapped[last] = trial_mapped(run, output)))
+        if (trial_map_of(trial, output) &&
+            !(c->mapped[last] = trial_mapped(run, trial_map_of(&run->trial, output))))
             return trial_fail(c->error, FOLDCL_ERROR_MEMORY, "no host memory for the map's values");
     }
     TRIAL_TRY(

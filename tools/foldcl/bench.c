@@ -231,6 +231,7 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--own", .text = &field[CASE_OWN]},
         {"--map", .text = &field[CASE_MAP]},
         {"--segments", .text = &field[CASE_SEGMENTS]},
+        {"--bins", .text = &field[CASE_BINS]},
         {"--of", .text = &field[CASE_OF]},
         {"--where", .text = &field[CASE_WHERE]},
         {"--longer", .text = &field[CASE_LONGER]},

@@ -21,7 +21,7 @@ const char *case_column_name(int column)
     static const char *const names[CASE_COLUMNS] = {
         "name",  "class",  "op",   "k",      "dtype",  "gpu_shape", "cpu_shape", "strides",
         "axes",  "offset", "data", "exact",  "own",    "map",       "segments",  "of",
-        "where", "longer", "then", "weight", "result", "q",         "method"};
+        "where", "longer", "then", "weight", "result", "q",         "method",    "bins"};
     return names[column];
 }
 
@@ -144,10 +144,10 @@ typedef struct {
 static const char *field(reader_t *r, int column)
 {
     static const char *const options[CASE_COLUMNS] = {
-        "",        "",          "--op",       "-k",       "--dtype", "--shape",
-        "--shape", "--strides", "--axis",     "--offset", "--data",  "--exact",
-        "--own",   "--map",     "--segments", "--of",     "--where", "--longer",
-        "--then",  "--weight",  "--result",   "--q",      "--method"};
+        "",        "",          "--op",       "-k",       "--dtype",  "--shape",
+        "--shape", "--strides", "--axis",     "--offset", "--data",   "--exact",
+        "--own",   "--map",     "--segments", "--of",     "--where",  "--longer",
+        "--then",  "--weight",  "--result",   "--q",      "--method", "--bins"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -357,6 +357,34 @@ static int read_segments(reader_t *r, trial_t *trial)
     return EXIT_OK;
 }
 
+/* Labels are KIND:COUNT, and may then have a type, and `row` for the same ones in every slice. A
+ * histogram is KIND:COUNT:LOW,HIGH. */
+static int read_bins(reader_t *r, trial_t *trial)
+{
+    trial_bins *bins = &trial->bins;
+    const char *text = field(r, CASE_BINS), *rest = NULL;
+    if (!text)
+        return EXIT_OK;
+    while (!rest && ++bins->grouping < GROUPING_KINDS)
+        rest = after_name(text, trial_grouping_name(bins->grouping));
+    char part[3][64] = {""};
+    const int parts = rest ? sscanf(rest, ":%63[^:]:%63[^:]:%63s", part[0], part[1], part[2]) : 0;
+    if (parts < 1 || (!trial_has_labels(trial) && parts != 2))
+        return USAGE("%s: \"%s\" is not as random:1000, blobs:1000:i64:row or equal:256:0,256",
+                     r->what, text);
+    TRY(parse_integer(r->what, part[0], 1, 1 << 24, &bins->count));
+    if (!trial_has_labels(trial))
+        return parse_range(r->what, part[1], &bins->low, &bins->high);
+    for (int i = 1, one = 0; i < parts; i++) {
+        const bool is_row = strcmp(part[i], "row") == 0;
+        for (int axis = 0; is_row && axis < trial->rank; axis++)
+            bins->labels.broadcast |= (uint32_t)!trial_reduces(trial, axis) << axis;
+        if (!is_row)
+            TRY(parse_dtypes(r->what, part[i], &bins->labels.dtype, 1, &one));
+    }
+    return EXIT_OK;
+}
+
 /* It varies along the given axes. A layer_norm gets a bias like it. */
 static int read_weight(reader_t *r, trial_t *trial)
 {
@@ -416,6 +444,7 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
     TRY(read_mask(&r, trial));
     TRY(read_longer(&r, trial));
     TRY(read_segments(&r, trial));
+    TRY(read_bins(&r, trial));
     TRY(read_apply(&r, trial));
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;

@@ -32,6 +32,7 @@ enum {
     CASE_RESULT,
     CASE_Q,
     CASE_METHOD,
+    CASE_BINS,
     CASE_COLUMNS
 };
 

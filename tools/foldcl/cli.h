@@ -51,6 +51,7 @@ int open_context(const char *selector, foldcl_context_params *params, foldcl_con
 int run_devices(int argc, char **argv);
 int run_reduce(int argc, char **argv);
 int run_apply(int argc, char **argv);
+int run_histogram(int argc, char **argv);
 int run_explain(int argc, char **argv);
 int run_bench(int argc, char **argv);
 int run_tune(int argc, char **argv);

@@ -86,6 +86,13 @@ static int open_inputs(job_t *job)
         return FAILED("--as %s needs %zu-byte items, but %s holds %s", foldcl_dtype_name(a->as),
                       foldcl_dtype_size(a->as), a->operands.item[1],
                       foldcl_dtype_name(job->tensors[0].dtype));
+    /* Bins need an axis, so a single number gets one. */
+    static const int64_t one = 1;
+    if (job->reduction.bins && job->tensors[0].rank == 0)
+        job->tensors[0] =
+            (foldcl_tensor){NULL, job->tensors[0].data, job->tensors[0].dtype, 1, &one};
+    if (a->by || a->edges)
+        TRY(open_file(job, a->by ? FILE_LABELS : FILE_EDGES, a->by ? a->by : a->edges));
     job->reduction.input = job->tensors[0];
     job->reduction.map_inputs = job->tensors + 1;
     job->reduction.map_input_count = a->operands.count - 2;
@@ -107,21 +114,32 @@ static bool reads_stdin(const job_t *job)
     return false;
 }
 
+/* The inputs in turn, then any labels, and then JOB_FILES. */
+static int next_broadcast(const job_t *job, int file)
+{
+    return file < job->reduction.map_input_count ? file + 1
+           : file < FILE_LABELS                  ? FILE_LABELS
+                                                 : JOB_FILES;
+}
+
 static int broadcast(const job_t *job, numbers_t *shape)
 {
     *shape = (numbers_t){.count = 0};
-    for (int i = 0; i <= job->reduction.map_input_count; i++)
+    for (int i = 0; i < JOB_FILES; i = next_broadcast(job, i))
         shape->count = job->tensors[i].rank > shape->count ? job->tensors[i].rank : shape->count;
     for (int axis = 0; axis < shape->count; axis++) {
         int64_t *size = &shape->item[axis];
         *size = 1;
-        for (int i = 0; i <= job->reduction.map_input_count; i++) {
+        for (int i = 0; i < JOB_FILES; i = next_broadcast(job, i)) {
             const int own = axis - (shape->count - job->tensors[i].rank);
             const int64_t given = own < 0 ? 1 : job->tensors[i].shape[own];
             if (given != 1 && *size != 1 && given != *size)
                 return FAILED("the shapes cannot be broadcast: %s has size %" PRId64
-                              " on axis %d, against %" PRId64,
-                              job->arguments.operands.item[i + 1], given, own, *size);
+                              " on axis %d, against %" PRId64 "%s",
+                              job->paths[i], given, own, *size,
+                              i == FILE_LABELS ? ". Axes are matched from the last, so the labels "
+                                                 "of an H x W x 3 image have the shape (H, W, 1)"
+                                               : "");
             *size = given == 1 ? *size : given;
         }
     }
@@ -141,8 +159,9 @@ int job_fail(const job_t *job, const foldcl_error *error)
                   job->apply.then ? " --then also reads the value of each operator, from r0." : "");
 }
 
-static int shape_result(job_t *job, int number, uint32_t axes)
+static int shape_result(job_t *job, int number)
 {
+    const uint32_t axes = job->reduced;
     const arguments_t *a = &job->arguments;
     const foldcl_output *output = &job->outputs[number];
     int64_t sizes[2 * FOLDCL_MAX_RANK];
@@ -155,6 +174,8 @@ static int shape_result(job_t *job, int number, uint32_t axes)
             sizes[rank++] = job->shape.item[axis];
         else if (a->segments)
             sizes[rank++] = job->tensors[FILE_OFFSETS].shape[0] - 1;
+        else if (job->reduction.bins && axis == job->axes[0])
+            sizes[rank++] = job->bins.count;
         else if (a->keepdims && !output->k)
             sizes[rank++] = 1;
         if (reduced && output->k)
@@ -181,6 +202,7 @@ static int read_axes(job_t *job)
     for (int axis = 0; axis < rank; axis++)
         if (axes >> axis & 1U)
             job->axes[r->axis_count++] = axis;
+    job->reduced = axes;
     r->axes = job->axes;
     r->axis_count = axes ? r->axis_count : FOLDCL_NO_AXES;
     if (a->segments && r->axis_count != 1)
@@ -190,7 +212,6 @@ static int read_axes(job_t *job)
         if (!a->segments && r->axis_count == 1 && k > length)
             return FAILED("k is %" PRId64 ", but axis %d has only %" PRId64 " elements", k,
                           job->axes[0], length);
-        TRY(shape_result(job, i, axes));
     }
     return EXIT_OK;
 }
@@ -280,8 +301,12 @@ int job_open(int argc, char **argv, job_command command, job_t *job)
         TRY(job_describe_apply(job));
     TRY(open_devices(job, &fp64));
     TRY(job_read_parameters(job, fp64 ? type_of_literals(job) : FOLDCL_F32));
-    for (int i = 0; i < job->reduction.output_count; i++)
+    if (job->reduction.bins)
+        TRY(job_describe_bins(job));
+    for (int i = 0; i < job->reduction.output_count; i++) {
+        TRY(shape_result(job, i));
         TRY(type_output(job, i, fp64));
+    }
     return EXIT_OK;
 }
 
@@ -302,6 +327,7 @@ void job_close(job_t *job)
     mapping_close(&job->applied);
     for (size_t i = 0; i < COUNT_OF(job->inputs); i++)
         npy_close(&job->inputs[i]);
+    free(job->edges);
     free(job->names);
     free(job->helpers);
 }

@@ -1,18 +1,26 @@
-/* Turns the arguments of `reduce`, `apply` and `explain` into a reduction. */
+/* Turns the arguments of `reduce`, `apply`, `histogram` and `explain` into a reduction. */
 #ifndef JOB_H
 #define JOB_H
 
 #include "npy.h"
 #include "options.h"
 
-typedef enum { JOB_REDUCE, JOB_APPLY, JOB_EXPLAIN } job_command;
+typedef enum { JOB_REDUCE, JOB_APPLY, JOB_HISTOGRAM, JOB_EXPLAIN } job_command;
 
 /* The files that follow the inputs. */
-enum { FILE_OFFSETS = FOLDCL_INPUT_LIMIT, FILE_WEIGHT, FILE_BIAS, JOB_FILES };
+enum {
+    FILE_OFFSETS = FOLDCL_INPUT_LIMIT,
+    FILE_LABELS,
+    FILE_EDGES,
+    FILE_WEIGHT,
+    FILE_BIAS,
+    JOB_FILES
+};
 
 /* The options that later steps read. */
 typedef struct {
     const char *axis, *shape, *strides, *segments, *weight, *bias, *eps, *k, *q, *method;
+    const char *by, *groups, *bins, *range, *edges, *weights;
     foldcl_dtype as;
     bool keepdims, smallest, skip_nan;
     strings_t operands, devices, parameters;
@@ -32,7 +40,11 @@ typedef struct {
     foldcl_apply apply;           /* if the reduction has one; */
     const char *apply_file;       /* its -o, which is not among the others */
     mapping_t applied;            /* and its result, where that is large */
-    uint64_t most_held;           /* bytes of one array, beyond which it lies in a file */
+    foldcl_bins bins;             /* if the reduction has them */
+    double *edges;                /* of a histogram, unless it needs none */
+    const char *edges_file;       /* its second -o */
+    char weight_name[16];
+    uint64_t most_held; /* bytes of one array, beyond which it lies in a file */
 
     foldcl_parameter parameters[FOLDCL_MAX_PARAMETERS];
     char parameter_names[FOLDCL_MAX_PARAMETERS][64];
@@ -49,6 +61,7 @@ typedef struct {
     numbers_t view_shape, shape; /* `shape` is that of all the inputs */
     int64_t offset;              /* of that view */
     int axes[FOLDCL_MAX_RANK];
+    uint32_t reduced;                         /* a bit for each of those */
     mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
 } job_t;
 
@@ -69,6 +82,12 @@ int job_read_apply(job_t *job);
 /* Another part: -k, --smallest, --q and --method, for the operators that take them. */
 int job_read_select(job_t *job);
 bool job_has_topk(const job_t *job);
+
+/* Another: --by and --groups, or all that makes a histogram, which is given its operator. */
+int job_read_bins(job_command command, job_t *job);
+
+/* Once the devices are open, this finds any number of groups or range that was left out. */
+int job_describe_bins(job_t *job);
 
 /* Once the files are open and the shape is known, this describes the apply's tensors. */
 int job_describe_apply(job_t *job);

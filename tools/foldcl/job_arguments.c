@@ -1,4 +1,4 @@
-/* Reads the command line of `reduce`, `apply` and `explain`. */
+/* Reads the command line of `reduce`, `apply`, `histogram` and `explain`. */
 #include "job.h"
 #include "parameter.h"
 #include "place.h"
@@ -124,8 +124,9 @@ static int check_files(const job_t *job)
     if (count + job->index_files.count + (job->reduction.apply != NULL) > FOLDCL_MAX_RESULTS)
         return USAGE("one pass gives at most %d results", FOLDCL_MAX_RESULTS);
 
-    const char *paths[2 * FOLDCL_MAX_RESULTS + 1] = {job->apply_file};
-    int total = job->apply_file != NULL;
+    const char *paths[2 * FOLDCL_MAX_RESULTS + 1] = {job->apply_file ? job->apply_file
+                                                                     : job->edges_file};
+    int total = paths[0] != NULL;
     for (int i = 0; i < job->files.count; i++)
         paths[total++] = job->files.item[i];
     for (int i = 0; i < job->index_files.count; i++)
@@ -251,6 +252,12 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
         {"--param", .repeated = &a->parameters},
         {"--helpers", .text = &given->helpers},
         {"--segments", .text = &a->segments},
+        {"--by", .text = &a->by},
+        {"--groups", .text = &a->groups},
+        {"--bins", .text = &a->bins},
+        {"--range", .text = &a->range},
+        {"--edges", .text = &a->edges},
+        {"--weights", .text = &a->weights},
         {"--max-memory", .text = &given->max_memory},
         {"--device", .repeated = &a->devices},
         {"--then", .text = &job->apply.then},
@@ -265,19 +272,27 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
 
 static int check_operands(job_command command, const given_t *given, const job_t *job)
 {
-    static const char *const examples[] = {"reduce sum", "apply softmax", "explain sum"};
+    static const char *const examples[] = {"reduce sum", "apply softmax", "histogram",
+                                           "explain sum"};
     const arguments_t *a = &job->arguments;
     const bool has_expression =
         job->reduction.map || job->reduction.where || given->maps.count || job->apply.then;
+    if (command == JOB_HISTOGRAM &&
+        (given->maps.count || a->operands.count < 2 || (a->operands.count > 2 && !has_expression)))
+        return USAGE("expected one file, as in `foldcl histogram data.npy --bins 100`; more files "
+                     "need --map or --where, and weights go in --weights, not --of");
     if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
         return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
                      "files need --map, --of%s",
                      examples[command],
                      command == JOB_APPLY ? ", --then or --where, or follow --weight or --bias"
                                           : " or --where");
-    if (a->operands.count + (a->weight != NULL) + (a->bias != NULL) > 1 + FOLDCL_INPUT_LIMIT)
+    if (a->operands.count + (a->weight || a->weights || a->by) + (a->bias != NULL) >
+        1 + FOLDCL_INPUT_LIMIT)
         return USAGE("expressions read at most %d files, as x0 to x7%s", FOLDCL_INPUT_LIMIT,
-                     a->weight || a->bias ? ", and a weight or a bias counts as one" : "");
+                     a->weight || a->bias  ? ", and a weight or a bias counts as one"
+                     : a->by || a->weights ? ", and labels or weights count as one"
+                                           : "");
     return EXIT_OK;
 }
 
@@ -287,8 +302,15 @@ static int choose_command(job_command *command, job_t *job)
     arguments_t *a = &job->arguments;
     strings_t *operands = &a->operands;
     const bool has_options = job->apply.then || a->weight || a->bias || a->eps;
-    if (*command == JOB_REDUCE && has_options)
-        return USAGE("--then, --weight, --bias and --eps belong to `foldcl apply`");
+    if (*command == JOB_EXPLAIN && operands->count && strcmp(operands->item[0], "histogram") == 0) {
+        *command = JOB_HISTOGRAM;
+    } else if (*command == JOB_HISTOGRAM && operands->count < FOLDCL_MAX_RESULTS) {
+        /* Its operator goes first. */
+        memmove(operands->item + 1, operands->item, (size_t)operands->count++ * sizeof(char *));
+    }
+    if ((*command == JOB_REDUCE || *command == JOB_HISTOGRAM) && has_options)
+        return USAGE("--then, --weight, --bias and --eps belong to `foldcl apply`%s",
+                     *command == JOB_HISTOGRAM ? "; a histogram has --weights" : "");
     if (*command != JOB_EXPLAIN || !operands->count)
         return EXIT_OK;
     const bool is_named = strcmp(operands->item[0], "apply") == 0;
@@ -306,6 +328,7 @@ int job_read_arguments(int argc, char **argv, job_command command, job_t *job)
     TRY(parse(argc, argv, command, &given, job));
     TRY(choose_command(&command, job));
     TRY(check_operands(command, &given, job));
+    TRY(job_read_bins(command, job));
     if (given.dtype)
         TRY(parse_dtypes("--dtype", given.dtype, a->dtypes, FOLDCL_MAX_RESULTS, &a->dtype_count));
     if (command == JOB_APPLY)

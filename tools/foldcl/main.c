@@ -34,6 +34,8 @@
     "  --correction C        var and std divide by n - C\n"                                        \
     "  --exact               sum and mean are the true value, rounded once\n"                      \
     "  --segments FILE.npy   reduce the n ranges between these n + 1 offsets\n"                    \
+    "  --by LABELS.npy       reduce each group of elements with the same integer label\n"          \
+    "  --groups N            how many; default the largest label + 1\n"                            \
     "  --map EXPR            reduce an OpenCL C expression over the files' x, y, z, w\n"           \
     "                        (or x0 to x7), and the positions i0, i1, ...\n"                       \
     "  --of EXPR             the same for one OP; once per OP, in order\n"                         \
@@ -63,6 +65,16 @@
     "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
     "--segments, --skip-nan, --as and --max-memory.\n"
 
+#define HISTOGRAM_OPTIONS                                                                          \
+    "  --bins N              equal bins; default 10\n"                                             \
+    "  --range LO,HI         that they cover; default the finite minimum and maximum\n"            \
+    "  --edges FILE.npy      n + 1 edges instead; the last bin includes its end\n"                 \
+    "  --weights FILE.npy    add these up instead of counting; broadcast as in NumPy\n"            \
+    "  --axis A[,B...]       one histogram for each slice along these; default all\n"              \
+    "  -o OUT.npy            write the counts; once more to write the edges too\n\n"               \
+    "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
+    "--dtype, --exact, --as and --max-memory.\n"
+
 static const struct {
     const char *name, *arguments, *summary, *options;
     int (*run)(int argc, char **argv);
@@ -73,9 +85,12 @@ static const struct {
      run_reduce, ""},
     {"apply", "NAME FILE.npy...", "give a result for each element: softmax, a norm, or your own",
      APPLY_OPTIONS, run_apply},
+    {"histogram", "FILE.npy...", "count the elements in each bin", HISTOGRAM_OPTIONS,
+     run_histogram},
     {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
      REDUCE_OPTIONS, run_explain,
-     "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`.\n\n"
+     "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`,\n"
+     "or the word histogram and those of `foldcl histogram`.\n\n"
      "  --source              print the whole kernel instead\n\n"},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
@@ -87,11 +102,13 @@ static const struct {
      "      [--exact] [--own plain|helpers] [--map MAP[:row]] [--of MAP,MAP...]\n"
      "      [--where input|value|causal] [--longer F[,F...]]\n"
      "      [--segments uniform|power-law|one-huge:MEAN]\n"
+     "      [--bins random|blobs|stray:N[:T][:row]] [--bins equal|edges:N:LO,HI]\n"
      "      [--then standardise|quantise|offset] [--weight AXES] [--result T]\n"
      "                        one case instead. MAP is dot, distance, over, masked,\n"
-     "                        square, places, eight or cdot. OP may be a NAME of apply\n"
+     "                        square, places, eight, cdot, weight, row or column.\n"
+     "                        OP may be a NAME of apply\n"
      "  --data KIND           random, ascending, descending, constant, two-valued,\n"
-     "                        heavy-tailed, ties, ...\n"
+     "                        heavy-tailed, smooth, ties, ...\n"
      "  --compare strategies  time each case under each strategy too\n"
      "  --compare passes      time values and indices from one pass, and from two\n"
      "  --quick               take fewer timings, and verify a sample of the outputs\n"
@@ -106,7 +123,7 @@ static const struct {
      "  --quick               only the operators and forms, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
      "                        code, segments, exact, range, parts, masks, complex, shapes,\n"
-     "                        apply, select\n"
+     "                        apply, select, bins\n"
      "  --random N            run the random trials of N seeds instead\n"
      "  --seed S              the first of their seeds; default 0\n"
      "  --report FILE         write the device's description, and each failing trial with its\n"
@@ -119,7 +136,7 @@ static void print_overview(FILE *to)
 {
     fputs("foldcl reduces N-d tensors on any OpenCL device.\n\nusage:\n", to);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(to, "  foldcl %-8s %-24s %s\n", commands[i].name, commands[i].arguments,
+        fprintf(to, "  foldcl %-9s %-23s %s\n", commands[i].name, commands[i].arguments,
                 commands[i].summary);
     fputs("\n`foldcl COMMAND --help` lists a command's options.\n", to);
 }

@@ -37,13 +37,14 @@ static int64_t bytes_of(const trial_run *run)
     for (int axis = 0; axis < t->rank; axis++)
         elements *= t->shape[axis];
     bytes += elements * (int64_t)foldcl_dtype_size(run->apply.result.dtype);
+    bytes += input_bytes(t, run->label_layout.by_axis, run->labels.count, run->labels.dtype);
     if (t->lengths)
         bytes += run->offsets.count * (int64_t)foldcl_dtype_size(run->offsets.dtype);
     for (int i = 0; i < t->output_count; i++)
         results += trial_ranks(&t->outputs[i]) *
                    (int64_t)(foldcl_dtype_size(run->outputs[i].values.dtype) +
                              foldcl_dtype_size(run->outputs[i].indices.dtype));
-    return bytes + results * trial_slices(t);
+    return bytes + results * trial_slices(t) * (t->bins.grouping ? t->bins.count : 1);
 }
 
 static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t *r,
@@ -59,7 +60,8 @@ static foldcl_status prepare_input(bench_t *b, const trial_t *trial, rotation_t 
              : wanted > 4 * ROTATION_BYTES ? 4 * ROTATION_BYTES
                                            : wanted;
     /* Copies keep the view's alignment, and its place in sorted data. */
-    const int64_t period = trial->data == DATA_RANDOM ? 0 : trial_slice_length(trial);
+    const int64_t period =
+        trial->data == DATA_RANDOM || trial->data == DATA_SMOOTH ? 0 : trial_slice_length(trial);
     const int64_t step = period ? 16 * period : 256;
     r->stride = (span / step + (span % step != 0 || span == 0)) * step;
     r->copies = (wanted / size * 15 / 16 + r->stride - 1) / r->stride;

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,23 @@ int parse_method(const char *what, const char *text, foldcl_method *method)
         if (strcmp(trial_method_name(*method), text) == 0)
             return EXIT_OK;
     return USAGE("%s: \"%s\" is not linear, lower, higher, nearest or midpoint", what, text);
+}
+
+int parse_range(const char *what, const char *text, double *low, double *high)
+{
+    const char *rest = text;
+    bool is_pair = true;
+    for (int i = 0; is_pair && i < 2; i++) {
+        word_t item = {""};
+        char *end = NULL;
+        next_item(&rest, &item);
+        const double value = *(i ? high : low) = strtod(item.text, &end);
+        is_pair = end != item.text && !*end && isfinite(value);
+    }
+    if (!is_pair || rest)
+        return USAGE("%s: \"%s\" is not two finite numbers, as in 0,255", what, text);
+    return *low <= *high ? EXIT_OK
+                         : USAGE("%s: the low end of \"%s\" is above the high end", what, text);
 }
 
 int parse_quantiles(const char *what, const char *text, double *q, int *count)

@@ -34,6 +34,9 @@ int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count);
 int parse_dtypes(const char *what, const char *text, foldcl_dtype *dtypes, int most, int *count);
 int parse_method(const char *what, const char *text, foldcl_method *method);
 
+/* Two finite numbers, of which the first is not the larger. */
+int parse_range(const char *what, const char *text, double *low, double *high);
+
 /* `q` has room for FOLDCL_MAX_QUANTILES. */
 int parse_quantiles(const char *what, const char *text, double *q, int *count);
 

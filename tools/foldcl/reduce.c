@@ -1,4 +1,4 @@
-/* foldcl reduce, foldcl apply and foldcl explain. */
+/* foldcl reduce, foldcl apply, foldcl histogram and foldcl explain. */
 #include "job.h"
 #include "print.h"
 #include "save.h"
@@ -83,6 +83,11 @@ static int deliver(const job_t *job)
             files[count++] =
                 (save_t){job->index_files.item[indexed++], &o->indices, &job->results[i][1]};
     }
+    const int64_t edge_count = job->bins.count + 1;
+    const foldcl_tensor edges = {NULL, job->edges, FOLDCL_F64, 1, &edge_count};
+    const mapping_t unmapped = {0};
+    if (job->edges_file)
+        files[count++] = (save_t){job->edges_file, &edges, &unmapped};
     signals_reclaim();
     const int status = save_begin(files, count);
     if (status == EXIT_OK && !job->files.count && !job->apply_file)
@@ -131,6 +136,11 @@ int run_reduce(int argc, char **argv)
 int run_apply(int argc, char **argv)
 {
     return run_job(argc, argv, JOB_APPLY);
+}
+
+int run_histogram(int argc, char **argv)
+{
+    return run_job(argc, argv, JOB_HISTOGRAM);
 }
 
 static int explain(job_t *job)

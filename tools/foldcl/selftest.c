@@ -69,9 +69,11 @@ static void test_random(selftest_t *t, int64_t first, int64_t count)
         snprintf(t->replay, sizeof t->replay, "--random 1 --seed %" PRId64, seed);
         const size_t kind = (size_t)((uint64_t)seed / TRIALS_PER_FAMILY % COUNT_OF(kinds));
         try_random(t, kinds[kind], seed);
-        /* It is a further trial, so that the seed in an old report still replays its own. */
+        /* These are further trials, so that the seed in an old report still replays its own. */
         if (kinds[kind] == random_feature_trial)
             try_random(t, random_select_trial, seed);
+        if (kinds[kind] == random_trial)
+            try_random(t, random_bins_trial, seed);
     }
 }
 

@@ -38,4 +38,8 @@ void selftest_applies(selftest_t *t);
 void selftest_quantiles(selftest_t *t);
 void selftest_select(selftest_t *t);
 
+/* One sum by label and one histogram, and the whole section of bins. */
+void selftest_some_bins(selftest_t *t);
+void selftest_bins(selftest_t *t);
+
 #endif

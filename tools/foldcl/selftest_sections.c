@@ -259,6 +259,7 @@ void selftest_quickly(selftest_t *t)
 {
     test_operators(t, true);
     selftest_quantiles(t);
+    selftest_some_bins(t);
     selftest_forms(t);
 }
 
@@ -284,7 +285,8 @@ static const struct {
                 {"complex", test_complex},
                 {"shapes", test_shapes},
                 {"apply", selftest_applies},
-                {"select", selftest_select}};
+                {"select", selftest_select},
+                {"bins", selftest_bins}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {

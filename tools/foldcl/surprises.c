@@ -37,6 +37,7 @@ static bool is_read(const foldcl_reduction *r, const char *variable)
     bool is = r->where && names(r->where, r->where + strlen(r->where), variable);
     const char *then = r->apply ? r->apply->then : NULL;
     is |= then && names(then, then + strlen(then), variable);
+    is |= r->bins && r->map && names(r->map, r->map + strlen(r->map), variable);
     /* A named form has no outputs, and the first is then blank. */
     for (int i = 0; i == 0 || i < r->output_count; i++) {
         const char *map = r->outputs[i].of ? r->outputs[i].of : r->map ? r->map : "x";
@@ -49,7 +50,8 @@ static void warn_of_unread_files(const job_t *job)
 {
     static const char *const letters[] = {"x", "y", "z", "w"};
     const foldcl_reduction *r = &job->reduction;
-    for (int i = 0; i <= r->map_input_count; i++) {
+    /* A histogram reads the first file, and the positions of each label need only its shape. */
+    for (int i = r->bins != NULL; i <= r->map_input_count; i++) {
         const char numbered[] = {'x', (char)('0' + i), 0};
         const char *name = i < FOLDCL_MAX_INPUTS ? letters[i] : numbered;
         if (!is_read(r, name) && !is_read(r, numbered))

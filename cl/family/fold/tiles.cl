@@ -2,20 +2,25 @@
 /* Needs: FIRST_TILE_APART, MERGE_EACH_STEP, ONE_RUN, ON_CPU, PACK, PEELS, READS_ALONE,
  * SPANS_RUNS, TRANSPOSES, UNROLL, VECTOR, WHOLE_SLICES. */
 
+/* Another family may have blocks taken by something else, with the same type and functions. */
+#ifndef TAKER
+#define TAKER(name) fold_##name
+#endif
+
 /* Reads and takes whole vectors. */
-INLINE void take_block(fold_t *state, input_t in, const cursor_t *c, int vectors, const geometry_t *g)
+INLINE void take_block(TAKER(t) *state, input_t in, const cursor_t *c, int vectors, const geometry_t *g)
 {
     block_t block;
     read_block(&block, in, c, vectors, g);
 #if TRANSPOSES || SPANS_RUNS || WHOLE_SLICES
-    fold_take(state, &block);
+    TAKER(take)(state, &block);
 #else
-    const uint declined = fold_try(state, &block);
+    const uint declined = TAKER(try)(state, &block);
     _Pragma("nounroll") for (int v = 0; RARELY(declined) && v < vectors; v++) {
         cursor_t one = *c;
         one.row += v * c->spacing;
         read_block(&block, in, &one, 1, g);
-        fold_take_declined(state, &block, declined);
+        TAKER(take_declined)(state, &block, declined);
     }
 #endif
 }
@@ -24,7 +29,7 @@ INLINE void take_block(fold_t *state, input_t in, const cursor_t *c, int vectors
  * one never comes here, except near the end of the view. */
 #define TAKES_PARTS (TRANSPOSES && PACK == 1 && !WHOLE_SLICES)
 
-INLINE void take_parts(fold_t *state, input_t in, cursor_t c, const geometry_t *g)
+INLINE void take_parts(TAKER(t) *state, input_t in, cursor_t c, const geometry_t *g)
 {
     UNROLLED for (int part = UNROLL / 2; part >= 1; part /= 2) {
         if (c.vectors & part) {
@@ -36,7 +41,7 @@ INLINE void take_parts(fold_t *state, input_t in, cursor_t c, const geometry_t *
 
 /* Any tile: its whole vectors, and then its edges one by one. A run's head is an
  * edge of its last tile. So are whole vectors too near the end of the view. */
-INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uint lane,
+INLINE void take_tile(TAKER(t) *state, input_t in, place_t input, tile_t tile, uint lane,
                       const geometry_t *g)
 {
     const cursor_t c = find_block(input, tile, lane, g);
@@ -55,14 +60,14 @@ INLINE void take_tile(fold_t *state, input_t in, place_t input, tile_t tile, uin
         FOR_PLACES(i)
             within.start.of[i] += edge % PACK;
         read_edge(&block, in, &within, PEELS && v == mine ? c.head - VECTOR : c.row + v * c.spacing, 0, g->run_length, g);
-        fold_take(state, &block);
+        TAKER(take)(state, &block);
     }
 #endif
 }
 
 /* Takes up to `most` tiles of one run that are sure to be full, with no check
  * but this one, and returns how many. */
-INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t tile, number_t most,
+INLINE number_t take_full_tiles(TAKER(t) *state, input_t in, place_t input, tile_t tile, number_t most,
                                 uint lane, const geometry_t *g)
 {
     const number_t full = g->full_tiles;
@@ -82,7 +87,7 @@ INLINE number_t take_full_tiles(fold_t *state, input_t in, place_t input, tile_t
 
 /* Every `abreast`-th tile of a range. For the reason above, all take the first tile
  * apart if shifted loads would reach before the view. */
-IN_TEAM void take_tiles(fold_t *state, input_t in, place_t input, number_t number, number_t end,
+IN_TEAM void take_tiles(TAKER(t) *state, input_t in, place_t input, number_t number, number_t end,
                        uint lane, uint abreast, const geometry_t *g, table_t table)
 {
     if (ONE_RUN && !MERGE_EACH_STEP && !FIRST_TILE_APART && number < end)

@@ -54,7 +54,7 @@ static void write_records_outline(const fcl_outline *o)
     fcl_include(o, "core/records.cl");
 }
 
-static const fcl_family records = {
+const fcl_family fcl_fold_records = {
     .name = "records of a fold",
     .plan = fcl_plan_records,
     .write_outline = write_records_outline,
@@ -67,5 +67,5 @@ const fcl_family fcl_fold = {
     .plan = fcl_plan_fold,
     .write_outline = write_outline,
     .bind = bind,
-    .records = &records,
+    .records = &fcl_fold_records,
 };

@@ -6,4 +6,7 @@
 
 extern const fcl_family fcl_fold;
 
+/* Merges and finishes the records of any operators that can be folded. */
+extern const fcl_family fcl_fold_records;
+
 #endif

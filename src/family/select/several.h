@@ -5,6 +5,6 @@
 
 #include "request/family.h"
 
-extern const fcl_family fcl_several, fcl_several_segments;
+extern const fcl_family fcl_several, fcl_several_segments, fcl_several_bins;
 
 #endif

@@ -59,7 +59,7 @@ static foldcl_status plan(fcl_planner *p)
 
 /* An integer stays as it is on its way to its own type, and to any integer if the method gives
  * elements. An empty slice gives a real target NaN. */
-static void add_results(const fcl_outline *o)
+void fcl_add_quantile_results(const fcl_outline *o)
 {
     const fcl_slot *slot = &o->request->slots[0];
     const foldcl_dtype stored = fcl_part_of(slot->dtype);
@@ -96,7 +96,7 @@ static void write_outline(const fcl_outline *o)
         detail->way == BY_TEAMS || (detail->way == BY_BISECTING && o->request->aux_count);
     fcl_add_core(o);
     fcl_add_ordinals(o, detail->way != BY_NETWORK);
-    add_results(o);
+    fcl_add_quantile_results(o);
     if (detail->way == BY_NETWORK)
         fcl_add_network(o, detail);
     if (detail->way == BY_BISECTING) {

@@ -2,8 +2,11 @@
 #ifndef FCL_QUANTILE_QUANTILE_H
 #define FCL_QUANTILE_QUANTILE_H
 
-#include "request/family.h"
+#include "plan/outline.h"
 
 extern const fcl_family fcl_quantile, fcl_quantile_segments;
+
+/* Adds position.cl and the writer, after fcl_add_ordinals. */
+void fcl_add_quantile_results(const fcl_outline *o);
 
 #endif

@@ -1,0 +1,44 @@
+/* The argument of the kernels that reduce into bins, compiled by both the host and the device. */
+/* Needs: TARGETS. */
+#ifndef FOLDCL_BINS_ARGUMENTS_H
+#define FOLDCL_BINS_ARGUMENTS_H
+
+/* The ways to find a value's bin. See binning.cl. */
+#define BINNING_LABELS 0
+#define BINNING_SHIFT 1
+#define BINNING_GUESS 2
+#define BINNING_SEARCH 3
+
+typedef struct {
+    uint64_t lowest, highest; /* the bits of the values that a histogram takes in */
+    uint64_t scale;           /* the bits of a guess's factor: a double for f64, or else a float */
+    float start, margin;      /* of a guess */
+    uint32_t last;            /* the highest bin that a value can reach */
+    uint32_t shift;           /* of an offset from `lowest`, or of a search's first step */
+} binning_t;
+
+/* A cell is one bin of one slice. Its number is slice * slice_step + bin * bin_step. */
+typedef struct {
+    binning_t binning;
+    int64_t first_job, jobs; /* the tiles that are sorted in this turn */
+    int64_t area_at[4];      /* bytes into scratch */
+    int64_t q_stride;
+    uint32_t count, cells, slice_step, bin_step;
+    uint32_t step;                          /* which each kernel explains */
+    uint32_t board;                         /* the places for each word of the counters in scratch */
+    uint32_t entries, copies_log2, windows; /* and those in local memory */
+    uint32_t digit_bits, sorted_list;
+    uint16_t q_at, q_count, filler[2];
+    int64_t bin_stride[TARGETS];
+} bins_t;
+
+/* States in scratch are merged so many at a time. */
+#define FAN 16
+
+/* A group sorts so many entries by one digit. */
+#define STRETCH 1024
+
+/* It counts bytes so many vectors at a time, which is a multiple of 3 for the sake of RGB. */
+#define BYTE_LOADS 3
+
+#endif

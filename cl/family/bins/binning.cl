@@ -1,0 +1,55 @@
+/* Finds the bins of a block's elements, from their labels or from a histogram's values. The defines of
+ * an operator describe those here. */
+/* Needs: BINNING, VALUE, VALUES. */
+
+#define NO_BIN UINT_MAX
+
+typedef VALUE binned_t;
+typedef const __global binned_t *edges_t; /* the least value of each bin */
+
+#define BINS_PARAMETERS PARAMETERS, edges_t edges, const bins_t bins
+
+#define BINNED(bits) BITCAST(VALUE, (UNSIGNED(VALUE))(bits))
+
+INLINE uint bin_of(binned_t x, edges_t edges, const bins_t *bins)
+{
+    const binning_t *b = &bins->binning;
+#if BINNING == BINNING_LABELS
+    return (UNSIGNED(VALUE))x < bins->count ? (uint)x : NO_BIN;
+#elif BINNING == BINNING_SHIFT
+    /* The bins hold equally many integers, a power of two. */
+    const UNSIGNED(VALUE) offset = (UNSIGNED(VALUE))x - (UNSIGNED(VALUE))b->lowest;
+    return offset <= (UNSIGNED(VALUE))(b->highest - b->lowest) ? min((uint)(offset >> b->shift), b->last) : NO_BIN;
+#elif BINNING == BINNING_GUESS
+    /* The bins are about equally wide. A guess at the value's place among the edges is within the margin
+     * of the truth, so only one that is so near an edge has to be compared with it. */
+    const bool inside = x >= BINNED(b->lowest) & x <= BINNED(b->highest);
+#if !IN_IS_REAL
+    const float place = (float)((UNSIGNED(VALUE))x - (UNSIGNED(VALUE))b->lowest) * as_float((uint)b->scale) + b->start;
+#else
+    const float place = (x - BINNED(b->lowest)) * BINNED(b->scale) + b->start;
+#endif
+    const float rounder = 0x1.8p23f, rounded = place + rounder, beyond = place - (rounded - rounder);
+    const uint nearest = as_uint(rounded) - as_uint(rounder);
+    uint bin = nearest - (beyond < 0);
+    if (RARELY(inside & fabs(beyond) <= b->margin))
+        bin = min(nearest, b->last) - (x < edges[min(nearest, b->last)]);
+    return inside ? min(bin, b->last) : NO_BIN;
+#else
+    uint bin = 0;
+    _Pragma("unroll 1") for (uint step = 1u << b->shift; step > 0; step /= 2) {
+        const uint next = min(bin + step, b->last);
+        bin = edges[next] <= x ? next : bin;
+    }
+    return x >= BINNED(b->lowest) && x <= BINNED(b->highest) ? bin : NO_BIN;
+#endif
+}
+
+/* The bin of component j of a vector, or NO_BIN if that takes no part. */
+INLINE uint bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
+{
+    const COMPONENTS_V(VALUE) x = {b->VALUES[v]};
+    const COMPONENTS_V(int) is_chosen = {chosen(b, v)};
+    const uint bin = bin_of(x.at[j], edges, bins);
+    return is_chosen.at[j] ? bin : NO_BIN;
+}

@@ -1,0 +1,25 @@
+/* The kernel that takes the input into counters. Where a group has no room for all of a slice's bins,
+ * several may read the same elements, each for a window of the bins. `step` is the pass. */
+/* Needs: WINDOWS. */
+
+__kernel void count_elements(BINS_PARAMETERS)
+{
+    const geometry_t g = geometry;
+    const bins_t copy = bins;
+    const team_t team = join_team(get_local_id(0), &grid);
+    const uint windows = WINDOWS ? max(bins.windows, 1u) : 1;
+    const number_t slice = team.first_worker / windows;
+    board_t board = view_board(scratch, (__local uint *)room, &copy);
+    board.first_slice = slice - team.number;
+    board.teams = team.teams;
+    board.first_bin = team.first_worker % windows * bins.entries;
+    const uint copy_number = team.lane & ((1u << bins.copies_log2) - 1);
+    taker_t taker = {&board, edges, slice, (team.number << bins.copies_log2) + copy_number, team.teams << bins.copies_log2,
+                     bins.entries};
+    range_t range = tiles_of(split_of(&grid), &grid, &g);
+    range.end = slice < g.workers ? range.end : 0;
+    clear_near(&board);
+    take_range(&taker, INPUTS_OF_KERNEL, slice < g.workers ? slice : 0, range, &team, table, &g);
+    meet();
+    hand_on(&board);
+}

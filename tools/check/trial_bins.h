@@ -1,0 +1,14 @@
+/* Gives a trial its labels, or its histogram's edges. */
+#ifndef CHECK_TRIAL_BINS_H
+#define CHECK_TRIAL_BINS_H
+
+#include "trial_run.h"
+
+/* Close the run afterwards: given edges are allocated here, since a plan needs them. */
+foldcl_status trial_describe_bins(trial_run *run, foldcl_error *error);
+foldcl_status trial_open_labels(trial_run *run, foldcl_error *error);
+
+/* Edge i of numpy.histogram's equal bins, for elements of the type. */
+double equal_edge(foldcl_dtype dtype, double low, double high, int64_t count, int64_t i);
+
+#endif
