@@ -38,6 +38,7 @@ kernel_files = files(
   'family/bins/counters/gather.cl',
   'family/bins/counters/integer.cl',
   'family/bins/counters/kernel.cl',
+  'family/bins/counters/moments.cl',
   'family/bins/counters/peak.cl',
   'family/bins/counters/real.cl',
   'family/bins/counters/state.cl',

@@ -15,7 +15,7 @@ static void make_room(uint64_t *family, trial_t *trial)
     trial->output_count = count;
     trial->map = trial->map == MAP_EIGHT ? MAP_DOT : trial->map;
     for (trial_output *o = trial->outputs; o < trial->outputs + count; o++)
-        o->of = o->of == MAP_EIGHT ? MAP_COLUMN : o->of;
+        o->of = o->of != MAP_EIGHT ? o->of : o->exact ? MAP_WEIGHT : MAP_COLUMN;
     trial->lengths = LENGTHS_NONE;
     trial->segments = 0;
     trial->no_axes = false;

@@ -5,9 +5,10 @@
 
 /* The ways to find a value's bin. See binning.cl. */
 #define BINNING_LABELS 0
-#define BINNING_SHIFT 1
-#define BINNING_GUESS 2
-#define BINNING_SEARCH 3
+#define BINNING_OFFSET 1
+#define BINNING_SHIFT 2
+#define BINNING_GUESS 3
+#define BINNING_SEARCH 4
 
 typedef struct {
     uint64_t lowest, highest; /* the bits of the values that a histogram takes in */
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t step;                          /* which each kernel explains */
     uint32_t board;                         /* the places for each word of the counters in scratch */
     uint32_t entries, copies_log2, windows; /* and those in local memory */
+    uint32_t near_bytes, bin_bytes;         /* from one word of those to the next, and from one bin */
     uint32_t digit_bits, sorted_list;
     uint16_t q_at, q_count, filler[2];
     int64_t bin_stride[TARGETS];
@@ -37,8 +39,5 @@ typedef struct {
 
 /* A group sorts so many entries by one digit. */
 #define STRETCH 1024
-
-/* It counts bytes so many vectors at a time, which is a multiple of 3 for the sake of RGB. */
-#define BYTE_LOADS 3
 
 #endif

@@ -11,11 +11,13 @@ typedef const __global binned_t *edges_t; /* the least value of each bin */
 
 #define BINNED(bits) BITCAST(VALUE, (UNSIGNED(VALUE))(bits))
 
-INLINE uint bin_of(binned_t x, edges_t edges, const bins_t *bins)
+/* Any number that is not below the count stands for no bin. */
+INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
 {
     const binning_t *b = &bins->binning;
-#if BINNING == BINNING_LABELS
-    return (UNSIGNED(VALUE))x < bins->count ? (uint)x : NO_BIN;
+#if BINNING == BINNING_LABELS || BINNING == BINNING_OFFSET
+    const UNSIGNED(VALUE) offset = (UNSIGNED(VALUE))x - (BINNING == BINNING_OFFSET ? (UNSIGNED(VALUE))b->lowest : 0);
+    return min(offset, (UNSIGNED(VALUE))NO_BIN);
 #elif BINNING == BINNING_SHIFT
     /* The bins hold equally many integers, a power of two. */
     const UNSIGNED(VALUE) offset = (UNSIGNED(VALUE))x - (UNSIGNED(VALUE))b->lowest;
@@ -45,11 +47,21 @@ INLINE uint bin_of(binned_t x, edges_t edges, const bins_t *bins)
 #endif
 }
 
-/* The bin of component j of a vector, or NO_BIN if that takes no part. */
-INLINE uint bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
+INLINE uint known_bin(uint bin, const bins_t *bins)
+{
+    return BINNING > BINNING_OFFSET || bin < bins->count ? bin : NO_BIN;
+}
+
+/* For component j of a vector, which has no bin if it takes no part. */
+INLINE uint any_bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
 {
     const COMPONENTS_V(VALUE) x = {b->VALUES[v]};
     const COMPONENTS_V(int) is_chosen = {chosen(b, v)};
-    const uint bin = bin_of(x.at[j], edges, bins);
+    const uint bin = any_bin_of(x.at[j], edges, bins);
     return is_chosen.at[j] ? bin : NO_BIN;
+}
+
+INLINE uint bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
+{
+    return known_bin(any_bin_at(b, v, j, edges, bins), bins);
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     __global uint *cells;
-    __global fold_t *states;
+    __global fold_t *states; /* those of neighbouring work-items are neighbours */
     number_t slice;
     edges_t edges;
     const bins_t *bins;
@@ -25,7 +25,7 @@ INLINE void taker_take(taker_t *t, const block_t *b)
     fold_t state = fold_identity();
     if (is_one_run && bin[0] != NO_BIN) {
         fold_take(&state, b);
-        t->states[UNROLL - 1] = state;
+        t->states[(UNROLL - 1) * t->bins->jobs] = state;
         return;
     }
     FOR_ELEMENTS(v) {
@@ -36,7 +36,7 @@ INLINE void taker_take(taker_t *t, const block_t *b)
         fold_take(&state, &one);
         if (bin[v] == bin[v + 1])
             continue;
-        t->states[v] = state;
+        t->states[v * t->bins->jobs] = state;
         state = fold_identity();
     }
 }

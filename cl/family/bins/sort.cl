@@ -10,7 +10,7 @@ OUTLINE void list_tile(ulong job, __global uchar *scratch, input_t in, table_t t
     const ulong number = bins.first_job + job, inner = slices_are_inner ? g.workers : g.tiles, outer = number / inner;
     const number_t slice = slices_are_inner ? number - outer * inner : outer;
     const number_t tile = slices_are_inner ? outer : number - outer * inner;
-    taker_t taker = {RUN_CELLS + job * UNROLL, RUN_STATES + job * UNROLL, slice, edges, &bins};
+    taker_t taker = {RUN_CELLS + job * UNROLL, RUN_STATES + job, slice, edges, &bins};
     take_tile(&taker, in, find_input(slice, &g, table), find_tile(tile, &g, table), 0, &g);
 }
 
@@ -36,7 +36,7 @@ INLINE uint length_of_list(__global uchar *scratch, const bins_t bins)
 /* The first digit's pass also drops the elements that end no run. */
 INLINE uint2 read_entry(uint at, uint end, __global uchar *scratch, const bins_t bins)
 {
-    return at >= end ? (uint2)NO_BIN : bins.step ? LIST(bins.step - 1)[at] : (uint2)(RUN_CELLS[at], at);
+    return at >= end ? (uint2)NO_BIN : bins.step ? LIST(bins.step - 1)[at] : (uint2)(RUN_CELLS[at], at % UNROLL * (uint)bins.jobs + at / UNROLL);
 }
 
 INLINE uint digit_of(uint2 entry, const bins_t bins)

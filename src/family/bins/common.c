@@ -216,6 +216,7 @@ void fcl_explain_bins(const fcl_request *request, const fcl_schedule *schedule, 
 {
     static const char *const binnings[] = {
         [BINNING_LABELS] = "by label",
+        [BINNING_OFFSET] = "one for each integer",
         [BINNING_SHIFT] = "found by a shift",
         [BINNING_GUESS] = "found by a product, and checked near an edge",
         [BINNING_SEARCH] = "found by a search among the edges",

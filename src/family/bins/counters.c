@@ -124,7 +124,9 @@ static foldcl_status plan_entries(fcl_binner *b, const fcl_counters *counters)
 
 void fcl_add_counting_pass(fcl_binner *b, const fcl_counters *counters, int first)
 {
-    const bins_t *common = &b->detail->common;
+    bins_t *common = &b->detail->common;
+    common->near_bytes = 4 * common->entries << common->copies_log2;
+    common->bin_bytes = 4 * (uint32_t)teams_of(&b->detail->team) << common->copies_log2;
     const int64_t words = ((int64_t)common->entries << common->copies_log2) *
                           (counters->near_words + b->detail->is_cached);
     if (saturating_mul(b->p->workers, common->windows) > INT32_MAX / 2)
@@ -146,8 +148,8 @@ static int byte_channels(const fcl_binner *b, const fcl_counters *counters)
                           (run->stride == 1 || (kept->stride == 1 && kept->size == run->stride));
     const bool is_long = run->size * run->stride >= b->policy->bytes.from_bytes;
     const bool has_room = p->traits->max_group >= 32 && local_words(b) >= 256 * (int64_t)16;
-    return is_plain && is_dense && is_long && has_room && run->stride <= 4 && p->alignment &&
-                   !request->general
+    return is_plain && is_dense && is_long && has_room && (run->stride <= 5 || run->stride == 7) &&
+                   p->alignment && !request->general
                ? (int)run->stride
                : 0;
 }

@@ -157,6 +157,15 @@ static bool can_guess(const fcl_request *request, const domain_t *d, double lowe
     return b->margin < MOST_MARGIN;
 }
 
+/* Kernels widen a narrow integer, so it never reaches the end of its domain. */
+static double within_type(double highest, foldcl_dtype dtype)
+{
+    const fcl_dtype *type = fcl_dtype_of(dtype);
+    const double most =
+        type->size > 2 ? highest : (1 << (8 * type->size - (type->kind == KIND_SIGNED))) - 1;
+    return most < highest ? most : highest;
+}
+
 int fcl_plan_binning(const fcl_request *request, binning_t *b)
 {
     *b = (binning_t){0};
@@ -179,8 +188,11 @@ int fcl_plan_binning(const fcl_request *request, binning_t *b)
     const bool is_real = d.kind == KIND_REAL;
     const bool is_exact =
         is_real || (size_of(lowest) < EXACT_INTEGERS && size_of(highest) < EXACT_INTEGERS);
+    /* A last bin that is closed has one integer more, unless the type ends there. */
+    const bool is_one_each = b->last + 1 == request->per_slice &&
+                             within_type(highest, binned_type(request)) - lowest <= b->last;
     if (is_exact && !is_real && can_shift(request, &d, lowest, highest, b))
-        return BINNING_SHIFT;
+        return b->shift == 0 && is_one_each ? BINNING_OFFSET : BINNING_SHIFT;
     if (is_exact && can_guess(request, &d, lowest, b))
         return BINNING_GUESS;
     b->shift = (uint32_t)floor_log2(b->last);
@@ -191,7 +203,7 @@ size_t fcl_least_values(const fcl_request *request, void *out)
 {
     binning_t b;
     const int binning = fcl_plan_binning(request, &b);
-    if (binning == BINNING_LABELS || binning == BINNING_SHIFT)
+    if (binning <= BINNING_SHIFT)
         return 0;
     const domain_t d = domain_of(request);
     for (int64_t i = 0; out && i <= b.last; i++) {

@@ -9,7 +9,7 @@
 enum { TEST_NONE, TEST_ZERO, TEST_NONZERO };
 enum { TERM_VALUE, TERM_SQUARE, TERM_MAGNITUDE };
 
-/* The files of cl/ops whose states counters/state.cl can make. */
+/* The files of cl/ops whose states can be made from counters. */
 typedef enum {
     SIZE,
     COUNT,
@@ -19,12 +19,15 @@ typedef enum {
     SUM,
     SCALED_SUM,
     EXACT,
+    VARIANCE,
+    NORM2,
     EXTREME,
     ARG,
     OTHER
 } body_t;
-static const char *const bodies[] = {"size", "count",      "int_sum", "int_mean", "int_variance",
-                                     "sum",  "scaled_sum", "exact",   "extreme",  "arg"};
+static const char *const bodies[] = {"size",         "count", "int_sum",    "int_mean",
+                                     "int_variance", "sum",   "scaled_sum", "exact",
+                                     "variance",     "norm2", "extreme",    "arg"};
 
 static body_t body_of(const fcl_slot *slot, int index_bits)
 {
@@ -60,7 +63,10 @@ static int append(fcl_counters *all, fcl_counter counter)
     counter.near_at = all->near_words;
     all->far_words += counter.words + marks;
     all->near_words += counter.near_words + marks;
-    all->passes = (int)max64(all->passes, counter.kind == COUNTER_PEAK ? counter.words : 1);
+    const int passes = counter.kind == COUNTER_PEAK ? counter.words : 1;
+    all->passes = (int)max64(all->passes, passes);
+    all->sure_passes = (int)max64(all->sure_passes, counter.is_brief ? 1 : passes);
+    all->has_brief |= counter.is_brief;
     all->of[all->count] = counter;
     return all->count++;
 }
@@ -79,7 +85,8 @@ static int find(const fcl_request *request, fcl_counters *all, fcl_counter wante
 
 static fcl_counter count_of(int test, int index_bits, fcl_counter user)
 {
-    return (fcl_counter){COUNTER_COUNT, test, user.slot, user.imaginary, index_bits / 32, 0, 1};
+    return (fcl_counter){COUNTER_COUNT,   test, user.slot, user.imaginary, false,
+                         index_bits / 32, 0,    1};
 }
 
 /* A group's sum of small terms seldom leaves one word. */
@@ -88,28 +95,30 @@ static fcl_counter integer_of(int term, int words, int bytes, fcl_counter user)
     const int near = bytes * (term == TERM_SQUARE ? 2 : 1) <= 2 ? 1
                      : bytes == 8 && words > 2                  ? 3
                                                                 : 2;
-    return (fcl_counter){COUNTER_INTEGER, term, user.slot, user.imaginary, words, 0, near};
+    return (fcl_counter){COUNTER_INTEGER, term, user.slot, user.imaginary, false, words, 0, near};
 }
 
-/* The near words take all numbers up to 2^114, and of f64 those from 2^-142. */
+/* Elements in these ranges stay in local memory: f32 up to 2^82, f64 from 2^-142 to 2^114, and for
+ * squares at least those from 2^-46 to 2^50. */
 static fcl_counter real_of(int term, int bytes, fcl_counter user)
 {
-    return (fcl_counter){COUNTER_REAL,
-                         term,
-                         user.slot,
-                         user.imaginary,
-                         WIDE_LIMBS(bytes) + 1,
-                         bytes == 8 ? 28 : 0,
-                         bytes == 8 ? 10 : 9};
+    static const int near[2][2][2] = {{{0, 8}, {6, 8}}, {{28, 10}, {62, 10}}};
+    const bool squares = term == TERM_SQUARE;
+    const int *window = near[bytes == 8][squares];
+    return (fcl_counter){COUNTER_REAL,   term,     user.slot,
+                         user.imaginary, false,    (WIDE_LIMBS(bytes) + 1) << squares,
+                         window[0],      window[1]};
 }
 
 static fcl_counter peak_of(const fcl_slot *slot, bool indexed, int index_bits, fcl_counter user)
 {
     const bool smallest = slot->op == FOLDCL_MIN || slot->op == FOLDCL_ARGMIN;
-    const int words =
-        (foldcl_dtype_size(fcl_slot_type(slot)) == 8 ? 2 : 1) + (indexed ? index_bits / 32 : 0);
-    const int variant = smallest | (slot->op == FOLDCL_MAXABS) << 1 | slot->last_index << 2;
-    return (fcl_counter){COUNTER_PEAK, variant, user.slot, user.imaginary, words, 0, 1};
+    const bool is_wide = foldcl_dtype_size(fcl_slot_type(slot)) == 8,
+               is_brief = is_wide && !indexed && !fcl_is_real(fcl_slot_type(slot));
+    const int words = is_brief + 1 + is_wide + (indexed ? index_bits / 32 : 0);
+    const int variant =
+        smallest | (slot->op == FOLDCL_MAXABS) << 1 | slot->last_index << 2 | indexed << 3;
+    return (fcl_counter){COUNTER_PEAK, variant, user.slot, user.imaginary, is_brief, words, 0, 1};
 }
 
 static bool lay_out_part(const fcl_request *request, int index_bits, fcl_counter user,
@@ -121,23 +130,26 @@ static bool lay_out_part(const fcl_request *request, int index_bits, fcl_counter
                squares = slot->op == FOLDCL_SUMSQ || slot->op == FOLDCL_NORM2;
     const int bytes = (int)foldcl_dtype_size(fcl_slot_type(slot));
     const int term = squares ? TERM_SQUARE : slot->op == FOLDCL_NORM1 ? TERM_MAGNITUDE : TERM_VALUE;
-    if (body == OTHER || (body == SUM && (squares || !is_real)))
+    if (body == OTHER || (body >= SUM && body <= NORM2 && !is_real))
         return false;
     const int test = body == SIZE ? TEST_NONE : slot->op == FOLDCL_ALL ? TEST_ZERO : TEST_NONZERO;
     const int words = body == INT_MEAN && (bytes == 8 || index_bits == 64) ? 4 : 2;
     const fcl_counter chief = body <= COUNT          ? count_of(test, index_bits, user)
                               : body <= INT_VARIANCE ? integer_of(term, words, bytes, user)
-                              : body <= EXACT        ? real_of(term, bytes, user)
+                              : body <= NORM2        ? real_of(term, bytes, user)
                                                      : peak_of(slot, body == ARG, index_bits, user);
     /* A peak of 0 stands for no element, unless one can have that rank. */
     const bool needs_size = body == EXTREME
-                                ? !is_real && bytes >= 4
+                                ? !is_real && bytes == 4
                                 : body > COUNT && body < EXTREME && fcl_slot_counts(slot);
     all->parts[user.slot][user.imaginary].main = find(request, all, chief);
     all->parts[user.slot][user.imaginary].size =
         needs_size ? find(request, all, count_of(TEST_NONE, index_bits, user)) : -1;
     all->parts[user.slot][user.imaginary].squares =
-        body == INT_VARIANCE ? find(request, all, integer_of(TERM_SQUARE, 2, bytes, user)) : -1;
+        body == INT_VARIANCE ? find(request, all, integer_of(TERM_SQUARE, 2, bytes, user))
+        : body == VARIANCE || (squares && is_real)
+            ? find(request, all, real_of(TERM_SQUARE, bytes, user))
+            : -1;
     return true;
 }
 
@@ -149,6 +161,8 @@ bool fcl_lay_out_counters(const fcl_request *request, int index_bits, fcl_counte
             if (!lay_out_part(request, index_bits, (fcl_counter){.slot = s, .imaginary = part},
                               counters))
                 return false;
+    /* For wants_more_passes. */
+    counters->far_words += counters->has_brief;
     return true;
 }
 
@@ -169,7 +183,9 @@ void fcl_add_board(const fcl_outline *o, const fcl_counters *counters, bool is_c
                             c->far_at + c->words, c->near_at + c->near_words);
     }
     fcl_define_number(o, "NEAR_WORDS", counters->near_words);
+    fcl_define_number(o, "FAR_WORDS", counters->far_words);
     fcl_define_number(o, "PASSES", counters->passes);
+    fcl_define_number(o, "SURE_PASSES", counters->sure_passes);
     fcl_define_number(o, "CACHED", is_cached);
     fcl_include(o, "family/bins/counters/board.cl");
     fcl_include(o, "family/bins/counters/taker.cl");
@@ -210,7 +226,10 @@ static void add_state(const fcl_outline *o, const fcl_counters *counters, int sl
     if (counters->of[chief].kind == COUNTER_REAL)
         fcl_include(o, "ops/wide.cl");
     fcl_text_printf(o->text, "#define FROM_%s\n", body);
-    fcl_include(o, "family/bins/counters/state.cl");
+    const bool has_moments =
+        counters->of[chief].kind == COUNTER_REAL && counters->parts[slot][imaginary].squares >= 0;
+    fcl_include(o,
+                has_moments ? "family/bins/counters/moments.cl" : "family/bins/counters/state.cl");
     fcl_text_printf(o->text, "#undef FROM_%s\n", body);
 }
 

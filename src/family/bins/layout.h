@@ -11,13 +11,15 @@ typedef struct {
     fcl_counter_kind kind;
     int variant; /* its TEST or its term; for a peak, a number that tells different ones apart */
     int slot;    /* the first that uses it */
-    bool imaginary;
+    bool imaginary, is_brief;
     int words, first_near, near_words; /* a real's marks are one more of each */
     int far_at, near_at;
 } fcl_counter;
 
 typedef struct {
-    int count, far_words, near_words, passes;
+    int count, far_words, near_words;
+    int passes, sure_passes; /* the others are needed only if a brief peak is clamped */
+    bool has_brief;
     fcl_counter of[3 * MAX_PARTS];
     struct {
         int main, size, squares; /* numbers of counters, or -1 */

@@ -29,7 +29,7 @@ static const fcl_bins_policy gpu = {
     /* So many elements of an image meet fewer objects than that, if those have some dozen pixels.
      */
     .counters.cached_entries = 1024,
-    .counters.cached_elements = 32768,
+    .counters.cached_elements = 65536,
     /* Elements for each bin. A slice with fewer would spend its time on the board. */
     .counters.short_below = 4,
     /* It has 32 KiB of counts to clear and add up. */

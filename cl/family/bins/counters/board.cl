@@ -4,7 +4,7 @@
  *
  * A sum's words are signed digits: word i weighs 2^(32 i), and carries only when it overflows an int. So a
  * small sum never touches its upper words, whatever its sign. */
-/* Needs: CACHED, COUNTER, LAYOUT_, NEAR_WORDS, UNOPTIMISED. */
+/* Needs: CACHED, LAYOUT_, NEAR_WORDS, UNOPTIMISED. */
 
 /* Constants. The counter's words from `first_near` on have `near_words` places in local memory. */
 typedef struct {
@@ -18,51 +18,57 @@ typedef struct {
 typedef struct {
     __global uint *far;
     __local uint *near, *tags;
-    uint far_pitch, near_pitch, entries, copies_log2;
+    uint entries;
     uint first_slice, teams, first_bin; /* of the entries */
     const bins_t *bins;
 } board_t;
 
 INLINE board_t view_board(__global uchar *scratch, __local uint *room, const bins_t *bins)
 {
-    const uint pitch = bins->entries << bins->copies_log2;
-    const board_t board = {(__global uint *)scratch, room, room + NEAR_WORDS * pitch, bins->board, pitch, bins->entries,
-                           bins->copies_log2, 0, 1, 0, bins};
+    const board_t board = {(__global uint *)scratch, room, room + NEAR_WORDS * (bins->near_bytes / 4), bins->entries, 0, 1, 0, bins};
     return board;
 }
 
-/* Where a work-item finds a cell's words. */
+/* Where a work-item finds a cell's words. The second counts bytes. */
 typedef struct {
     uint far, near;
 } spots_t;
 #define NOT_NEAR UINT_MAX
+#define TRIES 4
 
 INLINE bool is_near(spots_t at) { return !CACHED || at.near != NOT_NEAR; }
 
 INLINE __global uint *far_word(const board_t *board, counter_t c, int word, uint cell)
 {
-    return board->far + ((ulong)(c.far_at + word) * board->far_pitch + cell);
+    return board->far + ((ulong)(c.far_at + word) * board->bins->board + cell);
 }
 
 INLINE __local uint *near_word(const board_t *board, counter_t c, int word, uint near)
 {
-    return board->near + ((c.near_at + word - c.first_near) * board->near_pitch + near);
+    return (__local uint *)((__local uchar *)board->near + near + (c.near_at + word - c.first_near) * board->bins->near_bytes);
 }
 
-/* Cells get entries as they come, and keep them. */
+/* A tag is set only once, so one that is seen is right. Oclgrind would call that a race. */
+INLINE uint peek_at_tag(const board_t *board, uint entry)
+{
+    return UNOPTIMISED ? 0 : ((volatile __local uint *)board->tags)[entry];
+}
+
+/* Cells get entries as they come, and keep them. One that finds a few in a row taken gets none. */
 INLINE spots_t claim_entry(const board_t *board, uint cell)
 {
-    spots_t at = {cell, mul_hi(cell * 0x9e3779b9u, board->entries)};
-    UNROLLED for (int tries = 0; tries < 3; tries++) {
-        /* A tag is set only once, so one that is seen is right. Oclgrind would call that a race. */
-        uint tag = UNOPTIMISED ? 0 : ((volatile __local uint *)board->tags)[at.near];
-        if (tag == 0)
-            tag = atomic_cmpxchg(&board->tags[at.near], 0, cell + 1);
-        if (tag == 0 || tag == cell + 1)
-            return at;
-        at.near = (at.near ? at.near : board->entries) - 1;
+    uint entry = mul_hi(cell * 0x9e3779b9u, board->entries), tag = peek_at_tag(board, entry);
+    _Pragma("unroll 1") for (int tries = 1; RARELY(tag != cell + 1); tries++) {
+        if (tag == 0 && ((tag = atomic_cmpxchg(&board->tags[entry], 0, cell + 1)) == 0 || tag == cell + 1))
+            break;
+        if (tries == TRIES) {
+            const spots_t far = {cell, NOT_NEAR};
+            return far;
+        }
+        entry = (entry ? entry : board->entries) - 1;
+        tag = peek_at_tag(board, entry);
     }
-    at.near = NOT_NEAR;
+    const spots_t at = {cell, 4 * entry};
     return at;
 }
 
@@ -90,7 +96,7 @@ INLINE int take_digit(long *sum)
 
 INLINE bool has_near(counter_t c, int word, int count)
 {
-    return word >= c.first_near && word + count <= c.first_near + c.near_words;
+    return (uint)(word - c.first_near) <= (uint)(c.near_words - count);
 }
 
 /* Adds a digit to a word, and `rest` to those above it. What carries out of the last is dropped. */
@@ -104,15 +110,28 @@ INLINE void add_anywhere(const board_t *board, counter_t c, spots_t at, bool may
     }
 }
 
-/* The same, where the first `steps` words, a constant, nearly always take all of it. */
-INLINE void add_digits(const board_t *board, counter_t c, spots_t at, int steps, int word, int digit, long rest)
-{
-    if (is_near(at) && has_near(c, word, steps)) {
-        UNROLLED for (int step = 0; step < steps; step++, digit = take_digit(&rest))
-            rest += carry_of(atomic_add(near_word(board, c, word++, at.near), (uint)digit), digit);
+/* Adds a digit to each of `steps` words, a constant. The sum is that of some limbs, each 2^32 times as heavy
+ * as the last, and those words can hold it. All digits but the last are taken as unsigned, which is quicker. */
+#define DEFINE_ADD_LIMBS(name, address)                                                                     \
+    INLINE int name(const board_t *board, counter_t c, uint at, int word, const long *limbs, int count, int steps) \
+    {                                                                                                       \
+        long sum = limbs[0];                                                                                \
+        UNROLLED for (int step = 1; step < steps; step++) {                                                 \
+            const uint before = atomic_add(address(board, c, word + step - 1, at), (uint)sum);              \
+            sum = (sum >> 32) + (step < count ? limbs[step] : 0) + ((int)(before + (uint)sum) < (int)before); \
+        }                                                                                                   \
+        const uint before = atomic_add(address(board, c, word + steps - 1, at), (uint)sum), after = before + (uint)sum; \
+        return RARELY((int)((before ^ after) & ((uint)sum ^ after)) < 0) ? (int)after < 0 ? 1 : -1 : 0;     \
     }
-    if (RARELY(digit || rest))
-        add_anywhere(board, c, at, is_near(at), word, digit, rest);
+DEFINE_ADD_LIMBS(add_near_limbs, near_word)
+DEFINE_ADD_LIMBS(add_far_limbs, far_word)
+
+INLINE void add_limbs(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps)
+{
+    const int carry = is_near(at) && has_near(c, word, steps) ? add_near_limbs(board, c, at.near, word, limbs, count, steps)
+                                                              : add_far_limbs(board, c, at.far, word, limbs, count, steps);
+    if (RARELY(carry))
+        add_anywhere(board, c, at, is_near(at), word + steps, carry, 0);
 }
 
 INLINE void add_far(const board_t *board, counter_t c, uint cell, int word, long sum)
@@ -141,29 +160,32 @@ INLINE ulong read_sum(const board_t *board, counter_t c, uint cell)
 }
 
 /* Runs a statement on each copy x of a near word. Neighbouring entries start in different banks. */
-#define FOR_COPIES(board, c, word, entry, statement)                                              \
-    for (uint copies = 1u << (board)->copies_log2, copy = 0; copy < copies; copy++) {             \
-        const uint x = *near_word(board, c, word, (entry) * copies + ((copy + (entry)) & (copies - 1))); \
-        statement;                                                                                \
+#define FOR_COPIES(board, c, word, entry, statement)                                                       \
+    for (uint copies = CACHED ? 1 : 1u << (board)->bins->copies_log2, copy = 0; copy < copies; copy++) {   \
+        const uint x = *near_word(board, c, word, 4 * ((entry) * copies + ((copy + (entry)) & (copies - 1)))); \
+        statement;                                                                                         \
     }
 
-/* The whole group calls these. An entry that has nothing may have no cell. */
+/* The whole group calls this. An entry that has nothing may have no cell. */
 INLINE void hand_on_sums(const board_t *board, counter_t c)
 {
-    FOR_SHARE(i, c.near_words * board->entries) {
-        const uint word = c.first_near + (c.near_words > 1 ? i / board->entries : 0);
-        const uint entry = i - (word - c.first_near) * board->entries;
-        long sum = 0;
-        FOR_COPIES(board, c, word, entry, sum += (int)x)
-        if (sum)
-            add_far(board, c, cell_in(board, entry), word, sum);
+    /* Where entries are few, each word of one is a job. */
+    const uint apart = board->entries < get_local_size(0) / 2 ? c.near_words : 1;
+    FOR_SHARE(job, board->entries * apart) {
+        const uint entry = apart > 1 ? job / c.near_words : job;
+        _Pragma("unroll 1") for (uint word = job - entry * apart; word < c.near_words; word += apart) {
+            long sum = 0;
+            FOR_COPIES(board, c, c.first_near + word, entry, sum += (int)x)
+            if (sum)
+                add_far(board, c, cell_in(board, entry), c.first_near + word, sum);
+        }
     }
 }
 
 INLINE void clear_near(const board_t *board)
 {
-    FOR_SHARE(i, (NEAR_WORDS + CACHED) * board->near_pitch)
-        board->near[i] = 0;
+    FOR_SHARE(i, board->entries ? ((NEAR_WORDS + CACHED) * board->bins->near_bytes + 15) / 16 : 0)
+        ((__local uint4 *)board->near)[i] = 0;
     meet();
 }
 
@@ -175,17 +197,4 @@ __kernel void clear_board(BINS_PARAMETERS)
             ((__global uint *)scratch)[(ulong)word * bins.board + cell] = 0;
 }
 
-/* Each kind of counter has a file, which is compiled for every counter of that kind, as number COUNTER
- * and with the defines of a slot that uses it. A work-item gathers what a run of elements with the same
- * bin adds to a counter, and then settles that at once. The file defines:
- *
- *   PER_COUNTER(pending)                          what has been gathered; it starts as zeros
- *   bool PER_COUNTER(fits)(pending, VALUE x)      whether an element can be gathered with that
- *   void PER_COUNTER(gather)(pending *, VALUE x, INDEX)
- *   void PER_COUNTER(settle)(pending *, board, spots, pass)   leaves it empty
- *   void PER_COUNTER(hand_on)(board, pass)
- *
- * Most counters are done after pass 0 over the input. */
-#define PER_COUNTER(name) CAT(name##_, COUNTER)
 #define COUNTER_OF(number) ((counter_t){CAT(LAYOUT_, number)})
-#define THIS_COUNTER COUNTER_OF(COUNTER)

@@ -7,6 +7,10 @@
 
 #define TUPLES (COPIES / CHANNELS)
 
+/* The work-items that are left over would have to share counts, so they read no tiles. */
+#define READERS (ITEMS / COPIES * TUPLES * CHANNELS)
+#define LOADS_AT_ONCE 4
+
 INLINE uint column_of(uint channel)
 {
     return get_local_id(0) % COPIES / CHANNELS % TUPLES * CHANNELS + channel % CHANNELS;
@@ -22,26 +26,26 @@ __kernel void count_bytes(BINS_PARAMETERS)
     const offset_t origin = find_input(first_slice, &g, table).of[0];
     const __global uchar *bytes = INPUTS_OF_KERNEL.of[0] + origin;
     const ulong length = values_held ? g.length * CHANNELS : 0, head = min((ulong)(-origin & 15), length);
-    const ulong vectors = (length - head) / 16, tile = BYTE_LOADS * ITEMS;
+    const ulong vectors = (length - head) / 16, tile = LOADS_AT_ONCE * READERS;
     const __global uint4 *aligned = (const __global uint4 *)(bytes + head);
     FOR_SHARE(i, values_held * COPIES)
         counts[i] = 0;
     meet();
 
     /* With an odd number of channels, neighbours start at different ones. Otherwise they turn their words. */
-    const uint turn = CHANNELS % 2 ? 0 : item % CHANNELS;
+    const uint reader = item / COPIES * TUPLES * CHANNELS + item % COPIES, turn = CHANNELS % 2 ? 0 : item % CHANNELS;
     __local uint *column[CHANNELS];
     UNROLLED for (int c = 0; c < CHANNELS; c++)
-        column[c] = counts + column_of((uint)head + 16 * item + turn + c);
+        column[c] = counts + column_of((uint)head + 16 * reader + turn + c);
     const ulong whole = vectors / tile, splits = grid.splits;
-    _Pragma("unroll 1") for (ulong t = split_of(&grid); t < whole; t += splits) {
-        union { uint4 all; uint word[4]; } x[BYTE_LOADS];
-        UNROLLED for (int v = 0; v < BYTE_LOADS; v++)
-            x[v].all = aligned[t * tile + v * ITEMS + item];
-        UNROLLED for (int v = 0; v < BYTE_LOADS; v++) {
+    _Pragma("unroll 1") for (ulong t = split_of(&grid); t < whole && item % COPIES < TUPLES * CHANNELS; t += splits) {
+        union { uint4 all; uint word[4]; } x[LOADS_AT_ONCE];
+        UNROLLED for (int v = 0; v < LOADS_AT_ONCE; v++)
+            x[v].all = aligned[t * tile + v * READERS + reader];
+        UNROLLED for (int v = 0; v < LOADS_AT_ONCE; v++) {
             UNROLLED for (int j = 0; j < 16; j++) {
                 const uint word = rotate(x[v].word[j / 4], -8 * turn);
-                atomic_inc(column[(16 * ITEMS * v + j) % CHANNELS] + (word >> j % 4 * 8 & 255) * COPIES);
+                atomic_inc(column[j % CHANNELS] + (word >> j % 4 * 8 & 255) * COPIES);
             }
         }
     }
@@ -58,8 +62,8 @@ __kernel void count_bytes(BINS_PARAMETERS)
         uint count = 0;
         for (uint t = 0; t < TUPLES; t++)
             count += counts[value * COPIES + (t + value) % TUPLES * CHANNELS + channel];
-        const uint bin = bin_of(decode_one_0(value), edges, &copy);
-        if (count && bin != NO_BIN)
+        const uint bin = any_bin_of(decode_one_0(value), edges, &copy);
+        if (count && bin < bins.count)
             add_far(&board, COUNTER_OF(0), cell_of(first_slice + channel, bin, &copy), 0, count);
     }
 }

@@ -5,24 +5,26 @@
 #define TEST_ZERO 1
 #define TEST_NONZERO 2
 
-typedef uint PER_COUNTER(pending);
+typedef uint PER_COUNTER(term);
 
-INLINE bool PER_COUNTER(fits)(const uint *p, VALUE x) { return true; }
-
-INLINE void PER_COUNTER(gather)(uint *p, VALUE x, INDEX index)
+INLINE uint PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
 {
     const bool is_zero = (UNSIGNED(VALUE))(BITCAST(UNSIGNED(VALUE), x) << IN_IS_REAL) == 0;
-    *p += TEST == TEST_NONE || is_zero == (TEST == TEST_ZERO);
+    return counts && (TEST == TEST_NONE || is_zero == (TEST == TEST_ZERO));
 }
 
-INLINE void PER_COUNTER(settle)(uint *p, const board_t *board, spots_t at, uint pass)
+INLINE bool PER_COUNTER(fits)(uint a, uint b) { return true; }
+
+INLINE uint PER_COUNTER(join)(uint a, uint b) { return a + b; }
+
+INLINE void PER_COUNTER(settle)(uint count, const board_t *board, spots_t at, uint pass)
 {
     if (pass == 0)
-        add_count(board, THIS_COUNTER, at, *p);
-    *p = 0;
+        add_count(board, THIS_COUNTER, at, count);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)
 {
-    hand_on_sums(board, THIS_COUNTER);
+    if (pass == 0)
+        hand_on_sums(board, THIS_COUNTER);
 }

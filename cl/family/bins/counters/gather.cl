@@ -1,58 +1,73 @@
 /* Takes blocks into all the counters, and makes a cell's state from them. */
-/* Needs: CACHED, EACH_COUNTER, EACH_SLOT, GATHERS_RUNS, PASSES, VECTOR, WINDOWS. */
+/* Needs: CACHED, EACH_COUNTER, EACH_SLOT, GATHERS_RUNS, PASSES, VECTOR. */
 
-#define DECLARE_PENDING(n) pending_##n of##n;
-#define FITS(n) & fits_element_##n(&pending.of##n, b, v, j)
-#define GATHER(n) gather_element_##n(&pending.of##n, b, v, j);
-#define SETTLE(n) settle_##n(&pending->of##n, t->board, at, pass_of(t->board->bins));
-#define HAND_ON(n) hand_on_##n(board, pass_of(board->bins));
+#define DECLARE_RUN(n) term_##n run##n = {0};
+#define FIND_TERM(n) const term_##n term##n = term_at_##n(b, v, j);
+#define FITS(n) & fits_##n(run##n, term##n)
+#define JOIN(n) run##n = join_##n(run##n, term##n);
+#define START(n) run##n = term##n;
+#define SETTLE(n) settle_##n(run##n, t->board, at, pass);
+#define HAND_ON(n) hand_on_##n(board, pass);
 #define COLLECT(n) state->slot##n = from_counters_##n(&board, cell);
 
-typedef struct {
-    EACH_COUNTER(DECLARE_PENDING)
-} pending_t;
-
-INLINE uint pass_of(const bins_t *bins) { return PASSES > 1 ? bins->step : 0; }
-
 /* `bin` counts from the first of the group's window. */
-INLINE void settle(pending_t *pending, uint bin, const taker_t *t)
+INLINE spots_t find_spots(uint bin, const taker_t *t)
 {
     const uint cell = cell_of(t->slice, t->board->first_bin + bin, t->board->bins);
-    const spots_t direct = {cell, bin * t->near_step + t->near};
-    const spots_t at = CACHED ? claim_entry(t->board, cell) : direct;
-    EACH_COUNTER(SETTLE)
+    const spots_t direct = {cell, bin * t->board->bins->bin_bytes + t->near};
+    return CACHED ? claim_entry(t->board, cell) : direct;
 }
+
+#define SETTLE_RUN(bin)                          \
+    if ((bin) < t->window) {                     \
+        const spots_t at = find_spots(bin, t);   \
+        EACH_COUNTER(SETTLE)                     \
+    }
 
 /* Neighbours often have the same label. If each went to its counters alone, the atomics of a subgroup would
  * queue for one address. Plain counts of a histogram are quicker that way all the same. */
-INLINE void taker_take(taker_t *t, const block_t *b)
+INLINE void take_in_pass(taker_t *t, const block_t *b, uint pass)
 {
-    pending_t pending = {0};
+    EACH_COUNTER(DECLARE_RUN)
     uint last = NO_BIN;
     FOR_VECTORS(v, b) {
         UNROLLED for (int j = 0; j < VECTOR; j++) {
-            const uint bin = bin_at(b, v, j, t->edges, t->board->bins) - (WINDOWS ? t->board->first_bin : 0);
-            if (WINDOWS ? bin >= t->window : bin == NO_BIN)
+            const uint bin = any_bin_at(b, v, j, t->edges, t->board->bins) - t->board->first_bin;
+            EACH_COUNTER(FIND_TERM)
+            const bool is_first = v == 0 && j == 0;
+            if (GATHERS_RUNS && !is_first && ((bin == last) EACH_COUNTER(FITS))) {
+                EACH_COUNTER(JOIN)
                 continue;
-            if (GATHERS_RUNS && last != NO_BIN && !((bin == last) EACH_COUNTER(FITS)))
-                settle(&pending, last, t);
-            EACH_COUNTER(GATHER)
+            }
+            if (GATHERS_RUNS && !is_first)
+                SETTLE_RUN(last)
+            EACH_COUNTER(START)
             last = bin;
             if (!GATHERS_RUNS)
-                settle(&pending, bin, t);
+                SETTLE_RUN(bin)
         }
     }
-    if (GATHERS_RUNS && last != NO_BIN)
-        settle(&pending, last, t);
+    if (GATHERS_RUNS)
+        SETTLE_RUN(last)
+}
+
+/* Later passes have no need of most counters' terms. */
+INLINE void taker_take(taker_t *t, const block_t *b)
+{
+    if (PASSES == 1 || t->board->bins->step == 0)
+        take_in_pass(t, b, 0);
+    else
+        take_in_pass(t, b, max(t->board->bins->step, 1u));
 }
 
 INLINE void hand_on(const board_t *board)
 {
+    const uint pass = PASSES > 1 ? board->bins->step : 0;
     EACH_COUNTER(HAND_ON)
 }
 
 INLINE void collect(fold_t *state, uint cell, const __global uchar *scratch, const bins_t *bins)
 {
-    const board_t board = {(__global uint *)scratch, .far_pitch = bins->board};
+    const board_t board = {(__global uint *)scratch, .bins = bins};
     EACH_SLOT(COLLECT)
 }

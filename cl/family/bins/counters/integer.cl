@@ -1,30 +1,38 @@
-/* Adds up integers, their magnitudes or their squares. Two words wrap as 64 bits do, and four never do. */
+/* Adds up integers, their magnitudes or their squares. Two words wrap as 64 bits do, and four never do. The
+ * near words can hold any run's sum. */
 /* Needs: COUNTED_TERM, INDEX, IN_BYTES, VALUE. */
 
 typedef struct {
     ulong lower, upper; /* the second counts in 2^32 */
-} PER_COUNTER(pending);
+} PER_COUNTER(term);
 
-INLINE bool PER_COUNTER(fits)(const PER_COUNTER(pending) *p, VALUE x) { return true; }
-
-INLINE void PER_COUNTER(gather)(PER_COUNTER(pending) *p, VALUE x, INDEX index)
+INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
 {
     const ulong wide = COUNTED_TERM == TERM_MAGNITUDE ? (ulong)abs(x) : (ulong)x;
     const bool splits = IN_BYTES == 8 && THIS_COUNTER.words > 2;
-    p->lower += COUNTED_TERM == TERM_SQUARE ? wide * wide : splits ? (uint)wide : wide;
-    p->upper += splits ? (ulong)(x >> (BITS(VALUE) / 2)) : 0;
+    const PER_COUNTER(term) term = {COUNTED_TERM == TERM_SQUARE ? wide * wide : splits ? (uint)wide : wide,
+                                    splits ? (ulong)(x >> (BITS(VALUE) / 2)) : 0};
+    return term;
 }
 
-INLINE void PER_COUNTER(settle)(PER_COUNTER(pending) *p, const board_t *board, spots_t at, uint pass)
+INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b) { return true; }
+
+INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
-    long rest = p->lower;
-    const int digit = take_digit(&rest);
+    a.lower += b.lower;
+    a.upper += b.upper;
+    return a;
+}
+
+INLINE void PER_COUNTER(settle)(PER_COUNTER(term) term, const board_t *board, spots_t at, uint pass)
+{
+    const long limbs[] = {term.lower, term.upper};
     if (pass == 0)
-        add_digits(board, THIS_COUNTER, at, 1, 0, digit, rest + p->upper);
-    p->lower = p->upper = 0;
+        add_limbs(board, THIS_COUNTER, at, 0, limbs, 2, THIS_COUNTER.near_words);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)
 {
-    hand_on_sums(board, THIS_COUNTER);
+    if (pass == 0)
+        hand_on_sums(board, THIS_COUNTER);
 }

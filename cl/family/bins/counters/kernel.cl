@@ -1,6 +1,6 @@
 /* The kernel that takes the input into counters. Where a group has no room for all of a slice's bins,
  * several may read the same elements, each for a window of the bins. `step` is the pass. */
-/* Needs: WINDOWS. */
+/* Needs: PASSES, SURE_PASSES, WINDOWS. */
 
 __kernel void count_elements(BINS_PARAMETERS)
 {
@@ -12,12 +12,14 @@ __kernel void count_elements(BINS_PARAMETERS)
     board_t board = view_board(scratch, (__local uint *)room, &copy);
     board.first_slice = slice - team.number;
     board.teams = team.teams;
-    board.first_bin = team.first_worker % windows * bins.entries;
+    board.first_bin = WINDOWS ? team.first_worker % windows * bins.entries : 0;
     const uint copy_number = team.lane & ((1u << bins.copies_log2) - 1);
-    taker_t taker = {&board, edges, slice, (team.number << bins.copies_log2) + copy_number, team.teams << bins.copies_log2,
-                     bins.entries};
+    taker_t taker = {&board, edges, slice, 4 * ((team.number << bins.copies_log2) + copy_number),
+                     WINDOWS ? min(bins.entries, bins.count - board.first_bin) : bins.count};
+    const bool is_needed = PASSES == SURE_PASSES || bins.step < SURE_PASSES || *wants_more_passes(&board);
     range_t range = tiles_of(split_of(&grid), &grid, &g);
-    range.end = slice < g.workers ? range.end : 0;
+    range.end = slice < g.workers && is_needed ? range.end : 0;
+    board.entries = is_needed ? board.entries : 0;
     clear_near(&board);
     take_range(&taker, INPUTS_OF_KERNEL, slice < g.workers ? slice : 0, range, &team, table, &g);
     meet();

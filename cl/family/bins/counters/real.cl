@@ -1,69 +1,84 @@
-/* Adds up reals or their magnitudes exactly, as one long integer. It counts in 2^-16 of the least denormal,
- * which puts all the numbers from 2^-14 to 2^18 in the same two words. A second counter, of one word, has
- * the marks of ops/wide.cl. */
+/* Adds up reals, their magnitudes or their squares exactly, as one long integer. That counts in 2^-16 of the
+ * least denormal, or in the square of that, so all the numbers from 2^-14 to 2^18 start in the same word. A
+ * second counter, of one word, has the marks of ops/wide.cl. */
 /* Needs: COUNTED_TERM, COUNTER, INDEX, IN_BYTES, LAYOUT_OF_MARKS_, VALUE. */
 
 #undef MARKS
+#undef TERM_LIMBS
 #define MARKS ((counter_t){CAT(LAYOUT_OF_MARKS_, COUNTER)})
 #define SPARE_BITS 16
+#define IS_SQUARE (COUNTED_TERM == TERM_SQUARE)
+#define TERM_LIMBS (IN_BYTES == 8 ? 2 + 2 * IS_SQUARE : 1 + IS_SQUARE)
+
+/* Of an element's lowest bit, or its square's. */
+#define POSITION(exponent) (((exponent) + (SPARE_BITS - 1)) << IS_SQUARE)
 
 typedef struct {
-    long lower, upper; /* the second counts in 2^32, and only f64 needs it */
-    int word;
-    uint marks;
-} PER_COUNTER(pending);
+    long limb[TERM_LIMBS]; /* each has room for the terms of a block */
+    VALUE_BITS first;      /* element */
+    UNSIGNED(VALUE) word;  /* of the first limb; as wide as that, to leave no padding */
+} PER_COUNTER(term);
 
-INLINE uint PER_COUNTER(exponent)(VALUE x)
+INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
 {
-    return (uint)(BITCAST(VALUE_BITS, x) >> VALUE_FRACTION) & VALUE_SPECIAL;
+    const VALUE_BITS bits = counts ? BITCAST(VALUE_BITS, x) : 0, magnitude = bits & HIGHEST(SIGNED(VALUE));
+    const uint exponent = max((uint)(magnitude >> VALUE_FRACTION), 1u);
+    const SIGNED(VALUE) size = magnitude - ((VALUE_BITS)(exponent - 1) << VALUE_FRACTION);
+    /* Zero goes with ordinary numbers. */
+    const uint position = POSITION(magnitude ? exponent : VALUE_SPECIAL / 2), shift = position % 32;
+    const long term = IS_SQUARE ? (ulong)size * (ulong)size : COUNTED_TERM == TERM_VALUE && (SIGNED(VALUE))bits < 0 ? -size : size;
+    PER_COUNTER(term) t;
+    t.first = bits;
+    t.word = position / 32;
+#if TERM_LIMBS == 1
+    t.limb[0] = (ulong)term << shift;
+#elif TERM_LIMBS == 2
+    t.limb[0] = (uint)term << shift;
+    t.limb[1] = term >> (32 - shift);
+#else
+    const ulong low = term, high = mul_hi((ulong)size, (ulong)size);
+    t.limb[0] = (uint)low << shift;
+    t.limb[1] = (uint)(low >> (32 - shift));
+    t.limb[2] = (uint)(high << shift | low >> 32 >> (32 - shift));
+    t.limb[3] = high >> (32 - shift);
+#endif
+    return t;
 }
 
-INLINE uint PER_COUNTER(position)(VALUE x)
+/* NaN and infinities are never joined. */
+INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
-    return max(PER_COUNTER(exponent)(x), 1u) + (SPARE_BITS - 1);
+    return a.word == b.word & a.word < POSITION(VALUE_SPECIAL) / 32;
 }
 
-/* Zero goes with any. */
-INLINE int PER_COUNTER(word_for)(const PER_COUNTER(pending) *p, VALUE x)
+INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
-    return (VALUE_BITS)(BITCAST(VALUE_BITS, x) << 1) ? PER_COUNTER(position)(x) / 32 : p->word;
+    UNROLLED for (int i = 0; i < TERM_LIMBS; i++)
+        a.limb[i] += b.limb[i];
+    return a;
 }
 
-INLINE bool PER_COUNTER(fits)(const PER_COUNTER(pending) *p, VALUE x)
+INLINE void PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
 {
-    return PER_COUNTER(word_for)(p, x) == p->word;
-}
-
-/* NaN and infinities add their bits like any number. Their marks overrule the sum. */
-INLINE void PER_COUNTER(gather)(PER_COUNTER(pending) *p, VALUE x, INDEX index)
-{
-    const VALUE_BITS bits = BITCAST(VALUE_BITS, x), one = (VALUE_BITS)1 << VALUE_FRACTION, fraction = bits & (one - 1);
-    const bool negative = COUNTED_TERM != TERM_MAGNITUDE && (SIGNED(VALUE))bits < 0;
-    const SIGNED(VALUE) size = PER_COUNTER(exponent)(x) ? fraction | one : fraction;
-    const long term = negative ? -size : size;
-    const uint shift = PER_COUNTER(position)(x) % 32;
-    p->word = PER_COUNTER(word_for)(p, x);
-    p->lower += IN_BYTES == 8 ? (long)((uint)term << shift) : (long)((ulong)term << shift);
-    p->upper += IN_BYTES == 8 ? term >> (32 - shift) : 0;
-    if (RARELY(PER_COUNTER(exponent)(x) == VALUE_SPECIAL))
-        p->marks |= fraction ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
-}
-
-INLINE void PER_COUNTER(settle)(PER_COUNTER(pending) *p, const board_t *board, spots_t at, uint pass)
-{
-    long rest = p->lower;
-    const int digit = take_digit(&rest);
-    if (pass == 0)
-        add_digits(board, THIS_COUNTER, at, IN_BYTES == 8 ? 3 : 2, p->word, digit, rest + p->upper);
-    if (RARELY(p->marks) && is_near(at))
-        atomic_or(near_word(board, MARKS, 0, at.near), p->marks);
-    else if (RARELY(p->marks))
-        atomic_or(far_word(board, MARKS, 0, at.far), p->marks);
-    p->lower = p->upper = p->marks = 0;
+    const VALUE_BITS magnitude = t.first & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
+    if (pass > 0)
+        return;
+    if (has_near(THIS_COUNTER, t.word, TERM_LIMBS + 1) || magnitude < infinity) {
+        add_limbs(board, THIS_COUNTER, at, t.word, t.limb, TERM_LIMBS, TERM_LIMBS + 1);
+        return;
+    }
+    const bool negative = COUNTED_TERM == TERM_VALUE && magnitude != t.first;
+    const uint mark = magnitude > infinity ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
+    if (is_near(at))
+        atomic_or(near_word(board, MARKS, 0, at.near), mark);
+    else
+        atomic_or(far_word(board, MARKS, 0, at.far), mark);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)
 {
+    if (pass > 0)
+        return;
     hand_on_sums(board, THIS_COUNTER);
     FOR_SHARE(entry, board->entries) {
         uint marks = 0;
@@ -73,7 +88,12 @@ INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)
     }
 }
 
-/* The counter has one word more than the sum has limbs. */
+INLINE uint PER_COUNTER(read_marks)(const board_t *board, uint cell)
+{
+    return *far_word(board, MARKS, 0, cell);
+}
+
+/* Not for squares. The counter has one word more than the sum has limbs. */
 INLINE wide_t PER_COUNTER(read_wide)(const board_t *board, uint cell)
 {
     wide_t sum;
@@ -84,6 +104,6 @@ INLINE wide_t PER_COUNTER(read_wide)(const board_t *board, uint cell)
         sum.limb[i] = below + here * (1l << (32 - SPARE_BITS));
         below = word >> SPARE_BITS;
     }
-    sum.marks = *far_word(board, MARKS, 0, cell);
+    sum.marks = PER_COUNTER(read_marks)(board, cell);
     return sum;
 }

@@ -67,11 +67,10 @@ INLINE state_t PER_SLOT(from_counters)(const board_t *board, uint cell)
     s.count = size;
 #endif
 #else
-    const MAIN(pending) peak = MAIN(read_peak)(board, cell);
+    MAIN(term) peak;
+    bool exists = MAIN(read_peak)(&peak, board, cell);
 #ifdef SIZE_COUNTER
-    const bool exists = size > 0;
-#else
-    const bool exists = peak.rank || peak.place;
+    exists = size > 0;
 #endif
     if (!exists)
         return s;

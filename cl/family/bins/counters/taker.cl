@@ -1,10 +1,32 @@
-/* What a work-item needs, to take its slice's elements into counters. */
-/* Needs: no defines. */
+/* The interface of a counter, and what a work-item needs to take its slice's elements into counters.
+ *
+ * Each kind of counter has a file, which is compiled for every counter of that kind, as number COUNTER and
+ * with the defines of a slot that uses it. A work-item joins the terms of a run of elements with the same
+ * bin, and then settles them at once. The file defines these, each wrapped in PER_COUNTER:
+ *
+ *   term                                    a type
+ *   term term_of(VALUE x, INDEX, bool counts)   adds nothing unless the element counts
+ *   bool fits(term, term)                   whether two can be joined
+ *   term join(term, term)
+ *   void settle(term, board, spots, pass)
+ *   void hand_on(board, pass)               called by the whole group
+ *
+ * Most counters are done after pass 0 over the input. */
+/* Needs: COUNTER, FAR_WORDS. */
+
+#define PER_COUNTER(name) CAT(name##_, COUNTER)
+#define THIS_COUNTER COUNTER_OF(COUNTER)
 
 typedef struct {
     const board_t *board;
     edges_t edges;
     number_t slice;
-    uint near, near_step; /* unless CACHED: its copy of the first bin's entry, and the way to the next */
-    uint window;          /* bins that have entries */
+    uint near;   /* unless CACHED: its copy of the first bin's entry */
+    uint window; /* the bins that it takes, from the board's first */
 } taker_t;
+
+/* Passes from SURE_PASSES on are needed only if the board's last word is set. */
+INLINE __global uint *wants_more_passes(const board_t *board)
+{
+    return board->far + (ulong)(FAR_WORDS - 1) * board->bins->board;
+}
