@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import peer_bins
 from peer_case import DRAWN, NAMES, Case
 
 Call = Callable[[], Any]
@@ -26,9 +27,13 @@ class Peer:
     def supports(self, case: Case) -> bool:
         plain = case.dtype in NAMES and case.data in ("-", "random", "ascending", *DRAWN)
         plain &= not case.special and (case.segments == "-" or self.name == "CUB")
+        if case.bins:
+            return plain and peer_bins.is_known(case) and self.has_bins(case)
         return plain and min(case.strides) > 0 and bool(self.all_ways(case))
 
     def all_ways(self, case: Case) -> list[Way]:
+        if case.bins:
+            return self.ways_to_bin(case)
         if case.applies:
             return self.ways_to_apply(case) if case.has_formula else []
         return self.ways_to_select(case) if case.q else self.ways(case)
@@ -36,6 +41,16 @@ class Peer:
     def ways_to_select(self, case: Case) -> list[Way]:
         """Each gives a result for each q."""
         return []
+
+    def has_bins(self, case: Case) -> bool:
+        """Its ways need labels, which take too long to make just for an answer."""
+        return False
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        return []
+
+    def bins_checker(self, case: Case, data: Any) -> Callable[[Any], bool]:
+        return peer_bins.checker(case, self.first_slice(case, data), np, np.asarray)
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         return []
@@ -48,7 +63,7 @@ class Peer:
         if case.data == "ascending":
             flat: Any = case.ascending(np.arange(copies * case.span).reshape(shape))
         elif case.data in DRAWN:
-            flat = case.drawn(random.random(shape, dtype=np.float32))
+            flat = case.drawn(random.random(shape, dtype=np.float32), lambda: np.arange(case.span))
         elif not case.is_real:
             limits = np.iinfo(NAMES[case.dtype])
             flat = random.integers(limits.min, limits.max, shape, limits.dtype, endpoint=True)

@@ -1,6 +1,7 @@
 """A benchmark case, as `foldcl bench --list` describes it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ NAMES = {
 }
 RESULT_NAMES = {**NAMES, "f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2"}
 FORMS = ("softmax", "log_softmax", "layer_norm", "rms_norm", "normalize")
-DRAWN = ("constant", "two-valued", "heavy-tailed")
+DRAWN = ("constant", "two-valued", "heavy-tailed", "smooth")
 LINE_BYTES = 64
 SPECIAL = ("exact", "own", "map", "of", "where")
 
@@ -37,6 +38,7 @@ class Case:
     causal: bool
     q: list[float]  # of a median or a quantile that is the one operator, and else empty
     method: str
+    bins: list[str]  # their kind, their count and any range; or empty
 
     @staticmethod
     def from_row(row: dict[str, str], gpu: bool) -> "Case":
@@ -58,7 +60,7 @@ class Case:
             row["segments"], row["class"], then, tuple(a % len(shape) for a in numbers("weight")),
             (row["result"].strip("-") or own_type) if applies else "", causal,
             [float(each) for each in q.split(",")] if q else [],
-            row["method"].strip("-") or "linear",
+            row["method"].strip("-") or "linear", [] if row["bins"] == "-" else row["bins"].split(":"),
         )
 
     @property
@@ -141,8 +143,11 @@ class Case:
         ends = np.concatenate([[0], np.cumsum(shares)])
         return margin + (ends / ends[-1] * (self.length - 2 * margin)).astype(np.int32)
 
-    def drawn(self, uniform: Any) -> Any:
+    def drawn(self, uniform: Any, places: Callable[[], Any]) -> Any:
         """Turns numbers from 0 to 1 into one of the DRAWN kinds of data, as in check/data.c."""
+        if self.data == "smooth":
+            wave = 0.01 + 0.98 * abs(places() % 6007 / 3003.5 - 1) + (uniform - 0.5) / 115
+            return wave if self.is_real else wave * 2 ** (8 * self.element_bytes)
         if self.data == "constant":
             return uniform * 0 + (0.1 if self.is_real else 1)
         if self.data == "two-valued":

@@ -19,6 +19,7 @@ struct Job {
     void *out;
     int rows, length, pitch, k;
     const int *offsets; // of ragged segments, or null
+    double low, high;   // of a histogram, which has k bins and `rows` channels
 };
 
 struct Bound {
@@ -117,6 +118,26 @@ bool topk(const Job &job)
     return ok;
 }
 
+// It wants a table of the bins for each block, which outgrows the usual scratch.
+template <class In, class Level> bool histogram(const Job &job)
+{
+    static void *room;
+    size_t bytes = size_t{1} << 30;
+    if (!room && cudaMalloc(&room, bytes))
+        return false;
+    const In *in = reinterpret_cast<const In *>(job.in);
+    int *out = static_cast<int *>(job.out);
+    const Level low = Level(job.low), high = Level(job.high);
+    if (job.rows == 1)
+        return !cub::DeviceHistogram::HistogramEven(room, bytes, in, out, job.k + 1, low, high,
+                                                    job.length);
+    int *outs[] = {out, out + job.k, out + 2 * job.k};
+    const int levels[] = {job.k + 1, job.k + 1, job.k + 1};
+    const Level lows[] = {low, low, low}, highs[] = {high, high, high};
+    return !cub::DeviceHistogram::MultiHistogramEven<3, 3>(room, bytes, in, outs, levels, lows,
+                                                           highs, job.length);
+}
+
 // In the order of Cub.KINDS in peer_cub.py.
 bool run(int64_t kind, const Job &job)
 {
@@ -143,8 +164,14 @@ bool run(int64_t kind, const Job &job)
         return argmax<__half>(job);
     case 10:
         return argmax<int8_t>(job);
-    default:
+    case 11:
         return topk(job);
+    case 12:
+        return histogram<uint8_t, int>(job);
+    case 13:
+        return histogram<uint16_t, int>(job);
+    default:
+        return histogram<float, float>(job);
     }
 }
 
@@ -158,14 +185,14 @@ extern "C" int version()
 // Seconds per call, over `copies` inputs that lie `step` bytes apart; negative on failure.
 extern "C" double repeat(int64_t kind, int64_t segmented, int64_t in, int64_t out, int64_t rows,
                          int64_t length, int64_t pitch, int64_t k, int64_t offsets, int64_t count,
-                         int64_t step, int64_t copies)
+                         int64_t step, int64_t copies, double low, double high)
 {
     bool ok = (scratch || !cudaMalloc(&scratch, SCRATCH_BYTES)) && !cudaDeviceSynchronize();
     const auto start = std::chrono::steady_clock::now();
     for (int64_t i = 0; ok && i < count; i++)
         ok = run(kind, {segmented != 0, reinterpret_cast<const char *>(in + i % copies * step),
                         reinterpret_cast<void *>(out), int(rows), int(length), int(pitch), int(k),
-                        reinterpret_cast<const int *>(offsets)});
+                        reinterpret_cast<const int *>(offsets), low, high});
     ok = ok && !cudaDeviceSynchronize();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     return ok ? elapsed.count() / count : -1;

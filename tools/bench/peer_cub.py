@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import peer_bins
 from peer_base import Way
 from peer_case import Case
 from peer_torch import BUILD, PyTorch
@@ -20,6 +21,7 @@ class Cub(PyTorch):
     KINDS = [
         "sum f32", "sum f16", "sum u8", "sum f64", "max f32", "max u8", "max bf16",
         "argmax f32", "argmax bf16", "argmax f16", "argmax i8", "topk f32",
+        "histogram u8", "histogram u16", "histogram f32",
     ]
 
     def __init__(self) -> None:
@@ -43,6 +45,29 @@ class Cub(PyTorch):
     def ways_to_select(self, case: Case) -> list[Way]:
         return []
 
+    def repeat(self, kind: str, job: list[int], count: int = 1, step: int = 0, copies: int = 1,
+               span: tuple[float, float] = (0, 0)) -> None:
+        numbers = map(ctypes.c_int64, [self.KINDS.index(kind), *job, count, step, copies])
+        self.seconds = self.library.repeat(*numbers, *map(ctypes.c_double, span))
+        if self.seconds < 0:
+            raise RuntimeError("a CUB call failed")
+
+    def has_bins(self, case: Case) -> bool:
+        channels = peer_bins.channels(case)
+        known = case.bins[0] == "equal" and f"histogram {case.dtype}" in self.KINDS
+        return known and (channels == 1 or (channels == 3 and case.dtype == "u8"))
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        channels, bins = peer_bins.channels(case), peer_bins.bin_count(case)
+        out = self.torch.empty((channels, bins), dtype=self.torch.int32, device="cuda")
+
+        def run(kind: str, x: Any, *repeats: int) -> Any:
+            job = [0, x.data_ptr(), out.data_ptr(), channels, case.length, 0, bins, 0]
+            self.repeat(kind, job, *repeats, span=peer_bins.bin_range(case))
+            return [out.T]
+
+        return [lambda x: partial(run, f"histogram {case.dtype}", x)]
+
     def ways(self, case: Case) -> list[Way]:
         kind = f"{','.join(case.ops)} {case.dtype}"
         if kind not in self.KINDS or not case.is_rows:
@@ -61,14 +86,9 @@ class Cub(PyTorch):
         dtype = getattr(self.torch, name)
         out = self.torch.empty(2 * rows * (case.k or 1) + 2, dtype=dtype, device="cuda")
 
-        def run(segmented: bool, x: Any, count: int = 1, step: int = 0, copies: int = 1) -> Any:
-            numbers = [self.KINDS.index(kind), segmented, x.data_ptr(), out.data_ptr(), rows]
-            numbers += [case.length, pitch, case.k or 0]
-            numbers += [0 if offsets is None else offsets.data_ptr()]
-            numbers += [count, step, copies]
-            self.seconds = self.library.repeat(*map(ctypes.c_int64, numbers))
-            if self.seconds < 0:
-                raise RuntimeError("a CUB call failed")
+        def run(segmented: bool, x: Any, *repeats: int) -> Any:
+            numbers = [segmented, x.data_ptr(), out.data_ptr(), rows, case.length, pitch, case.k]
+            self.repeat(kind, [*numbers, 0 if offsets is None else offsets.data_ptr()], *repeats)
             return out
 
         # A few long rows are faster one after another than as segments.

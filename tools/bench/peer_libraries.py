@@ -1,4 +1,4 @@
-"""NumPy and the OpenCL libraries, and the list of all peers. None is required."""
+"""NumPy, SciPy and the OpenCL libraries, and the list of all peers. None is required."""
 
 import ctypes
 import ctypes.util
@@ -11,11 +11,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import peer_bins
 from peer_base import Peer, Way, bind
 from peer_case import Case
 from peer_cub import Cub
 from peer_select import numpy_functions, on_rows
-from peer_torch import Compiled, Jax, PyTorch
+from peer_torch import Compiled, Deterministic, Jax, PyTorch
 
 
 class NumPy(Peer):
@@ -58,6 +59,31 @@ class NumPy(Peer):
     def ways_to_select(self, case: Case) -> list[Way]:
         functions = [] if case.dtype == "bf16" else numpy_functions(case)
         return [bind(on_rows(case, np, function)) for function in functions]
+
+    def has_bins(self, case: Case) -> bool:
+        return True
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        return [bind(function) for function in peer_bins.numpy_functions(case)]
+
+
+class SciPy(Peer):
+    """Only scipy.ndimage, for labels and histograms."""
+
+    name = "SciPy"
+
+    def __init__(self) -> None:
+        self.ndimage: Any = importlib.import_module("scipy.ndimage")
+        self.version = f"SciPy {importlib.import_module('scipy').__version__}"
+
+    def ways(self, case: Case) -> list[Way]:
+        return []
+
+    def has_bins(self, case: Case) -> bool:
+        return True
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        return [bind(function) for function in peer_bins.scipy_functions(case, self.ndimage)]
 
 
 class PyOpenCL(Peer):
@@ -137,10 +163,11 @@ class CLBlast(PyOpenCL):
 def available_peers(device: dict[str, Any], only: list[str] | None) -> list[Peer]:
     makers: dict[str, Callable[[], Peer]] = {}
     if device["platform"] == "NVIDIA CUDA":
-        makers = {kind.name: partial(kind, "cuda") for kind in (PyTorch, Compiled, Jax)}
+        kinds = PyTorch, Deterministic, Compiled, Jax
+        makers = {kind.name: partial(kind, "cuda") for kind in kinds}
         makers["CUB"] = Cub
     elif device["type"] == "cpu":
-        makers = {"NumPy": NumPy, "PyTorch": partial(PyTorch, "cpu")}
+        makers = {"NumPy": NumPy, "SciPy": SciPy, "PyTorch": partial(PyTorch, "cpu")}
     makers["pyopencl"] = partial(PyOpenCL, device["name"])
     makers["CLBlast"] = partial(CLBlast, device["name"])
     peers = []

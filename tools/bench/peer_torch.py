@@ -3,9 +3,11 @@
 import importlib
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import peer_bins
 from peer_apply import Operands, built_in, formula, make_operands
 from peer_base import Call, Peer, Way, bind
 from peer_case import DRAWN, NAMES, RESULT_NAMES, Case
@@ -26,10 +28,11 @@ class PyTorch(Peer):
         torch, dtype = self.torch, getattr(self.torch, NAMES[case.dtype])
         shape = (copies, -(-case.span // 256) * 256)
         flat = torch.empty(shape, dtype=dtype, device=self.device)
+        places = partial(torch.arange, shape[1], device=self.device)
         if case.data == "ascending":
-            flat[:] = case.ascending(torch.arange(shape[1], device=self.device))
+            flat[:] = case.ascending(places())
         elif case.data in DRAWN:
-            flat[:] = case.drawn(torch.rand(shape, device=self.device))
+            flat[:] = case.drawn(torch.rand(shape, device=self.device), places)
         elif case.dtype == "u16":
             flat.view(torch.int16).random_(-(1 << 15), 1 << 15)
         elif not case.is_real:
@@ -59,8 +62,8 @@ class PyTorch(Peer):
 
     def batched(self, case: Case, calls: list[Call]) -> tuple[list[Call], int]:
         """A CUDA graph spares it the time of Python, which only a latency case is about. Some
-        ways to select wait for the device, which a graph cannot hold."""
-        if self.device != "cuda" or case.kind == "latency" or case.q:
+        ways to select or count wait for the device, which a graph cannot hold."""
+        if self.device != "cuda" or case.kind == "latency" or case.q or case.bins:
             return calls, 1
         count = max(len(calls), 4)
         graph = self.torch.cuda.CUDAGraph()
@@ -112,6 +115,16 @@ class PyTorch(Peer):
     def ways_to_select(self, case: Case) -> list[Way]:
         return [bind(on_rows(case, self.torch, f)) for f in torch_functions(case, self.torch)]
 
+    def has_bins(self, case: Case) -> bool:
+        return self.name == PyTorch.name
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        return [bind(f) for f in peer_bins.torch_functions(case, self.torch, self.device)]
+
+    def bins_checker(self, case: Case, data: Any) -> Callable[[Any], bool]:
+        x = self.first_slice(case, data)
+        return peer_bins.checker(case, x, self.torch, partial(self.torch.tensor, device=x.device))
+
     def operands(self, case: Case) -> Operands:
         def whole(array: Any) -> Any:
             return self.torch.from_numpy(array).to(self.device)
@@ -135,6 +148,33 @@ class PyTorch(Peer):
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         return [bind(self.applying_functions(case)[-1])]
+
+
+class Deterministic(PyTorch):
+    """PyTorch's sums by label change from run to run, unless it is told to keep them the same."""
+
+    name = "deterministic PyTorch"
+
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        self.version = "its deterministic mode"
+
+    def supports(self, case: Case) -> bool:
+        return bool(case.bins) and case.bins[0] != "equal" and super().supports(case)
+
+    def has_bins(self, case: Case) -> bool:
+        return True
+
+    def in_mode(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        self.torch.use_deterministic_algorithms(True)
+        try:
+            return function(argument)
+        finally:
+            self.torch.use_deterministic_algorithms(False)
+
+    def ways_to_bin(self, case: Case) -> list[Way]:
+        make = partial(peer_bins.torch_functions, torch=self.torch, device=self.device)
+        return [bind(partial(self.in_mode, f)) for f in self.in_mode(make, case)]
 
 
 class Compiled(PyTorch):

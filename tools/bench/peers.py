@@ -85,6 +85,8 @@ def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
 
 def checker(case: Case, peer: Peer, data: Any) -> Callable[[Any], bool]:
     """Quantiles need the first slice sorted, which is worth doing only once."""
+    if case.bins:
+        return peer.bins_checker(case, data)
     if not case.q:
         return partial(is_right, case, peer, data)
     check = peer_select.checker(case, peer.sort(peer.first_slice(case, data)))

@@ -7,9 +7,12 @@
 /* A group counts in one word. */
 #define MOST_GROUP_ELEMENTS (INT64_C(1) << 30)
 
+/* Spare bins are as many as fill a word of each. */
+#define BANKS 32
+
 static int64_t local_words(const fcl_binner *b)
 {
-    return fcl_local_budget(b->p->traits) / 4;
+    return fcl_local_budget(b->p->traits) / 4 - BANKS;
 }
 
 static int64_t teams_of(const fcl_team *team)
@@ -51,9 +54,9 @@ foldcl_status fcl_plan_cache(fcl_binner *b, const fcl_counters *counters, int en
     fcl_bins_detail *detail = b->detail;
     const int64_t in_group = b->p->request->length * teams_of(&detail->team);
     if (!b->p->model) {
-        detail->is_cached = true;
+        detail->is_cached = detail->gathers_runs = true;
         detail->common.windows = 1;
-        detail->common.entries = (uint32_t)clamp64(min64(entries, 2 * in_group), 1,
+        detail->common.entries = (uint32_t)clamp64(min64(entries, 2 * in_group), 4,
                                                    local_words(b) / (counters->near_words + 1));
     }
     fcl_lay_out_bins(b);
@@ -85,18 +88,20 @@ static bool choose_entries(fcl_binner *b, const fcl_counters *counters)
     bins_t *common = &b->detail->common;
     fcl_team team = b->detail->team;
     const int64_t windows =
-        ceil_div(request->per_slice, max64(local_words(b) / counters->near_words, 1));
+        ceil_div(request->per_slice, max64(local_words(b) / counters->near_words - 1, 1));
     const int most_windows = request->bins == BINS_LABELS ? policy->counters.most_windows
                                                           : policy->counters.most_histogram_windows;
     const int64_t bins = ceil_div(request->per_slice, windows);
-    if (windows > most_windows || !fit_teams(b, bins * counters->near_words, &team) ||
+    if (windows > most_windows ||
+        !fit_teams(b, bins * counters->near_words + only_counts(counters), &team) ||
         (windows > 1 && teams_of(&team) > 1))
         return false;
     b->detail->team = team;
     common->windows = (uint32_t)windows;
     common->entries = (uint32_t)(bins * teams_of(&team));
     /* Lanes that lie apart meet other teams' entries in the other banks. */
-    const int64_t words = (int64_t)common->entries * counters->near_words;
+    const int64_t words =
+        (int64_t)common->entries * counters->near_words + only_counts(counters) * teams_of(&team);
     const int64_t useful =
         min64(team.lanes, max64(policy->counters.most_copies / floor_pow2(team.across), 1));
     const int64_t per_group =
@@ -125,13 +130,15 @@ static foldcl_status plan_entries(fcl_binner *b, const fcl_counters *counters)
 void fcl_add_counting_pass(fcl_binner *b, const fcl_counters *counters, int first)
 {
     bins_t *common = &b->detail->common;
-    common->near_bytes = 4 * common->entries << common->copies_log2;
     common->bin_bytes = 4 * (uint32_t)teams_of(&b->detail->team) << common->copies_log2;
-    const int64_t words = ((int64_t)common->entries << common->copies_log2) *
-                          (counters->near_words + b->detail->is_cached);
+    common->spare_bins =
+        b->detail->gathers_runs ? 0 : (uint32_t)floor_pow2(4 * BANKS / common->bin_bytes);
+    common->near_bytes =
+        (4 * common->entries << common->copies_log2) + common->spare_bins * common->bin_bytes;
     if (saturating_mul(b->p->workers, common->windows) > INT32_MAX / 2)
         b->p->recipe->offset_bits = 64;
-    fcl_add_reading(b, "count_elements", b->p->workers * common->windows, 1, 4 * words);
+    fcl_add_reading(b, "count_elements", b->p->workers * common->windows, 1,
+                    (int64_t)common->near_bytes * (counters->near_words + b->detail->is_cached));
     fcl_note_step(b, first, true);
 }
 
@@ -227,10 +234,8 @@ void fcl_add_counting(const fcl_outline *o)
     const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, o->schedule);
     fcl_counters counters;
     fcl_lay_out_counters(o->request, o->schedule->recipe.index_bits, &counters);
-    fcl_add_board(o, &counters, detail->is_cached);
+    fcl_add_board(o, &counters);
     fcl_add_counters(o, &counters);
-    fcl_define_number(o, "WINDOWS", detail->common.windows > 1);
-    fcl_define_number(o, "GATHERS_RUNS", detail->gathers_runs);
     fcl_include(o, "family/bins/counters/gather.cl");
     if (detail->method == BY_COUNTERS) {
         fcl_add_counting_kernel(o);

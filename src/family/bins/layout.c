@@ -1,5 +1,6 @@
 #include "family/bins/layout.h"
 
+#include "family/bins/detail.h"
 #include "plan/slots.h"
 
 #include <stdio.h>
@@ -172,8 +173,9 @@ void fcl_lay_out_count(int index_bits, fcl_counters *counters)
     append(counters, count_of(TEST_NONE, index_bits, (fcl_counter){0}));
 }
 
-void fcl_add_board(const fcl_outline *o, const fcl_counters *counters, bool is_cached)
+void fcl_add_board(const fcl_outline *o, const fcl_counters *counters)
 {
+    const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, o->schedule);
     for (int i = 0; i < counters->count; i++) {
         const fcl_counter *c = &counters->of[i];
         fcl_text_printf(o->text, "#define LAYOUT_%d %d, %d, %d, %d, %d\n", i, c->far_at, c->words,
@@ -186,7 +188,9 @@ void fcl_add_board(const fcl_outline *o, const fcl_counters *counters, bool is_c
     fcl_define_number(o, "FAR_WORDS", counters->far_words);
     fcl_define_number(o, "PASSES", counters->passes);
     fcl_define_number(o, "SURE_PASSES", counters->sure_passes);
-    fcl_define_number(o, "CACHED", is_cached);
+    fcl_define_number(o, "CACHED", detail->is_cached);
+    fcl_define_number(o, "WINDOWS", detail->common.windows > 1);
+    fcl_define_number(o, "GATHERS_RUNS", detail->gathers_runs);
     fcl_include(o, "family/bins/counters/board.cl");
     fcl_include(o, "family/bins/counters/taker.cl");
 }

@@ -33,7 +33,7 @@ bool fcl_lay_out_counters(const fcl_request *request, int index_bits, fcl_counte
 void fcl_lay_out_count(int index_bits, fcl_counters *counters);
 
 /* Adds the board; and after the operators, each counter's code and each slot's state. */
-void fcl_add_board(const fcl_outline *o, const fcl_counters *counters, bool is_cached);
+void fcl_add_board(const fcl_outline *o, const fcl_counters *counters);
 void fcl_add_counters(const fcl_outline *o, const fcl_counters *counters);
 
 #endif

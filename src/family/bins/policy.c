@@ -12,7 +12,7 @@ static const fcl_bins_policy gpu = {
     .lane_blocks = 2,
     /* Elements in a block. Each has its own copy of every counter's code. */
     .counters.count_block = 32,
-    .counters.light_block = 16,
+    .counters.light_block = 8,
     .counters.heavy_block = 8,
     .counters.light_up_to = 3,
     /* Each window reads the input again. Atomics on global memory take about ten times as long as

@@ -140,8 +140,7 @@ static void write_outline(const fcl_outline *o)
     fcl_define_values(o, 0, fcl_element(o->request));
     fcl_add_ordinals(o, false);
     fcl_add_quantile_results(o);
-    fcl_add_board(o, &count, true);
-    fcl_define_number(o, "WINDOWS", false);
+    fcl_add_board(o, &count);
     fcl_include(o, "family/bins/ranks.cl");
     fcl_add_counting_kernel(o);
 }

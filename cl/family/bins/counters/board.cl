@@ -4,7 +4,7 @@
  *
  * A sum's words are signed digits: word i weighs 2^(32 i), and carries only when it overflows an int. So a
  * small sum never touches its upper words, whatever its sign. */
-/* Needs: CACHED, LAYOUT_, NEAR_WORDS, UNOPTIMISED. */
+/* Needs: CACHED, GATHERS_RUNS, LAYOUT_, NEAR_WORDS, UNOPTIMISED. */
 
 /* Constants. The counter's words from `first_near` on have `near_words` places in local memory. */
 typedef struct {
@@ -34,7 +34,6 @@ typedef struct {
     uint far, near;
 } spots_t;
 #define NOT_NEAR UINT_MAX
-#define TRIES 4
 
 INLINE bool is_near(spots_t at) { return !CACHED || at.near != NOT_NEAR; }
 
@@ -54,21 +53,23 @@ INLINE uint peek_at_tag(const board_t *board, uint entry)
     return UNOPTIMISED ? 0 : ((volatile __local uint *)board->tags)[entry];
 }
 
-/* Cells get entries as they come, and keep them. One that finds a few in a row taken gets none. */
+INLINE bool try_entry(const board_t *board, uint entry, uint tag, uint cell)
+{
+    if (tag == 0)
+        tag = atomic_cmpxchg(&board->tags[entry], 0, cell + 1);
+    return tag == 0 || tag == cell + 1;
+}
+
+/* Cells get entries as they come, and keep them. One that finds three in a row taken gets none. NVIDIA would
+ * take a loop here for a lock, and let a warp's lanes drift apart for good. */
 INLINE spots_t claim_entry(const board_t *board, uint cell)
 {
-    uint entry = mul_hi(cell * 0x9e3779b9u, board->entries), tag = peek_at_tag(board, entry);
-    _Pragma("unroll 1") for (int tries = 1; RARELY(tag != cell + 1); tries++) {
-        if (tag == 0 && ((tag = atomic_cmpxchg(&board->tags[entry], 0, cell + 1)) == 0 || tag == cell + 1))
-            break;
-        if (tries == TRIES) {
-            const spots_t far = {cell, NOT_NEAR};
-            return far;
-        }
-        entry = (entry ? entry : board->entries) - 1;
-        tag = peek_at_tag(board, entry);
-    }
-    const spots_t at = {cell, 4 * entry};
+    const uint entry = mul_hi(cell * 0x9e3779b9u, board->entries - 2), tag = peek_at_tag(board, entry);
+    spots_t at = {cell, 4 * entry};
+    if (RARELY(tag != cell + 1) && !try_entry(board, entry, tag, cell))
+        at.near = try_entry(board, entry + 1, peek_at_tag(board, entry + 1), cell)   ? at.near + 4
+                  : try_entry(board, entry + 2, peek_at_tag(board, entry + 2), cell) ? at.near + 8
+                                                                                     : NOT_NEAR;
     return at;
 }
 
@@ -77,7 +78,8 @@ INLINE uint cell_in(const board_t *board, uint entry)
 {
     if (CACHED)
         return board->tags[entry] - 1;
-    return cell_of(board->first_slice + entry % board->teams, board->first_bin + entry / board->teams, board->bins);
+    const uint bin = board->first_bin + entry / board->teams;
+    return bin < board->bins->count ? cell_of(board->first_slice + entry % board->teams, bin, board->bins) : NO_BIN;
 }
 
 INLINE int carry_of(uint before, int digit)
@@ -112,33 +114,38 @@ INLINE void add_anywhere(const board_t *board, counter_t c, spots_t at, bool may
 
 /* Adds a digit to each of `steps` words, a constant. The sum is that of some limbs, each 2^32 times as heavy
  * as the last, and those words can hold it. All digits but the last are taken as unsigned, which is quicker. */
-#define DEFINE_ADD_LIMBS(name, address)                                                                     \
-    INLINE int name(const board_t *board, counter_t c, uint at, int word, const long *limbs, int count, int steps) \
+#define DEFINE_ADD_LIMBS(name, address, spot)                                                               \
+    INLINE void name(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps) \
     {                                                                                                       \
         long sum = limbs[0];                                                                                \
         UNROLLED for (int step = 1; step < steps; step++) {                                                 \
-            const uint before = atomic_add(address(board, c, word + step - 1, at), (uint)sum);              \
+            const uint before = atomic_add(address(board, c, word + step - 1, at.spot), (uint)sum);         \
             sum = (sum >> 32) + (step < count ? limbs[step] : 0) + ((int)(before + (uint)sum) < (int)before); \
         }                                                                                                   \
-        const uint before = atomic_add(address(board, c, word + steps - 1, at), (uint)sum), after = before + (uint)sum; \
-        return RARELY((int)((before ^ after) & ((uint)sum ^ after)) < 0) ? (int)after < 0 ? 1 : -1 : 0;     \
+        const uint before = atomic_add(address(board, c, word + steps - 1, at.spot), (uint)sum);            \
+        if (RARELY((int)((before ^ (before + (uint)sum)) & ((uint)sum ^ (before + (uint)sum))) < 0))        \
+            add_anywhere(board, c, at, is_near(at), word + steps, (int)sum < 0 ? -1 : 1, 0);                \
     }
-DEFINE_ADD_LIMBS(add_near_limbs, near_word)
-DEFINE_ADD_LIMBS(add_far_limbs, far_word)
+DEFINE_ADD_LIMBS(add_near_limbs, near_word, near)
+DEFINE_ADD_LIMBS(add_far_limbs, far_word, far)
 
+/* The words must be among the counter's near ones. */
 INLINE void add_limbs(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps)
 {
-    const int carry = is_near(at) && has_near(c, word, steps) ? add_near_limbs(board, c, at.near, word, limbs, count, steps)
-                                                              : add_far_limbs(board, c, at.far, word, limbs, count, steps);
-    if (RARELY(carry))
-        add_anywhere(board, c, at, is_near(at), word + steps, carry, 0);
+    if (is_near(at))
+        add_near_limbs(board, c, at, word, limbs, count, steps);
+    else
+        add_far_limbs(board, c, at, word, limbs, count, steps);
 }
 
 INLINE void add_far(const board_t *board, counter_t c, uint cell, int word, long sum)
 {
     const spots_t at = {cell, NOT_NEAR};
     const int digit = take_digit(&sum);
-    add_anywhere(board, c, at, false, word, digit, sum);
+    if (c.words == 1)
+        atomic_add(far_word(board, c, 0, cell), (uint)digit);
+    else
+        add_anywhere(board, c, at, false, word, digit, sum);
 }
 
 /* A group never counts to 2^31, so its own words need no carry. */
@@ -146,8 +153,6 @@ INLINE void add_count(const board_t *board, counter_t c, spots_t at, uint count)
 {
     if (is_near(at))
         atomic_add(near_word(board, c, 0, at.near), count);
-    else if (c.words == 1)
-        atomic_add(far_word(board, c, 0, at.far), count);
     else
         add_far(board, c, at.far, 0, count);
 }
@@ -176,7 +181,7 @@ INLINE void hand_on_sums(const board_t *board, counter_t c)
         _Pragma("unroll 1") for (uint word = job - entry * apart; word < c.near_words; word += apart) {
             long sum = 0;
             FOR_COPIES(board, c, c.first_near + word, entry, sum += (int)x)
-            if (sum)
+            if (sum && (GATHERS_RUNS || cell_in(board, entry) != NO_BIN))
                 add_far(board, c, cell_in(board, entry), c.first_near + word, sum);
         }
     }

@@ -25,7 +25,8 @@ INLINE spots_t find_spots(uint bin, const taker_t *t)
     }
 
 /* Neighbours often have the same label. If each went to its counters alone, the atomics of a subgroup would
- * queue for one address. Plain counts of a histogram are quicker that way all the same. */
+ * queue for one address. Plain counts of a histogram are quicker that way all the same, and with no branch:
+ * what has no bin is counted in a spare one. */
 INLINE void take_in_pass(taker_t *t, const block_t *b, uint pass)
 {
     EACH_COUNTER(DECLARE_RUN)
@@ -43,8 +44,10 @@ INLINE void take_in_pass(taker_t *t, const block_t *b, uint pass)
                 SETTLE_RUN(last)
             EACH_COUNTER(START)
             last = bin;
-            if (!GATHERS_RUNS)
-                SETTLE_RUN(bin)
+            if (!GATHERS_RUNS) {
+                const spots_t at = find_spots(min(bin, t->spare), t);
+                EACH_COUNTER(SETTLE)
+            }
         }
     }
     if (GATHERS_RUNS)

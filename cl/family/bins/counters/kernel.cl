@@ -15,7 +15,8 @@ __kernel void count_elements(BINS_PARAMETERS)
     board.first_bin = WINDOWS ? team.first_worker % windows * bins.entries : 0;
     const uint copy_number = team.lane & ((1u << bins.copies_log2) - 1);
     taker_t taker = {&board, edges, slice, 4 * ((team.number << bins.copies_log2) + copy_number),
-                     WINDOWS ? min(bins.entries, bins.count - board.first_bin) : bins.count};
+                     WINDOWS ? min(bins.entries, bins.count - board.first_bin) : bins.count,
+                     (WINDOWS ? bins.entries : bins.count) + (team.item & (bins.spare_bins - 1))};
     const bool is_needed = PASSES == SURE_PASSES || bins.step < SURE_PASSES || *wants_more_passes(&board);
     range_t range = tiles_of(split_of(&grid), &grid, &g);
     range.end = slice < g.workers && is_needed ? range.end : 0;

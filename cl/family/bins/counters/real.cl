@@ -19,9 +19,9 @@ typedef struct {
     UNSIGNED(VALUE) word;  /* of the first limb; as wide as that, to leave no padding */
 } PER_COUNTER(term);
 
-INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
+INLINE PER_COUNTER(term) PER_COUNTER(any_term)(VALUE_BITS bits)
 {
-    const VALUE_BITS bits = counts ? BITCAST(VALUE_BITS, x) : 0, magnitude = bits & HIGHEST(SIGNED(VALUE));
+    const VALUE_BITS magnitude = bits & HIGHEST(SIGNED(VALUE));
     const uint exponent = max((uint)(magnitude >> VALUE_FRACTION), 1u);
     const SIGNED(VALUE) size = magnitude - ((VALUE_BITS)(exponent - 1) << VALUE_FRACTION);
     /* Zero goes with ordinary numbers. */
@@ -45,10 +45,30 @@ INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
     return t;
 }
 
-/* NaN and infinities are never joined. */
+/* Others are never joined. They include NaN, infinities and denormals. */
+INLINE bool PER_COUNTER(is_ordinary)(PER_COUNTER(term) t)
+{
+    const int first = max(THIS_COUNTER.first_near, 1), end = THIS_COUNTER.first_near + THIS_COUNTER.near_words;
+    return (uint)t.word - first < end - TERM_LIMBS - first;
+}
+
+/* Only the word is right unless it is ordinary. An f32 becomes its limb by a change of exponent. */
+INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
+{
+    const VALUE_BITS bits = counts ? BITCAST(VALUE_BITS, x) : 0;
+#if TERM_LIMBS == 1
+    const uint magnitude = bits & INT_MAX, word = (magnitude + (POSITION(0) << 23)) >> 28;
+    const uint scaled = (COUNTED_TERM == TERM_VALUE ? bits : magnitude) + (POSITION(150) << 23) - (word << 28);
+    const PER_COUNTER(term) t = {{as_float(magnitude ? scaled : 0)}, bits, magnitude ? word : POSITION(127) / 32};
+    return t;
+#else
+    return PER_COUNTER(any_term)(bits);
+#endif
+}
+
 INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
-    return a.word == b.word & a.word < POSITION(VALUE_SPECIAL) / 32;
+    return a.word == b.word & PER_COUNTER(is_ordinary)(a);
 }
 
 INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)
@@ -58,21 +78,32 @@ INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term
     return a;
 }
 
+OUTLINE void PER_COUNTER(settle_slowly)(VALUE_BITS bits, const board_t *board, spots_t at)
+{
+    const VALUE_BITS magnitude = bits & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
+    const bool negative = COUNTED_TERM == TERM_VALUE && magnitude != bits;
+    const uint mark = magnitude > infinity ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
+    if (magnitude >= infinity && is_near(at)) {
+        atomic_or(near_word(board, MARKS, 0, at.near), mark);
+    } else if (magnitude >= infinity) {
+        atomic_or(far_word(board, MARKS, 0, at.far), mark);
+    } else {
+        PER_COUNTER(term) t = PER_COUNTER(any_term)(bits);
+        _Pragma("unroll 1") for (int limb = 0; limb < TERM_LIMBS; limb++) {
+            const int digit = take_digit(&t.limb[0]);
+            add_anywhere(board, THIS_COUNTER, at, is_near(at), t.word + limb, digit, t.limb[0]);
+            UNROLLED for (int i = 1; i < TERM_LIMBS; i++)
+                t.limb[i - 1] = t.limb[i];
+        }
+    }
+}
+
 INLINE void PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
 {
-    const VALUE_BITS magnitude = t.first & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
-    if (pass > 0)
-        return;
-    if (has_near(THIS_COUNTER, t.word, TERM_LIMBS + 1) || magnitude < infinity) {
+    if (pass == 0 && PER_COUNTER(is_ordinary)(t))
         add_limbs(board, THIS_COUNTER, at, t.word, t.limb, TERM_LIMBS, TERM_LIMBS + 1);
-        return;
-    }
-    const bool negative = COUNTED_TERM == TERM_VALUE && magnitude != t.first;
-    const uint mark = magnitude > infinity ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
-    if (is_near(at))
-        atomic_or(near_word(board, MARKS, 0, at.near), mark);
-    else
-        atomic_or(far_word(board, MARKS, 0, at.far), mark);
+    else if (pass == 0)
+        PER_COUNTER(settle_slowly)(t.first, board, at);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)

@@ -23,6 +23,7 @@ typedef struct {
     number_t slice;
     uint near;   /* unless CACHED: its copy of the first bin's entry */
     uint window; /* the bins that it takes, from the board's first */
+    uint spare;  /* a bin beyond those that have entries, in a bank of its own */
 } taker_t;
 
 /* Passes from SURE_PASSES on are needed only if the board's last word is set. */
