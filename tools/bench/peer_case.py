@@ -60,7 +60,8 @@ class Case:
             row["segments"], row["class"], then, tuple(a % len(shape) for a in numbers("weight")),
             (row["result"].strip("-") or own_type) if applies else "", causal,
             [float(each) for each in q.split(",")] if q else [],
-            row["method"].strip("-") or "linear", [] if row["bins"] == "-" else row["bins"].split(":"),
+            row["method"].strip("-") or "linear",
+            [] if row["bins"] == "-" else row["bins"].split(":"),
         )
 
     @property

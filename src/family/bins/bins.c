@@ -49,7 +49,7 @@ static foldcl_status plan(fcl_planner *p)
                  : !needs_tables && can_count && suits_counters(&b, &counters))
         return fcl_plan_counters(&b, &counters);
 
-    TRY(fcl_read_for_bins(&b, b.policy->tables.unroll, true));
+    TRY(fcl_read_for_bins(&b, b.policy->tables.unroll, 1));
     fcl_plan_state(p);
     p->element_turns =
         2 + p->recipe->state_bytes / 8 + (detail->binning == BINNING_SEARCH ? 24 : 0);

@@ -51,18 +51,18 @@ foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b)
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_read_for_bins(fcl_binner *b, int block, bool singly)
+foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector)
 {
     fcl_planner *p = b->p;
     block = p->traits->quirks.small_blocks ? 2 : block;
     *p->recipe = (fcl_recipe){.lead = p->problem->lead};
-    p->forced.vector = singly;
-    p->forced.unroll = singly ? block : 0;
-    const int vector = p->policy->load_bytes / p->element_bytes;
-    const fcl_reading reading = {.one_output = true,
-                                 .fills_blocks = true,
-                                 .wide_indices = b->index_bits == 64,
-                                 .most_block = (int)max64(block, min64(vector, 16))};
+    p->forced.vector = vector;
+    p->forced.unroll = vector ? (int)max64(block / vector, 1) : 0;
+    const fcl_reading reading = {
+        .one_output = true,
+        .fills_blocks = true,
+        .wide_indices = b->index_bits == 64,
+        .most_block = (int)max64(block, min64(p->policy->load_bytes / p->element_bytes, 16))};
     return fcl_plan_access(p, reading);
 }
 

@@ -20,8 +20,9 @@ typedef struct {
 /* With a model, the detail starts as a copy of that one's. */
 foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b);
 
-/* Plans the reading, in blocks of up to so many elements. If `singly`, a vector is one element. */
-foldcl_status fcl_read_for_bins(fcl_binner *b, int block, bool singly);
+/* Plans the reading, in blocks of about so many elements. A `vector` of 0 is the kit's to choose.
+ */
+foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector);
 
 /* The blocks that one lane would have in a slice. */
 int64_t fcl_slice_blocks(const fcl_planner *p);

@@ -49,6 +49,40 @@ static foldcl_status split(fcl_binner *b, int64_t wanted)
     return FOLDCL_OK;
 }
 
+/* How many objects so many elements of a slice meet, if its labels are those of equal cubes. */
+static double objects_in(const fcl_request *request, int64_t elements)
+{
+    const fcl_view *labels = &request->views[request->slots[request->slot_count].input];
+    int64_t sizes[FOLDCL_MAX_RANK], volume = 1, side = 1;
+    int rank = 0;
+    for (int axis = request->rank - 1; axis >= 0; axis--)
+        if (fcl_is_reduced(request, axis) && labels->strides[axis])
+            volume *= sizes[rank++] = request->shape[axis];
+    for (int64_t step = INT64_C(1) << 56; rank && step > 0; step /= 2) {
+        int64_t cube = request->per_slice;
+        for (int i = 0; i < rank; i++)
+            cube = saturating_mul(cube, side + step);
+        side += cube <= volume ? step : 0;
+    }
+    double objects = 1;
+    for (int i = 0; i < rank && elements > 1; elements = ceil_div(elements, max64(sizes[i++], 1)))
+        objects *= 1 + (double)(min64(elements, sizes[i]) - 1) / (double)side;
+    return objects;
+}
+
+/* The elements that a group takes through its cache, unless they are `fixed`. */
+static int64_t cached_elements(const fcl_binner *b, int fixed)
+{
+    const fcl_bins_policy *policy = b->policy;
+    const double room = b->detail->common.entries * (policy->counters.cached_percent / 100.0) /
+                        (double)teams_of(&b->detail->team);
+    int64_t elements = fixed ? fixed : policy->counters.most_cached;
+    while (!fixed && elements > policy->counters.least_cached &&
+           objects_in(b->p->request, elements / teams_of(&b->detail->team)) > room)
+        elements /= 2;
+    return elements;
+}
+
 foldcl_status fcl_plan_cache(fcl_binner *b, const fcl_counters *counters, int entries, int elements)
 {
     fcl_bins_detail *detail = b->detail;
@@ -61,8 +95,10 @@ foldcl_status fcl_plan_cache(fcl_binner *b, const fcl_counters *counters, int en
     }
     fcl_lay_out_bins(b);
     const int64_t batches = ceil_div(b->p->workers, teams_of(&detail->team));
-    return split(
-        b, max64(ceil_div(in_group, elements), groups_for(b, 4 * (int64_t)entries, 4) / batches));
+    /* Groups come in whole waves. */
+    const int64_t wave = max64(groups_for(b, 4 * (int64_t)entries, 4) / batches, 1);
+    return split(b,
+                 max64(ceil_div(ceil_div(in_group, cached_elements(b, elements)), wave), 1) * wave);
 }
 
 /* Gives teams more lanes until a group has room for all their bins. False if it never has. */
@@ -192,8 +228,7 @@ static foldcl_status plan_passes(fcl_binner *b, const fcl_counters *counters)
         detail->is_cached = !choose_entries(b, counters);
         detail->gathers_runs = detail->is_cached || !only_counts(counters);
     }
-    TRY(detail->is_cached ? fcl_plan_cache(b, counters, b->policy->counters.cached_entries,
-                                           b->policy->counters.cached_elements)
+    TRY(detail->is_cached ? fcl_plan_cache(b, counters, b->policy->counters.cached_entries, 0)
                           : plan_entries(b, counters));
     fcl_add_counting_pass(b, counters, 0);
     schedule->loop.first = 1;
@@ -202,17 +237,28 @@ static foldcl_status plan_passes(fcl_binner *b, const fcl_counters *counters)
     return FOLDCL_OK;
 }
 
+static foldcl_status plan_reading(fcl_binner *b, const fcl_counters *counters)
+{
+    const fcl_planner *p = b->p;
+    const fcl_bins_policy *policy = b->policy;
+    const bool is_plain = only_counts(counters) && p->request->bins != BINS_LABELS;
+    const int block = is_plain ? policy->counters.count_block : policy->counters.block;
+    TRY(fcl_read_for_bins(b, block, 0));
+    const int64_t longer = min64(policy->counters.run_bytes / p->element_bytes, block);
+    const bool has_whole_loads = p->recipe->vector * p->element_bytes == p->policy->load_bytes &&
+                                 p->run_vectors >= 4 * longer;
+    return is_plain || p->model || !has_whole_loads || longer <= p->recipe->vector
+               ? FOLDCL_OK
+               : fcl_read_for_bins(b, block, (int)longer);
+}
+
 foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters)
 {
     const fcl_bins_policy *policy = b->policy;
     fcl_bins_detail *detail = b->detail;
     detail->method = BY_COUNTERS;
-    TRY(fcl_read_for_bins(b,
-                          only_counts(counters) ? policy->counters.count_block
-                          : counters->count <= policy->counters.light_up_to
-                              ? policy->counters.light_block
-                              : policy->counters.heavy_block,
-                          false));
+    detail->holds_runs = policy->counters.holds;
+    TRY(plan_reading(b, counters));
     b->p->element_turns = 4 * counters->count + (detail->binning == BINNING_SEARCH ? 24 : 0);
     detail->common.board = (uint32_t)b->cells;
     fcl_add_area(b, b->cells, 4 * (int64_t)counters->far_words);

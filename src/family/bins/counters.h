@@ -8,7 +8,9 @@
 foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters);
 void fcl_add_counting(const fcl_outline *o);
 
-/* Gives a group a cache of up to so many entries, and splits slices to suit it. */
+/* Gives a group a cache of up to so many entries, and splits slices so that it takes about so many
+ * `elements` through that. For 0, they are as many as should fit if the labels are those of
+ * objects. */
 foldcl_status fcl_plan_cache(fcl_binner *b, const fcl_counters *counters, int entries,
                              int elements);
 

@@ -15,6 +15,7 @@ typedef struct {
     int64_t splits;    /* and how many of those share a slice */
     bool is_cached;    /* counters have tags in local memory */
     bool gathers_runs; /* before it adds them to counters */
+    bool holds_runs;
     bool has_local_tables, rolls_elements;
     int channels, byte_copies; /* BY_BYTES */
     int64_t all_jobs;          /* BY_SORTING: the tiles of all turns */

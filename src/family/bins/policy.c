@@ -11,10 +11,8 @@ static const fcl_bins_policy gpu = {
     /* With fewer, finding the slice would be most of a lane's work. */
     .lane_blocks = 2,
     /* Elements in a block. Each has its own copy of every counter's code. */
-    .counters.count_block = 32,
-    .counters.light_block = 8,
-    .counters.heavy_block = 8,
-    .counters.light_up_to = 3,
+    .counters.count_block = 16,
+    .counters.block = 8,
     /* Each window reads the input again. Atomics on global memory take about ten times as long as
      * one read, but labels often come in runs, which a cache does better on. */
     .counters.most_windows = 3,
@@ -26,10 +24,14 @@ static const fcl_bins_policy gpu = {
     .counters.least_elements = 4096,
     /* Whole waves of groups, whether a compute unit holds 2, 3, 4 or 6. */
     .counters.groups_per_unit = 12,
-    /* So many elements of an image meet fewer objects than that, if those have some dozen pixels.
-     */
+    /* Objects have longer runs in a lane that reads twice what one load does. */
+    .counters.run_bytes = 32,
+    /* A fuller cache would turn away too many cells. Handing one on takes as long as reading 10,000
+       elements. */
     .counters.cached_entries = 1024,
-    .counters.cached_elements = 65536,
+    .counters.cached_percent = 50,
+    .counters.least_cached = 16384,
+    .counters.most_cached = 262144,
     /* Elements for each bin. A slice with fewer would spend its time on the board. */
     .counters.short_below = 4,
     /* It has 32 KiB of counts to clear and add up. */
@@ -67,7 +69,6 @@ static const fcl_bins_policy cpu = {
     .tables.items_per_unit = 4,
     /* A core reads along the rows of a few lines of columns. */
     .tables.panel = 64,
-    .counters.light_block = 16,
     .ranks.digit_bits = 8,
     .ranks.cached_entries = 4096,
     .ranks.cached_elements = 131072,

@@ -9,10 +9,11 @@ typedef struct {
     int job_items, job_rounds;
     int most_across, least_across, lane_blocks;
     struct {
-        int count_block, light_block, heavy_block, light_up_to;
+        int count_block, block;
+        int run_bytes, holds;
         int most_windows, most_histogram_windows;
         int most_copies, elements_per_word, least_elements, groups_per_unit;
-        int cached_entries, cached_elements, short_below;
+        int cached_entries, cached_percent, least_cached, most_cached, short_below;
     } counters;
     struct {
         int from_bytes, groups_per_unit;

@@ -82,10 +82,11 @@ INLINE uint cell_in(const board_t *board, uint entry)
     return bin < board->bins->count ? cell_of(board->first_slice + entry % board->teams, bin, board->bins) : NO_BIN;
 }
 
+/* 1 or -1 if adding a digit overflows a word. */
 INLINE int carry_of(uint before, int digit)
 {
     const uint after = before + digit;
-    return (int)((before ^ after) & (digit ^ after)) >> 31 & (digit >> 31 | 1);
+    return (int)((before ^ after) & (digit ^ after)) >= 0 ? 0 : digit < 0 ? -1 : 1;
 }
 
 /* Splits the lowest digit off a sum. */
@@ -113,29 +114,26 @@ INLINE void add_anywhere(const board_t *board, counter_t c, spots_t at, bool may
 }
 
 /* Adds a digit to each of `steps` words, a constant. The sum is that of some limbs, each 2^32 times as heavy
- * as the last, and those words can hold it. All digits but the last are taken as unsigned, which is quicker. */
-#define DEFINE_ADD_LIMBS(name, address, spot)                                                               \
-    INLINE void name(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps) \
+ * as the last, and those words can hold it. All digits but the last are taken as unsigned, which is quicker.
+ * It gives what the last carries. */
+#define DEFINE_ADD_LIMBS(name, address)                                                                     \
+    INLINE int name(const board_t *board, counter_t c, uint at, int word, const long *limbs, int count, int steps) \
     {                                                                                                       \
         long sum = limbs[0];                                                                                \
         UNROLLED for (int step = 1; step < steps; step++) {                                                 \
-            const uint before = atomic_add(address(board, c, word + step - 1, at.spot), (uint)sum);         \
+            const uint before = atomic_add(address(board, c, word + step - 1, at), (uint)sum);              \
             sum = (sum >> 32) + (step < count ? limbs[step] : 0) + ((int)(before + (uint)sum) < (int)before); \
         }                                                                                                   \
-        const uint before = atomic_add(address(board, c, word + steps - 1, at.spot), (uint)sum);            \
-        if (RARELY((int)((before ^ (before + (uint)sum)) & ((uint)sum ^ (before + (uint)sum))) < 0))        \
-            add_anywhere(board, c, at, is_near(at), word + steps, (int)sum < 0 ? -1 : 1, 0);                \
+        return carry_of(atomic_add(address(board, c, word + steps - 1, at), (uint)sum), (int)sum);          \
     }
-DEFINE_ADD_LIMBS(add_near_limbs, near_word, near)
-DEFINE_ADD_LIMBS(add_far_limbs, far_word, far)
+DEFINE_ADD_LIMBS(add_near_limbs, near_word)
+DEFINE_ADD_LIMBS(add_far_limbs, far_word)
 
 /* The words must be among the counter's near ones. */
-INLINE void add_limbs(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps)
+INLINE int add_limbs(const board_t *board, counter_t c, spots_t at, int word, const long *limbs, int count, int steps)
 {
-    if (is_near(at))
-        add_near_limbs(board, c, at, word, limbs, count, steps);
-    else
-        add_far_limbs(board, c, at, word, limbs, count, steps);
+    return is_near(at) ? add_near_limbs(board, c, at.near, word, limbs, count, steps)
+                       : add_far_limbs(board, c, at.far, word, limbs, count, steps);
 }
 
 INLINE void add_far(const board_t *board, counter_t c, uint cell, int word, long sum)

@@ -13,14 +13,13 @@ INLINE uint PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
     return counts && (TEST == TEST_NONE || is_zero == (TEST == TEST_ZERO));
 }
 
-INLINE bool PER_COUNTER(fits)(uint a, uint b) { return true; }
-
 INLINE uint PER_COUNTER(join)(uint a, uint b) { return a + b; }
 
-INLINE void PER_COUNTER(settle)(uint count, const board_t *board, spots_t at, uint pass)
+INLINE int PER_COUNTER(settle)(uint count, const board_t *board, spots_t at, uint pass)
 {
     if (pass == 0)
         add_count(board, THIS_COUNTER, at, count);
+    return 0;
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)

@@ -15,8 +15,6 @@ INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
     return term;
 }
 
-INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b) { return true; }
-
 INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
     a.lower += b.lower;
@@ -24,11 +22,17 @@ INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term
     return a;
 }
 
-INLINE void PER_COUNTER(settle)(PER_COUNTER(term) term, const board_t *board, spots_t at, uint pass)
+INLINE int PER_COUNTER(settle)(PER_COUNTER(term) term, const board_t *board, spots_t at, uint pass)
 {
     const long limbs[] = {term.lower, term.upper};
-    if (pass == 0)
-        add_limbs(board, THIS_COUNTER, at, 0, limbs, 2, THIS_COUNTER.near_words);
+    const int carry = pass == 0 ? add_limbs(board, THIS_COUNTER, at, 0, limbs, 2, THIS_COUNTER.near_words) : 0;
+    return THIS_COUNTER.near_words < THIS_COUNTER.words ? carry : 0;
+}
+
+#define CARRIES
+INLINE void PER_COUNTER(pay)(PER_COUNTER(term) term, int carry, const board_t *board, spots_t at)
+{
+    add_far(board, THIS_COUNTER, at.far, THIS_COUNTER.near_words, carry);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)

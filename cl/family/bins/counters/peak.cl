@@ -52,8 +52,6 @@ INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
     return term;
 }
 
-INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b) { return true; }
-
 INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
     a.place = b.rank > a.rank ? b.place : b.rank == a.rank ? max(b.place, a.place) : a.place;
@@ -82,7 +80,7 @@ INLINE void PER_COUNTER(raise_far)(const board_t *board, uint cell, uint pass, u
         atomic_or(wants_more_passes(board), 1);
 }
 
-INLINE void PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
+INLINE int PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
 {
     uint offer = 0;
     bool is_best = true;
@@ -95,6 +93,7 @@ INLINE void PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots
         atomic_max(near_word(board, THIS_COUNTER, 0, at.near), offer);
     else if (offer)
         PER_COUNTER(raise_far)(board, at.far, pass, offer);
+    return 0;
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)

@@ -6,6 +6,8 @@
 #undef MARKS
 #undef TERM_LIMBS
 #define MARKS ((counter_t){CAT(LAYOUT_OF_MARKS_, COUNTER)})
+#define CARRIES
+#define HAS_ODD_TERMS
 #define SPARE_BITS 16
 #define IS_SQUARE (COUNTED_TERM == TERM_SQUARE)
 #define TERM_LIMBS (IN_BYTES == 8 ? 2 + 2 * IS_SQUARE : 1 + IS_SQUARE)
@@ -78,9 +80,9 @@ INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term
     return a;
 }
 
-OUTLINE void PER_COUNTER(settle_slowly)(VALUE_BITS bits, const board_t *board, spots_t at)
+INLINE void PER_COUNTER(settle_oddly)(PER_COUNTER(term) odd, const board_t *board, spots_t at)
 {
-    const VALUE_BITS magnitude = bits & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
+    const VALUE_BITS bits = odd.first, magnitude = bits & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
     const bool negative = COUNTED_TERM == TERM_VALUE && magnitude != bits;
     const uint mark = magnitude > infinity ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
     if (magnitude >= infinity && is_near(at)) {
@@ -98,12 +100,14 @@ OUTLINE void PER_COUNTER(settle_slowly)(VALUE_BITS bits, const board_t *board, s
     }
 }
 
-INLINE void PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
+INLINE int PER_COUNTER(settle)(PER_COUNTER(term) t, const board_t *board, spots_t at, uint pass)
 {
-    if (pass == 0 && PER_COUNTER(is_ordinary)(t))
-        add_limbs(board, THIS_COUNTER, at, t.word, t.limb, TERM_LIMBS, TERM_LIMBS + 1);
-    else if (pass == 0)
-        PER_COUNTER(settle_slowly)(t.first, board, at);
+    return pass == 0 ? add_limbs(board, THIS_COUNTER, at, t.word, t.limb, TERM_LIMBS, TERM_LIMBS + 1) : 0;
+}
+
+INLINE void PER_COUNTER(pay)(PER_COUNTER(term) t, int carry, const board_t *board, spots_t at)
+{
+    add_anywhere(board, THIS_COUNTER, at, is_near(at), t.word + TERM_LIMBS + 1, carry, 0);
 }
 
 INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)

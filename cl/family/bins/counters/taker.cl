@@ -4,15 +4,21 @@
  * with the defines of a slot that uses it. A work-item joins the terms of a run of elements with the same
  * bin, and then settles them at once. The file defines these, each wrapped in PER_COUNTER:
  *
- *   term                                    a type
+ *   term                                        a type
  *   term term_of(VALUE x, INDEX, bool counts)   adds nothing unless the element counts
- *   bool fits(term, term)                   whether two can be joined
  *   term join(term, term)
- *   void settle(term, board, spots, pass)
- *   void hand_on(board, pass)               called by the whole group
+ *   int settle(term, board, spots, pass)        gives a carry that is still owed: 1, -1 or 0
+ *   void hand_on(board, pass)                   called by the whole group
+ *
+ * If it defines CARRIES, it also has pay(term, carry, board, spots). If it defines HAS_ODD_TERMS, only terms
+ * that are ordinary can be settled so, and it has:
+ *
+ *   bool is_ordinary(term)
+ *   bool fits(term, term)                       whether two can be joined
+ *   void settle_oddly(term, board, spots)       for one element
  *
  * Most counters are done after pass 0 over the input. */
-/* Needs: COUNTER, FAR_WORDS. */
+/* Needs: COUNTER, FAR_WORDS, INDEX. */
 
 #define PER_COUNTER(name) CAT(name##_, COUNTER)
 #define THIS_COUNTER COUNTER_OF(COUNTER)
@@ -30,4 +36,9 @@ typedef struct {
 INLINE __global uint *wants_more_passes(const board_t *board)
 {
     return board->far + (ulong)(FAR_WORDS - 1) * board->bins->board;
+}
+
+INLINE INDEX index_in(const block_t *b, uint v, uint j)
+{
+    return (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight + j * (UNSIGNED(INDEX))b->row_weight;
 }
