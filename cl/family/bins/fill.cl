@@ -1,17 +1,36 @@
 /* The kernels that fill the tables of tables.cl, and merge them. */
-/* Needs: LOCAL_TABLES. */
+/* Needs: LOCAL_TABLES, ON_CPU, PREFETCHES, UNROLL. */
 
 /* A CPU takes several neighbouring slices through so many tiles each, while those are in its cache. */
 #define PANEL_TILES 16
 
+/* It has one loop for labels in runs and one for scattered ones, and chooses again after so many tiles. */
+#define LOOK_TILES 256
+
 OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __global fold_t *table, __local uint *words,
                         input_t in, table_t axes, edges_t edges, const bins_t bins, const geometry_t g)
 {
-    taker_t taker = {table + cell_of(slice, 0, &bins), words, edges, &bins};
+    waiting_t waiting[PREFETCHES ? WAITING : 1];
+    for (int i = 0; PREFETCHES && i < WAITING * UNROLL; i++)
+        waiting[i / UNROLL].bin[i % UNROLL] = NO_BIN;
+    taker_t taker = {table + cell_of(slice, 0, &bins), words, edges, &bins, waiting};
     fold_t state = fold_identity();
     _Pragma("unroll 1") for (uint bin = 0; LOCAL_TABLES && bin < bins.count; bin++)
         put_state(&state, &taker, bin);
-    take_range(&taker, in, slice, range, &team, axes, &g);
+    _Pragma("unroll 1") for (range_t part = {range.begin, range.begin}; part.end < range.end; part.begin = part.end) {
+        part.end = ON_CPU ? min(part.begin + LOOK_TILES, range.end) : range.end;
+        const bool has_objects = ON_CPU && taker.whole_blocks > LOOK_TILES / 4;
+        taker.whole_blocks = 0;
+        if (has_objects) {
+            taker.expects_objects = true;
+            take_range(&taker, in, slice, part, &team, axes, &g);
+        } else {
+            taker.expects_objects = false;
+            take_range(&taker, in, slice, part, &team, axes, &g);
+        }
+    }
+    _Pragma("unroll 1") for (int i = 0; PREFETCHES && i < WAITING; i++)
+        take_singly(&taker, waiting[i].bin, &waiting[i].block);
     _Pragma("unroll 1") for (uint bin = 0; LOCAL_TABLES && bin < bins.count; bin++) {
         get_state(&state, &taker, bin);
         taker.table[bin * bins.bin_step] = state;

@@ -257,7 +257,7 @@ foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters)
     const fcl_bins_policy *policy = b->policy;
     fcl_bins_detail *detail = b->detail;
     detail->method = BY_COUNTERS;
-    detail->holds_runs = policy->counters.holds;
+    detail->far_at_once = counters->count <= policy->counters.far_at_once_up_to;
     TRY(plan_reading(b, counters));
     b->p->element_turns = 4 * counters->count + (detail->binning == BINNING_SEARCH ? 24 : 0);
     detail->common.board = (uint32_t)b->cells;

@@ -15,8 +15,8 @@ typedef struct {
     int64_t splits;    /* and how many of those share a slice */
     bool is_cached;    /* counters have tags in local memory */
     bool gathers_runs; /* before it adds them to counters */
-    bool holds_runs;
-    bool has_local_tables, rolls_elements;
+    bool far_at_once;  /* and does not leave those with no entry to the end of a block */
+    bool has_local_tables, rolls_elements, prefetches;
     int channels, byte_copies; /* BY_BYTES */
     int64_t all_jobs;          /* BY_SORTING: the tiles of all turns */
     bins_t common;             /* to the arguments of all launches */

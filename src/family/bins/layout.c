@@ -189,7 +189,7 @@ void fcl_add_board(const fcl_outline *o, const fcl_counters *counters)
     fcl_define_number(o, "PASSES", counters->passes);
     fcl_define_number(o, "SURE_PASSES", counters->sure_passes);
     fcl_define_number(o, "CACHED", detail->is_cached);
-    fcl_define_number(o, "FAR_INLINE", detail->holds_runs);
+    fcl_define_number(o, "FAR_AT_ONCE", detail->far_at_once);
     fcl_define_number(o, "WINDOWS", detail->common.windows > 1);
     fcl_define_number(o, "GATHERS_RUNS", detail->gathers_runs);
     fcl_include(o, "family/bins/counters/board.cl");

@@ -26,6 +26,8 @@ static const fcl_bins_policy gpu = {
     .counters.groups_per_unit = 12,
     /* Objects have longer runs in a lane that reads twice what one load does. */
     .counters.run_bytes = 32,
+    /* With more counters, the code for cells that a cache turns away slows all the others. */
+    .counters.far_at_once_up_to = 3,
     /* A fuller cache would turn away too many cells. Handing one on takes as long as reading 10,000
        elements. */
     .counters.cached_entries = 1024,
@@ -69,6 +71,8 @@ static const fcl_bins_policy cpu = {
     .tables.items_per_unit = 4,
     /* A core reads along the rows of a few lines of columns. */
     .tables.panel = 64,
+    /* The bytes of a table that leaves a core's own cache. */
+    .tables.prefetched_from = 1 << 20,
     .ranks.digit_bits = 8,
     .ranks.cached_entries = 4096,
     .ranks.cached_elements = 131072,

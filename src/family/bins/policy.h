@@ -10,7 +10,7 @@ typedef struct {
     int most_across, least_across, lane_blocks;
     struct {
         int count_block, block;
-        int run_bytes, holds;
+        int run_bytes, far_at_once_up_to;
         int most_windows, most_histogram_windows;
         int most_copies, elements_per_word, least_elements, groups_per_unit;
         int cached_entries, cached_percent, least_cached, most_cached, short_below;
@@ -19,7 +19,8 @@ typedef struct {
         int from_bytes, groups_per_unit;
     } bytes;
     struct {
-        int unroll, rolled_from_bytes, least_local_items, items_per_unit, short_up_to, panel;
+        int unroll, rolled_from_bytes, least_local_items, items_per_unit, short_up_to, panel,
+            prefetched_from;
     } tables;
     struct {
         int digit_bits, most_elements;

@@ -36,6 +36,9 @@ bool fcl_choose_tables(fcl_binner *b)
             min64(floor_pow2(team->group_size) / most_lanes, ceil_pow2(p->workers));
         *team = (fcl_team){teams * most_lanes, most_lanes, p->kept_is_inner ? teams : 1};
     }
+    detail->prefetches =
+        policy->tables.prefetched_from && !p->kept_is_inner &&
+        p->request->per_slice * p->recipe->state_bytes >= policy->tables.prefetched_from;
     const int64_t items = saturating_mul(p->workers, most_tables(b));
     const bool fills_groups = detail->has_local_tables || p->workers >= policy->most_across;
     return p->request->length <= policy->tables.short_up_to * (fills_groups ? most_tables(b) : 1) ||
@@ -78,6 +81,7 @@ void fcl_add_tables(const fcl_outline *o)
 {
     fcl_define_number(o, "LOCAL_TABLES",
                       DETAIL_OF(const fcl_bins_detail, o->schedule)->has_local_tables);
+    fcl_define_number(o, "PREFETCHES", DETAIL_OF(const fcl_bins_detail, o->schedule)->prefetches);
     fcl_include(o, "family/bins/tables.cl");
     fcl_add_walk(o);
     fcl_include(o, "family/bins/fill.cl");

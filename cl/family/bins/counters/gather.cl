@@ -1,5 +1,5 @@
 /* Takes blocks into all the counters, and makes a cell's state from them. */
-/* Needs: BINNING, CACHED, EACH_COUNTER, EACH_SLOT, FAR_INLINE, GATHERS_RUNS, PASSES, UNROLL,
+/* Needs: BINNING, CACHED, EACH_COUNTER, EACH_SLOT, FAR_AT_ONCE, GATHERS_RUNS, PASSES, UNROLL,
  * VECTOR. */
 
 #define DECLARE_RUN(n) term_##n run##n = {0}, held##n = {0}; uint carries##n = 0;
@@ -36,7 +36,7 @@ INLINE void note_carry(uint *carries, int carry, uint elements)
 #define SETTLE(name)                                                      \
     if (name##_bin < t->window) {                                         \
         const spots_t at = find_spots(name##_bin, t);                     \
-        if ((FAR_INLINE || is_near(at)) EACH_COUNTER(IS_ORDINARY_##name)) {               \
+        if ((FAR_AT_ONCE || is_near(at)) EACH_COUNTER(IS_ORDINARY_##name)) { \
             EACH_COUNTER(SETTLE_##name)                                   \
         } else {                                                          \
             left |= name##_bits;                                          \
