@@ -67,6 +67,10 @@ typedef struct fcl_family {
      * gives the family of the part that has a slot. */
     const struct fcl_family *(*family_of_slot)(const struct fcl_request *request, int slot);
 
+    /* With this, outputs that would overflow a kernel's parameters go to further parts. It says how
+     * many targets a part should have. */
+    int (*most_targets)(const struct fcl_request *request, size_t parameter_budget);
+
     /* What may not be done to the reduced axes. */
     bool keeps_indices;   /* merge them in a way that loses an element's index */
     bool keeps_direction; /* walk one backwards, to follow memory */

@@ -5,11 +5,20 @@
 /* Parts are numbered in the order of their first slots. Gives how many there are. */
 static int number_parts(const fcl_request *request, int *part_of)
 {
-    int count = 0, folds = -1;
+    int count = 0, folds = -1, targets = 0;
     for (int s = 0; s < request->slot_count; s++) {
-        const bool folded = !fcl_orders(request->slots[s].op);
-        part_of[s] = folded && folds >= 0 ? folds : count++;
-        folds = folded ? part_of[s] : folds;
+        const fcl_slot *slot = &request->slots[s];
+        if (fcl_orders(slot->op)) {
+            part_of[s] = count++;
+            continue;
+        }
+        const int more = (slot->values >= 0) + (slot->indices >= 0);
+        if (folds < 0 || (request->most_targets && targets + more > request->most_targets)) {
+            folds = count++;
+            targets = 0;
+        }
+        part_of[s] = folds;
+        targets += more;
     }
     return count;
 }
@@ -17,7 +26,8 @@ static int number_parts(const fcl_request *request, int *part_of)
 int fcl_part_count(const fcl_request *request)
 {
     int part_of[FOLDCL_MAX_RESULTS];
-    return request->family->family_of_slot ? number_parts(request, part_of) : 1;
+    return request->family->family_of_slot || request->most_targets ? number_parts(request, part_of)
+                                                                    : 1;
 }
 
 static void take_target(const fcl_request *whole, int16_t *target, fcl_request *part, int *tensors)
@@ -44,7 +54,8 @@ void fcl_take_part(const fcl_request *whole, int number, fcl_request *part, int 
         if (part_of[s] != number)
             continue;
         fcl_slot *slot = memcpy(&part->slots[part->slot_count++], &whole->slots[s], sizeof *slot);
-        part->family = whole->family->family_of_slot(whole, s);
+        if (whole->family->family_of_slot)
+            part->family = whole->family->family_of_slot(whole, s);
         take_target(whole, &slot->values, part, tensors);
         take_target(whole, &slot->indices, part, tensors);
         part->q_count = fcl_operator_of(slot->op)->takes_method ? (int)slot->depth : 0;

@@ -1,5 +1,6 @@
 /* Cuts a request whose outputs need different families into parts, which are run one after another.
- * Each top-k, median and quantile is a part, and all the other outputs together are one. Pure. */
+ * Each top-k, median and quantile is a part, and all the other outputs together are one, or several
+ * if they have more than `most_targets`. Pure. */
 #ifndef FCL_PARTS_H
 #define FCL_PARTS_H
 

@@ -79,6 +79,7 @@ typedef struct fcl_request {
     int given_count; /* of the inputs, those that are the caller's, */
     int named_count; /* and of those, the ones that expressions can read */
     int rank, slot_count, input_count, aux_count, target_count, parameter_count, q_count;
+    int most_targets;   /* that the folded outputs of one part may have, unless 0: see parts.h */
     struct {            /* all 0, unless this is a piece of a slice that is streamed in passes */
         int16_t number; /* from 1 */
         bool opens, closes; /* it is the first piece of the pass, or the last */

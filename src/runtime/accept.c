@@ -1,6 +1,7 @@
 #include "runtime/accept.h"
 
 #include "family/families.h"
+#include "plan/launch.h"
 #include "plan/plan.h"
 #include "plan/states.h"
 #include "request/forms.h"
@@ -125,6 +126,10 @@ foldcl_status fcl_accept(foldcl_context *context, const foldcl_reduction *reduct
     if (request->has_code)
         TRY(find_types(context, request, error));
     fcl_choose_working_types(request, context->traits.fp64);
+    /* A state's kernels have only its records as their target. */
+    if (request->family->most_targets && !chunk)
+        request->most_targets =
+            request->family->most_targets(request, fcl_parameter_budget(&context->traits));
     return request->then ? find_then_type(context, request, error) : FOLDCL_OK;
 }
 

@@ -185,6 +185,18 @@ static void calls_in_parts_and_streams_in_passes(void **state)
     fail_from_warm(trial, 0);
 }
 
+static void histograms_with_given_edges(void **state)
+{
+    (void)state;
+    const trial_way ways[] = {BY_PLAN, BY_STATES, BY_HOST};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        trial_t trial = with(matrix(FOLDCL_F32, 1, 3000, ALONG_ROWS), {FOLDCL_SIZE});
+        trial.way = ways[i];
+        trial.stream.max_memory = ways[i] == BY_HOST ? 12000 : 0;
+        fail_from_warm(in_bins(trial, HISTOGRAM_EDGES, 5, -2, 2), 0);
+    }
+}
+
 static void a_plan_whose_shape_varies(void **state)
 {
     (void)state;
@@ -266,6 +278,7 @@ int main(void)
         cmocka_unit_test(host_calls_with_a_table_of_axes),
         cmocka_unit_test(states),
         cmocka_unit_test(streams_of_segments),
+        cmocka_unit_test(histograms_with_given_edges),
         cmocka_unit_test(calls_in_parts_and_streams_in_passes),
         cmocka_unit_test(a_plan_whose_shape_varies),
         cmocka_unit_test(a_hundred_thousand_calls_hold_memory_flat),

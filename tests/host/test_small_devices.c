@@ -35,6 +35,7 @@ static void groups_of_1(void **state)
     segments.lengths = LENGTHS_POWER_LAW;
     segments.segments = 100;
     expect(context, segments);
+    expect(context, in_bins(matrix(FOLDCL_F32, 1, 5000, ALONG_ROWS), LABELS_STRAY, 100));
     close_narrowed(context);
 }
 
@@ -107,7 +108,8 @@ static void a_stream_keeps_to_its_bound(void **state)
     trial_t trials[] = {matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS),
                         matrix(FOLDCL_F32, 3, 400000, DOWN_COLUMNS),
                         with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_TOPK, .k = 500}),
-                        with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_MEDIAN})};
+                        with(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), {FOLDCL_MEDIAN}),
+                        in_bins(matrix(FOLDCL_F32, 3, 400000, ALONG_ROWS), LABELS_RANDOM, 500)};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
         foldcl_context *context = new_context((foldcl_context_params){0});
         trials[i].way = BY_HOST;

@@ -7,6 +7,7 @@
 #include "request/parts.h"
 #include "runtime/accept.h"
 #include "shim.h"
+#include "trial_bins.h"
 
 #include <stdio.h>
 
@@ -91,6 +92,8 @@ static uint64_t compile_plan(foldcl_context *context, const trial_t *trial,
     static fcl_schedule schedule;
     foldcl_error error;
     trial_describe_reduction(trial, false, &run);
+    if (trial->bins.grouping == HISTOGRAM_EDGES)
+        expect_ok(trial_open_edges(&run, &error), &error);
     expect_ok(fcl_accept(context, &run.reduction, false, &request, &error), &error);
     uint64_t met = bit_of(request.family);
     for (int number = 0; number < fcl_part_count(&request); number++) {
@@ -106,6 +109,7 @@ static uint64_t compile_plan(foldcl_context *context, const trial_t *trial,
         free(source.data);
         met |= bit_of(part.family);
     }
+    free(run.edges.host);
     return met;
 }
 

@@ -134,6 +134,24 @@ static void segments_past_2_to_the_32(void **state)
     finish(&h);
 }
 
+static void a_bin_counts_past_2_to_the_32(void **state)
+{
+    const huge_t h = start(state, 64);
+    const foldcl_tensor bytes = {h.input, .dtype = FOLDCL_U8, .rank = 1, .shape = &count};
+    const int64_t eight = 8;
+    const foldcl_bins kinds[] = {{eight, .high = 8}, {eight, bytes}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const foldcl_reduction r = {bytes, .bins = &kinds[i]};
+        run(&h, r, (foldcl_output){FOLDCL_SIZE, {h.values, NULL, FOLDCL_I64, 1, &eight}});
+        for (int bin = 0; bin < eight; bin++)
+            assert_int_equal(read_at(&h, h.values, bin, 8), bin == 1 ? COUNT - 1 : bin == 7);
+        run(&h, r,
+            (foldcl_output){FOLDCL_ARGMAX, .indices = {h.values, NULL, FOLDCL_I64, 1, &eight}});
+        assert_int_equal(read_at(&h, h.values, 7, 8), COUNT - 1);
+    }
+    finish(&h);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +159,7 @@ int main(void)
         cmocka_unit_test(over_2_to_the_32_outputs),
         cmocka_unit_test(offsets_past_4_gib),
         cmocka_unit_test(segments_past_2_to_the_32),
+        cmocka_unit_test(a_bin_counts_past_2_to_the_32),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

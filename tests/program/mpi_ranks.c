@@ -34,6 +34,13 @@ static foldcl_status run(foldcl_context *context, const trial_t *trial, spoil_fn
         shard.input.shape = (int64_t[]){trial->shape[0], start_of(rank + 1) - start_of(rank)};
         shard.input.strides = r.trial.strides;
         shard.input.offset += start_of(rank);
+        foldcl_bins bins = r.bins;
+        if (trial_has_labels(trial)) {
+            bins.labels.shape = shard.input.shape;
+            bins.labels.strides = r.trial.strides;
+            bins.labels.offset += start_of(rank);
+            shard.bins = &bins;
+        }
         if (spoil && rank == ranks - 1)
             spoil(&shard, r.outputs);
         status = foldcl_mpi_reduce(context, &shard, -1, MPI_COMM_WORLD, error);
@@ -106,6 +113,15 @@ int main(int argc, char **argv)
         trial.way = i / 2 % 2 ? BY_HOST : BY_CALL;
         trial.output_count = i % 2 ? 1 : 3;
         trial.outputs[0] = i % 2 ? (trial_output){FOLDCL_TOPK, .k = 9} : trial.outputs[0];
+        passed +=
+            report(trial_describe(&trial).text, run(context, &trial, NULL, &error), &error, NULL);
+    }
+    const trial_bins bins[] = {{LABELS_STRAY, 40}, {HISTOGRAM_EDGES, 12, -2, 2}};
+    for (size_t i = 0; i < COUNT_OF(bins); i++) {
+        trial_t trial = mixed;
+        trial.choices = (foldcl_choices){0};
+        trial.outputs[2].op = FOLDCL_SIZE;
+        trial.bins = bins[i];
         passed +=
             report(trial_describe(&trial).text, run(context, &trial, NULL, &error), &error, NULL);
     }

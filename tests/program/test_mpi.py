@@ -30,7 +30,7 @@ def mpirun(variable, ranks):
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4])
 def test_shards_match_the_whole_and_one_failure_reaches_all(ranks):
-    assert mpirun("MPI_RANKS", ranks) == "14 passed\n" * ranks
+    assert mpirun("MPI_RANKS", ranks) == "16 passed\n" * ranks
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4])

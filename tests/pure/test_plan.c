@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "family/apply/detail.h"
 #include "family/fold/detail.h"
+#include "plan/slots.h"
 #include "pure.h"
 #include "request/resize.h"
 
@@ -48,12 +49,26 @@ static trial_t random_selection(uint64_t seed, bool fp64, int64_t largest)
     return trial;
 }
 
-/* Half of the seeds reduce, a quarter apply, and a quarter select. */
+/* As above, with bins. */
+static trial_t random_binning(uint64_t seed, bool fp64, int64_t largest)
+{
+    trial_t trial = random_bins_trial(seed, fp64, largest);
+    trial.output_count = 1;
+    trial.dtype = part_of(trial.dtype);
+    trial.map = trial.outputs[0].of = MAP_NONE;
+    trial.where = MASK_NONE;
+    trial.outputs[0].own = OWN_NONE;
+    trial.outputs[0].exact &= is_real(trial.dtype);
+    trial.outputs[0].doubled = trial.varies = false;
+    return trial;
+}
+
+/* Two fifths of the seeds reduce, and the others apply, select or have bins. */
 static trial_t any_trial(uint64_t seed, uint64_t seeds, bool fp64, int64_t largest)
 {
-    return (seed < seeds / 2       ? random_trial
-            : seed < seeds / 4 * 3 ? random_form
-                                   : random_selection)(seed, fp64, largest);
+    static trial_t (*const kinds[])(uint64_t, bool, int64_t) = {
+        random_trial, random_trial, random_form, random_selection, random_binning};
+    return kinds[seed / (seeds / COUNT_OF(kinds))](seed, fp64, largest);
 }
 
 static const geometry_t *geometry_of(const pure_t *p, const fcl_launch *l)
@@ -76,7 +91,10 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     const bool staged = p->schedule.recipe.stage.items && l == p->schedule.launches;
     const int64_t in_round = staged ? (int)stage->workers : l->group_size >> l->grid.lanes_log2;
     const geometry_t *g = geometry_of(p, l);
-    assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)g->workers);
+    /* Only some launches for bins have a team for each slice. */
+    if (!p->request.bins || strcmp(l->kernel, "count_elements") == 0 ||
+        strcmp(l->kernel, "fill_tables") == 0)
+        assert_true(l->batches * in_round * l->grid.rounds >= (int64_t)g->workers);
     if (staged) {
         assert_true((uint64_t)l->batches * l->grid.rounds >= stage->box_count);
         assert_in_range(stage->pieces, 1, l->group_size * p->schedule.recipe.stage.loads);
@@ -84,7 +102,8 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     }
     if (p->schedule.recipe.whole_slices)
         return;
-    if (strcmp(l->kernel, "fold") == 0 || strcmp(l->kernel, "select_values") == 0 ||
+    if (strcmp(l->kernel, "fold") == 0 || strcmp(l->kernel, "count_elements") == 0 ||
+        strcmp(l->kernel, "fill_tables") == 0 || strcmp(l->kernel, "select_values") == 0 ||
         strcmp(l->kernel, "radix_count") == 0 || strcmp(l->kernel, "apply_splits") == 0)
         assert_true((uint64_t)l->splits * l->grid.tiles_per_split >= p->schedule.geometry.tiles);
 }
@@ -92,9 +111,9 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
 static void every_plan_fits_its_device_and_covers_its_input(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 48000; seed++) {
+    for (uint64_t seed = 0; seed < 60000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = any_trial(seed, 48000, traits->fp64, INT64_C(1) << 22);
+        trial_t trial = any_trial(seed, 60000, traits->fp64, INT64_C(1) << 22);
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
@@ -112,22 +131,28 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
     }
 }
 
-static void scratch_is_a_small_share_of_the_input_and_8_mib(void **state)
+static void scratch_is_within_what_the_guide_promises(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 24000; seed++) {
+    for (uint64_t seed = 0; seed < 30000; seed++) {
         const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
-        trial_t trial = any_trial(seed, 24000, true, INT64_C(1) << 28);
+        trial_t trial = any_trial(seed, 30000, true, INT64_C(1) << 28);
         trial.choices = (foldcl_choices){0};
         const int64_t input = trial_span(&trial) * (int64_t)foldcl_dtype_size(trial.dtype);
         const int64_t entries = trial_slices(&trial) * trial.outputs[0].k;
         foldcl_status status = FOLDCL_OK;
         const pure_t *p = planned(trial, traits, &status);
         /* The lists of a large top-k may exceed any buffer. */
-        assert_true(status == FOLDCL_OK || 80 * entries > traits->max_alloc);
+        if (80 * entries <= traits->max_alloc)
+            expect_ok(status, &p->error);
         const bool selects = entries || p->request.q_count;
+        const int64_t cells = trial_slices(&trial) * trial.bins.count;
+        const int64_t for_bins = p->request.q_count ? 112 * cells * p->request.q_count
+                                                    : 8 * cells * fcl_record_words(&p->request, 1);
         assert_in_range(p->schedule.scratch_bytes, 0,
-                        input / (selects ? 20 : 100) + (8 << 20) + 80 * entries);
+                        trial.bins.grouping
+                            ? input * p->request.given_count / 4 + (65 << 20) + for_bins
+                            : input / (selects ? 20 : 100) + (8 << 20) + 80 * entries);
     }
 }
 
@@ -154,9 +179,9 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
     (void)state;
     static pure_t model, p;
     int served = 0;
-    for (uint64_t seed = 0; seed < 12000; seed++) {
+    for (uint64_t seed = 0; seed < 15000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = any_trial(seed, 12000, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial_t trial = any_trial(seed, 15000, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         model = *planned(trial, traits, &status);
@@ -393,7 +418,7 @@ static void a_gpu_stages_or_defers_every_large_shape_of_many_tiny_runs(void **st
     static const foldcl_dtype dtypes[] = {FOLDCL_U8, FOLDCL_F16, FOLDCL_F32, FOLDCL_F64};
     uint64_t seed = 9;
     int seen = 0;
-    for (size_t i = 0; i < 12000; i++) {
+    for (size_t i = 0; i < 15000; i++) {
         const trial_t trial = large_shape(&seed, dtypes[i % 4], i % 3 ? FOLDCL_MAX : FOLDCL_VAR);
         const pure_t *p = planned(trial, &nvidia, NULL);
         const fcl_axis *run = &p->problem.reduced[0], *kept = &p->problem.kept[0];
@@ -404,7 +429,7 @@ static void a_gpu_stages_or_defers_every_large_shape_of_many_tiny_runs(void **st
             !DETAIL_OF(const fcl_fold_detail, &p->schedule)->defers)
             fail_msg("neither staged nor deferred: %s", trial_describe(&trial).text);
     }
-    assert_in_range(seen, 1000, 12000);
+    assert_in_range(seen, 1000, 15000);
 }
 
 static void the_choices_that_a_plan_reports_can_be_forced(void **state)
@@ -467,7 +492,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_device_and_covers_its_input),
-        cmocka_unit_test(scratch_is_a_small_share_of_the_input_and_8_mib),
+        cmocka_unit_test(scratch_is_within_what_the_guide_promises),
         cmocka_unit_test(a_general_program_and_its_scratch_serve_every_shorter_shape),
         cmocka_unit_test(teams_follow_the_shape_and_the_device),
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),

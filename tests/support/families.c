@@ -361,6 +361,52 @@ static void add_applies(list_t *l)
         (foldcl_choices){.vector = 2, .unroll = 1, .splits = 4});
 }
 
+static void add_histograms(list_t *l)
+{
+    trial_t t = with(matrix(FOLDCL_U8, 22001, 3, DOWN_COLUMNS), {FOLDCL_SIZE});
+    t.data = DATA_RANDOM;
+    t.padding = 1;
+    add(l, "a histogram of each channel's bytes", "count_bytes() CHANNELS=3 BINNING=2",
+        in_bins(t, HISTOGRAM_EQUAL, 64, 0, 256), any);
+    t = with(matrix(FOLDCL_U16, 1, 6007, ALONG_ROWS), {FOLDCL_SIZE});
+    t.data = DATA_RANDOM;
+    add(l, "a histogram in windows", "WINDOWS=1 GATHERS_RUNS=0 BINNING=1",
+        in_bins(t, HISTOGRAM_EQUAL, 16384, 49152, 65536), any);
+    t = with(matrix(FOLDCL_F32, 3, 1001, ALONG_ROWS), {FOLDCL_SIZE},
+             {FOLDCL_SUM, .of = MAP_WEIGHT});
+    t.data = DATA_SPECIAL;
+    add(l, "a histogram with weights", "count_elements() BINNING=3",
+        in_bins(t, HISTOGRAM_EQUAL, 40, -2, 2), any);
+    add(l, "short histograms with given edges", "fill_tables() LOCAL_TABLES=1 BINNING=4",
+        in_bins(with(matrix(FOLDCL_F32, 301, 11, ALONG_ROWS), {FOLDCL_SIZE}), HISTOGRAM_EDGES, 9,
+                -2, 2),
+        items);
+}
+
+static void add_labels(list_t *l)
+{
+    trial_t t = with(matrix(FOLDCL_F32, 31, 67, 0), {FOLDCL_STD}, {FOLDCL_ARGMAX});
+    t.data = DATA_WIDE;
+    add(l, "labels in counters", "CACHED=0 PASSES=2 family/bins/counters/moments.cl",
+        in_bins(t, LABELS_STRAY, 20), (foldcl_choices){.splits = 2});
+    t = with(t, {FOLDCL_MEAN, .of = MAP_COLUMN}, {FOLDCL_MIN, .of = MAP_ROW});
+    add(l, "labels in a cache", "CACHED=1 family/bins/counters/integer.cl",
+        in_bins(t, LABELS_STRAY, 9001), any);
+    t = in_bins(with(t, {FOLDCL_LOGSUMEXP}, {FOLDCL_ARGMAX, .own = OWN_PLAIN}), LABELS_STRAY, 300);
+    t.data = DATA_RANDOM;
+    add(l, "labels that are sorted", "move_entries() merge_spans()", t,
+        (foldcl_choices){.splits = 2});
+    add(l, "labels in tables on a CPU", "fill_tables() LOCAL_TABLES=0", t,
+        (foldcl_choices){.splits = 2})
+        ->on_cpu = true;
+    t = in_bins(with(t, {FOLDCL_PROD}), LABELS_BLOBS, 3);
+    t.data = DATA_FACTORS;
+    add(l, "labels in tables", "LOCAL_TABLES=1 merge_tables()", t, any);
+    t.data = DATA_TIES;
+    add(l, "medians by label", "choose_digits() family/bins/ranks.cl", with(t, {FOLDCL_MEDIAN}),
+        any);
+}
+
 const family_t *families(void)
 {
     static list_t list;
@@ -380,5 +426,7 @@ const family_t *families(void)
     add_masks(&list);
     add_types(&list);
     add_applies(&list);
+    add_histograms(&list);
+    add_labels(&list);
     return list.item;
 }

@@ -19,7 +19,7 @@ typedef struct {
     bool samples; /* and of one whose groups are of 32, since that samples shorter slices */
 } family_t;
 
-#define MOST_FAMILIES 96
+#define MOST_FAMILIES 128
 
 /* The list ends with a NULL name. No trial needs fp64, or a group of over 32. */
 const family_t *families(void);

@@ -85,6 +85,12 @@ trial_t matrix(foldcl_dtype dtype, int64_t rows, int64_t columns, uint32_t axes)
                      .seed = (uint64_t)(rows * 31 + columns)};
 }
 
+trial_t with_bins(trial_t trial, trial_bins bins)
+{
+    trial.bins = bins;
+    return trial;
+}
+
 trial_t with_apply(trial_t trial, trial_apply apply)
 {
     trial.apply = apply;

@@ -48,6 +48,10 @@ trial_t with_outputs(trial_t trial, const trial_output *outputs, int count);
 #define applying(trial, ...) with_apply(trial, (trial_apply){__VA_ARGS__})
 trial_t with_apply(trial_t trial, trial_apply apply);
 
+/* in_bins(trial, LABELS_RANDOM, 100) sets the bins. */
+#define in_bins(trial, ...) with_bins(trial, (trial_bins){__VA_ARGS__})
+trial_t with_bins(trial_t trial, trial_bins bins);
+
 #define skip_because(why)                                                                          \
     do {                                                                                           \
         print_message("skipped: %s\n", why);                                                       \

@@ -125,6 +125,8 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
     trial_describe_code(run);
     if (trial_applies(trial))
         trial_describe_apply(run);
+    if (trial->bins.grouping)
+        trial_describe_bins(run);
     run->offsets =
         (trial_input){trial->wide_offsets ? FOLDCL_I64 : FOLDCL_I32, trial->segments + 1};
     run->segments =
@@ -180,11 +182,10 @@ static foldcl_status plan_longest(trial_run *run, bool fp64, foldcl_error *error
     longest.apply.bias.strides = run->apply.bias.strides;
     longest.reduction.input.offset = run->reduction.input.offset;
     longest.reduction.variable_shape = true;
-    foldcl_bins bins = run->bins;
     if (trial_has_labels(&trial))
-        bins.labels.shape =
-            trial_lay_out_operand(&longest, &trial.bins.labels, &longest.label_layout).shape;
-    longest.reduction.bins = trial.bins.grouping ? &bins : NULL;
+        longest.bins.labels.strides = run->bins.labels.strides;
+    else
+        longest.bins = run->bins;
     return foldcl_plan_create(run->context, &longest.reduction, &run->plan, error);
 }
 
@@ -198,8 +199,8 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
     run->input = input;
     run->reduction.input.buffer = input->buffer;
     run->reduction.input.data = trial->way == BY_HOST ? input->host : NULL;
-    if (status == FOLDCL_OK && trial->bins.grouping)
-        status = trial_describe_bins(run, error);
+    if (status == FOLDCL_OK && trial->bins.grouping >= HISTOGRAM_EQUAL)
+        status = trial_open_edges(run, error);
     if (status == FOLDCL_OK && input->host && trial_has_labels(trial))
         status = trial_open_labels(run, error);
     for (int i = 0; input->host && status == FOLDCL_OK && i < trial->output_count; i++) {

@@ -16,17 +16,23 @@ double equal_edge(foldcl_dtype dtype, double low, double high, int64_t count, in
                : number_round(dtype == FOLDCL_F16 ? dtype : FOLDCL_F32, edge);
 }
 
-foldcl_status trial_describe_bins(trial_run *run, foldcl_error *error)
+void trial_describe_bins(trial_run *run)
+{
+    const trial_bins *b = &run->trial.bins;
+    run->reduction.bins = &run->bins;
+    if (trial_has_labels(&run->trial)) {
+        run->bins =
+            (foldcl_bins){b->count, trial_lay_out_operand(run, &b->labels, &run->label_layout)};
+        run->bins.labels.dtype = b->labels.dtype ? b->labels.dtype : FOLDCL_I32;
+    } else {
+        run->bins = (foldcl_bins){b->count, .low = b->low, .high = b->high};
+    }
+}
+
+foldcl_status trial_open_edges(trial_run *run, foldcl_error *error)
 {
     const trial_t *trial = &run->trial;
     const trial_bins *b = &trial->bins;
-    run->bins.count = b->count;
-    run->reduction.bins = &run->bins;
-    if (trial_has_labels(trial)) {
-        run->bins.labels = trial_lay_out_operand(run, &b->labels, &run->label_layout);
-        run->bins.labels.dtype = b->labels.dtype ? b->labels.dtype : FOLDCL_I32;
-        return FOLDCL_OK;
-    }
     double *edges = run->edges.host = malloc((size_t)(b->count + 1) * sizeof *edges);
     if (!edges)
         return trial_fail(error, FOLDCL_ERROR_MEMORY, "no host memory for the edges");
@@ -36,9 +42,8 @@ foldcl_status trial_describe_bins(trial_run *run, foldcl_error *error)
                                                   : equal_edge(trial_map_dtype(trial, trial->map),
                                                                b->low, b->high, b->count, i);
     }
-    run->bins.edges = b->grouping == HISTOGRAM_EDGES ? edges : NULL;
-    run->bins.low = run->bins.edges ? 0 : b->low;
-    run->bins.high = run->bins.edges ? 0 : b->high;
+    if (b->grouping == HISTOGRAM_EDGES)
+        run->bins = (foldcl_bins){b->count, .edges = edges};
     return FOLDCL_OK;
 }
 

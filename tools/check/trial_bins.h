@@ -4,8 +4,9 @@
 
 #include "trial_run.h"
 
-/* Close the run afterwards: given edges are allocated here, since a plan needs them. */
-foldcl_status trial_describe_bins(trial_run *run, foldcl_error *error);
+/* A histogram's bins are equal until its edges are opened. */
+void trial_describe_bins(trial_run *run);
+foldcl_status trial_open_edges(trial_run *run, foldcl_error *error);
 foldcl_status trial_open_labels(trial_run *run, foldcl_error *error);
 
 /* Edge i of numpy.histogram's equal bins, for elements of the type. */

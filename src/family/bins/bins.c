@@ -6,8 +6,11 @@
 #include "family/bins/tables.h"
 #include "family/fold/fold.h"
 #include "plan/kit.h"
+#include "plan/launch.h"
 #include "plan/slots.h"
 #include "plan/states.h"
+
+#include <string.h>
 
 static bool claims(const foldcl_reduction *reduction)
 {
@@ -22,6 +25,17 @@ foldcl_status fcl_check_bins(const foldcl_reduction *reduction, bool chunk, fcl_
         return INVALID(error,
                        "the bins take the place of the reduced axes, but no axis is reduced");
     return FOLDCL_OK;
+}
+
+/* Objects are measured by many outputs and positions at once. The parts are of about equal size. */
+int fcl_most_targets_in_bins(const fcl_request *request, size_t parameter_budget)
+{
+    fcl_request part;
+    memcpy(&part, request, fcl_request_size(request));
+    part.family = &fcl_bins;
+    while (part.target_count > 1 && fcl_parameter_bytes(&part) > parameter_budget)
+        part.target_count--;
+    return (int)ceil_div(request->target_count, ceil_div(request->target_count, part.target_count));
 }
 
 static bool suits_counters(const fcl_binner *b, const fcl_counters *counters)
@@ -85,6 +99,7 @@ const fcl_family fcl_bins = {
     .check_shape = fcl_check_bins,
     .result = RESULT_SERIES,
     .selects_from_empty = true,
+    .most_targets = fcl_most_targets_in_bins,
     .plan = plan,
     .write_outline = write_outline,
     .constants = fcl_least_values,

@@ -9,5 +9,6 @@ extern const fcl_family fcl_bins;
 /* The `check_shape` of any family with bins. */
 foldcl_status fcl_check_bins(const foldcl_reduction *reduction, bool chunk,
                              struct fcl_request *request, foldcl_error *error);
+int fcl_most_targets_in_bins(const struct fcl_request *request, size_t parameter_budget);
 
 #endif

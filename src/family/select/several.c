@@ -65,6 +65,7 @@ const fcl_family fcl_several_bins = {
     .name = "a median or a quantile",
     .claims = claims_bins,
     .check_shape = fcl_check_bins,
+    .most_targets = fcl_most_targets_in_bins,
     .result = RESULT_SERIES,
     .selects_from_empty = true,
     .family_of_slot = family_of_slot,

@@ -1,0 +1,302 @@
+/* Labels and histograms. test_families.c and test_property.c have more plans and views. */
+#include "jobs.h"
+
+#include <math.h>
+
+#define LINE(array, type)                                                                          \
+    (foldcl_tensor)                                                                                \
+    {                                                                                              \
+        NULL, array, type, 1, &(int64_t)                                                           \
+        {                                                                                          \
+            COUNT_OF(array)                                                                        \
+        }                                                                                          \
+    }
+
+/* The device's own plans, and a GPU's. */
+static foldcl_context *contexts[2];
+static foldcl_error error;
+
+static foldcl_reduction binned(foldcl_tensor input, const foldcl_bins *bins,
+                               const foldcl_output *output)
+{
+    return (foldcl_reduction){input, .output_count = 1, .outputs = output, .bins = bins};
+}
+
+static void expect_counts(foldcl_tensor input, foldcl_bins bins, const int64_t *wanted)
+{
+    for (size_t c = 0; c < COUNT_OF(contexts); c++) {
+        int64_t counts[16] = {0};
+        const foldcl_output output = {FOLDCL_SIZE, {NULL, counts, FOLDCL_I64, 1, &bins.count}};
+        const foldcl_reduction r = binned(input, &bins, &output);
+        expect_ok(foldcl_reduce_host(contexts[c], &r, &error), &error);
+        assert_memory_equal(counts, wanted, (size_t)bins.count * sizeof *counts);
+    }
+}
+
+static void only_the_last_bin_includes_its_end(void **state)
+{
+    (void)state;
+    float x[] = {-0.0F, 0, 1, nextafterf(1, 0), 2, 3, nextafterf(3, 4), -1e-30F, NAN, INFINITY};
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){3, .high = 3}, (int64_t[]){3, 1, 2});
+    const double edges[] = {-INFINITY, 0, 1, 1, INFINITY};
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){4, .edges = edges}, (int64_t[]){1, 3, 0, 5});
+}
+
+static void a_label_outside_the_groups_leaves_its_element_out(void **state)
+{
+    (void)state;
+    float x[8] = {0};
+    int64_t labels[] = {0, 2, -1, 3, INT64_MIN, INT64_MAX, (INT64_C(1) << 32) + 1, 2};
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){3, LINE(labels, FOLDCL_I64)},
+                  (int64_t[]){1, 0, 2});
+}
+
+static void every_operator_with_empty_groups(void **state)
+{
+    (void)state;
+    for (size_t c = 0; c < COUNT_OF(contexts); c++) {
+        trial_t t = in_bins(matrix(FOLDCL_F32, 2, 1500, ALONG_ROWS), LABELS_STRAY, 300);
+        t.data = DATA_SPECIAL;
+        expect(contexts[c],
+               with(t, {FOLDCL_MEAN}, {FOLDCL_MIN}, {FOLDCL_MAXABS, .indices = FOLDCL_I32},
+                    {FOLDCL_ARGMIN, .skip_nan = true}, {FOLDCL_STD}, {FOLDCL_NORM2},
+                    {FOLDCL_SUM, .exact = true}));
+        t.dtype = FOLDCL_I16;
+        expect(contexts[c], with(t, {FOLDCL_MAX}, {FOLDCL_ARGMAX}, {FOLDCL_ANY}, {FOLDCL_ALL},
+                                 {FOLDCL_COUNT}, {FOLDCL_VAR}, {FOLDCL_SUMSQ}, {FOLDCL_NORM1}));
+    }
+}
+
+/* These are too many for the least kernel parameters that a device may take. */
+static void twenty_results_with_positions(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_context((foldcl_context_params){0});
+    context->traits.parameter_bytes = 1024;
+    trial_t t = in_bins(matrix(FOLDCL_I32, 30, 50, 0), LABELS_BLOBS, 9);
+    for (t.output_count = 0; t.output_count < 16; t.output_count++)
+        t.outputs[t.output_count] =
+            (trial_output){t.output_count % 4 ? FOLDCL_MAX : FOLDCL_ARGMIN,
+                           .of = t.output_count / 2 % 2 ? MAP_ROW : MAP_COLUMN};
+    expect(context, t);
+    t.way = BY_HOST;
+    t.stream.max_memory = 12000;
+    expect(context, t);
+    foldcl_context_destroy(context);
+}
+
+static void a_million_labels(void **state)
+{
+    (void)state;
+    trial_t t = in_bins(matrix(FOLDCL_F32, 1, 2000003, ALONG_ROWS), LABELS_RANDOM, 1 << 20);
+    t.data = DATA_CANCELLING;
+    for (size_t c = 0; c < COUNT_OF(contexts); c++)
+        expect(contexts[c], t);
+}
+
+/* By counters, and by sorting where the plans are a GPU's. */
+static void the_same_call_gives_the_same_bits(void **state)
+{
+    (void)state;
+    enum { GROUPS = 300 };
+    static job_t job;
+    const trial_t t = in_bins(matrix(FOLDCL_F32, 1, 200003, ALONG_ROWS), LABELS_RANDOM, GROUPS);
+    for (int i = 0; i < 4; i++) {
+        foldcl_context *context = contexts[i % 2];
+        open_job(context, i < 2 ? t : with(t, {FOLDCL_SUM, .own = OWN_PLAIN}), &job);
+        uint32_t bits[5][GROUPS + 2 * GUARD];
+        for (size_t round = 0; round < COUNT_OF(bits); round++) {
+            submit(&job, (foldcl_submit){0});
+            assert_int_equal(clEnqueueReadBuffer(context->queue, job.run.outputs[0].values.buffer,
+                                                 CL_TRUE, 0, sizeof bits[0], bits[round], 0, NULL,
+                                                 NULL),
+                             0);
+            assert_memory_equal(bits[round], bits[0], sizeof bits[0]);
+        }
+        close_job(&job);
+    }
+}
+
+static foldcl_state *fed_state(foldcl_context *context, const foldcl_reduction *chunk)
+{
+    foldcl_reduction whole = *chunk;
+    whole.input.shape = &(int64_t){INT64_C(1) << 40};
+    foldcl_state *state = NULL;
+    expect_ok(foldcl_state_create(context, &whole, &state, &error), &error);
+    expect_ok(foldcl_state_feed(state, chunk, NULL, NULL, &error), &error);
+    return state;
+}
+
+/* Each round doubles the counts. */
+static void saved_states_merge_past_2_to_the_32(void **state)
+{
+    (void)state;
+    float x[] = {0.5F, 1.5F, 1.5F, 7};
+    int64_t counts[2] = {0};
+    const foldcl_output output = {FOLDCL_SIZE, LINE(counts, FOLDCL_I64)};
+    const foldcl_bins bins = {2, .high = 2};
+    const foldcl_reduction r = binned(LINE(x, FOLDCL_F32), &bins, &output);
+    foldcl_state *states[] = {fed_state(contexts[0], &r), fed_state(contexts[1], &r)};
+    unsigned char bytes[512];
+    for (int round = 0; round < 34; round++) {
+        foldcl_state *from = states[round % 2], *to = states[!(round % 2)];
+        const size_t size = foldcl_state_size(from);
+        expect_ok(foldcl_state_save(from, bytes, sizeof bytes, &error), &error);
+        expect_ok(foldcl_state_load(to, bytes, size, &error), &error);
+        expect_ok(foldcl_state_merge_saved(to, bytes, size, &error), &error);
+    }
+    expect_ok(foldcl_state_finish(states[0], &r, NULL, &error), &error);
+    assert_int_equal(counts[0], INT64_C(1) << 34);
+    assert_int_equal(counts[1], INT64_C(1) << 35);
+    foldcl_state_destroy(states[0]);
+    foldcl_state_destroy(states[1]);
+}
+
+static void a_state_refuses_other_bins(void **state)
+{
+    (void)state;
+    float x[] = {0.5F, 1.5F};
+    int32_t label = 0;
+    int64_t counts[2] = {0};
+    const foldcl_output output = {FOLDCL_SIZE, LINE(counts, FOLDCL_I64)};
+    const foldcl_bins kinds[] = {{2, .high = 2},
+                                 {2, .high = 3},
+                                 {2, .edges = (double[]){0, 0.25, 2}},
+                                 {2, .edges = (double[]){0, 0.75, 2}},
+                                 {2, {.data = &label, .dtype = FOLDCL_I32}}};
+    for (size_t i = 0; i + 1 < COUNT_OF(kinds); i++) {
+        const foldcl_reduction a = binned(LINE(x, FOLDCL_F32), &kinds[i], &output),
+                               b = binned(LINE(x, FOLDCL_F32), &kinds[i + 1], &output);
+        foldcl_state *first = fed_state(contexts[0], &a), *second = fed_state(contexts[0], &b);
+        expect_refusal(foldcl_state_merge(first, second, &error), &error, FOLDCL_ERROR_STATE,
+                       "another reduction");
+        expect_refusal(foldcl_state_feed(first, &b, NULL, NULL, &error), &error,
+                       FOLDCL_ERROR_INVALID, "bins");
+        foldcl_state_destroy(first);
+        foldcl_state_destroy(second);
+    }
+}
+
+/* A context remembers recent plans, which must not go by the edges' address. */
+static void edges_are_read_anew_by_each_call(void **state)
+{
+    (void)state;
+    float x[] = {1, 2, 3, 4};
+    double edges[] = {0, 1.25, 9};
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){2, .edges = edges}, (int64_t[]){1, 3});
+    edges[1] = 3.25;
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){2, .edges = edges}, (int64_t[]){3, 1});
+}
+
+/* A shape that varies is planned again when it is enqueued. */
+static void a_plan_keeps_its_own_edges(void **state)
+{
+    (void)state;
+    static job_t job;
+    trial_t t = in_bins(with(matrix(FOLDCL_F32, 1, 999, ALONG_ROWS), {FOLDCL_SIZE}),
+                        HISTOGRAM_EDGES, 8, -2, 2);
+    t.varies = true;
+    t.spare[1] = 50;
+    open_job(contexts[0], t, &job);
+    double edges[9];
+    memcpy(edges, job.run.edges.host, sizeof edges);
+    memset(job.run.edges.host, 0, sizeof edges);
+    submit(&job, (foldcl_submit){0});
+    memcpy(job.run.edges.host, edges, sizeof edges);
+    expect_ok(trial_verify(&job.run, 0, &error), &error);
+    close_job(&job);
+}
+
+static void a_plan_needs_its_labels_bound(void **state)
+{
+    (void)state;
+    static job_t job;
+    open_job(contexts[0], in_bins(matrix(FOLDCL_F32, 2, 1500, ALONG_ROWS), LABELS_STRAY, 300),
+             &job);
+    foldcl_bindings bindings = {{job.input.buffer}, job.run.bindings};
+    expect_refusal(foldcl_plan_enqueue(job.run.plan, &bindings, NULL, &error), &error,
+                   FOLDCL_ERROR_INVALID, "foldcl_more_bindings");
+    struct {
+        foldcl_more_bindings known;
+        uint64_t later;
+    } more = {{{job.run.labels.buffer, 1}}};
+    foldcl_extend(bindings.reserved, &more, sizeof more);
+    expect_refusal(foldcl_plan_enqueue(job.run.plan, &bindings, NULL, &error), &error,
+                   FOLDCL_ERROR_INVALID, "leaves its buffer");
+    more.known.labels.offset = 0;
+    more.later = 1;
+    assert_int_equal(foldcl_plan_enqueue(job.run.plan, &bindings, NULL, &error),
+                     FOLDCL_ERROR_INVALID);
+    more.later = 0;
+    expect_ok(foldcl_plan_enqueue(job.run.plan, &bindings, NULL, &error), &error);
+    expect_ok(trial_verify(&job.run, 0, &error), &error);
+    close_job(&job);
+}
+
+static void bad_bins_are_refused_with_the_cause(void **state)
+{
+    (void)state;
+    float x[4] = {0}, sums[2];
+    int32_t labels[4] = {0}, few[3] = {0};
+    const struct {
+        foldcl_bins bins;
+        const char *words;
+    } cases[] = {
+        {{2}, "bins need one of"},
+        {{2, LINE(labels, FOLDCL_I32), .high = 1}, "only one"},
+        {{2, LINE(x, FOLDCL_F32)}, "labels are integers"},
+        {{2, LINE(few, FOLDCL_I32)}, "labels"},
+        {{3, LINE(labels, FOLDCL_I32)}, "one for each bin"},
+        {{-1, LINE(labels, FOLDCL_I32)}, "not -1"},
+        {{0, .high = 1}, "not 0"},
+        {{INT64_C(1) << 40, .edges = (double[]){0}}, "2^24"},
+        {{2, .low = 1, .high = 1}, "low end below"},
+        {{2, .high = INFINITY}, "finite"},
+        {{2, .edges = (double[]){0, NAN, 1}}, "position 1 is NaN"},
+        {{2, .edges = (double[]){0, 2, 1}}, "position 2 is below"},
+        {{2, .high = 1, .reserved[3] = 1}, "reserved"},
+    };
+    foldcl_output output = {FOLDCL_SUM, LINE(sums, FOLDCL_F32)};
+    foldcl_reduction r = binned(LINE(x, FOLDCL_F32), NULL, &output);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        r.bins = &cases[i].bins;
+        expect_refusal(foldcl_reduce_host(contexts[0], &r, &error), &error, FOLDCL_ERROR_INVALID,
+                       cases[i].words);
+    }
+    r.bins = &(foldcl_bins){2, .high = 1};
+    r.choices.vector = 2;
+    expect_refusal(foldcl_reduce_host(contexts[0], &r, &error), &error, FOLDCL_ERROR_UNSUPPORTED,
+                   "only splits");
+    r.segments = &LINE(few, FOLDCL_I32);
+    expect_refusal(foldcl_reduce_host(contexts[0], &r, &error), &error, FOLDCL_ERROR_INVALID,
+                   "segments");
+    r.segments = NULL;
+    output.op = FOLDCL_TOPK;
+    output.k = 1;
+    expect_refusal(foldcl_reduce_host(contexts[0], &r, &error), &error, FOLDCL_ERROR_INVALID,
+                   "topk");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_last_bin_includes_its_end),
+        cmocka_unit_test(a_label_outside_the_groups_leaves_its_element_out),
+        cmocka_unit_test(every_operator_with_empty_groups),
+        cmocka_unit_test(twenty_results_with_positions),
+        cmocka_unit_test(a_million_labels),
+        cmocka_unit_test(the_same_call_gives_the_same_bits),
+        cmocka_unit_test(saved_states_merge_past_2_to_the_32),
+        cmocka_unit_test(a_state_refuses_other_bins),
+        cmocka_unit_test(edges_are_read_anew_by_each_call),
+        cmocka_unit_test(a_plan_keeps_its_own_edges),
+        cmocka_unit_test(a_plan_needs_its_labels_bound),
+        cmocka_unit_test(bad_bins_are_refused_with_the_cause),
+    };
+    contexts[0] = new_context((foldcl_context_params){0});
+    contexts[1] = new_gpu_context();
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    foldcl_context_destroy(contexts[0]);
+    foldcl_context_destroy(contexts[1]);
+    return failed;
+}
