@@ -9,6 +9,9 @@
 
 #define GIB (INT64_C(1) << 30)
 
+/* The states of more bins may exceed a small device's largest buffer. */
+#define MOST_CELLS (1 << 17)
+
 static const fcl_traits nvidia = {48 << 10,    32 * GIB,    132, 1024, 32, FOLDCL_EXCHANGE_PTX,
                                   .nvidia = 9, .fp64 = true};
 static const fcl_traits amd = {64 << 10,    8 * GIB, 60, 256, 64, FOLDCL_EXCHANGE_SUBGROUPS,
@@ -53,6 +56,8 @@ static trial_t random_selection(uint64_t seed, bool fp64, int64_t largest)
 static trial_t random_binning(uint64_t seed, bool fp64, int64_t largest)
 {
     trial_t trial = random_bins_trial(seed, fp64, largest);
+    trial.axes = trial_slices(&trial) > MOST_CELLS ? 0 : trial.axes;
+    trial.bins.count = clamp64(trial.bins.count, 1, MOST_CELLS / max64(trial_slices(&trial), 1));
     trial.output_count = 1;
     trial.dtype = part_of(trial.dtype);
     trial.map = trial.outputs[0].of = MAP_NONE;
@@ -131,28 +136,35 @@ static void every_plan_fits_its_device_and_covers_its_input(void **state)
     }
 }
 
-static void scratch_is_within_what_the_guide_promises(void **state)
+static int64_t promised_scratch(const trial_t *trial, const fcl_request *request)
+{
+    int64_t input = 0;
+    for (int i = 0; i < request->given_count; i++)
+        input += fcl_view_span(&request->views[i]);
+    const int64_t entries = trial_slices(trial) * trial->outputs[0].k,
+                  cells = trial_slices(trial) * trial->bins.count;
+    if (request->bins)
+        return input / 4 + (65 << 20) +
+               cells *
+                   (request->q_count ? 112 * request->q_count : 8 * fcl_record_words(request, 1));
+    input = trial_span(trial) * (int64_t)foldcl_dtype_size(trial->dtype);
+    return input / (entries || request->q_count ? 20 : 100) + (8 << 20) + 80 * entries;
+}
+
+static void scratch_is_within_what_the_manual_promises(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < 30000; seed++) {
         const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
         trial_t trial = any_trial(seed, 30000, true, INT64_C(1) << 28);
         trial.choices = (foldcl_choices){0};
-        const int64_t input = trial_span(&trial) * (int64_t)foldcl_dtype_size(trial.dtype);
-        const int64_t entries = trial_slices(&trial) * trial.outputs[0].k;
         foldcl_status status = FOLDCL_OK;
         const pure_t *p = planned(trial, traits, &status);
         /* The lists of a large top-k may exceed any buffer. */
-        if (80 * entries <= traits->max_alloc)
+        if (80 * trial_slices(&trial) * trial.outputs[0].k <= traits->max_alloc)
             expect_ok(status, &p->error);
-        const bool selects = entries || p->request.q_count;
-        const int64_t cells = trial_slices(&trial) * trial.bins.count;
-        const int64_t for_bins = p->request.q_count ? 112 * cells * p->request.q_count
-                                                    : 8 * cells * fcl_record_words(&p->request, 1);
-        assert_in_range(p->schedule.scratch_bytes, 0,
-                        trial.bins.grouping
-                            ? input * p->request.given_count / 4 + (65 << 20) + for_bins
-                            : input / (selects ? 20 : 100) + (8 << 20) + 80 * entries);
+        if (p->schedule.scratch_bytes > promised_scratch(&trial, &p->request))
+            fail_msg("%s takes too much scratch", trial_describe(&trial).text);
     }
 }
 
@@ -492,7 +504,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_device_and_covers_its_input),
-        cmocka_unit_test(scratch_is_within_what_the_guide_promises),
+        cmocka_unit_test(scratch_is_within_what_the_manual_promises),
         cmocka_unit_test(a_general_program_and_its_scratch_serve_every_shorter_shape),
         cmocka_unit_test(teams_follow_the_shape_and_the_device),
         cmocka_unit_test(a_subgroup_has_the_width_of_the_device),

@@ -36,7 +36,9 @@ foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b)
             p->error, "the slices have %" PRId64 " bins in all, but one call takes fewer than 2^31",
             b->cells);
     const int64_t limit = request->scratch_limit ? request->scratch_limit : INT64_MAX;
-    const int64_t span = fcl_view_span(&request->views[p->problem->lead]) * request->given_count;
+    int64_t span = 0;
+    for (int i = 0; i < request->given_count; i++)
+        span += fcl_view_span(&request->views[i]);
     b->budget =
         min64(min64(min64(span, p->input_bytes) / 4 + USUAL_SCRATCH, limit), p->traits->max_alloc);
     b->index_bits =
