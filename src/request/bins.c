@@ -91,13 +91,17 @@ bool fcl_keep_edges(fcl_request *request, double **copy)
 {
     const size_t bytes = fcl_edges_bytes(request);
     *copy = bytes ? malloc(bytes) : NULL;
-    request->edges = *copy ? memcpy(*copy, request->edges, bytes) : NULL;
+    for (size_t i = 0; *copy && i < bytes / sizeof **copy; i++)
+        (*copy)[i] = request->edges[i] + 0.0;
+    request->edges = *copy;
     return *copy || !bytes;
 }
 
 bool fcl_have_same_bins(const fcl_request *a, const fcl_request *b)
 {
-    bool same = a->bins == b->bins && a->low == b->low && a->high == b->high &&
+    const bool bin_alike = a->bins <= BINS_LABELS ||
+                           a->slots[a->slot_count].element == b->slots[b->slot_count].element;
+    bool same = a->bins == b->bins && bin_alike && a->low == b->low && a->high == b->high &&
                 fcl_edges_bytes(a) == fcl_edges_bytes(b);
     for (size_t i = 0; same && i < fcl_edges_bytes(a) / sizeof *a->edges; i++)
         same = a->edges[i] == b->edges[i];

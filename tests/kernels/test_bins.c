@@ -177,6 +177,25 @@ static void a_state_refuses_other_bins(void **state)
     }
 }
 
+/* With weights, no output takes in the binned values. */
+static void a_state_refuses_another_binned_type(void **state)
+{
+    (void)state;
+    float x[] = {0.7F}, sums[10];
+    int64_t wide[] = {1};
+    const foldcl_output output = {FOLDCL_SUM, LINE(sums, FOLDCL_F32), .of = "y"};
+    const foldcl_bins bins = {10, .high = 1};
+    foldcl_reduction r = binned(LINE(x, FOLDCL_F32), &bins, &output);
+    r.map_inputs = &LINE(x, FOLDCL_F32);
+    r.map_input_count = 1;
+    foldcl_state *fed = fed_state(contexts[0], &r);
+    r.input.data = wide;
+    r.input.dtype = FOLDCL_I64;
+    expect_refusal(foldcl_state_feed(fed, &r, NULL, NULL, &error), &error, FOLDCL_ERROR_INVALID,
+                   "other bins");
+    foldcl_state_destroy(fed);
+}
+
 /* A context remembers recent plans, which must not go by the edges' address. */
 static void edges_are_read_anew_by_each_call(void **state)
 {
@@ -288,6 +307,7 @@ int main(void)
         cmocka_unit_test(the_same_call_gives_the_same_bits),
         cmocka_unit_test(saved_states_merge_past_2_to_the_32),
         cmocka_unit_test(a_state_refuses_other_bins),
+        cmocka_unit_test(a_state_refuses_another_binned_type),
         cmocka_unit_test(edges_are_read_anew_by_each_call),
         cmocka_unit_test(a_plan_keeps_its_own_edges),
         cmocka_unit_test(a_plan_needs_its_labels_bound),

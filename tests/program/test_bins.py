@@ -60,6 +60,15 @@ def test_medians_and_quantiles_by_label_also_stream(foldcl):
         assert_array_equal(got, wanted.astype("f4"))
 
 
+def test_slices_stay_apart_when_the_labels_outweigh_the_last_piece(foldcl):
+    levels = np.arange(0, 240, 40, "u1").reshape(2, 3, 1, 1)
+    x = np.asfortranarray(levels + RANDOM.integers(0, 20, (2, 3, 200000, 3), "u1"))
+    labels = RANDOM.integers(0, 2, 200000)
+    options = [*by(foldcl, labels[:, None]), "--axis", "2,3", "--max-memory", "9M"]
+    wanted = np.stack([np.median(x[:, :, labels == i], (2, 3)) for i in range(2)], -1)
+    assert_array_equal(foldcl.reduce("median", x, *options)[0], wanted)
+
+
 @pytest.mark.parametrize("dtype", ["i2", "f8"])
 def test_the_default_histogram_is_numpys(foldcl, dtype):
     x = (100 * X).round().astype(dtype)

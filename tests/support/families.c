@@ -403,8 +403,8 @@ static void add_labels(list_t *l)
     t.data = DATA_FACTORS;
     add(l, "labels in tables", "LOCAL_TABLES=1 merge_tables()", t, any);
     t.data = DATA_TIES;
-    add(l, "medians by label", "choose_digits() family/bins/ranks.cl", with(t, {FOLDCL_MEDIAN}),
-        any);
+    add(l, "medians by label", "choose_digits() family/bins/ranks.cl",
+        with(t, {FOLDCL_MEDIAN}, {FOLDCL_SIZE}), any);
 }
 
 const family_t *families(void)

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t near_bytes, bin_bytes;         /* from one word of those to the next, and from one bin */
     uint32_t spare_bins;                    /* after those, a power of two */
     uint32_t digit_bits, sorted_list;
-    uint16_t q_at, q_count;
+    uint32_t q_at, q_count;
     int64_t bin_stride[TARGETS];
 } bins_t;
 

@@ -25,7 +25,7 @@ INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
 #elif BINNING == BINNING_GUESS
     /* The bins are about equally wide. A guess at the value's place among the edges is within the margin
      * of the truth, so only one that is so near an edge has to be compared with it. */
-    const bool inside = x >= BINNED(b->lowest) & x <= BINNED(b->highest);
+    const bool inside = (x >= BINNED(b->lowest)) & (x <= BINNED(b->highest));
 #if !IN_IS_REAL
     const float place = (float)((UNSIGNED(VALUE))x - (UNSIGNED(VALUE))b->lowest) * as_float((uint)b->scale) + b->start;
 #else
@@ -34,7 +34,7 @@ INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
     const float rounder = 0x1.8p23f, rounded = place + rounder, beyond = place - (rounded - rounder);
     const uint nearest = as_uint(rounded) - as_uint(rounder);
     uint bin = nearest - (beyond < 0);
-    if (RARELY(inside & fabs(beyond) <= b->margin))
+    if (RARELY(inside & (fabs(beyond) <= b->margin)))
         bin = min(nearest, b->last) - (x < edges[min(nearest, b->last)]);
     return inside ? min(bin, b->last) : NO_BIN;
 #else

@@ -104,12 +104,12 @@ __kernel void write_quantiles(BINS_PARAMETERS)
     const geometry_t g = geometry;
     const bins_t copy = bins;
     FOR_JOBS(job, (ulong)bins.cells * bins.q_count) {
-        const uint cell = (uint)job / bins.q_count, number = (uint)job % bins.q_count;
-        const __global ulong *known = KNOWN + job * SEARCHES_PER_Q;
+        const uint place = (uint)job / bins.q_count, number = (uint)job % bins.q_count;
+        const uint slice = place / bins.count, bin = place % bins.count;
+        const uint cell = cell_of(number_of_slice(slice, &sink, &g), bin, &copy);
+        const __global ulong *known = KNOWN + (cell * bins.q_count + number) * SEARCHES_PER_Q;
         const position_t at = position_in(SIZES[cell], number, table, &copy);
         const ORD a = known[0] << bits_below(&copy), b = known[SEARCHES_PER_Q - 1] << bits_below(&copy);
-        uint slice;
-        const uint bin = split_cell(cell, &slice, &copy);
         store_0(result_at(&at, a, b, SIZES[cell] == 0), &sink, slice, bin * bins.bin_stride[0] + number * bins.q_stride, &g);
     }
 }

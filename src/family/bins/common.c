@@ -113,11 +113,11 @@ void fcl_lay_out_bins(fcl_binner *b)
     bins_t *common = &b->detail->common;
     common->count = (uint32_t)request->per_slice;
     common->cells = (uint32_t)b->cells;
-    /* Neighbours in memory go to neighbouring cells. Each piece of a pass must number them alike.
-     */
-    const bool slices_are_inner = p->kept_is_inner && !request->pass.number;
-    common->slice_step = slices_are_inner ? 1 : common->count;
-    common->bin_step = slices_are_inner ? (uint32_t)p->workers : 1;
+    /* Neighbours in memory go to neighbouring cells. For passes, see number_of_slice. */
+    common->slice_step = p->kept_is_inner || request->pass.number ? 1 : common->count;
+    common->bin_step = request->pass.number ? (uint32_t)p->problem->rank_stride[0]
+                       : p->kept_is_inner   ? (uint32_t)p->workers
+                                            : 1;
     for (int t = 0; t < request->target_count; t++)
         common->bin_stride[t] = p->problem->rank_stride[t];
 }

@@ -123,8 +123,8 @@ static foldcl_status plan(fcl_planner *p)
     common->area_at[2] = fcl_add_area(&b, b.cells, 8);
     common->q_stride =
         fcl_target(request, 0)->depth ? fcl_target(request, 0)->strides[request->rank] : 0;
-    common->q_count = (uint16_t)request->q_count;
-    common->q_at = (uint16_t)p->schedule->table_words;
+    common->q_count = (uint32_t)request->q_count;
+    common->q_at = (uint32_t)p->schedule->table_words;
     memcpy(p->schedule->table + common->q_at, request->q,
            (size_t)request->q_count * sizeof *request->q);
     p->schedule->table_words += request->q_count;

@@ -14,7 +14,10 @@ __kernel void count_elements(BINS_PARAMETERS)
     board.teams = team.teams;
     board.first_bin = WINDOWS ? team.first_worker % windows * bins.entries : 0;
     const uint copy_number = team.lane & ((1u << bins.copies_log2) - 1);
-    taker_t taker = {&board, edges, slice, 4 * ((team.number << bins.copies_log2) + copy_number),
+    const sink_t sink = SINK;
+    const number_t valid = slice < g.workers ? slice : 0;
+    taker_t taker = {&board, edges, number_of_slice(valid, &sink, &g),
+                     4 * ((team.number << bins.copies_log2) + copy_number),
                      WINDOWS ? min(bins.entries, bins.count - board.first_bin) : bins.count,
                      (WINDOWS ? bins.entries : bins.count) + (team.item & (bins.spare_bins - 1))};
     const bool is_needed = PASSES == SURE_PASSES || bins.step < SURE_PASSES || *wants_more_passes(&board);
@@ -22,7 +25,7 @@ __kernel void count_elements(BINS_PARAMETERS)
     range.end = slice < g.workers && is_needed ? range.end : 0;
     board.entries = is_needed ? board.entries : 0;
     clear_near(&board);
-    take_range(&taker, INPUTS_OF_KERNEL, slice < g.workers ? slice : 0, range, &team, table, &g);
+    take_range(&taker, INPUTS_OF_KERNEL, valid, range, &team, table, &g);
     meet();
     hand_on(&board);
 }

@@ -70,7 +70,7 @@ INLINE PER_COUNTER(term) PER_COUNTER(term_of)(VALUE x, INDEX index, bool counts)
 
 INLINE bool PER_COUNTER(fits)(PER_COUNTER(term) a, PER_COUNTER(term) b)
 {
-    return a.word == b.word & PER_COUNTER(is_ordinary)(a);
+    return (a.word == b.word) & PER_COUNTER(is_ordinary)(a);
 }
 
 INLINE PER_COUNTER(term) PER_COUNTER(join)(PER_COUNTER(term) a, PER_COUNTER(term) b)

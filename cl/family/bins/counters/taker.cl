@@ -18,7 +18,7 @@
  *   void settle_oddly(term, board, spots)       for one element
  *
  * Most counters are done after pass 0 over the input. */
-/* Needs: COUNTER, FAR_WORDS, INDEX. */
+/* Needs: COUNTER, FAR_WORDS, INDEX, STREAMED. */
 
 #define PER_COUNTER(name) CAT(name##_, COUNTER)
 #define THIS_COUNTER COUNTER_OF(COUNTER)
@@ -31,6 +31,12 @@ typedef struct {
     uint window; /* the bins that it takes, from the board's first */
     uint spare;  /* a bin beyond those that have entries, in a bank of its own */
 } taker_t;
+
+/* What cell_of needs. The pieces of a stream may number their slices differently, but their results are all row-major. */
+INLINE number_t number_of_slice(number_t slice, const sink_t *sink, const geometry_t *g)
+{
+    return STREAMED ? find_output(0, sink, slice, g).offset : slice;
+}
 
 /* Passes from SURE_PASSES on are needed only if the board's last word is set. */
 INLINE __global uint *wants_more_passes(const board_t *board)
