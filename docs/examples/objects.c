@@ -37,7 +37,7 @@ int main(void)
                 image[y][x] = 10 * (float)label;
             }
 
-    /* i0 and i1 are a pixel's row and column. */
+    /* i0 and i1 are a pixel's row and column. A label that no pixel has would get an area of 0. */
     int32_t area[LABELS] = {0}, top[LABELS] = {0}, left[LABELS] = {0}, bottom[LABELS] = {0},
             right[LABELS] = {0};
     float mean[LABELS] = {0}, row[LABELS] = {0}, column[LABELS] = {0};

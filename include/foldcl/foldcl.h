@@ -430,7 +430,7 @@ typedef struct foldcl_bins {
 } foldcl_bins;
 
 /* All outputs come from one read of the input, except that each top-k, median and quantile reads it
- * for itself. */
+ * for itself, and that bins may take more. */
 typedef struct foldcl_reduction {
     foldcl_tensor input;
     const int *axes; /* negative ones count from the end */

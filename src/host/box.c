@@ -156,8 +156,9 @@ foldcl_status fcl_choose_box(const fcl_box_limits *l, fcl_box *box, foldcl_error
     if (cost > memory)
         return UNSUPPORTED(error,
                            "%" PRId64 " bytes of device memory are too few: the smallest pieces of "
-                           "this reduction need about %" PRId64
-                           ", and streaming is very slow with less than 1 MiB",
-                           memory, cost + cost / 8);
+                           "this reduction need about %" PRId64 ", %s",
+                           memory, cost + cost / 8,
+                           request->bins ? "since they hold all the bins of a slice"
+                                         : "and streaming is very slow with less than 1 MiB");
     return FOLDCL_OK;
 }

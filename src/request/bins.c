@@ -43,8 +43,9 @@ static foldcl_status read_edges(const foldcl_bins *bins, fcl_request *request, f
 static foldcl_status read_range(const foldcl_bins *bins, fcl_request *request, foldcl_error *error)
 {
     if (!(bins->high - bins->low > 0 && bins->high - bins->low <= DBL_MAX))
-        return INVALID(error,
-                       "a histogram's range must be finite, with its low end below its high end");
+        return INVALID(
+            error,
+            "a histogram's range must have a finite width, and its low end below its high end");
     /* Adding 0 leaves one kind of zero. */
     request->low = bins->low + 0.0;
     request->high = bins->high + 0.0;

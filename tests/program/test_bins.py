@@ -108,6 +108,34 @@ def test_given_edges_and_weights(foldcl):
     assert_allclose(histogram(foldcl, X, *options)[0], wanted, 1e-12)
 
 
+@pytest.mark.parametrize("limits", [None, (-1, 2)])
+def test_weights_in_equal_bins(foldcl, limits):
+    x, weights = X.astype("f8"), RANDOM.random(X.shape)
+    options = ["--weights", foldcl.save(weights, "w.npy"), *["--range=-1,2"] * bool(limits)]
+    wanted = np.histogram(x, range=limits, weights=weights)
+    for got, numpys in zip(histogram(foldcl, x, *options), wanted):
+        assert_allclose(got, numpys, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ("histogram square.npy", None),
+        ("histogram square.npy --range 100,100.0001 --bins 100", "no width"),
+        ("histogram square.npy --edges far.npy", "rounded to f64"),
+        ("histogram square.npy --dtype i8", "8 bytes are i64"),
+        ("reduce sum square.npy --by three.npy --axis 1", None),
+        ("reduce sum square.npy --by three.npy --axis 0", "(N, 1)"),
+    ],
+)
+def test_likely_surprises_get_a_warning(foldcl, arguments, words):
+    foldcl.save(X[:3, :3], "square.npy")
+    foldcl.save(np.array([0, 0, 1]), "three.npy")
+    foldcl.save(2**60 + np.arange(3), "far.npy")
+    told = foldcl.run(*arguments.split()).stderr
+    assert words in told if words else told == ""
+
+
 def test_explain_names_the_bins(foldcl):
     name = foldcl.save(X)
     assert "7, by label" in foldcl.run("explain", "sum", name, *by(foldcl)).stdout
@@ -126,6 +154,7 @@ def test_explain_names_the_bins(foldcl):
         ("apply softmax in.npy --by labels.npy", 2, "an apply"),
         ("histogram in.npy --bins 0", 2, "--bins"),
         ("histogram in.npy --bins 99999999999", 2, "at most"),
+        ("histogram in.npy --bins 0,0.5,1", 2, "--edges"),
         ("histogram in.npy --range 2,1", 2, "--range"),
         ("histogram in.npy --edges short.npy", 1, "position 2 is below"),
         ("histogram in.npy --edges short.npy --bins 2", 2, "--edges"),

@@ -41,7 +41,7 @@ typedef struct {
     const char *apply_file;       /* its -o, which is not among the others */
     mapping_t applied;            /* and its result, where that is large */
     foldcl_bins bins;             /* if the reduction has them */
-    double *edges;                /* of a histogram, unless it needs none */
+    double *edges;                /* of a histogram */
     const char *edges_file;       /* its second -o */
     char weight_name[16];
     uint64_t most_held; /* bytes of one array, beyond which it lies in a file */

@@ -277,10 +277,14 @@ static int check_operands(job_command command, const given_t *given, const job_t
     const arguments_t *a = &job->arguments;
     const bool has_expression =
         job->reduction.map || job->reduction.where || given->maps.count || job->apply.then;
+    if (command == JOB_HISTOGRAM && given->maps.count)
+        return USAGE(
+            "a histogram takes no --of: --map gives its values, and --weights its weights");
     if (command == JOB_HISTOGRAM &&
-        (given->maps.count || a->operands.count < 2 || (a->operands.count > 2 && !has_expression)))
-        return USAGE("expected one file, as in `foldcl histogram data.npy --bins 100`; more files "
-                     "need --map or --where, and weights go in --weights, not --of");
+        (a->operands.count < 2 || (a->operands.count > 2 && !has_expression)))
+        return USAGE(
+            "expected one file, as in `foldcl histogram data.npy --bins 100 --range 0,1`; more "
+            "files need --map or --where, or follow --weights");
     if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
         return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
                      "files need --map, --of%s",

@@ -21,6 +21,9 @@ static int read_histogram(job_t *job)
         return USAGE("--by belongs to `foldcl reduce`, not to a histogram");
     if (a->edges && (a->bins || a->range))
         return USAGE("--edges leaves nothing for %s to say", a->bins ? "--bins" : "--range");
+    if (a->bins && strpbrk(a->bins, ",."))
+        return USAGE(
+            "--bins is their number: for a list of edges, save it and give --edges FILE.npy");
     TRY(parse_integer("--bins", a->bins ? a->bins : USUAL_BINS, 1, INT64_MAX, &job->bins.count));
     if (job->bins.count > MOST_BINS)
         return USAGE("--bins: a histogram has at most %d", MOST_BINS);
@@ -45,7 +48,8 @@ int job_read_bins(job_command command, job_t *job)
     const arguments_t *a = &job->arguments;
     if (command != JOB_HISTOGRAM && (a->bins || a->range || a->edges || a->weights))
         return USAGE("--bins, --range, --edges and --weights belong to `foldcl histogram`%s",
-                     a->by ? "; --by has --groups" : "");
+                     a->by ? "; --by has --groups"
+                           : "; to reduce in bins, give their numbers to --by");
     if (a->groups && !a->by)
         return USAGE("--groups needs --by");
     if (command != JOB_HISTOGRAM && !a->by)
@@ -67,6 +71,16 @@ typedef struct {
     int64_t size;
 } extent_t;
 
+/* The job's reduction without its outputs, and so without any weights that only those read. */
+static foldcl_reduction binned_values(const job_t *job)
+{
+    foldcl_reduction r = job->reduction;
+    r.bins = NULL;
+    r.map_input_count = r.map || r.where ? r.map_input_count : 0;
+    r.map_inputs = r.map_input_count ? r.map_inputs : NULL;
+    return r;
+}
+
 /* Reduces all of `r` to its least and greatest value but NaN, and how many there are. */
 static int measure(job_t *job, foldcl_reduction r, extent_t *extent)
 {
@@ -76,7 +90,6 @@ static int measure(job_t *job, foldcl_reduction r, extent_t *extent)
         {FOLDCL_MAX, {.data = &ends[1]}, .skip_nan = true},
         {FOLDCL_SIZE, {.data = &extent->size, .dtype = FOLDCL_I64}, .skip_nan = true}};
     foldcl_error error;
-    r.bins = NULL;
     r.choices = (foldcl_choices){0};
     r.axis_count = 0;
     r.outputs = outputs;
@@ -117,7 +130,7 @@ static int describe_labels(job_t *job)
 /* Infinities are rare, so the mask that leaves them out is built only if there are some. */
 static int measure_finite(job_t *job, extent_t *extent)
 {
-    foldcl_reduction r = job->reduction;
+    foldcl_reduction r = binned_values(job);
     TRY(measure(job, r, extent));
     if (!extent->size || (isfinite(extent->low) && isfinite(extent->high)))
         return EXIT_OK;
@@ -152,6 +165,10 @@ static int read_edges(job_t *job)
     for (int64_t i = 0; i <= job->bins.count; i++)
         job->edges[i] = number_get(t->data, t->dtype, i);
     job->bins.edges = job->edges;
+    if (!is_real(t->dtype) && fmax(-job->edges[0], job->edges[job->bins.count]) > 0x1p53)
+        caution("the edges in %s are rounded to f64: for exact ones, subtract the first from them, "
+                "and from the data with --map",
+                job->paths[FILE_EDGES]);
     return EXIT_OK;
 }
 
@@ -174,6 +191,29 @@ static int space_in_type(job_t *job, foldcl_dtype type)
     return EXIT_OK;
 }
 
+static int list_equal_edges(job_t *job)
+{
+    const foldcl_bins *bins = &job->bins;
+    foldcl_reduction r = binned_values(job);
+    foldcl_dtype dtype = FOLDCL_DTYPE_NONE;
+    foldcl_error error;
+    r.outputs = &(foldcl_output){FOLDCL_MIN};
+    if (foldcl_output_dtype(job->contexts[0], &r, 0, &dtype, &error))
+        return job_fail(job, &error);
+    TRY(allocate_edges(job));
+    for (int64_t i = 0; i <= bins->count; i++)
+        job->edges[i] = equal_edge(dtype, bins->low, bins->high, bins->count, i);
+    return EXIT_OK;
+}
+
+static bool has_equal_edges(const job_t *job)
+{
+    for (int64_t i = 0; i < job->bins.count; i++)
+        if (job->edges[i] == job->edges[i + 1])
+            return true;
+    return false;
+}
+
 static int describe_histogram(job_t *job)
 {
     foldcl_bins *bins = &job->bins;
@@ -193,16 +233,12 @@ static int describe_histogram(job_t *job)
         fprintf(stderr, "the bins run from %.9g to %.9g\n", bins->low, bins->high);
     if (extent.size && (extent.dtype == FOLDCL_F16 || extent.dtype == FOLDCL_F32))
         TRY(space_in_type(job, extent.dtype));
-    if (bins->edges || !job->edges_file)
-        return EXIT_OK;
-    foldcl_reduction r = job->reduction;
-    foldcl_error error;
-    r.outputs = &(foldcl_output){FOLDCL_MIN};
-    if (foldcl_output_dtype(job->contexts[0], &r, 0, &extent.dtype, &error))
-        return job_fail(job, &error);
-    TRY(allocate_edges(job));
-    for (int64_t i = 0; i <= bins->count; i++)
-        job->edges[i] = equal_edge(extent.dtype, bins->low, bins->high, bins->count, i);
+    if (!bins->edges)
+        TRY(list_equal_edges(job));
+    if (has_equal_edges(job))
+        caution("%" PRId64 " bins are too many for this range in the data's type, so some have no "
+                           "width: give another --range, fewer --bins, or a --map to a wider type",
+                bins->count);
     return EXIT_OK;
 }
 

@@ -100,8 +100,35 @@ static void warn_of_narrow_sums(const job_t *job)
     }
 }
 
+static void warn_of_narrow_counts(const job_t *job)
+{
+    for (int i = 0; job->reduction.bins && i < job->reduction.output_count; i++) {
+        const foldcl_output *o = &job->outputs[i];
+        const bool is_byte = o->values.dtype == FOLDCL_I8 || o->values.dtype == FOLDCL_U8;
+        if (is_byte && !o->own && (o->op == FOLDCL_SIZE || o->op == FOLDCL_COUNT))
+            caution("counts are stored as %s, and may not fit: a type's name counts bits, so 8 "
+                    "bytes are i64",
+                    foldcl_dtype_name(o->values.dtype));
+    }
+}
+
+/* As with a label for each row of a square table, which NumPy's rules give to the columns. */
+static void warn_of_labels_across_slices(const job_t *job)
+{
+    const foldcl_tensor *labels = &job->bins.labels;
+    bool varies[2] = {false, false};
+    for (int i = 0; job->arguments.by && i < labels->rank; i++)
+        varies[job->reduced >> (job->shape.count - labels->rank + i) & 1U] |= labels->shape[i] > 1;
+    if (varies[0] && !varies[1])
+        caution(
+            "the labels vary along no reduced axis. Axes are matched from the last, so a label for "
+            "each of N rows needs the shape (N, 1)");
+}
+
 void warn_of_surprises(const job_t *job)
 {
     warn_of_unread_files(job);
     warn_of_narrow_sums(job);
+    warn_of_narrow_counts(job);
+    warn_of_labels_across_slices(job);
 }
