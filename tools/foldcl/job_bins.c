@@ -237,7 +237,7 @@ static int describe_histogram(job_t *job)
         TRY(list_equal_edges(job));
     if (has_equal_edges(job))
         caution("%" PRId64 " bins are too many for this range in the data's type, so some have no "
-                           "width: give another --range, fewer --bins, or a --map to a wider type",
+                "width: give another --range, fewer --bins, or a --map to a wider type",
                 bins->count);
     return EXIT_OK;
 }

@@ -26,9 +26,9 @@ typedef struct {
     int64_t q_stride;
     uint32_t count, cells, slice_step, bin_step;
     uint32_t step;                          /* which each kernel explains */
-    uint32_t board;                         /* the places for each word of the counters in scratch */
+    uint32_t board;                         /* places for each word of the counters in scratch */
     uint32_t entries, copies_log2, windows; /* and those in local memory */
-    uint32_t near_bytes, bin_bytes;         /* from one word of those to the next, and from one bin */
+    uint32_t near_bytes, bin_bytes;         /* from one word, and one bin, of those to the next */
     uint32_t spare_bins;                    /* after those, a power of two */
     uint32_t digit_bits, sorted_list;
     uint32_t q_at, q_count;

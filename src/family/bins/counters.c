@@ -237,6 +237,15 @@ static foldcl_status plan_passes(fcl_binner *b, const fcl_counters *counters)
     return FOLDCL_OK;
 }
 
+/* Sums of reals have the costliest atomics, and a plain count reads only its labels. */
+static bool gains_from_runs(const fcl_counters *counters)
+{
+    bool has_reals = false;
+    for (int i = 0; i < counters->count; i++)
+        has_reals |= counters->of[i].kind == COUNTER_REAL;
+    return has_reals || only_counts(counters);
+}
+
 static foldcl_status plan_reading(fcl_binner *b, const fcl_counters *counters)
 {
     const fcl_planner *p = b->p;
@@ -247,9 +256,10 @@ static foldcl_status plan_reading(fcl_binner *b, const fcl_counters *counters)
     const int64_t longer = min64(policy->counters.run_bytes / p->element_bytes, block);
     const bool has_whole_loads = p->recipe->vector * p->element_bytes == p->policy->load_bytes &&
                                  p->run_vectors >= 4 * longer;
-    return is_plain || p->model || !has_whole_loads || longer <= p->recipe->vector
-               ? FOLDCL_OK
-               : fcl_read_for_bins(b, block, (int)longer);
+    return !is_plain && !p->model && has_whole_loads && longer > p->recipe->vector &&
+                   gains_from_runs(counters)
+               ? fcl_read_for_bins(b, block, (int)longer)
+               : FOLDCL_OK;
 }
 
 foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters)

@@ -24,7 +24,8 @@ static const fcl_bins_policy gpu = {
     .counters.least_elements = 4096,
     /* Whole waves of groups, whether a compute unit holds 2, 3, 4 or 6. */
     .counters.groups_per_unit = 12,
-    /* Objects have longer runs in a lane that reads twice what one load does. */
+    /* Objects have longer runs in a lane that reads twice what one load does. But values and labels
+     * that are read so come at only about 60% of the limit. */
     .counters.run_bytes = 32,
     /* With more counters, the code for cells that a cache turns away slows all the others. */
     .counters.far_at_once_up_to = 3,
