@@ -126,7 +126,7 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
 static bool may_drop(const fcl_request *request, int axis)
 {
     const fcl_result_shape result = request->family->result;
-    return axis < request->rank && fcl_is_reduced(request, axis) &&
+    return axis >= 0 && axis < request->rank && fcl_is_reduced(request, axis) &&
            (result == RESULT_ONE || (result == RESULT_SERIES && !fcl_holds_series(request, axis)));
 }
 

@@ -46,7 +46,7 @@ class Cub(PyTorch):
         return []
 
     def repeat(self, kind: str, job: list[int], count: int = 1, step: int = 0, copies: int = 1,
-               span: tuple[float, float] = (0, 0)) -> None:
+               *, span: tuple[float, float] = (0, 0)) -> None:
         numbers = map(ctypes.c_int64, [self.KINDS.index(kind), *job, count, step, copies])
         self.seconds = self.library.repeat(*numbers, *map(ctypes.c_double, span))
         if self.seconds < 0:

@@ -72,8 +72,8 @@ trial_t random_bins_trial(uint64_t seed, bool fp64, int64_t largest)
     make_room(&family, &trial);
     /* Few slices leave room for many bins. */
     trial.axes = one_in(&member, 3) ? 0 : trial.axes;
-    int64_t ranks = 0, slices = 1;
-    for (int i = 0; i < trial.output_count; i++)
+    int64_t ranks = trial_ranks(&trial.outputs[0]), slices = 1;
+    for (int i = 1; i < trial.output_count; i++)
         ranks += trial_ranks(&trial.outputs[i]);
     for (int axis = 0; axis < trial.rank; axis++)
         slices *= trial_reduces(&trial, axis) ? 1 : trial.shape[axis] + trial.spare[axis];
