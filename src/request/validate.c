@@ -126,7 +126,7 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
 static bool may_drop(const fcl_request *request, int axis)
 {
     const fcl_result_shape result = request->family->result;
-    return axis >= 0 && axis < request->rank && fcl_is_reduced(request, axis) &&
+    return axis < request->rank && fcl_is_reduced(request, axis) &&
            (result == RESULT_ONE || (result == RESULT_SERIES && !fcl_holds_series(request, axis)));
 }
 
@@ -154,15 +154,16 @@ static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *stri
         if (!keeps && may_drop(request, axis))
             continue;
         const int64_t size = fcl_view_size(request, view, axis);
+        const bool has_bins =
+            request->bins && axis == floor_log2(request->reduced & (0U - request->reduced));
         if (tensor->shape[mine] != size)
-            return INVALID(
-                error, "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
-                LABEL(view), tensor->shape[mine], mine,
-                view->role == ROLE_APPLIED ? "input" : "result", size,
-                *hint && place == 0 ? ", one for each q"
-                : request->bins && axis < request->rank && fcl_holds_series(request, axis)
-                    ? ", one for each bin"
-                    : "");
+            return INVALID(error,
+                           "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
+                           LABEL(view), tensor->shape[mine], mine,
+                           view->role == ROLE_APPLIED ? "input" : "result", size,
+                           *hint && place == 0 ? ", one for each q"
+                           : has_bins          ? ", one for each bin"
+                                               : "");
         view->strides[axis] = strides[mine++];
     }
     return FOLDCL_OK;

@@ -49,15 +49,31 @@ static foldcl_status split(fcl_binner *b, int64_t wanted)
     return FOLDCL_OK;
 }
 
+/* Gives the sizes of the reduced axes along which the labels vary, from the last, and how many
+ * those are. */
+static int labelled_axes(const fcl_request *request, int64_t *sizes)
+{
+    const fcl_view *labels = &request->views[request->slots[request->slot_count].input];
+    int rank = 0;
+    for (int axis = request->rank - 1; axis >= 0; axis--)
+        if (fcl_is_reduced(request, axis) && labels->strides[axis] && request->shape[axis] > 1)
+            sizes[rank++] = request->shape[axis];
+    return rank;
+}
+
+static bool has_label_images(const fcl_request *request)
+{
+    int64_t sizes[FOLDCL_MAX_RANK];
+    return request->bins == BINS_LABELS && labelled_axes(request, sizes) > 1;
+}
+
 /* How many objects so many elements of a slice meet, if its labels are those of equal cubes. */
 static double objects_in(const fcl_request *request, int64_t elements)
 {
-    const fcl_view *labels = &request->views[request->slots[request->slot_count].input];
     int64_t sizes[FOLDCL_MAX_RANK], volume = 1, side = 1;
-    int rank = 0;
-    for (int axis = request->rank - 1; axis >= 0; axis--)
-        if (fcl_is_reduced(request, axis) && labels->strides[axis])
-            volume *= sizes[rank++] = request->shape[axis];
+    const int rank = labelled_axes(request, sizes);
+    for (int i = 0; i < rank; i++)
+        volume *= sizes[i];
     for (int64_t step = INT64_C(1) << 56; rank && step > 0; step /= 2) {
         int64_t cube = request->per_slice;
         for (int i = 0; i < rank; i++)
@@ -65,7 +81,7 @@ static double objects_in(const fcl_request *request, int64_t elements)
         side += cube <= volume ? step : 0;
     }
     double objects = 1;
-    for (int i = 0; i < rank && elements > 1; elements = ceil_div(elements, max64(sizes[i++], 1)))
+    for (int i = 0; i < rank && elements > 1; elements = ceil_div(elements, sizes[i++]))
         objects *= 1 + (double)(min64(elements, sizes[i]) - 1) / (double)side;
     return objects;
 }
@@ -125,8 +141,8 @@ static bool choose_entries(fcl_binner *b, const fcl_counters *counters)
     fcl_team team = b->detail->team;
     const int64_t windows =
         ceil_div(request->per_slice, max64(local_words(b) / counters->near_words - 1, 1));
-    const int most_windows = request->bins == BINS_LABELS ? policy->counters.most_windows
-                                                          : policy->counters.most_histogram_windows;
+    const int most_windows = has_label_images(request) ? policy->counters.most_image_windows
+                                                       : policy->counters.most_windows;
     const int64_t bins = ceil_div(request->per_slice, windows);
     if (windows > most_windows ||
         !fit_teams(b, bins * counters->near_words + only_counts(counters), &team) ||

@@ -14,9 +14,9 @@ static const fcl_bins_policy gpu = {
     .counters.count_block = 16,
     .counters.block = 8,
     /* Each window reads the input again. Atomics on global memory take about ten times as long as
-     * one read, but labels often come in runs, which a cache does better on. */
-    .counters.most_windows = 3,
-    .counters.most_histogram_windows = 8,
+     * one read, but the labels of images come in runs, which a cache does better on. */
+    .counters.most_windows = 8,
+    .counters.most_image_windows = 3,
     /* One for each bank. */
     .counters.most_copies = 32,
     /* A group clears each word of its local memory, and reads it at the end. */

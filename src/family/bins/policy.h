@@ -11,7 +11,7 @@ typedef struct {
     struct {
         int count_block, block;
         int run_bytes, far_at_once_up_to;
-        int most_windows, most_histogram_windows;
+        int most_windows, most_image_windows;
         int most_copies, elements_per_word, least_elements, groups_per_unit;
         int cached_entries, cached_percent, least_cached, most_cached, short_below;
     } counters;
