@@ -3,7 +3,7 @@
  * digits known so far. Neighbouring searches that know the same share their counts.
  *
  * The board has a place for each digit of each search, and then one for each cell's NaN. `step` is the pass. */
-/* Needs: ORD, SKIP_NAN, VALUE, VALUES, VECTOR. */
+/* Needs: ORD, SKIP_NAN, VALUE, VALUES. */
 
 #define SEARCHES_PER_Q (1 + INTERPOLATES)
 #define KNOWN AREA(ulong, 0) /* of each search: its digits so far, */
@@ -46,7 +46,7 @@ INLINE void taker_take(taker_t *t, const block_t *b)
         start_census(&unused);
         const COMPONENTS_V(VALUE) x = {b->VALUES[v]};
         const COMPONENTS_V(ORD) ord = {ords_of(x.all, chosen(b, v), false, &unused)};
-        UNROLLED for (int j = 0; j < VECTOR; j++) {
+        EACH_IN_VECTOR(j) {
             const uint bin = bin_at(b, v, j, t->edges, t->board->bins);
             if (bin != NO_BIN && !(SKIP_NAN && IS_NAN(x.at[j])))
                 count_element(t, cell_of(t->slice, bin, t->board->bins), ord.at[j], IS_NAN(x.at[j]));

@@ -2,9 +2,10 @@
  * run's last element gets its cell and its state, and all other elements get NO_BIN. */
 /* Needs: LIST, UNROLL. */
 
-/* The areas of scratch, after a state for each cell. The elements' cells share that of the second list. */
+/* The areas of scratch, after a state for each cell. The elements' cells share that of the second list.
+ * No parameter is read at a computed offset: see core/parameters.cl. */
 #define RUN_STATES AREA(fold_t, 0)
-#define LIST(number) AREA(uint2, 1 + (number) % 2)
+#define LIST(number) ((__global uint2 *)(AREA(uchar, 1) + (number) % 2 * (bins.area_at[2] - bins.area_at[1])))
 #define RUN_CELLS AREA(uint, 2)
 
 typedef struct {

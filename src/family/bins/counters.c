@@ -285,7 +285,7 @@ foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters)
     detail->method = BY_COUNTERS;
     detail->far_at_once = counters->count <= policy->counters.far_at_once_up_to;
     TRY(plan_reading(b, counters));
-    b->p->element_turns = 4 * counters->count + (detail->binning == BINNING_SEARCH ? 24 : 0);
+    b->p->element_turns = 2 + 4 * counters->count + (detail->binning == BINNING_SEARCH ? 24 : 0);
     detail->common.board = (uint32_t)b->cells;
     fcl_add_area(b, b->cells, 4 * (int64_t)counters->far_words);
     fcl_add_jobs(b, "clear_board", b->cells, counters->far_words);

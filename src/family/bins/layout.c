@@ -189,6 +189,7 @@ void fcl_add_board(const fcl_outline *o, const fcl_counters *counters)
     fcl_define_number(o, "PASSES", counters->passes);
     fcl_define_number(o, "SURE_PASSES", counters->sure_passes);
     fcl_define_number(o, "STREAMED", o->request->pass.number != 0);
+    fcl_define_number(o, "ROLLS_COMPONENTS", o->traits->quirks.drops_copied_stores);
     fcl_define_number(o, "CACHED", detail->is_cached);
     fcl_define_number(o, "FAR_AT_ONCE", detail->far_at_once);
     fcl_define_number(o, "WINDOWS", detail->common.windows > 1);

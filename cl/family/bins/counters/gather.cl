@@ -57,7 +57,7 @@ INLINE void take_in_pass(taker_t *t, const block_t *b, uint pass)
     EACH_COUNTER(DECLARE_RUN)
     uint bins[UNROLL * VECTOR], run_bin = NO_BIN, held_bin = NO_BIN, run_bits = 0, held_bits = 0, left = 0;
     FOR_VECTORS(v, b) {
-        UNROLLED for (int j = 0; j < VECTOR; j++) {
+        EACH_IN_VECTOR(j) {
             const int number = v * VECTOR + j;
             const uint bin = bins[number] = any_bin_at(b, v, j, t->edges, t->board->bins) - t->board->first_bin;
             if (GATHERS_RUNS && b->is_edge) {

@@ -18,10 +18,17 @@
  *   void settle_oddly(term, board, spots)       for one element
  *
  * Most counters are done after pass 0 over the input. */
-/* Needs: COUNTER, FAR_WORDS, INDEX, STREAMED. */
+/* Needs: COUNTER, FAR_WORDS, INDEX, ROLLS_COMPONENTS, STREAMED, VECTOR. */
 
 #define PER_COUNTER(name) CAT(name##_, COUNTER)
 #define THIS_COUNTER COUNTER_OF(COUNTER)
+
+/* For a loop that fills and copies structs. See CALLS in core/types.cl. */
+#if ROLLS_COMPONENTS
+#define EACH_IN_VECTOR(j) for (int j = 0; j < VECTOR + (get_work_dim() == 0); j++)
+#else
+#define EACH_IN_VECTOR(j) UNROLLED for (int j = 0; j < VECTOR; j++)
+#endif
 
 typedef struct {
     const board_t *board;
