@@ -2,7 +2,8 @@
  * merged in a fixed order. With LOCAL_TABLES they lie in local memory until they are full. */
 /* Needs: LOCAL_TABLES, PREFETCHES, UNROLL. */
 
-#define WAITING 4
+/* Blocks. Fewer would not cover the time that a state takes to come from the shared cache. */
+#define WAITING 16
 typedef struct {
     block_t block;
     uint bin[UNROLL];

@@ -12,9 +12,11 @@ static int64_t most_tables(const fcl_binner *b)
     return max64(min64(fitting, request->length / (2 * request->per_slice)), 1);
 }
 
+/* A table that has left the core's own cache takes too long to warm for a core to have several. */
 static int64_t wanted_items(const fcl_binner *b)
 {
-    return (int64_t)b->p->traits->compute_units * b->policy->tables.items_per_unit;
+    return (int64_t)b->p->traits->compute_units *
+           (b->detail->prefetches ? 1 : b->policy->tables.items_per_unit);
 }
 
 bool fcl_choose_tables(fcl_binner *b)
