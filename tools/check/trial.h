@@ -14,7 +14,7 @@
 /* Opens the input and the trial, executes it, verifies every result, and closes both. */
 foldcl_status trial_try(foldcl_context *context, const trial_t *trial, foldcl_error *error);
 
-/* Fills in run->reduction, with no memory behind its tensors, and without its bins. */
+/* Fills in run->reduction, with no memory behind its tensors, and with no given edges. */
 void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run);
 
 /* Close even after a failure. With an all-zero input it makes only the plan. */

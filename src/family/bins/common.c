@@ -68,7 +68,8 @@ foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector)
     return fcl_plan_access(p, reading);
 }
 
-int64_t fcl_slice_blocks(const fcl_planner *p)
+/* The blocks that one lane would have in a slice. */
+static int64_t slice_blocks(const fcl_planner *p)
 {
     return ceil_div(p->run_vectors, p->recipe->unroll) * p->runs;
 }
@@ -80,7 +81,7 @@ fcl_team fcl_bins_team(const fcl_binner *b, int64_t items)
     const int64_t columns = p->kept_is_inner ? p->workers_across : 1;
     const int64_t across = min64(min64(columns, b->policy->most_across), items);
     const bool is_alone = p->forced.strategy == FOLDCL_STRATEGY_WORK_ITEM;
-    const int64_t wanted = is_alone ? 1 : floor_pow2(fcl_slice_blocks(p) / b->policy->lane_blocks);
+    const int64_t wanted = is_alone ? 1 : floor_pow2(slice_blocks(p) / b->policy->lane_blocks);
     const int64_t most = floor_pow2(items / across);
     /* A few columns get a group that fits them exactly. */
     if (wanted >= most)

@@ -24,9 +24,6 @@ foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b);
  */
 foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector);
 
-/* The blocks that one lane would have in a slice. */
-int64_t fcl_slice_blocks(const fcl_planner *p);
-
 /* A group of up to `items`, in teams whose lanes all have some blocks. */
 fcl_team fcl_bins_team(const fcl_binner *b, int64_t items);
 
