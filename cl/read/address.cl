@@ -58,7 +58,7 @@ INLINE RAW FROM(fetch_clamped)(const __global SRC_STORAGE *in, offset_t at, cons
 /* From one row of a run to the next. */
 INLINE offset_t FROM(run_stride)(const geometry_t *g)
 {
-    return ROWS > 1 && IS_DENSE ? COLUMNS : (offset_t)SOURCE(g)->run_stride;
+    return IS_DENSE && (ROWS > 1 || VECTOR == 1) ? COLUMNS : (offset_t)SOURCE(g)->run_stride;
 }
 
 INLINE offset_t FROM(row_at)(const cursor_t *c, offset_t row, const geometry_t *g)

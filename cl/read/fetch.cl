@@ -1,6 +1,6 @@
 /* Fetches through the reader of one input, and never outside its view. */
 /* Needs: COLUMNS, COVERS, GATHERS, GROUPED, IS_DENSE, IS_POSITION, MAY_REVERSE, OVERREADS, PACK,
- * PACKED, ROWS, SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL. */
+ * PACKED, ROWS, SRC_BYTES, SRC_VALUE, STREAMS, TRANSPOSES, UNROLL, VECTOR. */
 
 INLINE bool FROM(can_fetch_between)(offset_t from, offset_t to, const source_t *s)
 {
@@ -24,7 +24,7 @@ INLINE void FROM(fetch_whole)(RAW raw[UNROLL], input_t in, const cursor_t *c, in
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         /* Chosen by a branch, the first vector would be copied, and so waited for. */
         const offset_t at = FROM(vector_at)(c, v, g), first = FROM(vector_at)(c, 0, g);
-        const bool starts_line = v * bytes % 64 < bytes || (ROWS == 1 && !PACKED);
+        const bool starts_line = v * bytes % 64 < bytes || (ROWS == 1 && VECTOR > 1 && !PACKED);
         /* A vector's groups take turns. */
         const offset_t group = GROUPED > 1 ? FROM(component_at)(v * GROUPED % COLUMNS, SOURCE(g)) : 0;
         if ((IS_DENSE || GROUPED > 1) && starts_line && !STREAMS)

@@ -40,11 +40,11 @@ void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type)
 }
 
 /* Lists the arrays of a block, as fcl_define_values names them, and the channels. */
-static void define_channels(const fcl_outline *o)
+void fcl_define_arrays(const fcl_outline *o, const char *name, int slots)
 {
     const fcl_request *request = o->request;
-    fcl_text_add(o->text, "#define EACH_ARRAY(X)");
-    for (int s = 0; s < fcl_reading_slots(request); s++) {
+    fcl_text_printf(o->text, "#define %s(X)", name);
+    for (int s = 0; s < slots; s++) {
         const char *type = fcl_dtype_of(held_type(&request->slots[s]))->value;
         if (fcl_channel_of(request, s) != s)
             continue;
@@ -52,7 +52,14 @@ static void define_channels(const fcl_outline *o)
         if (fcl_is_complex(request->slots[s].element))
             fcl_text_printf(o->text, " X(%s, imaginary%d)", type, s);
     }
-    fcl_text_add(o->text, "\n#define EACH_CHANNEL(X)");
+    fcl_text_add(o->text, "\n");
+}
+
+static void define_channels(const fcl_outline *o)
+{
+    const fcl_request *request = o->request;
+    fcl_define_arrays(o, "EACH_ARRAY", fcl_reading_slots(request));
+    fcl_text_add(o->text, "#define EACH_CHANNEL(X)");
     for (int s = 0; s < fcl_reading_slots(request); s++)
         if (fcl_channel_of(request, s) == s)
             fcl_text_printf(o->text, " X(%d)", s);

@@ -15,6 +15,7 @@ typedef struct {
     bool fringes;      /* runs are always peeled, and it reads their ends as single elements */
     bool fills_blocks; /* it looks at a block's missing vectors */
     bool stores;       /* it stores the vectors too, so even single words should be aligned */
+    bool unit_steps;   /* single elements are worth a program of their own if they are dense */
     bool wide_indices; /* they take 64 bits however short the slice is */
     int64_t pieces;    /* that the device cuts each slice into, at places of its choice; or 0 */
     int most_block;    /* elements in a block, unless more are forced; or 0 */

@@ -141,6 +141,11 @@ static bool accepts_loose(fcl_planner *p, const fcl_input *input)
     return input->dense;
 }
 
+static bool accepts_consecutive(fcl_planner *p, const fcl_input *input)
+{
+    return p->reading.unit_steps && p->recipe->vector == 1 && fcl_run_of(p)->in[input->number] == 1;
+}
+
 static bool accepts_any(fcl_planner *p, const fcl_input *input)
 {
     (void)p, (void)input;
@@ -164,6 +169,8 @@ static const fcl_reader_row table[] = {
       .overreads = true},
      accepts_shifted},
     {{"read/loose.cl", "unaligned", .dense = true}, accepts_loose},
+    {{"read/gather.cl", "one element after another", .dense = true, .gathers = true},
+     accepts_consecutive},
     {{"read/gather.cl", "one element at a time", .gathers = true}, accepts_any},
 };
 

@@ -38,6 +38,9 @@ typedef struct {
 /* States in scratch are merged so many at a time. */
 #define FAN 16
 
+/* A CPU takes several neighbouring slices through so many tiles in all, while those are in its cache. */
+#define PANEL_TILES 1024
+
 /* A group sorts so many entries by one digit. */
 #define STRETCH 1024
 

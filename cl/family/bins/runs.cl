@@ -22,6 +22,8 @@ INLINE void taker_take(taker_t *t, const block_t *b)
     const bool is_one_run = find_bins(bin, b, t->edges, t->bins);
     bin[UNROLL] = NO_BIN;
     UNROLLED for (int v = 0; v < UNROLL; v++)
+        bin[v] = known_bin(bin[v], t->bins);
+    UNROLLED for (int v = 0; v < UNROLL; v++)
         t->cells[v] = bin[v] == NO_BIN || bin[v] == bin[v + 1] ? NO_BIN : cell_of(t->slice, bin[v], t->bins);
     fold_t state = fold_identity();
     if (is_one_run && bin[0] != NO_BIN) {

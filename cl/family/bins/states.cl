@@ -3,22 +3,30 @@
 
 #define MOVE_ELEMENT(type, name) one->name[0] = b->name[v];
 
+/* Makes a block one of so many elements, which all take part. */
+INLINE void label_elements(block_t *b, int count)
+{
+    UNROLLED for (int v = 0; v < count; v++)
+        b->chosen[v] = 1;
+    b->vectors = count;
+    b->columns = 1;
+}
+
 /* Makes a block of one of another's elements. */
 INLINE void single_out(block_t *one, const block_t *b, int v)
 {
     *one = *b;
     EACH_ARRAY(MOVE_ELEMENT)
-    one->chosen[0] = 1;
-    one->vectors = 1;
+    label_elements(one, 1);
     one->index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight;
 }
 
-/* Finds the bins of all UNROLL places, and tells whether they are the same. */
+/* Finds the bins of all UNROLL places as any_bin_of does, and tells whether they are the same. */
 INLINE bool find_bins(uint *bin, const block_t *b, edges_t edges, const bins_t *bins)
 {
     uint differ = 0;
     UNROLLED for (int v = 0; v < UNROLL; v++) {
-        bin[v] = HAS_VECTOR(b, v) ? bin_at(b, v, 0, edges, bins) : NO_BIN;
+        bin[v] = HAS_VECTOR(b, v) ? any_bin_at(b, v, 0, edges, bins) : NO_BIN;
         differ |= bin[v] ^ bin[0];
     }
     return !differ;

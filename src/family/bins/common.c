@@ -63,6 +63,7 @@ foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector)
     const fcl_reading reading = {
         .one_output = true,
         .fills_blocks = true,
+        .unit_steps = b->traits.cpu,
         .wide_indices = b->index_bits == 64,
         .most_block = (int)max64(block, min64(p->policy->load_bytes / p->element_bytes, 16))};
     return fcl_plan_access(p, reading);
@@ -115,10 +116,12 @@ void fcl_lay_out_bins(fcl_binner *b)
     common->count = (uint32_t)request->per_slice;
     common->cells = (uint32_t)b->cells;
     /* Neighbours in memory go to neighbouring cells. For passes, see number_of_slice. */
-    common->slice_step = p->kept_is_inner || request->pass.number ? 1 : common->count;
-    common->bin_step = request->pass.number ? (uint32_t)p->problem->rank_stride[0]
-                       : p->kept_is_inner   ? (uint32_t)p->workers
-                                            : 1;
+    if (!p->model)
+        b->detail->bins_are_inner = !p->kept_is_inner && !request->pass.number;
+    common->slice_step = b->detail->bins_are_inner ? common->count : 1;
+    common->bin_step = request->pass.number        ? (uint32_t)p->problem->rank_stride[0]
+                       : b->detail->bins_are_inner ? 1
+                                                   : (uint32_t)p->workers;
     for (int t = 0; t < request->target_count; t++)
         common->bin_stride[t] = p->problem->rank_stride[t];
 }

@@ -8,15 +8,21 @@
 
 typedef enum { BY_COUNTERS, BY_BYTES, BY_TABLES, BY_SORTING, BY_RANKS } fcl_bins_method;
 
+/* The files of cl/family/bins/tables that take a block whose elements have several bins. */
+typedef enum { SCATTER_AT_ONCE, SCATTER_WAITING, SCATTER_COPIES } fcl_scatter;
+
 typedef struct {
     fcl_bins_method method;
-    int binning;       /* a BINNING_ of arguments.h */
-    fcl_team team;     /* that reads the input */
-    int64_t splits;    /* and how many of those share a slice */
-    bool is_cached;    /* counters have tags in local memory */
-    bool gathers_runs; /* before it adds them to counters */
-    bool far_at_once;  /* and does not leave those with no entry to the end of a block */
-    bool has_local_tables, rolls_elements, prefetches;
+    int binning;         /* a BINNING_ of arguments.h */
+    fcl_team team;       /* that reads the input */
+    int64_t splits;      /* and how many of those share a slice */
+    bool is_cached;      /* counters have tags in local memory */
+    bool gathers_runs;   /* before it adds them to counters */
+    bool far_at_once;    /* and does not leave those with no entry to the end of a block */
+    bool bins_are_inner; /* a slice's cells are neighbours */
+    bool has_local_tables, rolls_elements;
+    fcl_scatter scatter;       /* BY_TABLES */
+    int copies;                /* of each state, for SCATTER_COPIES */
     int channels, byte_copies; /* BY_BYTES */
     int64_t all_jobs;          /* BY_SORTING: the tiles of all turns */
     bins_t common;             /* to the arguments of all launches */

@@ -73,7 +73,9 @@ static const fcl_bins_policy cpu = {
     /* A core reads along the rows of a few lines of columns. */
     .tables.panel = 64,
     /* The bytes of a table that leaves a core's own cache. */
-    .tables.prefetched_from = 1 << 20,
+    .tables.prefetched_from = 1 << 19,
+    .copies.most_bytes = 16 << 10,
+    .copies.elements_each = 16,
     .ranks.digit_bits = 8,
     .ranks.cached_entries = 4096,
     .ranks.cached_elements = 131072,

@@ -23,6 +23,9 @@ typedef struct {
             prefetched_from;
     } tables;
     struct {
+        int most_bytes, elements_each;
+    } copies;
+    struct {
         int digit_bits, most_elements;
     } sorting;
     struct {

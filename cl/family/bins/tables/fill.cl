@@ -1,22 +1,19 @@
-/* The kernels that fill the tables of tables.cl, and merge them. */
-/* Needs: LOCAL_TABLES, ON_CPU, PREFETCHES, UNROLL. */
+/* The kernels that fill the tables of table.cl, and merge them. */
+/* Needs: BINS_ARE_INNER, LOCAL_TABLES, ON_CPU. */
 
-/* A CPU takes several neighbouring slices through so many tiles each, while those are in its cache. */
-#define PANEL_TILES 16
-
-/* It has one loop for labels in runs and one for scattered ones, and chooses again after so many tiles. */
+/* A CPU has one loop for labels in runs and one for scattered ones, and chooses again after so many tiles. */
 #define LOOK_TILES 256
 
-OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __global fold_t *table, __local uint *words,
+OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __global fold_t *states, __local uint *words,
                         input_t in, table_t axes, edges_t edges, const bins_t bins, const geometry_t g)
 {
-    waiting_t waiting[PREFETCHES ? WAITING : 1];
-    for (int i = 0; PREFETCHES && i < WAITING * UNROLL; i++)
-        waiting[i / UNROLL].bin[i % UNROLL] = NO_BIN;
-    taker_t taker = {table + cell_of(slice, 0, &bins), words, edges, &bins, waiting};
+    const own_table_t own = {states + cell_of(slice, 0, &bins), words, bins.count, BINS_ARE_INNER ? 1 : bins.bin_step};
+    scatter_t scattered;
+    start_scatter(&scattered, own);
+    taker_t taker = {own, &scattered, edges, &bins};
     fold_t state = fold_identity();
     _Pragma("unroll 1") for (uint bin = 0; LOCAL_TABLES && bin < bins.count; bin++)
-        put_state(&state, &taker, bin);
+        put_state(&state, own, bin);
     _Pragma("unroll 1") for (range_t part = {range.begin, range.begin}; part.end < range.end; part.begin = part.end) {
         part.end = ON_CPU ? min(part.begin + LOOK_TILES, range.end) : range.end;
         const bool has_objects = ON_CPU && taker.whole_blocks > LOOK_TILES / 4;
@@ -29,11 +26,10 @@ OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __glob
             take_range(&taker, in, slice, part, &team, axes, &g);
         }
     }
-    _Pragma("unroll 1") for (int i = 0; PREFETCHES && i < WAITING; i++)
-        take_singly(&taker, waiting[i].bin, &waiting[i].block);
+    end_scatter(&scattered, own);
     _Pragma("unroll 1") for (uint bin = 0; LOCAL_TABLES && bin < bins.count; bin++) {
-        get_state(&state, &taker, bin);
-        taker.table[bin * bins.bin_step] = state;
+        get_state(&state, own, bin);
+        *state_at(own, bin) = state;
     }
 }
 
@@ -45,10 +41,10 @@ __kernel void fill_tables(BINS_PARAMETERS)
     range_t range = {all.begin, all.begin};
     do {
         range.begin = range.end;
-        range.end = grid.rounds > 1 ? min(range.begin + PANEL_TILES, all.end) : all.end;
+        range.end = !BINS_ARE_INNER && grid.rounds > 1 ? min(range.begin + PANEL_TILES / grid.rounds, all.end) : all.end;
         _Pragma("unroll 1") for (uint round = 0; round < grid.rounds && worker_of(&team, round) < geometry.workers; round++)
-            fill_table(team, worker_of(&team, round), range, states, (__local uint *)room + team.item, INPUTS_OF_KERNEL,
-                       table, edges, bins, geometry);
+            fill_table(team, worker_of(&team, round), range, states, (__local uint *)room + team.item,
+                       INPUTS_OF_KERNEL, table, edges, bins, geometry);
     } while (range.end < all.end);
 }
 
