@@ -69,6 +69,7 @@ sources = files(
   'family/bins/common.c',
   'family/bins/counters.c',
   'family/bins/edges.c',
+  'family/bins/guide.c',
   'family/bins/layout.c',
   'family/bins/policy.c',
   'family/bins/ranks.c',

@@ -77,10 +77,11 @@ typedef struct fcl_family {
 
     /* Kernels. They take the parameters of cl/core/parameters.cl, then the buffer of any
      * auxiliary tensor, then that of any `constants`, and then one struct of `argument_size` bytes,
-     * which `bind` fills. `constants` gives its bytes, and writes them unless `out` is NULL. */
+     * which `bind` fills. If `constants` has any bytes to give, the caller frees them. */
     foldcl_status (*plan)(struct fcl_planner *planner);
     void (*write_outline)(const struct fcl_outline *outline);
-    size_t (*constants)(const struct fcl_request *request, void *out);
+    foldcl_status (*constants)(const struct fcl_request *request, void **constants, size_t *bytes,
+                               foldcl_error *error);
     size_t (*argument_size)(const struct fcl_request *request);
     void (*bind)(const struct fcl_binder *binder);
     /* Its lines in foldcl_plan_explain, in place of those on outputs and on merging. */

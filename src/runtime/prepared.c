@@ -153,13 +153,12 @@ foldcl_plan *fcl_new_plan(foldcl_context *context, const fcl_request *request)
 static foldcl_status upload_constants(foldcl_plan *plan, foldcl_error *error)
 {
     const fcl_request *request = &plan->request;
-    const size_t bytes = request->family->constants ? request->family->constants(request, NULL) : 0;
-    if (bytes == 0)
-        return FOLDCL_OK;
-    void *constants = malloc(bytes);
+    void *constants = NULL;
+    size_t bytes = 0;
+    if (request->family->constants)
+        TRY(request->family->constants(request, &constants, &bytes, error));
     if (!constants)
-        return NO_MEMORY(error);
-    request->family->constants(request, constants);
+        return FOLDCL_OK;
     const foldcl_status status =
         fcl_upload(plan->context->pool, bytes, constants, &plan->constants, error);
     free(constants);

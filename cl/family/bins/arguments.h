@@ -12,10 +12,12 @@
 
 typedef struct {
     uint64_t lowest, highest; /* the bits of the values that a histogram takes in */
-    uint64_t scale;           /* the bits of a guess's factor: a double for f64, or else a float */
+    uint64_t origin;          /* and of the one that a search's guide measures from */
+    uint64_t scale;           /* and of its factor, or a guess's: a float, unless that is for f64 */
     float start, margin;      /* of a guess */
     uint32_t last;            /* the highest bin that a value can reach */
     uint32_t shift;           /* of an offset from `lowest`, or of a search's first step */
+    uint32_t stretch_shift, last_stretch; /* of the guide */
 } binning_t;
 
 /* A cell is one bin of one slice. Its number is slice * slice_step + bin * bin_step. */

@@ -1,6 +1,9 @@
 #include "family/bins/edges.h"
 
+#include "family/bins/guide.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A double holds every integer up to here, and the halves between them. */
@@ -166,6 +169,18 @@ static double within_type(double highest, foldcl_dtype dtype)
     return most < highest ? most : highest;
 }
 
+/* A guide starts at the second bin, since the first may reach to infinity. */
+static fcl_edges edges_to_guide(const fcl_request *request, const domain_t *d, binning_t *b)
+{
+    const uint64_t from = first_from(d, edge_at(request, 1));
+    const double origin = value_at(d, from);
+    const bool is_exact =
+        d->kind == KIND_REAL ||
+        (size_of(origin) < EXACT_INTEGERS && size_of(edge_at(request, b->last)) < EXACT_INTEGERS);
+    b->origin = bits_at(d, from);
+    return (fcl_edges){request, edge_at, is_exact ? origin : (double)NAN};
+}
+
 int fcl_plan_binning(const fcl_request *request, binning_t *b)
 {
     *b = (binning_t){0};
@@ -195,23 +210,34 @@ int fcl_plan_binning(const fcl_request *request, binning_t *b)
         return b->shift == 0 && is_one_each ? BINNING_OFFSET : BINNING_SHIFT;
     if (is_exact && can_guess(request, &d, lowest, b))
         return BINNING_GUESS;
-    b->shift = (uint32_t)floor_log2(b->last);
+    const fcl_edges edges = edges_to_guide(request, &d, b);
+    fcl_plan_guide(&edges, b);
     return BINNING_SEARCH;
 }
 
-size_t fcl_least_values(const fcl_request *request, void *out)
+foldcl_status fcl_binning_constants(const fcl_request *request, void **constants, size_t *bytes,
+                                    foldcl_error *error)
 {
     binning_t b;
     const int binning = fcl_plan_binning(request, &b);
     if (binning <= BINNING_SHIFT)
-        return 0;
+        return FOLDCL_OK;
     const domain_t d = domain_of(request);
-    for (int64_t i = 0; out && i <= b.last; i++) {
+    const size_t guide_at = ((size_t)b.last + 1) * (size_t)d.bytes / 4;
+    *bytes = 4 * (guide_at + (binning == BINNING_SEARCH ? b.last_stretch + 1 : 0));
+    uint32_t *words = *constants = malloc(*bytes);
+    if (!words)
+        return NO_MEMORY(error);
+    for (int64_t i = 0; i <= b.last; i++) {
         const uint64_t bits = bits_at(&d, first_from(&d, edge_at(request, i)));
         if (d.bytes == 8)
-            ((uint64_t *)out)[i] = bits;
+            ((uint64_t *)*constants)[i] = bits;
         else
-            ((uint32_t *)out)[i] = (uint32_t)bits;
+            words[i] = (uint32_t)bits;
     }
-    return ((size_t)b.last + 1) * (size_t)d.bytes;
+    if (binning == BINNING_SEARCH) {
+        const fcl_edges edges = edges_to_guide(request, &d, &b);
+        fcl_write_guide(&edges, &b, words + guide_at);
+    }
+    return FOLDCL_OK;
 }

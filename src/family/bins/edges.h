@@ -8,7 +8,9 @@
 /* Gives a BINNING_ of arguments.h. */
 int fcl_plan_binning(const fcl_request *request, binning_t *binning);
 
-/* A family's `constants`: the least value of each bin, if the binning reads those. */
-size_t fcl_least_values(const fcl_request *request, void *out);
+/* A family's `constants`, if the binning reads any: the least value of each bin, and then a
+ * search's guide. */
+foldcl_status fcl_binning_constants(const fcl_request *request, void **constants, size_t *bytes,
+                                    foldcl_error *error);
 
 #endif

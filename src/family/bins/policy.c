@@ -72,10 +72,16 @@ static const fcl_bins_policy cpu = {
     .tables.items_per_unit = 4,
     /* A core reads along the rows of a few lines of columns. */
     .tables.panel = 64,
-    /* The bytes of a table that leaves a core's own cache. */
-    .tables.prefetched_from = 1 << 19,
+    /* Half of the nearest cache. */
     .copies.most_bytes = 16 << 10,
+    /* Each copy is cleared, and merged at the end. */
     .copies.elements_each = 16,
+    /* Starting and ending take as long as a hundred elements. */
+    .waiting.from_elements = 2048,
+    /* One word is ready again in a few cycles, so it gains only from being prefetched. */
+    .waiting.from_state_bytes = 8,
+    /* Such a table leaves a core's own cache. */
+    .waiting.far_from_bytes = 512 << 10,
     .ranks.digit_bits = 8,
     .ranks.cached_entries = 4096,
     .ranks.cached_elements = 131072,

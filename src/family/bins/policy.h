@@ -19,12 +19,14 @@ typedef struct {
         int from_bytes, groups_per_unit;
     } bytes;
     struct {
-        int unroll, rolled_from_bytes, least_local_items, items_per_unit, short_up_to, panel,
-            prefetched_from;
+        int unroll, rolled_from_bytes, least_local_items, items_per_unit, short_up_to, panel;
     } tables;
     struct {
         int most_bytes, elements_each;
     } copies;
+    struct {
+        int from_elements, from_state_bytes, far_from_bytes;
+    } waiting;
     struct {
         int digit_bits, most_elements;
     } sorting;

@@ -13,13 +13,6 @@ static int64_t most_tables(const fcl_binner *b)
     return max64(min64(fitting, request->length / (2 * request->per_slice)), 1);
 }
 
-/* A table that has left the core's own cache takes too long to warm for a core to have several. */
-static int64_t wanted_items(const fcl_binner *b)
-{
-    return (int64_t)b->p->traits->compute_units *
-           (b->detail->scatter == SCATTER_WAITING ? 1 : b->policy->tables.items_per_unit);
-}
-
 /* The slices that a job on a CPU reads side by side. */
 static int64_t panel_slices(const fcl_binner *b)
 {
@@ -46,14 +39,32 @@ static int choose_copies(const fcl_binner *b)
     return (int)floor_pow2(min64(min64(fitting, worth), p->recipe->unroll));
 }
 
+/* Whether a table is too large for a core's own cache. */
+static bool is_far(const fcl_binner *b)
+{
+    return b->detail->scatter == SCATTER_WAITING &&
+           bytes_of_table(b->p) >= b->policy->waiting.far_from_bytes;
+}
+
 static void choose_scatter(fcl_binner *b)
 {
-    const int from = b->policy->tables.prefetched_from;
-    const bool is_large = from && bytes_of_table(b->p) >= from && !b->p->kept_is_inner;
+    const fcl_planner *p = b->p;
+    const fcl_bins_policy *policy = b->policy;
+    const bool gains = p->recipe->state_bytes >= policy->waiting.from_state_bytes ||
+                       bytes_of_table(p) >= policy->waiting.far_from_bytes;
+    const bool waits = b->traits.cpu && gains && !p->kept_is_inner &&
+                       p->request->length >= policy->waiting.from_elements;
     b->detail->copies = choose_copies(b);
     b->detail->scatter = b->detail->copies > 1 ? SCATTER_COPIES
-                         : is_large            ? SCATTER_WAITING
+                         : waits               ? SCATTER_WAITING
                                                : SCATTER_AT_ONCE;
+}
+
+/* A table that has left the core's own cache takes too long to warm for a core to have several. */
+static int64_t wanted_items(const fcl_binner *b)
+{
+    return (int64_t)b->p->traits->compute_units *
+           (is_far(b) ? 1 : b->policy->tables.items_per_unit);
 }
 
 bool fcl_choose_tables(fcl_binner *b)
