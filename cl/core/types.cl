@@ -26,10 +26,11 @@
 #define OUTLINE INLINE
 #endif
 #define UNROLLED _Pragma("unroll")
-/* The bound of a loop that calls the caller's code. Unrolled, that may fill a struct, copy it and
- * fill it again, and Mesa then drops the first stores. It cannot unroll up to an unknown bound. */
+/* An unrolled loop may fill a struct, copy it and fill it again, and Mesa then drops the first stores.
+ * It cannot unroll up to an unknown bound. CALLS is the bound of a loop that calls the caller's code. */
+#define UNKNOWN_BOUND(count) ((count) + (get_work_dim() == 0))
 #if ROLLS_CALLS
-#define CALLS(count) ((count) + (get_work_dim() == 0))
+#define CALLS(count) UNKNOWN_BOUND(count)
 #else
 #define CALLS(count) (count)
 #endif

@@ -80,8 +80,8 @@ typedef struct fcl_family {
      * which `bind` fills. If `constants` has any bytes to give, the caller frees them. */
     foldcl_status (*plan)(struct fcl_planner *planner);
     void (*write_outline)(const struct fcl_outline *outline);
-    foldcl_status (*constants)(const struct fcl_request *request, void **constants, size_t *bytes,
-                               foldcl_error *error);
+    foldcl_status (*constants)(const struct fcl_request *request, const struct fcl_traits *traits,
+                               void **constants, size_t *bytes, foldcl_error *error);
     size_t (*argument_size)(const struct fcl_request *request);
     void (*bind)(const struct fcl_binder *binder);
     /* Its lines in foldcl_plan_explain, in place of those on outputs and on merging. */

@@ -156,7 +156,7 @@ static foldcl_status upload_constants(foldcl_plan *plan, foldcl_error *error)
     void *constants = NULL;
     size_t bytes = 0;
     if (request->family->constants)
-        TRY(request->family->constants(request, &constants, &bytes, error));
+        TRY(request->family->constants(request, &plan->traits, &constants, &bytes, error));
     if (!constants)
         return FOLDCL_OK;
     const foldcl_status status =

@@ -25,7 +25,7 @@ static foldcl_reduction binned(foldcl_tensor input, const foldcl_bins *bins,
 static void expect_counts(foldcl_tensor input, foldcl_bins bins, const int64_t *wanted)
 {
     for (size_t c = 0; c < COUNT_OF(contexts); c++) {
-        int64_t counts[16] = {0};
+        int64_t counts[512] = {0};
         const foldcl_output output = {FOLDCL_SIZE, {NULL, counts, FOLDCL_I64, 1, &bins.count}};
         const foldcl_reduction r = binned(input, &bins, &output);
         expect_ok(foldcl_reduce_host(contexts[c], &r, &error), &error);
@@ -40,6 +40,82 @@ static void only_the_last_bin_includes_its_end(void **state)
     expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){3, .high = 3}, (int64_t[]){3, 1, 2});
     const double edges[] = {-INFINITY, 0, 1, 1, INFINITY};
     expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){4, .edges = edges}, (int64_t[]){1, 3, 0, 5});
+}
+
+enum { EDGES = 301, SPACINGS = 7, PROBES = 3 * EDGES };
+
+/* `share` runs from 0 to 1, and the edge stays between 0 and `top` unless it is infinite. */
+static double spaced_edge(int spacing, double share, double top)
+{
+    switch (spacing) {
+    case 0:
+        return top * share * share;
+    case 1:
+        return top * exp2(30 * (share - 1));
+    case 2:
+        return top * (1 - exp2(-20 * share));
+    case 3:
+        return top * floor(share * share * 40) / 40;
+    case 4:
+        return share == 0 ? -(double)INFINITY : share == 1 ? (double)INFINITY : top * sqrt(share);
+    case 5:
+        return top * (share < 0.9 ? 0.5 + share * 0x1p-14 : share);
+    default:
+        return top * exp2(200 * (share - 1));
+    }
+}
+
+/* Stores the value that is `step` places from the one nearest to an edge, and gives it. */
+static double store_probe(void *values, int at, foldcl_dtype dtype, double edge, int step)
+{
+    const double way = step * (double)INFINITY, whole = isfinite(edge) ? round(edge) + step : 0;
+    switch (dtype) {
+    case FOLDCL_F32:
+        return ((float *)values)[at] = step ? nextafterf((float)edge, (float)way) : (float)edge;
+    case FOLDCL_F64:
+        return ((double *)values)[at] = step ? nextafter(edge, way) : edge;
+    case FOLDCL_I16:
+        return ((int16_t *)values)[at] = (int16_t)whole;
+    default:
+        return (double)(((int64_t *)values)[at] = (int64_t)whole);
+    }
+}
+
+static void expect_probes(foldcl_dtype dtype, const double *edges)
+{
+    int64_t values[PROBES], wanted[EDGES - 1] = {0};
+    for (int i = 0; i < PROBES; i++) {
+        const double x = store_probe(values, i, dtype, edges[i / 3], i % 3 - 1);
+        int bin = EDGES - 2;
+        while (bin >= 0 && edges[bin] > x)
+            bin--;
+        if (bin >= 0 && x <= edges[EDGES - 1])
+            wanted[bin]++;
+    }
+    expect_counts(LINE(values, dtype), (foldcl_bins){EDGES - 1, .edges = edges}, wanted);
+}
+
+/* The guide that a search starts from must allow for every rounding. */
+static void values_beside_unequal_edges(void **state)
+{
+    (void)state;
+    const struct {
+        foldcl_dtype dtype;
+        double low, width;
+    } ranges[] = {{FOLDCL_F32, 1e-30, 1000},   {FOLDCL_F32, -7, 10},   {FOLDCL_F32, -3e38, 6e38},
+                  {FOLDCL_F32, 1e6, 9},        {FOLDCL_F64, 0, 1e-12}, {FOLDCL_F64, 1.7e9, 1e-3},
+                  {FOLDCL_I16, -30000, 60000}, {FOLDCL_I16, 0, 50},    {FOLDCL_I64, -1e15, 3e15},
+                  {FOLDCL_I64, 1.7e18, 1e12}};
+    for (size_t r = 0; r < COUNT_OF(ranges); r++) {
+        for (int spacing = 0;
+             spacing < SPACINGS && (ranges[r].dtype != FOLDCL_F64 || contexts[0]->traits.fp64);
+             spacing++) {
+            double edges[EDGES];
+            for (int i = 0; i < EDGES; i++)
+                edges[i] = ranges[r].low + spaced_edge(spacing, i / (EDGES - 1.0), ranges[r].width);
+            expect_probes(ranges[r].dtype, edges);
+        }
+    }
 }
 
 static void a_label_outside_the_groups_leaves_its_element_out(void **state)
@@ -92,6 +168,34 @@ static void a_million_labels(void **state)
     t.data = DATA_CANCELLING;
     for (size_t c = 0; c < COUNT_OF(contexts); c++)
         expect(contexts[c], t);
+}
+
+/* On a GPU, these leave the range that compact counters keep near, and narrow the teams of columns.
+ */
+static void thousands_of_groups_with_reals_of_every_size(void **state)
+{
+    (void)state;
+    trial_t t = in_bins(matrix(FOLDCL_F32, 1, 30011, ALONG_ROWS), LABELS_STRAY, 2500);
+    t = with(t, {FOLDCL_SUM}, {FOLDCL_STD});
+    for (int i = 0; i < 2; i++) {
+        t.data = i ? DATA_WIDE : DATA_SPECIAL;
+        expect(contexts[1], t);
+    }
+    for (int64_t columns = 3; columns < 50; columns = 4 * columns - 1)
+        expect(contexts[1],
+               with(in_bins(matrix(FOLDCL_F32, 5003, columns, DOWN_COLUMNS), LABELS_RANDOM, 1400),
+                    {FOLDCL_SUM}));
+}
+
+/* On a CPU, a slice may end at any turn of the elements that wait. They keep their indices. */
+static void short_runs_of_many_labels(void **state)
+{
+    (void)state;
+    for (int64_t length = 4096; length < 4096 + 264; length += 7) {
+        trial_t t = in_bins(matrix(FOLDCL_F32, 1, length, ALONG_ROWS), LABELS_BLOBS, 1200);
+        t.data = DATA_TIES;
+        expect(contexts[0], with(t, {FOLDCL_SUM}, {FOLDCL_ARGMAX}, {FOLDCL_SIZE}));
+    }
 }
 
 /* By counters, and by sorting where the plans are a GPU's. */
@@ -300,10 +404,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_last_bin_includes_its_end),
+        cmocka_unit_test(values_beside_unequal_edges),
         cmocka_unit_test(a_label_outside_the_groups_leaves_its_element_out),
         cmocka_unit_test(every_operator_with_empty_groups),
         cmocka_unit_test(twenty_results_with_positions),
         cmocka_unit_test(a_million_labels),
+        cmocka_unit_test(thousands_of_groups_with_reals_of_every_size),
+        cmocka_unit_test(short_runs_of_many_labels),
         cmocka_unit_test(the_same_call_gives_the_same_bits),
         cmocka_unit_test(saved_states_merge_past_2_to_the_32),
         cmocka_unit_test(a_state_refuses_other_bins),

@@ -396,8 +396,11 @@ static void add_labels(list_t *l)
     t.data = DATA_RANDOM;
     add(l, "labels that are sorted", "move_entries() merge_spans()", t,
         (foldcl_choices){.splits = 2});
-    add(l, "labels in tables on a CPU", "fill_tables() LOCAL_TABLES=0", t,
+    add(l, "labels in tables on a CPU", "family/bins/tables/waiting.cl LOCAL_TABLES=0", t,
         (foldcl_choices){.splits = 2})
+        ->on_cpu = true;
+    add(l, "labels in copies of a table on a CPU", "family/bins/tables/copies.cl COPIES=8",
+        in_bins(t, LABELS_STRAY, 5), any)
         ->on_cpu = true;
     t = in_bins(with(t, {FOLDCL_PROD}), LABELS_BLOBS, 3);
     t.data = DATA_FACTORS;
@@ -405,6 +408,10 @@ static void add_labels(list_t *l)
     t.data = DATA_TIES;
     add(l, "medians by label", "choose_digits() family/bins/ranks.cl",
         with(t, {FOLDCL_MEDIAN}, {FOLDCL_SIZE}), any);
+    t = matrix(FOLDCL_F32, 1, 4001, ALONG_ROWS);
+    t.data = DATA_SPECIAL;
+    add(l, "labels in compact counters", "CACHED=0 NEAR_WORDS=4",
+        in_bins(with(t, {FOLDCL_SUM}), LABELS_RANDOM, 2000), any);
 }
 
 const family_t *families(void)

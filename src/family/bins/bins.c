@@ -58,7 +58,8 @@ static foldcl_status plan(fcl_planner *p)
     fcl_bins_detail *detail = b.detail;
     const bool needs_tables = b.traits.cpu || p->forced.strategy == FOLDCL_STRATEGY_WORK_ITEM;
     fcl_counters counters;
-    const bool can_count = fcl_lay_out_counters(p->request, b.index_bits, &counters);
+    const bool can_count =
+        fcl_lay_out_counters(p->request, b.index_bits, detail->is_compact, &counters);
     if (p->model ? detail->method == BY_COUNTERS
                  : !needs_tables && can_count && suits_counters(&b, &counters))
         return fcl_plan_counters(&b, &counters);

@@ -48,7 +48,7 @@ foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b)
         *b->detail = *DETAIL_OF(const fcl_bins_detail, p->model);
         b->index_bits = p->model->recipe.index_bits;
     } else {
-        b->detail->binning = fcl_plan_binning(request, &b->detail->common.binning);
+        b->detail->binning = fcl_plan_binning(request, p->traits, &b->detail->common.binning);
     }
     return FOLDCL_OK;
 }
@@ -237,9 +237,15 @@ void fcl_explain_bins(const fcl_request *request, const fcl_schedule *schedule, 
     const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, schedule);
     fcl_text_printf(text, "bins       %" PRId64 ", %s\n", request->per_slice,
                     binnings[detail->binning]);
-    fcl_text_printf(text, "method     %s%s\n", methods[detail->method],
+    static const char *const scatters[] = {
+        [SCATTER_AT_ONCE] = "",
+        [SCATTER_WAITING] = ", which elements wait for",
+        [SCATTER_COPIES] = ", with copies of each state",
+    };
+    fcl_text_printf(text, "method     %s%s%s\n", detail->is_compact ? "compact " : "",
+                    methods[detail->method],
                     detail->is_cached            ? ", cached in local memory"
                     : detail->common.windows > 1 ? ", in windows of the bins"
                     : detail->has_local_tables   ? ", in local memory"
-                                                 : "");
+                                                 : scatters[detail->scatter]);
 }

@@ -4,6 +4,8 @@
 #include "plan/local.h"
 #include "plan/slots.h"
 
+#include <limits.h>
+
 /* A group counts in one word. */
 #define MOST_GROUP_ELEMENTS (INT64_C(1) << 30)
 
@@ -121,13 +123,16 @@ foldcl_status fcl_plan_cache(fcl_binner *b, const fcl_counters *counters, int en
 static bool fit_teams(const fcl_binner *b, int64_t team_words, fcl_team *team)
 {
     const fcl_planner *p = b->p;
+    const int least =
+        has_label_images(p->request) ? b->policy->least_across : b->policy->counters.narrowest;
     while (teams_of(team) * team_words > local_words(b)) {
-        const bool may_narrow =
-            team->across == 1 || (is_pow2(team->across) && team->across > b->policy->least_across);
-        if (teams_of(team) == 1 || !may_narrow)
+        const int64_t narrower = floor_pow2(teams_of(team) - 1);
+        if (teams_of(team) == 1 || (team->across > 1 && narrower < least))
             return false;
-        team->lanes *= 2;
-        team->across = min64(team->across, teams_of(team));
+        team->lanes =
+            floor_pow2(min64(ceil_pow2(team->group_size), p->traits->max_group) / narrower);
+        team->group_size = narrower * team->lanes;
+        team->across = min64(team->across, narrower);
     }
     return team_words <= b->policy->counters.elements_per_word * max64(p->request->length, 1);
 }
@@ -235,13 +240,37 @@ static foldcl_status plan_bytes(fcl_binner *b)
     return FOLDCL_OK;
 }
 
-static foldcl_status plan_passes(fcl_binner *b, const fcl_counters *counters)
+/* Lays out the counters, and gives a measure of how often memory is then read: INT_MAX if they need
+ * a cache. */
+static int try_counters(fcl_binner *b, bool is_compact, fcl_counters *counters)
+{
+    fcl_bins_detail *detail = b->detail;
+    fcl_lay_out_counters(b->p->request, b->index_bits, is_compact, counters);
+    detail->is_compact = is_compact;
+    detail->team = fcl_bins_team(b, b->policy->items);
+    detail->is_cached = !choose_entries(b, counters);
+    return detail->is_cached ? INT_MAX
+                             : (int)(detail->common.windows *
+                                     ceil_div(b->policy->least_across, detail->team.across));
+}
+
+/* Counters are compact only where that saves a read or a cache, or gives a cache all its entries.
+ */
+static void choose_counters(fcl_binner *b, fcl_counters *counters)
+{
+    const int usual = try_counters(b, false, counters);
+    const bool is_cramped = usual == INT_MAX && local_words(b) / (counters->near_words + 1) <
+                                                    b->policy->counters.cached_entries;
+    if (try_counters(b, true, counters) >= usual && !is_cramped)
+        try_counters(b, false, counters);
+}
+
+static foldcl_status plan_passes(fcl_binner *b, fcl_counters *counters)
 {
     fcl_bins_detail *detail = b->detail;
     fcl_schedule *schedule = b->p->schedule;
     if (!b->p->model) {
-        detail->team = fcl_bins_team(b, b->policy->items);
-        detail->is_cached = !choose_entries(b, counters);
+        choose_counters(b, counters);
         detail->gathers_runs = detail->is_cached || !only_counts(counters);
     }
     TRY(detail->is_cached ? fcl_plan_cache(b, counters, b->policy->counters.cached_entries, 0)
@@ -278,7 +307,7 @@ static foldcl_status plan_reading(fcl_binner *b, const fcl_counters *counters)
                : FOLDCL_OK;
 }
 
-foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters)
+foldcl_status fcl_plan_counters(fcl_binner *b, fcl_counters *counters)
 {
     const fcl_bins_policy *policy = b->policy;
     fcl_bins_detail *detail = b->detail;
@@ -305,7 +334,7 @@ void fcl_add_counting(const fcl_outline *o)
 {
     const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, o->schedule);
     fcl_counters counters;
-    fcl_lay_out_counters(o->request, o->schedule->recipe.index_bits, &counters);
+    fcl_lay_out_counters(o->request, o->schedule->recipe.index_bits, detail->is_compact, &counters);
     fcl_add_board(o, &counters);
     fcl_add_counters(o, &counters);
     fcl_include(o, "family/bins/counters/gather.cl");

@@ -5,7 +5,7 @@
 #include "family/bins/common.h"
 #include "family/bins/layout.h"
 
-foldcl_status fcl_plan_counters(fcl_binner *b, const fcl_counters *counters);
+foldcl_status fcl_plan_counters(fcl_binner *b, fcl_counters *counters);
 void fcl_add_counting(const fcl_outline *o);
 
 /* Gives a group a cache of up to so many entries, and splits slices so that it takes about so many

@@ -17,6 +17,7 @@ typedef struct {
     fcl_team team;       /* that reads the input */
     int64_t splits;      /* and how many of those share a slice */
     bool is_cached;      /* counters have tags in local memory */
+    bool is_compact;     /* and fewer words there */
     bool gathers_runs;   /* before it adds them to counters */
     bool far_at_once;    /* and does not leave those with no entry to the end of a block */
     bool bins_are_inner; /* a slice's cells are neighbours */

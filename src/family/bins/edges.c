@@ -1,6 +1,7 @@
 #include "family/bins/edges.h"
 
 #include "family/bins/guide.h"
+#include "family/bins/policy.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -181,7 +182,7 @@ static fcl_edges edges_to_guide(const fcl_request *request, const domain_t *d, b
     return (fcl_edges){request, edge_at, is_exact ? origin : (double)NAN};
 }
 
-int fcl_plan_binning(const fcl_request *request, binning_t *b)
+int fcl_plan_binning(const fcl_request *request, const fcl_traits *traits, binning_t *b)
 {
     *b = (binning_t){0};
     if (request->bins == BINS_LABELS)
@@ -211,15 +212,15 @@ int fcl_plan_binning(const fcl_request *request, binning_t *b)
     if (is_exact && can_guess(request, &d, lowest, b))
         return BINNING_GUESS;
     const fcl_edges edges = edges_to_guide(request, &d, b);
-    fcl_plan_guide(&edges, b);
+    fcl_plan_guide(&edges, fcl_bins_policy_of(traits)->guide_bits, b);
     return BINNING_SEARCH;
 }
 
-foldcl_status fcl_binning_constants(const fcl_request *request, void **constants, size_t *bytes,
-                                    foldcl_error *error)
+foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits *traits,
+                                    void **constants, size_t *bytes, foldcl_error *error)
 {
     binning_t b;
-    const int binning = fcl_plan_binning(request, &b);
+    const int binning = fcl_plan_binning(request, traits, &b);
     if (binning <= BINNING_SHIFT)
         return FOLDCL_OK;
     const domain_t d = domain_of(request);

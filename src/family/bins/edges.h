@@ -6,11 +6,11 @@
 #include "family/bins/detail.h"
 
 /* Gives a BINNING_ of arguments.h. */
-int fcl_plan_binning(const fcl_request *request, binning_t *binning);
+int fcl_plan_binning(const fcl_request *request, const fcl_traits *traits, binning_t *binning);
 
 /* A family's `constants`, if the binning reads any: the least value of each bin, and then a
  * search's guide. */
-foldcl_status fcl_binning_constants(const fcl_request *request, void **constants, size_t *bytes,
-                                    foldcl_error *error);
+foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits *traits,
+                                    void **constants, size_t *bytes, foldcl_error *error);
 
 #endif

@@ -6,9 +6,13 @@
 #define FRACTION_BITS 23
 #define BITS_OF_ONE UINT32_C(0x3f800000)
 
-/* With four stretches for each bin, few have two edges unless those are crowded. */
-#define SPARE_BITS 2
-#define MOST_BITS 20
+/* Log2 of the stretches. With four for each bin, few have two edges unless those are crowded. A
+ * guide grows past the `cheap` size only to have one for every four bins. */
+static int stretch_bits(int64_t bins, int cheap)
+{
+    const int bits = floor_log2(ceil_pow2(bins));
+    return (int)clamp64(bits - 2, min64(bits + 2, cheap), 20);
+}
 
 /* The stretch of a bin's first edge, if a kernel's roundings multiply its place by `factor`. */
 static uint32_t stretch_of(const fcl_edges *e, const binning_t *b, int64_t bin, double factor)
@@ -35,10 +39,10 @@ static int64_t most_edges(const fcl_edges *e, const binning_t *b)
 
 /* Places run from 1 to a power of two, and each octave has equally many stretches. So one octave
  * makes those equally wide, and many suit edges that grow by a factor. */
-void fcl_plan_guide(const fcl_edges *edges, binning_t *b)
+void fcl_plan_guide(const fcl_edges *edges, int cheap_bits, binning_t *b)
 {
     const double span = edges->edge_at(edges->request, b->last) - edges->origin;
-    const int bits = (int)min64(floor_log2(ceil_pow2(b->last)) + SPARE_BITS, MOST_BITS);
+    const int bits = stretch_bits(b->last, cheap_bits);
     const bool is_in_range = span > 1e-20 && span < 1e30;
     b->scale = b->stretch_shift = b->last_stretch = 0;
     b->shift = (uint32_t)floor_log2(b->last);

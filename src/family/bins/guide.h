@@ -13,8 +13,9 @@ typedef struct {
 } fcl_edges;
 
 /* Sets the guide's numbers and the search's first step, given the last bin. If the origin is NaN,
- * or the edges suit no guide, there is one stretch. */
-void fcl_plan_guide(const fcl_edges *edges, binning_t *b);
+ * or the edges suit no guide, there is one stretch. It gets more than about 2^cheap_bits only for
+ * very many bins. */
+void fcl_plan_guide(const fcl_edges *edges, int cheap_bits, binning_t *b);
 
 /* Writes a word for each stretch. */
 void fcl_write_guide(const fcl_edges *edges, const binning_t *b, uint32_t *guide);

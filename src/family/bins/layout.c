@@ -59,11 +59,11 @@ static bool see_alike(const fcl_request *request, const fcl_counter *a, const fc
 
 static int append(fcl_counters *all, fcl_counter counter)
 {
-    const int marks = counter.kind == COUNTER_REAL;
+    const bool has_marks = counter.kind == COUNTER_REAL;
     counter.far_at = all->far_words;
     counter.near_at = all->near_words;
-    all->far_words += counter.words + marks;
-    all->near_words += counter.near_words + marks;
+    all->far_words += counter.words + has_marks;
+    all->near_words += counter.near_words + (has_marks && !all->is_compact);
     const int passes = counter.kind == COUNTER_PEAK ? counter.words : 1;
     all->passes = (int)max64(all->passes, passes);
     all->sure_passes = (int)max64(all->sure_passes, counter.is_brief ? 1 : passes);
@@ -100,12 +100,14 @@ static fcl_counter integer_of(int term, int words, int bytes, fcl_counter user)
 }
 
 /* Elements in these ranges stay in local memory: f32 up to 2^82, f64 from 2^-142 to 2^114, and for
- * squares at least those from 2^-46 to 2^50. */
-static fcl_counter real_of(int term, int bytes, fcl_counter user)
+ * squares at least those from 2^-46 to 2^50. A compact counter has the last range for sums, and
+ * 2^-30 to 2^34 for squares. */
+static fcl_counter real_of(int term, int bytes, bool is_compact, fcl_counter user)
 {
-    static const int near[2][2][2] = {{{0, 8}, {6, 8}}, {{28, 10}, {62, 10}}};
+    static const int usual[2][2][2] = {{{0, 8}, {6, 8}}, {{28, 10}, {62, 10}}};
+    static const int compact[2][2][2] = {{{3, 4}, {7, 6}}, {{31, 5}, {63, 8}}};
     const bool squares = term == TERM_SQUARE;
-    const int *window = near[bytes == 8][squares];
+    const int *window = (is_compact ? compact : usual)[bytes == 8][squares];
     return (fcl_counter){COUNTER_REAL,   term,     user.slot,
                          user.imaginary, false,    (WIDE_LIMBS(bytes) + 1) << squares,
                          window[0],      window[1]};
@@ -137,7 +139,7 @@ static bool lay_out_part(const fcl_request *request, int index_bits, fcl_counter
     const int words = body == INT_MEAN && (bytes == 8 || index_bits == 64) ? 4 : 2;
     const fcl_counter chief = body <= COUNT          ? count_of(test, index_bits, user)
                               : body <= INT_VARIANCE ? integer_of(term, words, bytes, user)
-                              : body <= NORM2        ? real_of(term, bytes, user)
+                              : body <= NORM2        ? real_of(term, bytes, all->is_compact, user)
                                                      : peak_of(slot, body == ARG, index_bits, user);
     /* A peak of 0 stands for no element, unless one can have that rank. */
     const bool needs_size = body == EXTREME
@@ -149,14 +151,16 @@ static bool lay_out_part(const fcl_request *request, int index_bits, fcl_counter
     all->parts[user.slot][user.imaginary].squares =
         body == INT_VARIANCE ? find(request, all, integer_of(TERM_SQUARE, 2, bytes, user))
         : body == VARIANCE || (squares && is_real)
-            ? find(request, all, real_of(TERM_SQUARE, bytes, user))
+            ? find(request, all, real_of(TERM_SQUARE, bytes, all->is_compact, user))
             : -1;
     return true;
 }
 
-bool fcl_lay_out_counters(const fcl_request *request, int index_bits, fcl_counters *counters)
+bool fcl_lay_out_counters(const fcl_request *request, int index_bits, bool is_compact,
+                          fcl_counters *counters)
 {
     memset(counters, 0, offsetof(fcl_counters, of));
+    counters->is_compact = is_compact;
     for (int s = 0; s < request->slot_count; s++)
         for (int part = 0; part < fcl_slot_parts(&request->slots[s]); part++)
             if (!lay_out_part(request, index_bits, (fcl_counter){.slot = s, .imaginary = part},
@@ -181,8 +185,9 @@ void fcl_add_board(const fcl_outline *o, const fcl_counters *counters)
         fcl_text_printf(o->text, "#define LAYOUT_%d %d, %d, %d, %d, %d\n", i, c->far_at, c->words,
                         c->near_at, c->first_near, c->near_words);
         if (c->kind == COUNTER_REAL)
-            fcl_text_printf(o->text, "#define LAYOUT_OF_MARKS_%d %d, 1, %d, 0, 1\n", i,
-                            c->far_at + c->words, c->near_at + c->near_words);
+            fcl_text_printf(o->text, "#define LAYOUT_OF_MARKS_%d %d, 1, %d, 0, %d\n", i,
+                            c->far_at + c->words, c->near_at + c->near_words,
+                            !counters->is_compact);
     }
     fcl_define_number(o, "NEAR_WORDS", counters->near_words);
     fcl_define_number(o, "FAR_WORDS", counters->far_words);

@@ -10,13 +10,17 @@ static const fcl_bins_policy gpu = {
     .least_across = 8,
     /* With fewer, finding the slice would be most of a lane's work. */
     .lane_blocks = 2,
+    /* Log2 of the words of a guide that stays in the nearest cache. */
+    .guide_bits = 12,
     /* Elements in a block. Each has its own copy of every counter's code. */
     .counters.count_block = 16,
     .counters.block = 8,
     /* Each window reads the input again. Atomics on global memory take about ten times as long as
      * one read, but the labels of images come in runs, which a cache does better on. */
     .counters.most_windows = 8,
-    .counters.most_image_windows = 3,
+    .counters.most_image_windows = 2,
+    /* Even so few columns in a group are 2 to 5 times as fast as a cache of scattered labels. */
+    .counters.narrowest = 2,
     /* One for each bank. */
     .counters.most_copies = 32,
     /* A group clears each word of its local memory, and reads it at the end. */
@@ -65,6 +69,8 @@ static const fcl_bins_policy cpu = {
     .most_across = 1,
     .least_across = 1,
     .lane_blocks = 2,
+    /* A miss costs a core less than more steps of a search. */
+    .guide_bits = 18,
     /* Longer blocks would seldom lie within one object. */
     .tables.unroll = 8,
     .tables.rolled_from_bytes = 32,

@@ -8,10 +8,11 @@ typedef struct {
     int items; /* in a group that reads the input */
     int job_items, job_rounds;
     int most_across, least_across, lane_blocks;
+    int guide_bits;
     struct {
         int count_block, block;
         int run_bytes, far_at_once_up_to;
-        int most_windows, most_image_windows;
+        int most_windows, most_image_windows, narrowest;
         int most_copies, elements_per_word, least_elements, groups_per_unit;
         int cached_entries, cached_percent, least_cached, most_cached, short_below;
     } counters;

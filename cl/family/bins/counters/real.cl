@@ -1,7 +1,7 @@
 /* Adds up reals, their magnitudes or their squares exactly, as one long integer. That counts in 2^-16 of the
  * least denormal, or in the square of that, so all the numbers from 2^-14 to 2^18 start in the same word. A
  * second counter, of one word, has the marks of ops/wide.cl. */
-/* Needs: COUNTED_TERM, COUNTER, INDEX, IN_BYTES, LAYOUT_OF_MARKS_, VALUE. */
+/* Needs: COUNTED_TERM, COUNTER, INDEX, IN_BYTES, LAYOUT_OF_MARKS_, UNOPTIMISED, VALUE. */
 
 #undef MARKS
 #undef TERM_LIMBS
@@ -85,10 +85,13 @@ INLINE void PER_COUNTER(settle_oddly)(PER_COUNTER(term) odd, const board_t *boar
     const VALUE_BITS bits = odd.first, magnitude = bits & HIGHEST(SIGNED(VALUE)), infinity = (VALUE_BITS)VALUE_SPECIAL << VALUE_FRACTION;
     const bool negative = COUNTED_TERM == TERM_VALUE && magnitude != bits;
     const uint mark = magnitude > infinity ? MARK_NAN : negative ? MARK_MINUS_INFINITY : MARK_PLUS_INFINITY;
-    if (magnitude >= infinity && is_near(at)) {
+    if (magnitude >= infinity && MARKS.near_words && is_near(at)) {
         atomic_or(near_word(board, MARKS, 0, at.near), mark);
     } else if (magnitude >= infinity) {
-        atomic_or(far_word(board, MARKS, 0, at.far), mark);
+        /* Marks are only ever set, so one that is seen needs no atomic. Oclgrind would call that a race. */
+        volatile __global uint *marks = far_word(board, MARKS, 0, at.far);
+        if (UNOPTIMISED || !(*marks & mark))
+            atomic_or(marks, mark);
     } else {
         PER_COUNTER(term) t = PER_COUNTER(any_term)(bits);
         _Pragma("unroll 1") for (int limb = 0; limb < TERM_LIMBS; limb++) {
@@ -115,7 +118,7 @@ INLINE void PER_COUNTER(hand_on)(const board_t *board, uint pass)
     if (pass > 0)
         return;
     hand_on_sums(board, THIS_COUNTER);
-    FOR_SHARE(entry, board->entries) {
+    FOR_SHARE(entry, MARKS.near_words ? board->entries : 0) {
         uint marks = 0;
         FOR_COPIES(board, MARKS, 0, entry, marks |= x)
         if (marks)

@@ -23,9 +23,9 @@
 #define PER_COUNTER(name) CAT(name##_, COUNTER)
 #define THIS_COUNTER COUNTER_OF(COUNTER)
 
-/* For a loop that fills and copies structs. See CALLS in core/types.cl. */
+/* For a loop that fills and copies structs. See UNKNOWN_BOUND in core/types.cl. */
 #if ROLLS_COMPONENTS
-#define EACH_IN_VECTOR(j) for (int j = 0; j < VECTOR + (get_work_dim() == 0); j++)
+#define EACH_IN_VECTOR(j) for (int j = 0; j < UNKNOWN_BOUND(VECTOR); j++)
 #else
 #define EACH_IN_VECTOR(j) UNROLLED for (int j = 0; j < VECTOR; j++)
 #endif
