@@ -65,57 +65,72 @@ static double spaced_edge(int spacing, double share, double top)
     }
 }
 
+typedef union {
+    float f32[PROBES];
+    double f64[PROBES];
+    int16_t i16[PROBES];
+    int64_t i64[PROBES];
+} probes_t;
+
 /* Stores the value that is `step` places from the one nearest to an edge, and gives it. */
-static double store_probe(void *values, int at, foldcl_dtype dtype, double edge, int step)
+static double store_probe(probes_t *p, int at, foldcl_dtype dtype, double edge, int step)
 {
     const double way = step * (double)INFINITY, whole = isfinite(edge) ? round(edge) + step : 0;
     switch (dtype) {
     case FOLDCL_F32:
-        return ((float *)values)[at] = step ? nextafterf((float)edge, (float)way) : (float)edge;
+        p->f32[at] = step ? nextafterf((float)edge, (float)way) : (float)edge;
+        return (double)p->f32[at];
     case FOLDCL_F64:
-        return ((double *)values)[at] = step ? nextafter(edge, way) : edge;
+        return p->f64[at] = step ? nextafter(edge, way) : edge;
     case FOLDCL_I16:
-        return ((int16_t *)values)[at] = (int16_t)whole;
+        return p->i16[at] = (int16_t)whole;
     default:
-        return (double)(((int64_t *)values)[at] = (int64_t)whole);
+        p->i64[at] = (int64_t)whole;
+        return (double)p->i64[at];
     }
-}
-
-static void expect_probes(foldcl_dtype dtype, const double *edges)
-{
-    int64_t values[PROBES], wanted[EDGES - 1] = {0};
-    for (int i = 0; i < PROBES; i++) {
-        const double x = store_probe(values, i, dtype, edges[i / 3], i % 3 - 1);
-        int bin = EDGES - 2;
-        while (bin >= 0 && edges[bin] > x)
-            bin--;
-        if (bin >= 0 && x <= edges[EDGES - 1])
-            wanted[bin]++;
-    }
-    expect_counts(LINE(values, dtype), (foldcl_bins){EDGES - 1, .edges = edges}, wanted);
 }
 
 /* The guide that a search starts from must allow for every rounding. */
+static void expect_probes(foldcl_dtype dtype, double low, double width)
+{
+    for (int spacing = 0; spacing < SPACINGS; spacing++) {
+        double edges[EDGES];
+        for (int i = 0; i < EDGES; i++)
+            edges[i] = low + spaced_edge(spacing, i / (EDGES - 1.0), width);
+        probes_t probes;
+        int64_t wanted[EDGES - 1] = {0};
+        for (int i = 0; i < PROBES; i++) {
+            const double x = store_probe(&probes, i, dtype, edges[i / 3], i % 3 - 1);
+            int bin = EDGES - 2;
+            while (bin >= 0 && edges[bin] > x)
+                bin--;
+            if (bin >= 0 && x <= edges[EDGES - 1])
+                wanted[bin]++;
+        }
+        expect_counts(LINE(probes.i64, dtype), (foldcl_bins){EDGES - 1, .edges = edges}, wanted);
+    }
+}
+
 static void values_beside_unequal_edges(void **state)
 {
     (void)state;
-    const struct {
-        foldcl_dtype dtype;
-        double low, width;
-    } ranges[] = {{FOLDCL_F32, 1e-30, 1000},   {FOLDCL_F32, -7, 10},   {FOLDCL_F32, -3e38, 6e38},
-                  {FOLDCL_F32, 1e6, 9},        {FOLDCL_F64, 0, 1e-12}, {FOLDCL_F64, 1.7e9, 1e-3},
-                  {FOLDCL_I16, -30000, 60000}, {FOLDCL_I16, 0, 50},    {FOLDCL_I64, -1e15, 3e15},
-                  {FOLDCL_I64, 1.7e18, 1e12}};
-    for (size_t r = 0; r < COUNT_OF(ranges); r++) {
-        for (int spacing = 0;
-             spacing < SPACINGS && (ranges[r].dtype != FOLDCL_F64 || contexts[0]->traits.fp64);
-             spacing++) {
-            double edges[EDGES];
-            for (int i = 0; i < EDGES; i++)
-                edges[i] = ranges[r].low + spaced_edge(spacing, i / (EDGES - 1.0), ranges[r].width);
-            expect_probes(ranges[r].dtype, edges);
-        }
-    }
+    expect_probes(FOLDCL_F32, 1e-30, 1000);
+    expect_probes(FOLDCL_F32, -7, 10);
+    expect_probes(FOLDCL_F32, -3e38, 6e38);
+    expect_probes(FOLDCL_F32, 1e6, 9);
+    expect_probes(FOLDCL_I16, -30000, 60000);
+    expect_probes(FOLDCL_I16, 0, 50);
+    expect_probes(FOLDCL_I64, -1e15, 3e15);
+    expect_probes(FOLDCL_I64, 1.7e18, 1e12);
+}
+
+static void doubles_beside_unequal_edges(void **state)
+{
+    (void)state;
+    if (!contexts[0]->traits.fp64)
+        skip_because("the device has no f64");
+    expect_probes(FOLDCL_F64, 0, 1e-12);
+    expect_probes(FOLDCL_F64, 1.7e9, 1e-3);
 }
 
 static void a_label_outside_the_groups_leaves_its_element_out(void **state)
@@ -405,6 +420,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_last_bin_includes_its_end),
         cmocka_unit_test(values_beside_unequal_edges),
+        cmocka_unit_test(doubles_beside_unequal_edges),
         cmocka_unit_test(a_label_outside_the_groups_leaves_its_element_out),
         cmocka_unit_test(every_operator_with_empty_groups),
         cmocka_unit_test(twenty_results_with_positions),
