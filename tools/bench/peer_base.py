@@ -50,7 +50,7 @@ class Peer:
         return []
 
     def bins_checker(self, case: Case, data: Any) -> Callable[[Any], bool]:
-        return peer_bins.checker(case, self.first_slice(case, data), np, np.asarray)
+        return peer_bins.checker(case, self.first_slice(case, data), np.asarray)
 
     def ways_to_apply(self, case: Case) -> list[Way]:
         return []

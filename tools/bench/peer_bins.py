@@ -11,10 +11,14 @@ from peer_case import Case
 Function = Callable[[Any], Any]
 
 
+def is_histogram(case: Case) -> bool:
+    return case.bins[0] in ("equal", "edges")
+
+
 def is_known(case: Case) -> bool:
-    """Labels of a whole array, or equal bins for all of one or for each of its channels."""
+    """Labels of a whole array, or a histogram of all of one or of each of its channels."""
     whole = len(case.axes) == len(case.shape)
-    if case.bins[0] == "equal":
+    if is_histogram(case):
         of_channels = case.axes == tuple(range(len(case.shape) - 1))
         return case.is_dense and case.ops == ["size"] and (whole or of_channels)
     known = set(case.ops) <= {"sum", "mean", "max", "std"} and case.dtype == "f32"
@@ -28,6 +32,13 @@ def bin_count(case: Case) -> int:
 def bin_range(case: Case) -> tuple[float, float]:
     low, high = case.bins[2].split(",")
     return float(low), float(high)
+
+
+def make_edges(case: Case) -> Any:
+    """Given ones grow ever wider, as in check/trial_bins.c."""
+    low, high = bin_range(case)
+    shares = np.linspace(0, 1, bin_count(case) + 1)
+    return low + (high - low) * (shares**2 if case.bins[0] == "edges" else shares)
 
 
 def has_bin_for_each_value(case: Case) -> bool:
@@ -78,6 +89,9 @@ def from_sums(case: Case, add_up: Function, sizes: Callable[[], Any], top: Funct
 
 def numpy_functions(case: Case) -> list[Function]:
     n = bin_count(case)
+    if case.bins[0] == "edges":
+        edges = make_edges(case)
+        return [by_channel(case, np, lambda x: np.histogram(x, edges)[0])]
     if case.bins[0] == "equal":
         counts: list[Function] = [lambda x: np.histogram(x, n, bin_range(case))[0]]
         if has_bin_for_each_value(case):
@@ -105,9 +119,17 @@ def scipy_functions(case: Case, ndimage: Any) -> list[Function]:
     return [lambda x: [getattr(ndimage, names.get(op, op))(x, labels, index) for op in case.ops]]
 
 
-def torch_histograms(case: Case, torch: Any) -> list[Function]:
+def torch_histograms(case: Case, torch: Any, device: str) -> list[Function]:
     """PyTorch can do little with u16 but convert it."""
     n = bin_count(case)
+    if case.bins[0] == "edges":
+        edges = torch.from_numpy(make_edges(case)).to(device).float()
+
+        def search(x: Any) -> Any:
+            places = torch.bucketize(x.float(), edges, out_int32=True, right=True)
+            return torch.bincount(places, minlength=n + 2)[1:-1]
+
+        return [by_channel(case, torch, search)]
     counts: list[Function] = [lambda x: torch.histc(x.float(), n, *bin_range(case))]
     if has_bin_for_each_value(case):
         counts.insert(0, lambda x: torch.bincount(x if n == 256 else x.int(), minlength=n))
@@ -116,8 +138,8 @@ def torch_histograms(case: Case, torch: Any) -> list[Function]:
 
 def torch_functions(case: Case, torch: Any, device: str) -> list[Function]:
     """It gets the labels as int64 for free, where it needs those."""
-    if case.bins[0] == "equal":
-        return torch_histograms(case, torch)
+    if is_histogram(case):
+        return torch_histograms(case, torch, device)
     n, labels = bin_count(case), torch.from_numpy(make_labels(case)).to(device)
     wide = labels.long()
 
@@ -134,15 +156,14 @@ def torch_functions(case: Case, torch: Any, device: str) -> list[Function]:
     return [from_sums(case, f, lambda: torch.bincount(labels, minlength=n), top) for f in sums]
 
 
-def checker(case: Case, x: Any, xp: Any, labels: Callable[[Any], Any]) -> Callable[[Any], bool]:
+def checker(case: Case, x: Any, labels: Callable[[Any], Any]) -> Callable[[Any], bool]:
     """For the results in a few bins, given the first slice in float64. Peers round in float32, and
     at the edges of bins."""
     n = bin_count(case)
     some = sorted({0, n // 3, n // 2})
-    if case.bins[0] == "equal":
-        low, high = bin_range(case)
-        places = xp.floor((x - low) * (n / (high - low)))
-        sizes = [int((places == i).sum()) for i in some]
+    if is_histogram(case):
+        edges = make_edges(case).tolist()
+        sizes = [int(((x >= edges[i]) & (x < edges[i + 1])).sum()) for i in some]
         return lambda got: all(
             abs(float(got[0].reshape(n, -1)[i, 0]) - size) <= 2 + size / 100
             for i, size in zip(some, sizes)

@@ -80,7 +80,7 @@ class SciPy(Peer):
         return []
 
     def has_bins(self, case: Case) -> bool:
-        return True
+        return case.bins[0] != "edges"
 
     def ways_to_bin(self, case: Case) -> list[Way]:
         return [bind(function) for function in peer_bins.scipy_functions(case, self.ndimage)]

@@ -123,7 +123,7 @@ class PyTorch(Peer):
 
     def bins_checker(self, case: Case, data: Any) -> Callable[[Any], bool]:
         x = self.first_slice(case, data)
-        return peer_bins.checker(case, x, self.torch, partial(self.torch.tensor, device=x.device))
+        return peer_bins.checker(case, x, partial(self.torch.tensor, device=x.device))
 
     def operands(self, case: Case) -> Operands:
         def whole(array: Any) -> Any:
@@ -160,7 +160,7 @@ class Deterministic(PyTorch):
         self.version = "its deterministic mode"
 
     def supports(self, case: Case) -> bool:
-        return bool(case.bins) and case.bins[0] != "equal" and super().supports(case)
+        return bool(case.bins) and not peer_bins.is_histogram(case) and super().supports(case)
 
     def has_bins(self, case: Case) -> bool:
         return True
