@@ -10,7 +10,8 @@
 typedef struct {
     const char *file;
     const char *description;
-    bool dense;     /* a vector's components are neighbours in memory, or a run's if it has one */
+    bool dense; /* a vector's components are neighbours in memory; if it is one element, a run's are
+                 */
     bool gathers;   /* it loads component by component */
     bool words;     /* it fetches narrow elements as 32-bit words */
     bool peels;     /* it needs runs to be cut where they are aligned */

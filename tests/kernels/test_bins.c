@@ -345,6 +345,20 @@ static void a_plan_keeps_its_own_edges(void **state)
     close_job(&job);
 }
 
+/* The plan's program is for columns, but this shape has many short rows. */
+static void columns_may_shrink_to_one(void **state)
+{
+    (void)state;
+    trial_t t = matrix(FOLDCL_U8, 40000, 4, ALONG_ROWS);
+    t.rank = 3;
+    t.shape[2] = 1;
+    t.varies = true;
+    t.spare[2] = 1;
+    t = in_bins(with(t, {FOLDCL_SIZE}), HISTOGRAM_EQUAL, 2, 0, 256);
+    for (size_t c = 0; c < COUNT_OF(contexts); c++)
+        expect(contexts[c], t);
+}
+
 static void a_plan_needs_its_labels_bound(void **state)
 {
     (void)state;
@@ -433,6 +447,7 @@ int main(void)
         cmocka_unit_test(a_state_refuses_another_binned_type),
         cmocka_unit_test(edges_are_read_anew_by_each_call),
         cmocka_unit_test(a_plan_keeps_its_own_edges),
+        cmocka_unit_test(columns_may_shrink_to_one),
         cmocka_unit_test(a_plan_needs_its_labels_bound),
         cmocka_unit_test(bad_bins_are_refused_with_the_cause),
     };

@@ -12,13 +12,19 @@
 
 typedef struct {
     uint64_t lowest, highest; /* the bits of the values that a histogram takes in */
-    uint64_t origin;          /* and of the one that a search's guide measures from */
-    uint64_t scale;           /* and of its factor, or a guess's: a float, unless that is for f64 */
+    uint64_t scale;           /* the bits of a guess's factor: a double for f64, or else a float */
     float start, margin;      /* of a guess */
     uint32_t last;            /* the highest bin that a value can reach */
-    uint32_t shift;           /* of an offset from `lowest`, or of a search's first step */
-    uint32_t stretch_shift, last_stretch; /* of the guide */
+    uint32_t shift;           /* of an offset from `lowest` */
 } binning_t;
+
+/* A search has this after the bins' least values, and then the first bin of each stretch. A value's place is 1
+ * plus its distance beyond the second bin's start, times `scale`. */
+typedef struct {
+    float scale;
+    uint32_t shift, last_stretch; /* a place's bits beyond those of 1, shifted, are its stretch */
+    uint32_t step_log2;           /* of the search's first step */
+} guide_t;
 
 /* A cell is one bin of one slice. Its number is slice * slice_step + bin * bin_step. */
 typedef struct {

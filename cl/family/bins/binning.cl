@@ -7,14 +7,14 @@
 typedef VALUE binned_t;
 typedef const __global binned_t *edges_t; /* the least value of each bin, and then any guide */
 
-#define BINS_PARAMETERS PARAMETERS, edges_t edges, const bins_t bins
+#define BINS_PARAMETERS PARAMETERS, edges_t restrict edges, const bins_t bins
 
 #define BINNED(bits) BITCAST(VALUE, (UNSIGNED(VALUE))(bits))
 
 #if IN_IS_REAL
 #define DISTANCE(x, from) ((x) - (from))
 #else
-#define DISTANCE(x, from) (float)((UNSIGNED(VALUE))(x) - (UNSIGNED(VALUE))(from))
+#define DISTANCE(x, from) ((UNSIGNED(VALUE))(x) - (UNSIGNED(VALUE))(from))
 #endif
 
 /* Any number that is not below the count stands for no bin. */
@@ -44,12 +44,13 @@ INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
         bin = min(nearest, b->last) - (x < edges[min(nearest, b->last)]);
     return inside ? min(bin, b->last) : NO_BIN;
 #else
-    /* The bits of the value's place give its stretch, and so a bin to search from. Sums take the place of
-     * choices here, which a CPU's compiler would make into branches. */
-    const float place = (float)DISTANCE(LARGER(x, BINNED(b->origin)), BINNED(b->origin)) * as_float((uint)b->scale) + 1;
-    const __global uint *guide = (const __global uint *)(edges + b->last + 1);
-    uint bin = guide[min((as_uint(place) - as_uint(1.0f)) >> b->stretch_shift, b->last_stretch)];
-    _Pragma("unroll 1") for (uint shift = b->shift; shift > 0; shift--)
+    /* The value's stretch gives a bin to search from. The steps add up comparisons, since a CPU's compiler would make
+     * choices into branches. */
+    const __global guide_t *guide = (const __global guide_t *)(edges + b->last + 1);
+    const binned_t origin = edges[min(b->last, 1u)];
+    const float place = (float)DISTANCE(LARGER(x, origin), origin) * guide->scale + 1;
+    uint bin = ((const __global uint *)(guide + 1))[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_stretch)];
+    _Pragma("unroll 1") for (uint shift = guide->step_log2; shift > 0; shift--)
         bin += (uint)(edges[min(bin + (1u << shift), b->last)] <= x) << shift;
     bin += edges[min(bin + 1, b->last)] <= x;
     return (x >= BINNED(b->lowest)) & (x <= BINNED(b->highest)) ? min(bin, b->last) : NO_BIN;

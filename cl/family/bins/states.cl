@@ -3,12 +3,11 @@
 
 #define MOVE_ELEMENT(type, name) one->name[0] = b->name[v];
 
-/* Makes a block one of so many elements, which all take part. */
-INLINE void label_elements(block_t *b, int count)
+/* Leaves a block only its first element, which takes part. */
+INLINE void keep_first(block_t *b)
 {
-    UNROLLED for (int v = 0; v < count; v++)
-        b->chosen[v] = 1;
-    b->vectors = count;
+    b->chosen[0] = 1;
+    b->vectors = 1;
     b->columns = 1;
 }
 
@@ -17,7 +16,7 @@ INLINE void single_out(block_t *one, const block_t *b, int v)
 {
     *one = *b;
     EACH_ARRAY(MOVE_ELEMENT)
-    label_elements(one, 1);
+    keep_first(one);
     one->index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight;
 }
 

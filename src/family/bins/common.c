@@ -48,7 +48,7 @@ foldcl_status fcl_start_bins(fcl_planner *p, fcl_binner *b)
         *b->detail = *DETAIL_OF(const fcl_bins_detail, p->model);
         b->index_bits = p->model->recipe.index_bits;
     } else {
-        b->detail->binning = fcl_plan_binning(request, p->traits, &b->detail->common.binning);
+        b->detail->binning = fcl_plan_binning(request, &b->detail->common.binning);
     }
     return FOLDCL_OK;
 }
@@ -66,7 +66,10 @@ foldcl_status fcl_read_for_bins(fcl_binner *b, int block, int vector)
         .unit_steps = b->traits.cpu,
         .wide_indices = b->index_bits == 64,
         .most_block = (int)max64(block, min64(p->policy->load_bytes / p->element_bytes, 16))};
-    return fcl_plan_access(p, reading);
+    TRY(fcl_plan_access(p, reading));
+    if (!p->model)
+        b->detail->bins_are_inner = !p->kept_is_inner && !p->request->pass.number;
+    return FOLDCL_OK;
 }
 
 /* The blocks that one lane would have in a slice. */
@@ -116,8 +119,6 @@ void fcl_lay_out_bins(fcl_binner *b)
     common->count = (uint32_t)request->per_slice;
     common->cells = (uint32_t)b->cells;
     /* Neighbours in memory go to neighbouring cells. For passes, see number_of_slice. */
-    if (!p->model)
-        b->detail->bins_are_inner = !p->kept_is_inner && !request->pass.number;
     common->slice_step = b->detail->bins_are_inner ? common->count : 1;
     common->bin_step = request->pass.number        ? (uint32_t)p->problem->rank_stride[0]
                        : b->detail->bins_are_inner ? 1

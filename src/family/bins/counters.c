@@ -259,9 +259,10 @@ static int try_counters(fcl_binner *b, bool is_compact, fcl_counters *counters)
 static void choose_counters(fcl_binner *b, fcl_counters *counters)
 {
     const int usual = try_counters(b, false, counters);
-    const bool is_cramped = usual == INT_MAX && local_words(b) / (counters->near_words + 1) <
-                                                    b->policy->counters.cached_entries;
-    if (try_counters(b, true, counters) >= usual && !is_cramped)
+    const int usual_words = counters->near_words, compact = try_counters(b, true, counters);
+    const bool is_cramped =
+        usual == INT_MAX && local_words(b) / (usual_words + 1) < b->policy->counters.cached_entries;
+    if (compact >= usual && !(is_cramped && counters->near_words < usual_words))
         try_counters(b, false, counters);
 }
 

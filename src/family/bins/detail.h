@@ -13,14 +13,15 @@ typedef enum { SCATTER_AT_ONCE, SCATTER_WAITING, SCATTER_COPIES } fcl_scatter;
 
 typedef struct {
     fcl_bins_method method;
-    int binning;         /* a BINNING_ of arguments.h */
-    fcl_team team;       /* that reads the input */
-    int64_t splits;      /* and how many of those share a slice */
-    bool is_cached;      /* counters have tags in local memory */
-    bool is_compact;     /* and fewer words there */
-    bool gathers_runs;   /* before it adds them to counters */
-    bool far_at_once;    /* and does not leave those with no entry to the end of a block */
-    bool bins_are_inner; /* a slice's cells are neighbours */
+    int binning;       /* a BINNING_ of arguments.h */
+    fcl_team team;     /* that reads the input */
+    int64_t splits;    /* and how many of those share a slice */
+    bool is_cached;    /* counters have tags in local memory */
+    bool is_compact;   /* and fewer words there */
+    bool gathers_runs; /* before it adds them to counters */
+    bool far_at_once;  /* and does not leave those with no entry to the end of a block */
+    bool
+        bins_are_inner; /* a slice's cells are neighbours; otherwise a CPU reads slices in panels */
     bool has_local_tables, rolls_elements;
     fcl_scatter scatter;       /* BY_TABLES */
     int copies;                /* of each state, for SCATTER_COPIES */

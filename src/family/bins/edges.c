@@ -170,19 +170,7 @@ static double within_type(double highest, foldcl_dtype dtype)
     return most < highest ? most : highest;
 }
 
-/* A guide starts at the second bin, since the first may reach to infinity. */
-static fcl_edges edges_to_guide(const fcl_request *request, const domain_t *d, binning_t *b)
-{
-    const uint64_t from = first_from(d, edge_at(request, 1));
-    const double origin = value_at(d, from);
-    const bool is_exact =
-        d->kind == KIND_REAL ||
-        (size_of(origin) < EXACT_INTEGERS && size_of(edge_at(request, b->last)) < EXACT_INTEGERS);
-    b->origin = bits_at(d, from);
-    return (fcl_edges){request, edge_at, is_exact ? origin : (double)NAN};
-}
-
-int fcl_plan_binning(const fcl_request *request, const fcl_traits *traits, binning_t *b)
+int fcl_plan_binning(const fcl_request *request, binning_t *b)
 {
     *b = (binning_t){0};
     if (request->bins == BINS_LABELS)
@@ -211,21 +199,33 @@ int fcl_plan_binning(const fcl_request *request, const fcl_traits *traits, binni
         return b->shift == 0 && is_one_each ? BINNING_OFFSET : BINNING_SHIFT;
     if (is_exact && can_guess(request, &d, lowest, b))
         return BINNING_GUESS;
-    const fcl_edges edges = edges_to_guide(request, &d, b);
-    fcl_plan_guide(&edges, fcl_bins_policy_of(traits)->guide_bits, b);
     return BINNING_SEARCH;
+}
+
+/* A guide starts at the second bin, since the first may reach to infinity. */
+static fcl_edges edges_to_guide(const fcl_request *request, const domain_t *d, int64_t last)
+{
+    const double origin = value_at(d, first_from(d, edge_at(request, 1)));
+    const bool is_exact =
+        d->kind == KIND_REAL ||
+        (size_of(origin) < EXACT_INTEGERS && size_of(edge_at(request, last)) < EXACT_INTEGERS);
+    return (fcl_edges){request, edge_at, last, is_exact ? origin : (double)NAN};
 }
 
 foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits *traits,
                                     void **constants, size_t *bytes, foldcl_error *error)
 {
     binning_t b;
-    const int binning = fcl_plan_binning(request, traits, &b);
+    const int binning = fcl_plan_binning(request, &b);
     if (binning <= BINNING_SHIFT)
         return FOLDCL_OK;
     const domain_t d = domain_of(request);
+    const bool searches = binning == BINNING_SEARCH;
+    const fcl_edges edges = edges_to_guide(request, &d, b.last);
+    const guide_t guide =
+        searches ? fcl_plan_guide(&edges, fcl_bins_policy_of(traits)->guide_bits) : (guide_t){0};
     const size_t guide_at = ((size_t)b.last + 1) * (size_t)d.bytes / 4;
-    *bytes = 4 * (guide_at + (binning == BINNING_SEARCH ? b.last_stretch + 1 : 0));
+    *bytes = 4 * guide_at + (searches ? sizeof guide + 4 * ((size_t)guide.last_stretch + 1) : 0);
     uint32_t *words = *constants = malloc(*bytes);
     if (!words)
         return NO_MEMORY(error);
@@ -236,9 +236,9 @@ foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits
         else
             words[i] = (uint32_t)bits;
     }
-    if (binning == BINNING_SEARCH) {
-        const fcl_edges edges = edges_to_guide(request, &d, &b);
-        fcl_write_guide(&edges, &b, words + guide_at);
+    if (searches) {
+        memcpy(words + guide_at, &guide, sizeof guide);
+        fcl_write_guide(&edges, &guide, words + guide_at + sizeof guide / 4);
     }
     return FOLDCL_OK;
 }

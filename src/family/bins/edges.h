@@ -6,7 +6,7 @@
 #include "family/bins/detail.h"
 
 /* Gives a BINNING_ of arguments.h. */
-int fcl_plan_binning(const fcl_request *request, const fcl_traits *traits, binning_t *binning);
+int fcl_plan_binning(const fcl_request *request, binning_t *binning);
 
 /* A family's `constants`, if the binning reads any: the least value of each bin, and then a
  * search's guide. */

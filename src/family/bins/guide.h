@@ -5,19 +5,19 @@
 
 #include "family/bins/detail.h"
 
-/* Where the bins start, for values that are measured from `origin`. */
+/* Where the bins up to the last start, for values that are measured from `origin`. */
 typedef struct {
     const fcl_request *request;
     double (*edge_at)(const fcl_request *request, int64_t i);
+    int64_t last;
     double origin;
 } fcl_edges;
 
-/* Sets the guide's numbers and the search's first step, given the last bin. If the origin is NaN,
- * or the edges suit no guide, there is one stretch. It gets more than about 2^cheap_bits only for
- * very many bins. */
-void fcl_plan_guide(const fcl_edges *edges, int cheap_bits, binning_t *b);
+/* It has more than about 2^cheap_bits stretches only for very many bins. It has just one if the
+ * origin is NaN, or if the edges suit no guide. */
+guide_t fcl_plan_guide(const fcl_edges *edges, int cheap_bits);
 
-/* Writes a word for each stretch. */
-void fcl_write_guide(const fcl_edges *edges, const binning_t *b, uint32_t *guide);
+/* Writes the first bin of each stretch. */
+void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, uint32_t *bins);
 
 #endif

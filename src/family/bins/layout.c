@@ -100,7 +100,7 @@ static fcl_counter integer_of(int term, int words, int bytes, fcl_counter user)
 }
 
 /* Elements in these ranges stay in local memory: f32 up to 2^82, f64 from 2^-142 to 2^114, and for
- * squares at least those from 2^-46 to 2^50. A compact counter has the last range for sums, and
+ * squares at least those from 2^-46 to 2^50. A compact counter keeps 2^-46 to 2^50, or
  * 2^-30 to 2^34 for squares. */
 static fcl_counter real_of(int term, int bytes, bool is_compact, fcl_counter user)
 {

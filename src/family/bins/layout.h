@@ -13,7 +13,7 @@ typedef struct {
     int slot;    /* the first that uses it */
     bool imaginary, is_brief;
     int words, first_near,
-        near_words; /* a real's marks are one more of each, unless it is compact */
+        near_words; /* a real's marks are one more word, which is near unless it is compact */
     int far_at, near_at;
 } fcl_counter;
 

@@ -16,7 +16,7 @@ static int64_t most_tables(const fcl_binner *b)
 /* The slices that a job on a CPU reads side by side. */
 static int64_t panel_slices(const fcl_binner *b)
 {
-    return b->p->kept_is_inner ? min64(b->policy->tables.panel, b->p->workers) : 1;
+    return b->detail->bins_are_inner ? 1 : min64(b->policy->tables.panel, b->p->workers);
 }
 
 static int64_t bytes_of_table(const fcl_planner *p)
@@ -52,7 +52,7 @@ static void choose_scatter(fcl_binner *b)
     const fcl_bins_policy *policy = b->policy;
     const bool gains = p->recipe->state_bytes >= policy->waiting.from_state_bytes ||
                        bytes_of_table(p) >= policy->waiting.far_from_bytes;
-    const bool waits = b->traits.cpu && gains && !p->kept_is_inner &&
+    const bool waits = b->traits.cpu && gains && b->detail->bins_are_inner &&
                        p->request->length >= policy->waiting.from_elements;
     b->detail->copies = choose_copies(b);
     b->detail->scatter = b->detail->copies > 1 ? SCATTER_COPIES
@@ -103,9 +103,9 @@ foldcl_status fcl_plan_tables(fcl_binner *b)
     const int64_t job_bytes = b->traits.cpu ? p->policy->job_bytes : 0;
     const int64_t items =
         job_bytes ? clamp64(p->input_bytes / job_bytes, 1, wanted_items(b)) : wanted_items(b);
-    const int64_t rounds = p->kept_is_inner ? panel_slices(b)
-                           : job_bytes      ? max64(p->workers / (16 * items), 1)
-                                            : 1;
+    const int64_t rounds = !detail->bins_are_inner ? panel_slices(b)
+                           : job_bytes             ? max64(p->workers / (16 * items), 1)
+                                                   : 1;
     const int64_t wanted = ceil_div(items, ceil_div(p->workers, rounds) * team->lanes);
     TRY(fcl_split_bins(
         b, min64(max64(wanted, b->traits.cpu ? 0 : fcl_least_splits(p, fcl_lane_steps(b))),

@@ -5,7 +5,7 @@
 #define LOOK_TILES 256
 
 OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __global fold_t *states, __local uint *words,
-                        input_t in, table_t axes, edges_t edges, const bins_t bins, const geometry_t g)
+                        input_t in, table_t axes, edges_t restrict edges, const bins_t bins, const geometry_t g)
 {
     const own_table_t own = {states + cell_of(slice, 0, &bins), words, bins.count, BINS_ARE_INNER ? 1 : bins.bin_step};
     scatter_t scattered;

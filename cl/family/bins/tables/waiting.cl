@@ -35,7 +35,7 @@ INLINE void end_wait(const scatter_t *s, uint turn, int row, own_table_t own)
     const waiting_t *w = s->blocks + (turn / UNROLL - 2) * UNROLL % WAITING + row;
     const uint v = turn % UNROLL;
     block_t one = {0};
-    label_elements(&one, 1);
+    keep_first(&one);
     EACH_TAKEN_ARRAY(END_WAIT)
     one.index = (UNSIGNED(INDEX))w->index + v * (UNSIGNED(INDEX))w->vector_weight;
     take_into(own, w->bin[v], &one);
