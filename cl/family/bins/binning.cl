@@ -5,9 +5,9 @@
 #define NO_BIN UINT_MAX
 
 typedef VALUE binned_t;
-typedef const __global binned_t *edges_t; /* the least value of each bin, and then any guide */
+typedef const __global binned_t *constants_t; /* the least value of each bin, and then any guide */
 
-#define BINS_PARAMETERS PARAMETERS, edges_t restrict edges, const bins_t bins
+#define BINS_PARAMETERS PARAMETERS, constants_t restrict constants, const bins_t bins
 
 #define BINNED(bits) BITCAST(VALUE, (UNSIGNED(VALUE))(bits))
 
@@ -17,8 +17,31 @@ typedef const __global binned_t *edges_t; /* the least value of each bin, and th
 #define DISTANCE(x, from) ((UNSIGNED(VALUE))(x) - (UNSIGNED(VALUE))(from))
 #endif
 
+/* A work-item reads a guide's numbers once, since a compiler would load them again after each atomic. A launch
+ * that only warms the kernel has no cells, and reads nothing. */
+typedef struct {
+    constants_t least;
+    const __global uint *first_bins; /* of the stretches */
+    ulong origin;                    /* the bits of the second bin's least value */
+    guide_t guide;
+} edges_t;
+
+INLINE void open_edges(edges_t *edges, constants_t constants, const bins_t *bins)
+{
+    edges->least = constants;
+    if (BINNING != BINNING_SEARCH || !bins->cells)
+        return;
+    const __global guide_t *guide = (const __global guide_t *)(constants + bins->binning.last + 1);
+    edges->first_bins = (const __global uint *)(guide + 1);
+    edges->origin = BITCAST(UNSIGNED(VALUE), constants[min(bins->binning.last, 1u)]);
+    edges->guide.scale = guide->scale;
+    edges->guide.shift = guide->shift;
+    edges->guide.last_stretch = guide->last_stretch;
+    edges->guide.step_log2 = guide->step_log2;
+}
+
 /* Any number that is not below the count stands for no bin. */
-INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
+INLINE uint any_bin_of(binned_t x, const edges_t *edges, const bins_t *bins)
 {
     const binning_t *b = &bins->binning;
 #if BINNING == BINNING_LABELS || BINNING == BINNING_OFFSET
@@ -41,18 +64,18 @@ INLINE uint any_bin_of(binned_t x, edges_t edges, const bins_t *bins)
     const uint nearest = as_uint(rounded) - as_uint(rounder);
     uint bin = nearest - (beyond < 0);
     if (RARELY(inside & (fabs(beyond) <= b->margin)))
-        bin = min(nearest, b->last) - (x < edges[min(nearest, b->last)]);
+        bin = min(nearest, b->last) - (x < edges->least[min(nearest, b->last)]);
     return inside ? min(bin, b->last) : NO_BIN;
 #else
     /* The value's stretch gives a bin to search from. The steps add up comparisons, since a CPU's compiler would make
      * choices into branches. */
-    const __global guide_t *guide = (const __global guide_t *)(edges + b->last + 1);
-    const binned_t origin = edges[min(b->last, 1u)];
+    const guide_t *guide = &edges->guide;
+    const binned_t origin = BINNED(edges->origin);
     const float place = (float)DISTANCE(LARGER(x, origin), origin) * guide->scale + 1;
-    uint bin = ((const __global uint *)(guide + 1))[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_stretch)];
+    uint bin = edges->first_bins[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_stretch)];
     _Pragma("unroll 1") for (uint shift = guide->step_log2; shift > 0; shift--)
-        bin += (uint)(edges[min(bin + (1u << shift), b->last)] <= x) << shift;
-    bin += edges[min(bin + 1, b->last)] <= x;
+        bin += (uint)(edges->least[min(bin + (1u << shift), b->last)] <= x) << shift;
+    bin += edges->least[min(bin + 1, b->last)] <= x;
     return (x >= BINNED(b->lowest)) & (x <= BINNED(b->highest)) ? min(bin, b->last) : NO_BIN;
 #endif
 }
@@ -63,7 +86,7 @@ INLINE uint known_bin(uint bin, const bins_t *bins)
 }
 
 /* For component j of a vector, which has no bin if it takes no part. */
-INLINE uint any_bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
+INLINE uint any_bin_at(const block_t *b, int v, int j, const edges_t *edges, const bins_t *bins)
 {
     const COMPONENTS_V(VALUE) x = {b->VALUES[v]};
     const COMPONENTS_V(int) is_chosen = {chosen(b, v)};
@@ -71,7 +94,7 @@ INLINE uint any_bin_at(const block_t *b, int v, int j, edges_t edges, const bins
     return is_chosen.at[j] ? bin : NO_BIN;
 }
 
-INLINE uint bin_at(const block_t *b, int v, int j, edges_t edges, const bins_t *bins)
+INLINE uint bin_at(const block_t *b, int v, int j, const edges_t *edges, const bins_t *bins)
 {
     return known_bin(any_bin_at(b, v, j, edges, bins), bins);
 }

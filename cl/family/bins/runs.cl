@@ -12,7 +12,7 @@ typedef struct {
     __global uint *cells;
     __global fold_t *states; /* those of neighbouring work-items are neighbours */
     number_t slice;
-    edges_t edges;
+    const edges_t *edges;
     const bins_t *bins;
 } taker_t;
 

@@ -2,7 +2,7 @@
  * otherwise. An entry is a cell and the number of a run's state. `step` counts the digits. */
 /* Needs: LIST, UNROLL. */
 
-OUTLINE void list_tile(ulong job, __global uchar *scratch, input_t in, table_t table, edges_t edges, const bins_t bins,
+OUTLINE void list_tile(ulong job, __global uchar *scratch, input_t in, table_t table, constants_t constants, const bins_t bins,
                        const geometry_t g)
 {
     /* Jobs follow memory, as cells do. */
@@ -10,14 +10,16 @@ OUTLINE void list_tile(ulong job, __global uchar *scratch, input_t in, table_t t
     const ulong number = bins.first_job + job, inner = slices_are_inner ? g.workers : g.tiles, outer = number / inner;
     const number_t slice = slices_are_inner ? number - outer * inner : outer;
     const number_t tile = slices_are_inner ? outer : number - outer * inner;
-    taker_t taker = {RUN_CELLS + job * UNROLL, RUN_STATES + job, slice, edges, &bins};
+    edges_t edges;
+    open_edges(&edges, constants, &bins);
+    taker_t taker = {RUN_CELLS + job * UNROLL, RUN_STATES + job, slice, &edges, &bins};
     take_tile(&taker, in, find_input(slice, &g, table), find_tile(tile, &g, table), 0, &g);
 }
 
 __kernel void list_runs(BINS_PARAMETERS)
 {
     FOR_JOBS(job, bins.jobs)
-        list_tile(job, scratch, INPUTS_OF_KERNEL, table, edges, bins, geometry);
+        list_tile(job, scratch, INPUTS_OF_KERNEL, table, constants, bins, geometry);
 }
 
 /* The last area has the length of the list, a total for each digit, and then each digit's count in every

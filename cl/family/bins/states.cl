@@ -21,7 +21,7 @@ INLINE void single_out(block_t *one, const block_t *b, int v)
 }
 
 /* Finds the bins of all UNROLL places as any_bin_of does, and tells whether they are the same. */
-INLINE bool find_bins(uint *bin, const block_t *b, edges_t edges, const bins_t *bins)
+INLINE bool find_bins(uint *bin, const block_t *b, const edges_t *edges, const bins_t *bins)
 {
     uint differ = 0;
     UNROLLED for (int v = 0; v < UNROLL; v++) {

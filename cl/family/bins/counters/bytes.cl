@@ -57,12 +57,14 @@ __kernel void count_bytes(BINS_PARAMETERS)
     meet();
 
     const board_t board = view_board(scratch, counts, &copy);
+    edges_t edges;
+    open_edges(&edges, constants, &copy);
     FOR_SHARE(i, values_held * CHANNELS) {
         const uint value = i / CHANNELS, channel = i % CHANNELS;
         uint count = 0;
         for (uint t = 0; t < TUPLES; t++)
             count += counts[value * COPIES + (t + value) % TUPLES * CHANNELS + channel];
-        const uint bin = any_bin_of(decode_one_0(value), edges, &copy);
+        const uint bin = any_bin_of(decode_one_0(value), &edges, &copy);
         if (count && bin < bins.count)
             add_far(&board, COUNTER_OF(0), cell_of(first_slice + channel, bin, &copy), 0, count);
     }

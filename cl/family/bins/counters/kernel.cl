@@ -16,7 +16,9 @@ __kernel void count_elements(BINS_PARAMETERS)
     const uint copy_number = team.lane & ((1u << bins.copies_log2) - 1);
     const sink_t sink = SINK;
     const number_t valid = slice < g.workers ? slice : 0;
-    taker_t taker = {&board, edges, number_of_slice(valid, &sink, &g),
+    edges_t edges;
+    open_edges(&edges, constants, &copy);
+    taker_t taker = {&board, &edges, number_of_slice(valid, &sink, &g),
                      4 * ((team.number << bins.copies_log2) + copy_number),
                      WINDOWS ? min(bins.entries, bins.count - board.first_bin) : bins.count,
                      (WINDOWS ? bins.entries : bins.count) + (team.item & (bins.spare_bins - 1))};

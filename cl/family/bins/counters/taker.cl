@@ -32,7 +32,7 @@
 
 typedef struct {
     const board_t *board;
-    edges_t edges;
+    const edges_t *edges;
     number_t slice;
     uint near;   /* unless CACHED: its copy of the first bin's entry */
     uint window; /* the bins that it takes, from the board's first */

@@ -5,12 +5,14 @@
 #define LOOK_TILES 256
 
 OUTLINE void fill_table(const team_t team, number_t slice, range_t range, __global fold_t *states, __local uint *words,
-                        input_t in, table_t axes, edges_t restrict edges, const bins_t bins, const geometry_t g)
+                        input_t in, table_t axes, constants_t restrict constants, const bins_t bins, const geometry_t g)
 {
     const own_table_t own = {states + cell_of(slice, 0, &bins), words, bins.count, BINS_ARE_INNER ? 1 : bins.bin_step};
     scatter_t scattered;
     start_scatter(&scattered, own);
-    taker_t taker = {own, &scattered, edges, &bins};
+    edges_t edges;
+    open_edges(&edges, constants, &bins);
+    taker_t taker = {own, &scattered, &edges, &bins};
     fold_t state = fold_identity();
     _Pragma("unroll 1") for (uint bin = 0; LOCAL_TABLES && bin < bins.count; bin++)
         put_state(&state, own, bin);
@@ -44,7 +46,7 @@ __kernel void fill_tables(BINS_PARAMETERS)
         range.end = !BINS_ARE_INNER && grid.rounds > 1 ? min(range.begin + PANEL_TILES / grid.rounds, all.end) : all.end;
         _Pragma("unroll 1") for (uint round = 0; round < grid.rounds && worker_of(&team, round) < geometry.workers; round++)
             fill_table(team, worker_of(&team, round), range, states, (__local uint *)room + team.item,
-                       INPUTS_OF_KERNEL, table, edges, bins, geometry);
+                       INPUTS_OF_KERNEL, table, constants, bins, geometry);
     } while (range.end < all.end);
 }
 

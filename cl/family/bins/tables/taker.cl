@@ -4,7 +4,7 @@
 typedef struct {
     own_table_t own;
     scatter_t *scatter;
-    edges_t edges;
+    const edges_t *edges;
     const bins_t *bins;
     uint whole_blocks;
     uint expects_objects; /* a constant wherever blocks are taken */
