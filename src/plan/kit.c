@@ -39,7 +39,6 @@ void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type)
     fcl_define(o, "VALUE", dtype->value);
 }
 
-/* Lists the arrays of a block, as fcl_define_values names them, and the channels. */
 void fcl_define_arrays(const fcl_outline *o, const char *name, int slots)
 {
     const fcl_request *request = o->request;
@@ -55,6 +54,7 @@ void fcl_define_arrays(const fcl_outline *o, const char *name, int slots)
     fcl_text_add(o->text, "\n");
 }
 
+/* Lists all the arrays of a block, and the channels. */
 static void define_channels(const fcl_outline *o)
 {
     const fcl_request *request = o->request;

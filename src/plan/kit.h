@@ -11,7 +11,8 @@ void fcl_add_core(const fcl_outline *o);
  * seen. After fcl_add_core, that is done for the first slot. */
 void fcl_define_values(const fcl_outline *o, int slot, foldcl_dtype type);
 
-/* Defines a list of the arrays in which a block holds the elements of the first few slots. */
+/* Defines a list of the arrays in which a block holds the elements of the first few slots, as
+ * fcl_define_values names them. */
 void fcl_define_arrays(const fcl_outline *o, const char *name, int slots);
 
 /* The merging of a team's fold_t. It comes after fcl_add_operators. */

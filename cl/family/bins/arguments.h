@@ -18,12 +18,12 @@ typedef struct {
     uint32_t shift;           /* of an offset from `lowest` */
 } binning_t;
 
-/* A search has this after the bins' least values, and then the first bin of each stretch. A value's place is 1
- * plus its distance beyond the second bin's start, times `scale`. */
+/* A search has this after the bins' least values, and then the first bin of each zone. A value's
+ * place is 1 plus its distance beyond the second bin's start, times `scale`. */
 typedef struct {
     float scale;
-    uint32_t shift, last_stretch; /* a place's bits beyond those of 1, shifted, are its stretch */
-    uint32_t step_log2;           /* of the search's first step */
+    uint32_t shift, last_zone; /* a place's bits beyond those of 1, shifted, are its zone */
+    uint32_t step_log2;        /* of the search's first step */
 } guide_t;
 
 /* A cell is one bin of one slice. Its number is slice * slice_step + bin * bin_step. */
@@ -46,7 +46,8 @@ typedef struct {
 /* States in scratch are merged so many at a time. */
 #define FAN 16
 
-/* A CPU takes several neighbouring slices through so many tiles in all, while those are in its cache. */
+/* A CPU takes several neighbouring slices through so many tiles in all, while those are in its
+ * cache. */
 #define PANEL_TILES 1024
 
 /* A group sorts so many entries by one digit. */

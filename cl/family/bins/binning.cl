@@ -17,15 +17,15 @@ typedef const __global binned_t *constants_t; /* the least value of each bin, an
 #define DISTANCE(x, from) ((UNSIGNED(VALUE))(x) - (UNSIGNED(VALUE))(from))
 #endif
 
-/* A work-item reads a guide's numbers once, since a compiler would load them again after each atomic. A launch
- * that only warms the kernel has no cells, and reads nothing. */
+/* A work-item reads a guide's numbers once, since a compiler would load them again after each atomic. */
 typedef struct {
     constants_t least;
-    const __global uint *first_bins; /* of the stretches */
+    const __global uint *first_bins; /* of the zones */
     ulong origin;                    /* the bits of the second bin's least value */
     guide_t guide;
 } edges_t;
 
+/* A launch that only warms the kernel has no cells, and reads nothing. */
 INLINE void open_edges(edges_t *edges, constants_t constants, const bins_t *bins)
 {
     edges->least = constants;
@@ -36,7 +36,7 @@ INLINE void open_edges(edges_t *edges, constants_t constants, const bins_t *bins
     edges->origin = BITCAST(UNSIGNED(VALUE), constants[min(bins->binning.last, 1u)]);
     edges->guide.scale = guide->scale;
     edges->guide.shift = guide->shift;
-    edges->guide.last_stretch = guide->last_stretch;
+    edges->guide.last_zone = guide->last_zone;
     edges->guide.step_log2 = guide->step_log2;
 }
 
@@ -67,12 +67,12 @@ INLINE uint any_bin_of(binned_t x, const edges_t *edges, const bins_t *bins)
         bin = min(nearest, b->last) - (x < edges->least[min(nearest, b->last)]);
     return inside ? min(bin, b->last) : NO_BIN;
 #else
-    /* The value's stretch gives a bin to search from. The steps add up comparisons, since a CPU's compiler would make
+    /* The value's zone gives a bin to search from. The steps add up comparisons, since a CPU's compiler would make
      * choices into branches. */
     const guide_t *guide = &edges->guide;
     const binned_t origin = BINNED(edges->origin);
     const float place = (float)DISTANCE(LARGER(x, origin), origin) * guide->scale + 1;
-    uint bin = edges->first_bins[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_stretch)];
+    uint bin = edges->first_bins[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_zone)];
     _Pragma("unroll 1") for (uint shift = guide->step_log2; shift > 0; shift--)
         bin += (uint)(edges->least[min(bin + (1u << shift), b->last)] <= x) << shift;
     bin += edges->least[min(bin + 1, b->last)] <= x;

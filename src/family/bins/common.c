@@ -235,14 +235,14 @@ void fcl_explain_bins(const fcl_request *request, const fcl_schedule *schedule, 
         [BY_SORTING] = "sorts runs of equal bins, and merges their states",
         [BY_RANKS] = "counts one digit of each rank in every pass",
     };
-    const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, schedule);
-    fcl_text_printf(text, "bins       %" PRId64 ", %s\n", request->per_slice,
-                    binnings[detail->binning]);
     static const char *const scatters[] = {
         [SCATTER_AT_ONCE] = "",
         [SCATTER_WAITING] = ", which elements wait for",
         [SCATTER_COPIES] = ", with copies of each state",
     };
+    const fcl_bins_detail *detail = DETAIL_OF(const fcl_bins_detail, schedule);
+    fcl_text_printf(text, "bins       %" PRId64 ", %s\n", request->per_slice,
+                    binnings[detail->binning]);
     fcl_text_printf(text, "method     %s%s%s\n", detail->is_compact ? "compact " : "",
                     methods[detail->method],
                     detail->is_cached            ? ", cached in local memory"

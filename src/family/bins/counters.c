@@ -254,8 +254,7 @@ static int try_counters(fcl_binner *b, bool is_compact, fcl_counters *counters)
                                      ceil_div(b->policy->least_across, detail->team.across));
 }
 
-/* Counters are compact only where that saves a read or a cache, or gives a cache all its entries.
- */
+/* Compact counters must save a read or a cache, or give a cache more entries. */
 static void choose_counters(fcl_binner *b, fcl_counters *counters)
 {
     const int usual = try_counters(b, false, counters);

@@ -20,8 +20,8 @@ typedef struct {
     bool is_compact;   /* and fewer words there */
     bool gathers_runs; /* before it adds them to counters */
     bool far_at_once;  /* and does not leave those with no entry to the end of a block */
-    bool
-        bins_are_inner; /* a slice's cells are neighbours; otherwise a CPU reads slices in panels */
+    /* A slice's cells are neighbours. Otherwise a CPU reads slices in panels. */
+    bool bins_are_inner;
     bool has_local_tables, rolls_elements;
     fcl_scatter scatter;       /* BY_TABLES */
     int copies;                /* of each state, for SCATTER_COPIES */

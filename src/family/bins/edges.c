@@ -225,7 +225,7 @@ foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits
     const guide_t guide =
         searches ? fcl_plan_guide(&edges, fcl_bins_policy_of(traits)->guide_bits) : (guide_t){0};
     const size_t guide_at = ((size_t)b.last + 1) * (size_t)d.bytes / 4;
-    *bytes = 4 * guide_at + (searches ? sizeof guide + 4 * ((size_t)guide.last_stretch + 1) : 0);
+    *bytes = 4 * guide_at + (searches ? sizeof guide + 4 * ((size_t)guide.last_zone + 1) : 0);
     uint32_t *words = *constants = malloc(*bytes);
     if (!words)
         return NO_MEMORY(error);

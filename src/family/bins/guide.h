@@ -1,4 +1,4 @@
-/* A guide shortens the search among unequal edges. It cuts the values into stretches, which a
+/* A guide shortens the search among unequal edges. It cuts the values into zones, which a
  * kernel finds by arithmetic, and gives the lowest bin that each can reach. See binning.cl. */
 #ifndef FCL_BINS_GUIDE_H
 #define FCL_BINS_GUIDE_H
@@ -13,11 +13,11 @@ typedef struct {
     double origin;
 } fcl_edges;
 
-/* It has more than about 2^cheap_bits stretches only for very many bins. It has just one if the
+/* It has more than about 2^cheap_bits zones only for very many bins. It has just one if the
  * origin is NaN, or if the edges suit no guide. */
 guide_t fcl_plan_guide(const fcl_edges *edges, int cheap_bits);
 
-/* Writes the first bin of each stretch. */
+/* Writes the first bin of each zone. */
 void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, uint32_t *bins);
 
 #endif

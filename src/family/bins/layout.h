@@ -12,8 +12,8 @@ typedef struct {
     int variant; /* its TEST or its term; for a peak, a number that tells different ones apart */
     int slot;    /* the first that uses it */
     bool imaginary, is_brief;
-    int words, first_near,
-        near_words; /* a real's marks are one more word, which is near unless it is compact */
+    /* A real's marks are one more word, which is near unless the counter is compact. */
+    int words, first_near, near_words;
     int far_at, near_at;
 } fcl_counter;
 
