@@ -40,6 +40,9 @@ static void only_the_last_bin_includes_its_end(void **state)
     expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){3, .high = 3}, (int64_t[]){3, 1, 2});
     const double edges[] = {-INFINITY, 0, 1, 1, INFINITY};
     expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){4, .edges = edges}, (int64_t[]){1, 3, 0, 5});
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){1, .edges = edges}, (int64_t[]){3});
+    const double beyond[] = {1e300, 2e300, 5e300};
+    expect_counts(LINE(x, FOLDCL_F32), (foldcl_bins){2, .edges = beyond}, (int64_t[]){0, 0});
 }
 
 enum { EDGES = 301, SPACINGS = 7, PROBES = 3 * EDGES };

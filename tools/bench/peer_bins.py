@@ -35,10 +35,13 @@ def bin_range(case: Case) -> tuple[float, float]:
 
 
 def make_edges(case: Case) -> Any:
-    """Given ones grow ever wider, as in check/trial_bins.c."""
-    low, high = bin_range(case)
-    shares = np.linspace(0, 1, bin_count(case) + 1)
-    return low + (high - low) * (shares**2 if case.bins[0] == "edges" else shares)
+    """Given ones grow ever wider, and every seventh is repeated, as in check/trial_bins.c."""
+    n, (low, high) = bin_count(case), bin_range(case)
+    if case.bins[0] == "equal":
+        return np.linspace(low, high, n + 1)
+    places = np.arange(n + 1)
+    places[3:n:7] -= 1
+    return low + (high - low) * (places / n) ** 2
 
 
 def has_bin_for_each_value(case: Case) -> bool:

@@ -15,11 +15,12 @@ typedef struct {
     uint64_t scale;           /* the bits of a guess's factor: a double for f64, or else a float */
     float start, margin;      /* of a guess */
     uint32_t last;            /* the highest bin that a value can reach */
-    uint32_t shift;           /* of an offset from `lowest` */
+    uint32_t shift;           /* of an offset from `lowest`; a search has 1 << shift least values */
 } binning_t;
 
-/* A search has this after the bins' least values, and then the first bin of each zone. A value's
- * place is 1 plus its distance beyond the second bin's start, times `scale`. */
+/* A search has this after the bins' least values, of which the last is repeated to make a power of
+ * two. Then comes the first bin of each zone, from which no search passes those. A value's place is
+ * 1 plus its distance beyond the second bin's start, times `scale`. */
 typedef struct {
     float scale;
     uint32_t shift, last_zone; /* a place's bits beyond those of 1, shifted, are its zone */

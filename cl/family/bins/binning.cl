@@ -31,9 +31,9 @@ INLINE void open_edges(edges_t *edges, constants_t constants, const bins_t *bins
     edges->least = constants;
     if (BINNING != BINNING_SEARCH || !bins->cells)
         return;
-    const __global guide_t *guide = (const __global guide_t *)(constants + bins->binning.last + 1);
+    const __global guide_t *guide = (const __global guide_t *)(constants + (1u << bins->binning.shift));
     edges->first_bins = (const __global uint *)(guide + 1);
-    edges->origin = BITCAST(UNSIGNED(VALUE), constants[min(bins->binning.last, 1u)]);
+    edges->origin = BITCAST(UNSIGNED(VALUE), constants[1]);
     edges->guide.scale = guide->scale;
     edges->guide.shift = guide->shift;
     edges->guide.last_zone = guide->last_zone;
@@ -74,8 +74,8 @@ INLINE uint any_bin_of(binned_t x, const edges_t *edges, const bins_t *bins)
     const float place = (float)DISTANCE(LARGER(x, origin), origin) * guide->scale + 1;
     uint bin = edges->first_bins[min((as_uint(place) - as_uint(1.0f)) >> guide->shift, guide->last_zone)];
     _Pragma("unroll 1") for (uint shift = guide->step_log2; shift > 0; shift--)
-        bin += (uint)(edges->least[min(bin + (1u << shift), b->last)] <= x) << shift;
-    bin += edges->least[min(bin + 1, b->last)] <= x;
+        bin += (uint)(edges->least[bin + (1u << shift)] <= x) << shift;
+    bin += edges->least[(size_t)bin + 1] <= x;
     return (x >= BINNED(b->lowest)) & (x <= BINNED(b->highest)) ? min(bin, b->last) : NO_BIN;
 #endif
 }

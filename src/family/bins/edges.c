@@ -183,6 +183,7 @@ int fcl_plan_binning(const fcl_request *request, binning_t *b)
         /* No value is inside. */
         b->lowest = bits_at(&d, d.last);
         b->highest = bits_at(&d, d.first);
+        b->shift = 1;
         return BINNING_SEARCH;
     }
     b->lowest = bits_at(&d, from);
@@ -199,6 +200,7 @@ int fcl_plan_binning(const fcl_request *request, binning_t *b)
         return b->shift == 0 && is_one_each ? BINNING_OFFSET : BINNING_SHIFT;
     if (is_exact && can_guess(request, &d, lowest, b))
         return BINNING_GUESS;
+    b->shift = (uint32_t)floor_log2(b->last) + 1;
     return BINNING_SEARCH;
 }
 
@@ -224,13 +226,16 @@ foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits
     const fcl_edges edges = edges_to_guide(request, &d, b.last);
     const guide_t guide =
         searches ? fcl_plan_guide(&edges, fcl_bins_policy_of(traits)->guide_bits) : (guide_t){0};
-    const size_t guide_at = ((size_t)b.last + 1) * (size_t)d.bytes / 4;
+    const int64_t values = searches ? INT64_C(1) << b.shift : b.last + 1;
+    const size_t guide_at = (size_t)(values * d.bytes / 4);
     *bytes = 4 * guide_at + (searches ? sizeof guide + 4 * ((size_t)guide.last_zone + 1) : 0);
     uint32_t *words = *constants = malloc(*bytes);
     if (!words)
         return NO_MEMORY(error);
-    for (int64_t i = 0; i <= b.last; i++) {
-        const uint64_t bits = bits_at(&d, first_from(&d, edge_at(request, i)));
+    uint64_t bits = 0;
+    for (int64_t i = 0; i < values; i++) {
+        if (i <= b.last)
+            bits = bits_at(&d, first_from(&d, edge_at(request, i)));
         if (d.bytes == 8)
             ((uint64_t *)*constants)[i] = bits;
         else
@@ -238,7 +243,7 @@ foldcl_status fcl_binning_constants(const fcl_request *request, const fcl_traits
     }
     if (searches) {
         memcpy(words + guide_at, &guide, sizeof guide);
-        fcl_write_guide(&edges, &guide, words + guide_at + sizeof guide / 4);
+        fcl_write_guide(&edges, &guide, values, words + guide_at + sizeof guide / 4);
     }
     return FOLDCL_OK;
 }

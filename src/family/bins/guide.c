@@ -56,11 +56,11 @@ guide_t fcl_plan_guide(const fcl_edges *edges, int cheap_bits)
     return best;
 }
 
-void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, uint32_t *bins)
+void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, int64_t values, uint32_t *bins)
 {
     for (uint32_t zone = 0, bin = 0; zone <= guide->last_zone; zone++) {
         while (zone > 0 && bin < edges->last && zone_of(edges, guide, bin + 1, 1 + DOUBT) < zone)
             bin++;
-        bins[zone] = bin;
+        bins[zone] = (uint32_t)min64(bin, values - (INT64_C(2) << guide->step_log2));
     }
 }

@@ -17,7 +17,8 @@ typedef struct {
  * origin is NaN, or if the edges suit no guide. */
 guide_t fcl_plan_guide(const fcl_edges *edges, int cheap_bits);
 
-/* Writes the first bin of each zone. */
-void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, uint32_t *bins);
+/* Writes the first bin of each zone, or a lower one if a search from there could pass so many
+ * `values`. */
+void fcl_write_guide(const fcl_edges *edges, const guide_t *guide, int64_t values, uint32_t *bins);
 
 #endif
