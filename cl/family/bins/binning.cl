@@ -76,7 +76,7 @@ INLINE uint any_bin_of(binned_t x, const edges_t *edges, const bins_t *bins)
     _Pragma("unroll 1") for (uint shift = guide->step_log2; shift > 0; shift--)
         bin += (uint)(edges->least[bin + (1u << shift)] <= x) << shift;
     bin += edges->least[(size_t)bin + 1] <= x;
-    return (x >= BINNED(b->lowest)) & (x <= BINNED(b->highest)) ? min(bin, b->last) : NO_BIN;
+    return ((x >= BINNED(b->lowest)) & (x <= BINNED(b->highest))) ? min(bin, b->last) : NO_BIN;
 #endif
 }
 
