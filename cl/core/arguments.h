@@ -15,7 +15,7 @@ typedef ushort uint16_t;
 #include <stddef.h>
 #include <stdint.h>
 /* The host has room for the most, and passes only those in use. */
-#define PLACES 18
+#define PLACES 20
 #define PARAMETER_COUNT 8
 #define TARGETS 20
 #endif

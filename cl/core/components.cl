@@ -108,6 +108,15 @@ INLINE V(int) component_rows(void)
     return rows.all;
 }
 
+/* Which components belong to the first few columns. */
+INLINE V(int) existing_columns(int columns)
+{
+    COMPONENTS_V(int) numbers;
+    UNROLLED for (int j = 0; j < VECTOR; j++)
+        numbers.at[j] = j % COLUMNS;
+    return numbers.all < columns;
+}
+
 /* The larger or smaller of two reals in one instruction. If either is NaN,
  * the result is either. */
 #if ON_CPU

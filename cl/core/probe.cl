@@ -33,7 +33,7 @@ void foldcl_interface(OWN(state_t) *state, OWN(value_t) x, long index, long leng
 __kernel void foldcl_calls_interface(__global long *numbers)
 {
     OWN(state_t) state;
-    foldcl_interface(&state, (OWN(value_t))numbers[0], numbers[1], numbers[2]);
+    foldcl_interface(&state, *(__global OWN(value_t) *)numbers, numbers[1], numbers[2]);
 #if GIVES_VALUES
     (void)OWN(finish)(state, numbers[2]);
 #endif

@@ -1,11 +1,20 @@
 /* The caller's own operator. Its functions take one element and one state, so
  * here each output has a separate state. */
-/* Needs: COLUMNS, FILLS_PADDING, GIVES_VALUES, INDEX, INDICES_TARGET, MASKS, ON_CPU, OWN_BYTES,
- * OWN_COUNT_BYTES, OWN_RESULT, RAGGED, RESULT, ROWS, SLOT, STATE_IS_PADDED, UNROLL, VALUE,
- * VECTOR, WIDTH. */
+/* Needs: COLUMNS, FILLS_PADDING, GIVES_VALUES, IMAGINARIES, INDEX, INDICES_TARGET, MASKS,
+ * ON_CPU, OWN_BYTES, OWN_COUNT_BYTES, OWN_RESULT, RAGGED, RESULT, ROWS, SLOT, STATE_IS_PADDED,
+ * UNROLL, VALUE, VECTOR, WIDTH. */
 
 #define RESULT OWN_RESULT
 #define CALLER(name) CAT(CAT(foldcl_own, SLOT), _##name)
+
+/* A complex element, or any pair of reals, comes as one value. */
+#ifdef IMAGINARIES
+#define SECONDS(b, v) (b)->IMAGINARIES[v]
+#define ELEMENT(x, y) (CAT(VALUE, 2))(x, y)
+#else
+#define SECONDS(b, v) 0
+#define ELEMENT(x, y) x
+#endif
 
 #define STATE_IS_ARRAY
 #if MASKS
@@ -65,12 +74,13 @@ INLINE void PER_SLOT(count_block)(state_t *s, const block_t *b)
 }
 
 /* Takes in component j of vector v, if it takes part. */
-INLINE void PER_SLOT(take_component)(CALLER(state_t) *s, VALUE x, int takes_part, int v, int j, const block_t *b)
+INLINE void PER_SLOT(take_component)(CALLER(state_t) *s, VALUE x, VALUE y, int takes_part, int v, int j,
+                                     const block_t *b)
 {
     const INDEX index = (UNSIGNED(INDEX))b->index + v * (UNSIGNED(INDEX))b->vector_weight +
                         j / COLUMNS * (UNSIGNED(INDEX))b->row_weight;
     if (((!SKIPS && !is_masked(b, v)) || takes_part) && (!RAGGED || j % COLUMNS < b->columns))
-        CALLER(take)(s, x, index);
+        CALLER(take)(s, ELEMENT(x, y), index);
 }
 
 #if ON_CPU && ROWS > 1
@@ -79,17 +89,18 @@ INLINE void PER_SLOT(take_component)(CALLER(state_t) *s, VALUE x, int takes_part
  * into vector code whatever the laws of the arithmetic. */
 INLINE void take(state_t *s, const block_t *b)
 {
-    COMPONENTS_V(VALUE) x[UNROLL];
+    COMPONENTS_V(VALUE) x[UNROLL], y[UNROLL];
     COMPONENTS_V(int) counts[UNROLL];
     CALLER(state_t) part[VECTOR];
     UNROLLED for (int v = 0; v < UNROLL; v++) {
         x[v].all = values(b, v < b->vectors ? v : 0);
+        y[v].all = SECONDS(b, v < b->vectors ? v : 0);
         counts[v].all = v < b->vectors ? counted(b, v) : (V(int))0;
     }
     _Pragma("nounroll") for (int j = 0; j < ROWS * COLUMNS; j++) {
         CALLER(state_t) single = CALLER(identity)();
         FOR_VECTORS(v, b)
-            PER_SLOT(take_component)(&single, x[v].at[j], counts[v].at[j], v, j, b);
+            PER_SLOT(take_component)(&single, x[v].at[j], y[v].at[j], counts[v].at[j], v, j, b);
         part[j] = single;
     }
     UNROLLED for (int rows = ROWS; rows > 1; rows -= rows / 2)
@@ -107,10 +118,10 @@ INLINE void take(state_t *s, const block_t *b)
     UNROLLED for (int c = 0; c < COLUMNS; c++) {
         CALLER(state_t) single = CALLERS(s->of[c]);
         FOR_VECTORS(v, b) {
-            const COMPONENTS_V(VALUE) x = {values(b, v)};
+            const COMPONENTS_V(VALUE) x = {values(b, v)}, y = {SECONDS(b, v)};
             const COMPONENTS_V(int) counts = {counted(b, v)};
             UNROLLED for (int j = c; j < CALLS(ROWS * COLUMNS); j += COLUMNS)
-                PER_SLOT(take_component)(&single, x.at[j], counts.at[j], v, j, b);
+                PER_SLOT(take_component)(&single, x.at[j], y.at[j], counts.at[j], v, j, b);
         }
         CALLERS(s->of[c]) = single;
     }
@@ -156,3 +167,5 @@ INLINE W(long) locate(state_t s)
 
 #undef CALLER
 #undef CALLERS
+#undef SECONDS
+#undef ELEMENT

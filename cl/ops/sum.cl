@@ -33,6 +33,17 @@ INLINE void take(state_t *s, const block_t *b)
 #endif
 }
 
+#define TAKES_LIGHTLY
+
+INLINE void take_lightly(state_t *s, const block_t *b)
+{
+    const real_v x = reals(b, 0, 0);
+    s->total.sum += across_sum(TERM == TERM_SQUARE ? x * x : TERM == TERM_MAGNITUDE ? fabs(x) : x);
+#if COUNTS
+    s->count += CONVERT(W(INDEX), count_of(b));
+#endif
+}
+
 INLINE state_t merge(state_t a, state_t b)
 {
     a.total = add_totals(a.total, b.total);

@@ -429,8 +429,19 @@ typedef struct foldcl_bins {
     uint64_t reserved[4];
 } foldcl_bins;
 
+/* Has a reduction keep the result of every prefix along its one axis, as a cumulative sum does. Its
+ * outputs then have the input's shape, and up to four tensors. One may be the very elements of an
+ * input. With segments, it starts again at each. */
+typedef struct foldcl_scan {
+    bool exclusive; /* a result leaves out its own element, so the first is the operator's identity
+                     */
+    bool reverse;   /* it starts at the end of the axis */
+    uint8_t reserved_bytes[6];
+    uint64_t reserved[7];
+} foldcl_scan;
+
 /* All outputs come from one read of the input, except that each top-k, median and quantile reads it
- * for itself, and that bins may take more. */
+ * for itself, and that bins and scans may take more. */
 typedef struct foldcl_reduction {
     foldcl_tensor input;
     const int *axes; /* negative ones count from the end */
@@ -438,10 +449,12 @@ typedef struct foldcl_reduction {
     int output_count;
     const foldcl_output *outputs;
     foldcl_choices choices;
-    uint64_t reserved[4];
+    uint64_t reserved[3];
+    const foldcl_scan
+        *scan; /* NULL: each slice has one result. Not with bins, an apply or states. */
     const foldcl_bins *bins; /* NULL: each slice is reduced whole. Not with segments or an apply. */
     const foldcl_apply *apply; /* NULL: only the outputs are written. Not for states. */
-    uint8_t reserved_bytes[31 - 3 * sizeof(void *)];
+    uint8_t reserved_bytes[39 - 4 * sizeof(void *)];
 
     /* For foldcl_plan_create: the shape is the longest, and each enqueue may give a shorter. */
     bool variable_shape;

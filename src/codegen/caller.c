@@ -215,7 +215,9 @@ static void write_own(const fcl_names *helpers, int slot, fcl_text *text)
         [KIND_REAL] = {{"float", "-INFINITY", "INFINITY"}, {"double", "-INFINITY", "INFINITY"}},
     };
     const fcl_request *request = helpers->request;
-    const fcl_dtype *type = fcl_dtype_of(request->slots[slot].element);
+    const foldcl_dtype element = request->slots[slot].element;
+    const fcl_dtype *type = fcl_dtype_of(fcl_part_of(element));
+    const char *pair = fcl_is_complex(element) ? "2" : "";
     const bool real = type->kind == KIND_REAL;
     const char *const *types = limits[real                        ? KIND_REAL
                                       : type->kind == KIND_SIGNED ? KIND_SIGNED
@@ -225,9 +227,9 @@ static void write_own(const fcl_names *helpers, int slot, fcl_text *text)
     fcl_open_names(&own, text);
     char given[256];
     snprintf(given, sizeof given,
-             "typedef %s value_t;\ntypedef %s sum_t;\n#define VALUE_IS_REAL %d\n"
+             "typedef %s%s value_t;\ntypedef %s%s sum_t;\n#define VALUE_IS_REAL %d\n"
              "#define VALUE_LOWEST ((value_t)%s)\n#define VALUE_HIGHEST ((value_t)%s)\n",
-             type->value, types[0], real, types[1], types[2]);
+             type->value, pair, types[0], pair, real, types[1], types[2]);
     fcl_add_code(&own, given, text);
     quote(&own, request->slots[slot].own, "own", slot, text);
     fcl_close_names(&own, text);

@@ -5,6 +5,7 @@
 #include "family/bins/bins.h"
 #include "family/bins/ranks.h"
 #include "family/fold/fold.h"
+#include "family/scan/scan.h"
 #include "family/segments/segments.h"
 #include "family/select/quantile/quantile.h"
 #include "family/select/several.h"
@@ -13,11 +14,14 @@
 #include "request/validate.h"
 
 /* A reduction belongs to the first that claims it. The last claims all. */
-static const fcl_family *const families[] = {
-    &fcl_several_bins, &fcl_ranks_in_bins,    &fcl_bins,    &fcl_apply_segments,
-    &fcl_apply,        &fcl_several_segments, &fcl_several, &fcl_quantile_segments,
-    &fcl_quantile,     &fcl_topk_segments,    &fcl_topk,    &fcl_segments,
-    &fcl_fold};
+static const fcl_family *const families[] = {&fcl_scan_segments, &fcl_scan,
+                                             &fcl_several_bins,  &fcl_ranks_in_bins,
+                                             &fcl_bins,          &fcl_apply_segments,
+                                             &fcl_apply,         &fcl_several_segments,
+                                             &fcl_several,       &fcl_quantile_segments,
+                                             &fcl_quantile,      &fcl_topk_segments,
+                                             &fcl_topk,          &fcl_segments,
+                                             &fcl_fold};
 
 const fcl_family *fcl_family_at(size_t number)
 {

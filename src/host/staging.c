@@ -107,7 +107,7 @@ foldcl_status fcl_stage_load(fcl_stage *stage, const fcl_hosted *piece, fcl_uses
         if (!fcl_is_used(request, t, uses))
             continue;
         const bool has_gaps = fcl_view_span(view) > fcl_view_bytes(request, view);
-        if (result && view->role != ROLE_APPLIED)
+        if (t - fcl_first_target(request) >= fcl_full_targets(request))
             fcl_make_dense(request, view, 1);
         else if (has_gaps && (stage->transfer || result))
             fcl_make_packed(request, view);

@@ -171,6 +171,29 @@ static foldcl_status apply_in_chunks(stream_t *s, const fcl_hosted *slices)
     return FOLDCL_OK;
 }
 
+/* The pieces go in the scan's order, and stay on the first device, whose state runs through them.
+ */
+static foldcl_status scan_in_chunks(stream_t *s, const fcl_hosted *slices)
+{
+    const int axis = floor_log2(slices->request.reduced);
+    const int64_t length = slices->request.length, most = s->box.size[axis];
+    fcl_hosted chunk = *slices;
+    /* It has a record for each slice, as a fold's would. */
+    chunk.request.family = slices->request.family->first_pass;
+    TRY(prepare_states(s, &chunk.request));
+    for (int64_t done = 0; done < length; done += most) {
+        const int64_t size = min64(most, length - done);
+        chunk = *slices;
+        fcl_narrow(&chunk, axis, slices->request.reverse ? length - done - size : done, size);
+        fcl_stage *stage = next_stage(&s->devices[0]);
+        const foldcl_submit submit = {.event = &stage->done};
+        TRY(fcl_stage_load(stage, &chunk, USES_ALL, s->error));
+        TRY(fcl_state_scan(s->devices[0].state, &stage->request, &stage->call, &submit, s->error));
+        report(s, elements_of(&chunk));
+    }
+    return FOLDCL_OK;
+}
+
 /* The piece that closes the last pass has the results. */
 static foldcl_status run_pass(stream_t *s, const fcl_hosted *slices, int number, int count,
                               cl_mem scratch)
@@ -219,6 +242,8 @@ static foldcl_status reduce_slices(stream_t *s, const fcl_hosted *slices)
         fits &= slices->request.shape[axis] <= s->box.size[axis];
     if (fits)
         return run_piece(s, slices);
+    if (slices->request.family->scans)
+        return scan_in_chunks(s, slices);
     if (slices->request.family->first_pass)
         return apply_in_chunks(s, slices);
     if (slices->request.family->passes)

@@ -95,8 +95,8 @@ static int64_t spanning_vector(const fcl_planner *p)
     const bool one_run =
         !p->reading.pieces && (p->problem->reduced_rank == 1 || p->policy->across.spans_many_runs);
     const int least = p->forced.vector ? 2 : p->policy->across.spans_rows_from;
-    return fits && one_run && !p->request->general && run->size >= least * vector / columns ? vector
-                                                                                            : 0;
+    const bool may = !p->reading.one_row && !p->request->general;
+    return may && fits && one_run && run->size >= least * vector / columns ? vector : 0;
 }
 
 static bool prefers_one_column(const fcl_planner *p)

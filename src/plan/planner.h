@@ -9,6 +9,7 @@
 /* How a family's kernels read. */
 typedef struct {
     bool one_output;   /* a vector never lies across outputs */
+    bool one_row;      /* a vector never has two elements of one slice */
     bool packs;        /* a block may hold several whole slices */
     bool transposes;   /* short rows may be read side by side, even if it does not pack */
     bool keeps_heads;  /* runs are never peeled */

@@ -94,13 +94,16 @@ static void add_store(const fcl_outline *o, int number, bool is_values)
                maps ? fcl_dtype_of(mapped_part(slot, o->traits))->value : "OUT_GIVEN");
     fcl_define(o, "OUT_MAP", maps && !in_parts ? map : NULL);
     add_encoder(o, target);
+    fcl_define_number(o, "GIVEN_PARTS", 1 + (is_values && fcl_gives_complex(slot)));
     if (in_parts) {
         fcl_define(o, "OUT_MAP", maps ? map : NULL);
-        fcl_define_number(o, "GIVEN_PARTS", 1 + fcl_gives_complex(slot));
+        fcl_include(o, "write/parts.cl");
     }
-    fcl_include(o, in_parts    ? "write/complex.cl"
-                   : full_size ? "write/block.cl"
-                               : "write/result.cl");
+    fcl_include(o, full_size  ? "write/block.cl"
+                   : in_parts ? "write/complex.cl"
+                              : "write/result.cl");
+    if (o->request->family->scans)
+        fcl_include(o, "write/prefix.cl");
 }
 
 static void add_stores(const fcl_outline *o, int number)
@@ -177,7 +180,7 @@ static void define_slot(const fcl_outline *o, const fcl_slot *slot)
     fcl_define_number(o, "COUNTS", fcl_slot_counts(slot));
     fcl_define_number(o, "SELECTS", op->selects);
     fcl_define_number(o, "LAST_INDEX", slot->last_index);
-    fcl_define_number(o, "ON_COMPLEX", fcl_is_complex(slot->element) ? (int)op->on_complex : 0);
+    fcl_define_number(o, "ON_COMPLEX", (int)fcl_complex_way(slot));
     define_options(o, fcl_slot_body(slot, o->schedule->recipe.index_bits)->options, op->defines);
     if (op->takes_correction)
         define_correction(o, slot->correction);
@@ -210,6 +213,22 @@ static void add_feed(const fcl_outline *o, int number)
     fcl_include(o, "ops/slot/feed.cl");
 }
 
+/* The identity of an operator that selects: the worst value of its elements' own type. */
+static void add_prefix(const fcl_outline *o, const fcl_slot *slot)
+{
+    const fcl_dtype *type = fcl_dtype_of(fcl_slot_type(slot));
+    const bool smallest = slot->op == FOLDCL_MIN || slot->op == FOLDCL_ARGMIN;
+    const bool has_sign = type->kind == KIND_SIGNED;
+    const int bits = type->kind == KIND_BOOL ? 1 : 8 * type->size - has_sign;
+    char worst[32] = "WORST";
+    if (slot->op == FOLDCL_MAXABS)
+        strcpy(worst, "0");
+    else if (type->kind != KIND_REAL && type->size < 4)
+        snprintf(worst, sizeof worst, "%d", smallest ? (1 << bits) - 1 : -(has_sign << bits));
+    fcl_define(o, "FIRST_VALUE", fcl_operator_of(slot->op)->selects ? worst : NULL);
+    fcl_include(o, "ops/slot/prefix.cl");
+}
+
 void fcl_define_part(const fcl_outline *o, int number, bool imaginary)
 {
     const fcl_slot *slot = &o->request->slots[number];
@@ -238,6 +257,10 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     fcl_include(o, body->file);
     if (!imaginary)
         add_stores(o, number);
+    if (!imaginary && (writes_slices(request) || request->family->scans))
+        fcl_include(o, "ops/slot/finish.cl");
+    if (request->family->scans)
+        add_prefix(o, slot);
     if (!imaginary && writes_slices(request))
         fcl_include(o, "ops/slot/write.cl");
     if (!imaginary && request->then)
@@ -245,14 +268,31 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     fcl_include(o, "ops/slot/end.cl");
 }
 
-/* Gives each output's slot, and that of its imaginary part or else the same again. */
+/* The slot of an output's imaginary part, or else its own. */
+static int other_number(const fcl_request *request, int slot)
+{
+    return fcl_slot_parts(&request->slots[slot]) > 1 ? imaginary_number(request, slot) : slot;
+}
+
+void fcl_define_results(const fcl_outline *o)
+{
+    fcl_text_add(o->text, "#define EACH_RESULT(X)");
+    for (int t = 0; t < fcl_full_targets(o->request); t++) {
+        const fcl_view *view = fcl_target(o->request, t);
+        fcl_text_printf(o->text, " X(%d, %s, %d, %d)", t,
+                        view->role == ROLE_INDICES ? "_indices" : "_values", view->number,
+                        other_number(o->request, view->number));
+    }
+    fcl_text_add(o->text, "\n");
+}
+
+/* Gives each output's slot, and the other one. */
 static void define_outputs(const fcl_outline *o)
 {
     const fcl_request *request = o->request;
     fcl_text_add(o->text, "#define EACH_OUTPUT(X)");
     for (int s = 0; s < request->slot_count; s++)
-        fcl_text_printf(o->text, " X(%d, %d)", s,
-                        fcl_slot_parts(&request->slots[s]) > 1 ? imaginary_number(request, s) : s);
+        fcl_text_printf(o->text, " X(%d, %d)", s, other_number(request, s));
     fcl_text_add(o->text, "\n");
 }
 
@@ -264,7 +304,8 @@ void fcl_add_operators(const fcl_outline *o)
     fcl_define_number(o, "FILLS_PADDING", o->traits->quirks.breaks_padding);
     fcl_define_number(o, "PACKS_STATES", o->traits->quirks.spills_padding);
     fcl_define_number(o, "STATE_IS_PADDED", r->padded);
-    fcl_define_number(o, "MAY_BE_EMPTY", o->request->family->selects_from_empty);
+    fcl_define_number(o, "MAY_BE_EMPTY",
+                      o->request->family->selects_from_empty && writes_slices(o->request));
     fcl_define_number(o, "WRITES_SLICES", writes_slices(o->request));
     fcl_define_list(o, "EACH_SLOT", imaginary_number(o->request, o->request->slot_count));
     define_outputs(o);

@@ -10,6 +10,9 @@ void fcl_add_writers(const fcl_outline *o, int slot);
 /* Every slot's operator with its writers, and all of them together as fold_t. */
 void fcl_add_operators(const fcl_outline *o);
 
+/* Defines EACH_RESULT, which lists the full-size targets of outputs with their slots. */
+void fcl_define_results(const fcl_outline *o);
+
 /* Brings back the defines of one part of a slot, for a file that uses its operator's functions. */
 void fcl_define_part(const fcl_outline *o, int number, bool imaginary);
 

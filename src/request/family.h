@@ -60,7 +60,9 @@ typedef struct fcl_family {
     foldcl_status (*check_shape)(const foldcl_reduction *reduction, bool chunk,
                                  struct fcl_request *request, foldcl_error *error);
     fcl_result_shape result;
-    bool applies;            /* its first target is an apply's result, of the input's shape */
+    bool scans;   /* it gives the results of prefixes, and a stream carries its states from piece to
+                     piece */
+    bool applies; /* its first target is an apply's result, of the input's shape */
     bool selects_from_empty; /* min, max and the like have a stated result for no elements */
 
     /* A family with this has no kernels. Its requests are cut into parts, as in parts.h, and it
@@ -92,7 +94,8 @@ typedef struct fcl_family {
      * family `records` merges and finishes; without one, there can be no state. A family with
      * `cut` first cuts slices between their results, into pieces that fit the box or have a
      * family with records. One that applies has the family `first_pass` fill the state, and then
-     * goes through the slice again with a request that is `from_state`. */
+     * goes through the slice again with a request that is `from_state`. One that scans has no such
+     * pass: its state is laid out for that family, and each piece moves it on. */
     const struct fcl_family *records, *first_pass;
     foldcl_status (*cut)(const struct fcl_hosted *slices, const fcl_cutter *cutter);
     int scratch_per_result; /* bytes, beyond what splitting takes */

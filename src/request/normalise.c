@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static void reverse(fcl_axis *axis, fcl_problem *problem)
+void fcl_reverse_axis(fcl_axis *axis, fcl_problem *problem)
 {
     const int64_t last = axis->size - 1;
     axis->stride = -axis->stride;
@@ -93,8 +93,8 @@ void fcl_normalise(const fcl_request *request, fcl_problem *problem)
         for (int i = 0; i < request->input_count; i++)
             axis.in[i] = request->views[i].empty ? 0 : request->views[i].strides[a];
         axis.stride = axis.in[problem->lead];
-        if (axis.stride < 0 && !(reduced && request->family->keeps_direction))
-            reverse(&axis, problem);
+        if (reduced && request->family->keeps_direction ? request->reverse : axis.stride < 0)
+            fcl_reverse_axis(&axis, problem);
         if (reduced)
             insert_by_stride(problem->reduced, &problem->reduced_rank, &axis);
         else

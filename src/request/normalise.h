@@ -29,6 +29,9 @@ int fcl_lead_input(const fcl_request *request);
 
 void fcl_normalise(const fcl_request *request, fcl_problem *problem);
 
+/* Has coordinates on one of the problem's axes count from its other end. */
+void fcl_reverse_axis(fcl_axis *axis, fcl_problem *problem);
+
 /* Merges each axis with those before it that it continues, and gives how many are left. */
 int fcl_merge_neighbours(fcl_axis *axes, int count);
 

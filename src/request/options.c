@@ -151,6 +151,18 @@ static foldcl_status read_operator(const foldcl_reduction *reduction, int number
     return FOLDCL_OK;
 }
 
+static foldcl_status read_scan(const foldcl_reduction *reduction, fcl_request *request,
+                               foldcl_error *error)
+{
+    TRY(CHECK_RESERVED(reduction->scan, "the scan", error));
+    TRY(CHECK_RESERVED_BYTES(reduction->scan, "the scan", error));
+    if (reduction->bins || reduction->apply)
+        return INVALID(error, "a scan cannot have %s", reduction->bins ? "bins" : "an apply");
+    request->exclusive = reduction->scan->exclusive;
+    request->reverse = reduction->scan->reverse;
+    return FOLDCL_OK;
+}
+
 /* As in NumPy, a literal takes the precision of the data. */
 static bool has_narrow_literals(const fcl_request *request)
 {
@@ -198,6 +210,8 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
         TRY(fcl_read_quantiles(&reduction->outputs[i], i, request, error));
         request->has_code |= request->slots[i].own || request->slots[i].map;
     }
+    if (reduction->scan)
+        TRY(read_scan(reduction, request, error));
     if (reduction->bins)
         TRY(fcl_read_bins(reduction, request, error));
     if (reduction->apply)
@@ -214,10 +228,10 @@ foldcl_status fcl_validate_options(const foldcl_reduction *reduction, fcl_reques
 foldcl_status fcl_check_element(const fcl_slot *slot, foldcl_error *error)
 {
     const fcl_operator *op = fcl_operator_of(slot->op);
-    if (!fcl_is_complex(slot->element) || (!slot->own && op->on_complex != COMPLEX_REFUSED))
+    if (!fcl_is_complex(slot->element) || slot->own || op->on_complex != COMPLEX_REFUSED)
         return FOLDCL_OK;
     return INVALID(error, "%s cannot take %s%s: give it a real map, such as cabs(x) or x.x",
-                   slot->own ? "an own operator" : op->name, foldcl_dtype_name(slot->element),
+                   op->name, foldcl_dtype_name(slot->element),
                    op->selects || op->takes_method ? ", which has no order" : "");
 }
 

@@ -42,11 +42,10 @@ static bool results_collide(const fcl_request *request, const fcl_view *a, const
     return may_overlap(request, a->depth < b->depth ? b : a, llabs(bytes / size));
 }
 
-/* Whether each element of an apply's result is the same memory as that of an input. */
+/* Whether each element of a full-size result is the same memory as that of an input. */
 static bool is_in_place(const fcl_view *result, const fcl_view *input, int64_t bytes)
 {
-    return result->role == ROLE_APPLIED && input->role == ROLE_INPUT && bytes == 0 &&
-           foldcl_dtype_size(result->dtype) == foldcl_dtype_size(input->dtype) &&
+    return bytes == 0 && foldcl_dtype_size(result->dtype) == foldcl_dtype_size(input->dtype) &&
            memcmp(result->strides, input->strides, sizeof input->strides) == 0;
 }
 
@@ -80,14 +79,15 @@ foldcl_status fcl_check_apart(const fcl_request *request, const fcl_place *place
                            end_byte(view, places[a])))
                 continue;
             const int64_t bytes = (int64_t)(places[b].origin - places[a].origin);
-            if (b < first ? !is_in_place(view, other, bytes)
+            const bool may_replace =
+                a - first < fcl_full_targets(request) && other->role == ROLE_INPUT;
+            if (b < first ? !(may_replace && is_in_place(view, other, bytes))
                           : results_collide(request, view, other, bytes))
-                return INVALID(error, "%s overlaps %s%s", fcl_label_of(view).text,
-                               fcl_label_of(other).text,
-                               view->role == ROLE_APPLIED && other->role == ROLE_INPUT
-                                   ? ", but is not exactly in place: that needs the same start, "
-                                     "strides and size of element"
-                                   : "");
+                return INVALID(
+                    error, "%s overlaps %s%s", fcl_label_of(view).text, fcl_label_of(other).text,
+                    may_replace ? ", but is not exactly in place: that needs the same start, "
+                                  "strides and size of element"
+                                : "");
         }
     }
     return FOLDCL_OK;

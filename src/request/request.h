@@ -85,10 +85,11 @@ typedef struct fcl_request {
         bool opens, closes; /* it is the first piece of the pass, or the last */
     } pass;
     bool from_records, to_records; /* the inputs, and the one target, are records of states */
-    bool from_state;               /* an apply takes its states from the last target, of records */
-    bool general;                  /* its program must serve every shorter shape */
-    bool has_code;                 /* of the caller's */
-    bool narrow_literals;          /* 0.1 is a float in that code */
+    bool from_state; /* an apply or a scan takes its states from the last target, of records */
+    bool exclusive, reverse; /* of a scan */
+    bool general;            /* its program must serve every shorter shape */
+    bool has_code;           /* of the caller's */
+    bool narrow_literals;    /* 0.1 is a float in that code */
     /* With bins, one more follows. It has no operator, and takes in the labels or binned values. */
     fcl_slot slots[FOLDCL_MAX_RESULTS + 1];
     fcl_view views[MAX_TENSORS]; /* only those in use are set, unless there is a q */
@@ -176,10 +177,10 @@ static inline bool fcl_is_reduced(const fcl_request *request, int axis)
 int fcl_reduced_count(const fcl_request *request);
 
 /* The targets that have a place for each element of the input. They come first. */
-#define MAX_FULL_TARGETS 2
+#define MAX_FULL_TARGETS 4
 static inline int fcl_full_targets(const fcl_request *request)
 {
-    return request->family->result == RESULT_FULL ? request->target_count
+    return request->family->result == RESULT_FULL ? request->target_count - request->from_state
                                                   : request->family->applies;
 }
 

@@ -1,8 +1,14 @@
 #include "request/slot.h"
 
+fcl_on_complex fcl_complex_way(const fcl_slot *slot)
+{
+    return fcl_is_complex(slot->element) && !slot->own ? fcl_operator_of(slot->op)->on_complex
+                                                       : COMPLEX_REFUSED;
+}
+
 static bool takes_complex_as(const fcl_slot *slot, fcl_on_complex way)
 {
-    return fcl_is_complex(slot->element) && fcl_operator_of(slot->op)->on_complex == way;
+    return fcl_complex_way(slot) == way;
 }
 
 foldcl_dtype fcl_default_dtype(const fcl_slot *slot, foldcl_dtype element)
@@ -14,8 +20,7 @@ foldcl_dtype fcl_default_dtype(const fcl_slot *slot, foldcl_dtype element)
 
 int fcl_slot_parts(const fcl_slot *slot)
 {
-    return 1 +
-           (fcl_is_complex(slot->element) && fcl_operator_of(slot->op)->on_complex >= COMPLEX_PAIR);
+    return 1 + (fcl_complex_way(slot) >= COMPLEX_PAIR);
 }
 
 foldcl_dtype fcl_slot_type(const fcl_slot *slot)

@@ -44,6 +44,10 @@ static inline bool fcl_interpolates(const fcl_slot *slot)
 /* The type of its values by default, if it takes in `element`. */
 foldcl_dtype fcl_default_dtype(const fcl_slot *slot, foldcl_dtype element);
 
+/* How its built-in operator takes complex elements. It is COMPLEX_REFUSED for any others, and for
+ * an own operator, which gets them as they are. */
+fcl_on_complex fcl_complex_way(const fcl_slot *slot);
+
 /* A kernel has a bit for each part of each slot. */
 #define MAX_PARTS 32
 

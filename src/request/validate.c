@@ -141,7 +141,8 @@ static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *stri
     /* An axis of k takes the place of the reduced one. */
     const int kept_rank = view->depth_before ? dropped_rank : full_rank;
     const bool keeps = tensor->rank == kept_rank && kept_rank == full_rank;
-    if (!keeps && view->role == ROLE_APPLIED)
+    const bool is_full = view->role == ROLE_APPLIED || request->family->result == RESULT_FULL;
+    if (!keeps && is_full)
         return INVALID(error, "%s has rank %d, but the input has rank %d", LABEL(view),
                        tensor->rank, request->rank);
     const char *hint = view->depth && !view->depth_before ? ", of which the first is for q" : "";
@@ -157,13 +158,12 @@ static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *stri
         const bool has_bins =
             request->bins && axis == floor_log2(request->reduced & (0U - request->reduced));
         if (tensor->shape[mine] != size)
-            return INVALID(error,
-                           "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
-                           LABEL(view), tensor->shape[mine], mine,
-                           view->role == ROLE_APPLIED ? "input" : "result", size,
-                           *hint && place == 0 ? ", one for each q"
-                           : has_bins          ? ", one for each bin"
-                                               : "");
+            return INVALID(
+                error, "%s has size %" PRId64 " on axis %d, but the %s has %" PRId64 "%s",
+                LABEL(view), tensor->shape[mine], mine, is_full ? "input" : "result", size,
+                *hint && place == 0 ? ", one for each q"
+                : has_bins          ? ", one for each bin"
+                                    : "");
         view->strides[axis] = strides[mine++];
     }
     return FOLDCL_OK;
@@ -275,7 +275,7 @@ foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
     for (int i = 0; i < reduction->output_count; i++)
         TRY(read_results(&reduction->outputs[i], i, chunk, request, error));
     if (fcl_full_targets(request) > MAX_FULL_TARGETS)
-        return INVALID(error, "at most %d results can have the shape of the input",
+        return INVALID(error, "at most %d result tensors can have the shape of the input",
                        MAX_FULL_TARGETS);
     return fcl_validate_elements(request, error);
 }

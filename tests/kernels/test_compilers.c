@@ -62,7 +62,7 @@ static void compile_caught(const char *source)
     free(changed);
 }
 
-/* A state's programs are caught on their way to this device. */
+/* A state's or a stream's programs are caught on their way to this device. */
 static void compile_states(const trial_t *trial)
 {
     foldcl_context *context = new_gpu_context();
@@ -130,7 +130,7 @@ static void compile_families(foldcl_context *context, const fcl_traits *device, 
         traits.cpu = family->on_cpu;
         traits.compute_units = family->staged || family->samples ? 1 : traits.compute_units;
         traits.max_group = family->samples ? 32 : traits.max_group;
-        if (family->trial.way == BY_STATES) {
+        if (family->trial.way == BY_STATES || family->trial.stream.max_memory) {
             compile_states(&family->trial);
             continue;
         }

@@ -1,7 +1,7 @@
 /* Random operators, types, views and forced plans against the reference, and the
  * same with maps, own operators, exact sums, segments, states and streaming,
- * with data from the whole range of exponents, with an apply, with the select family, and with
- * bins. FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
+ * with data from the whole range of exponents, with an apply, with the select family, with
+ * bins, and with scans. FOLDCL_TEST_SEED and FOLDCL_TEST_TRIALS choose the seeds. */
 #include "support.h"
 
 /* The seeds just before it take llvmpipe and Intel's runtime minutes to compile. */
@@ -125,6 +125,19 @@ static void bins_with_gpu_plans(void **state)
     foldcl_context_destroy(context);
 }
 
+static void scans_with_the_devices_own_plans(void **state)
+{
+    run_seeds(*state, 0, random_scan_trial);
+}
+
+static void scans_with_gpu_plans(void **state)
+{
+    (void)state;
+    foldcl_context *context = new_gpu_context();
+    run_seeds(context, FIRST_GPU_SEED, random_scan_trial);
+    foldcl_context_destroy(context);
+}
+
 /* An argument is a pattern for the names of the tests to run. */
 int main(int argc, char **argv)
 {
@@ -142,6 +155,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(selects_with_gpu_plans),
         cmocka_unit_test(bins_with_the_devices_own_plans),
         cmocka_unit_test(bins_with_gpu_plans),
+        cmocka_unit_test(scans_with_the_devices_own_plans),
+        cmocka_unit_test(scans_with_gpu_plans),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "family/apply/detail.h"
 #include "family/fold/detail.h"
+#include "family/scan/detail.h"
 #include "plan/slots.h"
 #include "pure.h"
 #include "request/resize.h"
@@ -52,27 +53,37 @@ static trial_t random_selection(uint64_t seed, bool fp64, int64_t largest)
     return trial;
 }
 
-/* As above, with bins. */
-static trial_t random_binning(uint64_t seed, bool fp64, int64_t largest)
+/* Its first output alone, with no expressions. */
+static trial_t without_code(trial_t trial)
 {
-    trial_t trial = random_bins_trial(seed, fp64, largest);
-    trial.axes = trial_slices(&trial) > MOST_CELLS ? 0 : trial.axes;
-    trial.bins.count = clamp64(trial.bins.count, 1, MOST_CELLS / max64(trial_slices(&trial), 1));
     trial.output_count = 1;
     trial.dtype = part_of(trial.dtype);
     trial.map = trial.outputs[0].of = MAP_NONE;
     trial.where = MASK_NONE;
     trial.outputs[0].own = OWN_NONE;
     trial.outputs[0].exact &= is_real(trial.dtype);
-    trial.outputs[0].doubled = trial.varies = false;
+    trial.outputs[0].doubled = trial.varies = trial.scan.in_place = false;
     return trial;
 }
 
-/* Two fifths of the seeds reduce, and the others apply, select or have bins. */
+static trial_t random_binning(uint64_t seed, bool fp64, int64_t largest)
+{
+    trial_t trial = random_bins_trial(seed, fp64, largest);
+    trial.axes = trial_slices(&trial) > MOST_CELLS ? 0 : trial.axes;
+    trial.bins.count = clamp64(trial.bins.count, 1, MOST_CELLS / max64(trial_slices(&trial), 1));
+    return without_code(trial);
+}
+
+static trial_t random_scan(uint64_t seed, bool fp64, int64_t largest)
+{
+    return without_code(random_scan_trial(seed, fp64, largest));
+}
+
+/* A third of the seeds reduce, and the others apply, select, have bins or scan. */
 static trial_t any_trial(uint64_t seed, uint64_t seeds, bool fp64, int64_t largest)
 {
     static trial_t (*const kinds[])(uint64_t, bool, int64_t) = {
-        random_trial, random_trial, random_form, random_selection, random_binning};
+        random_trial, random_trial, random_form, random_selection, random_binning, random_scan};
     return kinds[seed / (seeds / COUNT_OF(kinds))](seed, fp64, largest);
 }
 
@@ -85,6 +96,27 @@ static const geometry_t *geometry_of(const pure_t *p, const fcl_launch *l)
                : &DETAIL_OF(const fcl_fold_detail, &p->schedule)->last_geometry;
 }
 
+/* The workers that one of a scan's groups takes. A chain's groups take tiles instead. */
+static void check_scan_launch(const pure_t *p, const fcl_launch *l)
+{
+    const fcl_scan_detail *d = DETAIL_OF(const fcl_scan_detail, &p->schedule);
+    const fcl_scan_program *program = &d->program;
+    if (program->chained) {
+        const int64_t rows = program->items / l->grid.across * (int64_t)program->depth;
+        assert_true(strcmp(l->kernel, "clear_chain") == 0
+                        ? 8 * l->batches * l->group_size >= p->schedule.scratch_bytes
+                        : l->batches == ceil_div(d->argument.rows, rows));
+        return;
+    }
+    const bool has_panels = program->method == SCAN_PANELS && strcmp(l->kernel, "scan_splits") != 0;
+    const int64_t each = strcmp(l->kernel, "scan_columns") == 0
+                             ? l->group_size * (int64_t)program->workers
+                         : has_panels ? l->group_size
+                                      : (int64_t)l->grid.across;
+    assert_true(l->batches * each * l->grid.rounds >= (int64_t)p->schedule.geometry.workers);
+    assert_int_equal(ceil_div(p->request.length, (int64_t)l->grid.tiles_per_split), l->grid.splits);
+}
+
 static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits *traits)
 {
     assert_in_range(l->group_size, 1, traits->max_group);
@@ -92,6 +124,10 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
     assert_in_range(l->grid.across << l->grid.lanes_log2, 1, l->group_size);
     assert_in_range(l->most_splits, 1, 65535);
     assert_in_range(l->most_batches * l->group_size, 1, INT32_MAX);
+    if (p->request.family->scans) {
+        check_scan_launch(p, l);
+        return;
+    }
     const stage_t *stage = &p->schedule.stage;
     const bool staged = p->schedule.recipe.stage.items && l == p->schedule.launches;
     const int64_t in_round = staged ? (int)stage->workers : l->group_size >> l->grid.lanes_log2;
@@ -116,9 +152,9 @@ static void check_launch(const pure_t *p, const fcl_launch *l, const fcl_traits 
 static void every_plan_fits_its_device_and_covers_its_input(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 60000; seed++) {
+    for (uint64_t seed = 0; seed < 72000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = any_trial(seed, 60000, traits->fp64, INT64_C(1) << 22);
+        trial_t trial = any_trial(seed, 72000, traits->fp64, INT64_C(1) << 22);
         const bool forced = seed % 5 < 2;
         if (!forced)
             trial.choices = (foldcl_choices){0};
@@ -154,9 +190,9 @@ static int64_t promised_scratch(const trial_t *trial, const fcl_request *request
 static void scratch_is_within_what_the_manual_promises(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 30000; seed++) {
+    for (uint64_t seed = 0; seed < 36000; seed++) {
         const fcl_traits *traits = seed % 2 ? &nvidia : &cpu;
-        trial_t trial = any_trial(seed, 30000, true, INT64_C(1) << 28);
+        trial_t trial = any_trial(seed, 36000, true, INT64_C(1) << 28);
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         const pure_t *p = planned(trial, traits, &status);
@@ -191,9 +227,9 @@ static void a_general_program_and_its_scratch_serve_every_shorter_shape(void **s
     (void)state;
     static pure_t model, p;
     int served = 0;
-    for (uint64_t seed = 0; seed < 15000; seed++) {
+    for (uint64_t seed = 0; seed < 18000; seed++) {
         const fcl_traits *traits = devices[seed % COUNT_OF(devices)];
-        trial_t trial = any_trial(seed, 15000, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
+        trial_t trial = any_trial(seed, 18000, traits->fp64, INT64_C(1) << (seed % 5 ? 26 : 12));
         trial.choices = (foldcl_choices){0};
         foldcl_status status = FOLDCL_OK;
         model = *planned(trial, traits, &status);

@@ -414,6 +414,40 @@ static void add_labels(list_t *l)
         in_bins(with(t, {FOLDCL_SUM}), LABELS_RANDOM, 2000), any);
 }
 
+static void add_scans(list_t *l)
+{
+    const foldcl_choices small_tiles = {.unroll = 3, .group_size = 32, .lanes = 32};
+    trial_t t =
+        scanning(with(matrix(FOLDCL_F32, 41, 33, ALONG_ROWS), {FOLDCL_SUM}), .in_place = true);
+    add(l, "a scan of short rows", "scan_tiles() FLAT_STEP=1 ONE_COLUMN=1 !summarise()", t, any);
+    t = scanning(with(matrix(FOLDCL_F16, 1101, 3, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true,
+                 .reverse = true);
+    add(l, "a scan of long columns, which NVIDIA chains", "scan_tiles() FLAT_STEP=-1", t,
+        small_tiles);
+    t = scanning(with(matrix(FOLDCL_F32, 2, 1001, ALONG_ROWS), {FOLDCL_ARGMAX, .own = OWN_PLAIN},
+                      {FOLDCL_VAR}),
+                 .reverse = true);
+    t.lengths = LENGTHS_ONE_HUGE;
+    t.segments = 40;
+    t.where = MASK_CAUSAL;
+    add(l, "a scan of segments in splits",
+        "summarise() scan_splits() FLAT_STEP=0 SEGMENTED=1 COMMUTES=0", t,
+        (foldcl_choices){FOLDCL_STRATEGY_WORK_GROUP, .unroll = 3, .splits = 5});
+    t = scanning(with(matrix(FOLDCL_C64, 37, 70, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true);
+    add(l, "a scan down columns", "scan_columns() summarise() write/parts.cl", t,
+        (foldcl_choices){.vector = 2, .unroll = 2, .splits = 3});
+    t = scanning(
+        with(matrix(FOLDCL_I16, 101, 7, DOWN_COLUMNS), {FOLDCL_MAX, .indices = FOLDCL_I32}),
+        .exclusive = true);
+    add(l, "a scan on a CPU", "scan_panels() summarise() RAGGED=1", t,
+        (foldcl_choices){.vector = 2, .splits = 3})
+        ->on_cpu = true;
+    t = scanning(with(matrix(FOLDCL_F32, 1, 3001, ALONG_ROWS), {FOLDCL_MEAN}), .reverse = true);
+    t.way = BY_HOST;
+    t.stream.max_memory = 32768;
+    add(l, "a scan in a stream", "scan_columns() READS_RECORDS=1", t, any);
+}
+
 const family_t *families(void)
 {
     static list_t list;
@@ -435,5 +469,6 @@ const family_t *families(void)
     add_applies(&list);
     add_histograms(&list);
     add_labels(&list);
+    add_scans(&list);
     return list.item;
 }

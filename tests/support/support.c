@@ -91,6 +91,12 @@ trial_t with_bins(trial_t trial, trial_bins bins)
     return trial;
 }
 
+trial_t with_scan(trial_t trial, trial_scan scan)
+{
+    trial.scan = scan;
+    return trial;
+}
+
 trial_t with_apply(trial_t trial, trial_apply apply)
 {
     trial.apply = apply;

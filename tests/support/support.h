@@ -52,6 +52,10 @@ trial_t with_apply(trial_t trial, trial_apply apply);
 #define in_bins(trial, ...) with_bins(trial, (trial_bins){__VA_ARGS__})
 trial_t with_bins(trial_t trial, trial_bins bins);
 
+/* scanning(trial, .reverse = true) makes it a scan. */
+#define scanning(trial, ...) with_scan(trial, (trial_scan){true, __VA_ARGS__})
+trial_t with_scan(trial_t trial, trial_scan scan);
+
 #define skip_because(why)                                                                          \
     do {                                                                                           \
         print_message("skipped: %s\n", why);                                                       \

@@ -39,12 +39,13 @@ slice_t slice_in(const question_t *q, slice_t tensor, const int64_t *strides, in
         const int64_t stride = strides ? strides[axis] : dense;
         const int64_t count = !reduced ? trial->shape[axis] : trial->lengths ? trial->segments : 1;
         int64_t begin = number % count, end = trial->shape[axis];
-        *at += begin * q->layout->by_axis[axis];
+        const int64_t place = begin;
         number /= count;
         if (reduced && trial->lengths) {
             end = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin + 1);
             begin = (int64_t)number_get(run->offsets.host, run->offsets.dtype, begin);
         }
+        *at += (trial->scan.is_set ? begin : place) * q->layout->by_axis[axis];
         s.offset += begin * stride;
         if (reduced) {
             s.length *= s.shape[--slice_axis] = end - begin;
@@ -55,8 +56,7 @@ slice_t slice_in(const question_t *q, slice_t tensor, const int64_t *strides, in
     return s;
 }
 
-/* Of `worked_out`, which is row-major, or if that is NULL of the input. */
-static slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at)
+slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at)
 {
     const trial_run *run = q->run;
     const slice_t tensor = {worked_out ? worked_out : run->input->host, q->element,

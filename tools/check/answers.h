@@ -30,6 +30,9 @@ bool find_answers_among(const question_t *q, int64_t number, const members_t *me
 slice_t slice_in(const question_t *q, slice_t tensor, const int64_t *strides, int64_t number,
                  int64_t *at);
 
+/* Of `worked_out`, which is row-major, or if that is NULL of the input. */
+slice_t slice_of(const question_t *q, const void *worked_out, int64_t number, int64_t *at);
+
 /* The error that the device may add to a real, if it has no denormals. */
 double flushed_by(const trial_run *run, foldcl_dtype element);
 

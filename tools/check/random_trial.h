@@ -31,6 +31,9 @@ trial_t random_select_trial(uint64_t seed, bool fp64, int64_t largest);
  * quantiles. */
 trial_t random_bins_trial(uint64_t seed, bool fp64, int64_t largest);
 
+/* The same for a scan, which has plain operators, features, or data from the whole range. */
+trial_t random_scan_trial(uint64_t seed, bool fp64, int64_t largest);
+
 /* Data on which an operator's result says the most. */
 data_kind telling_data(foldcl_op op, uint64_t *state);
 

@@ -356,6 +356,9 @@ bool reference_accepts(const answer_t *answer, foldcl_dtype dtype, number_t got)
         return false;
     if (answer->is_integer && !is_real(dtype))
         return compare_values(got, number_wrapped(dtype, answer->bits)) == 0;
+    if (answer->exponent == 0 && isfinite(answer->value.high) &&
+        fabs(got.high - answer->value.high) < answer->tolerance)
+        return true;
     const number_t least = bound(answer, -1), most = bound(answer, 1);
     if (dtype == FOLDCL_BOOL && answer->tolerance > 0 && least.high <= 0 && most.high >= 0)
         return true;

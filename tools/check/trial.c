@@ -26,7 +26,7 @@ static int list_result_axes(const trial_t *trial, const trial_output *output, tr
     bool needs_bins = trial->bins.grouping;
     for (int axis = 0; axis < trial->rank; axis++) {
         const bool reduced = trial_reduces(trial, axis);
-        if (!reduced)
+        if (!reduced || trial->scan.is_set)
             axes[count++] =
                 (result_axis){trial->shape[axis], trial->spare[axis], &t->by_axis[axis]};
         else if (trial->lengths)
@@ -48,6 +48,11 @@ static foldcl_tensor lay_out_results(trial_run *run, int number)
 {
     const trial_t *trial = &run->trial;
     trial_tensor *t = &run->layouts[number];
+    if (trial->scan.in_place && number == 0) {
+        memcpy(t->by_axis, trial->strides, sizeof t->by_axis);
+        t->count = trial_span(trial);
+        return run->reduction.input;
+    }
     result_axis axes[RESULT_AXES];
     const int count = list_result_axes(trial, &trial->outputs[number], t, axes);
     /* Where the shape varies, dense results have no strides, and others those of the longest. */
@@ -127,6 +132,8 @@ void trial_describe_reduction(const trial_t *trial, bool fp64, trial_run *run)
         trial_describe_apply(run);
     if (trial->bins.grouping)
         trial_describe_bins(run);
+    run->scan = (foldcl_scan){trial->scan.exclusive, trial->scan.reverse};
+    run->reduction.scan = trial->scan.is_set ? &run->scan : NULL;
     run->offsets =
         (trial_input){trial->wide_offsets ? FOLDCL_I64 : FOLDCL_I32, trial->segments + 1};
     run->segments =
@@ -216,6 +223,8 @@ foldcl_status trial_open(foldcl_context *context, const trial_t *trial, const tr
         status = open_result(run, &run->apply.result, run->applied.count, error);
     if (status == FOLDCL_OK && input->host && trial_applies(trial))
         status = trial_bind_apply(run, error);
+    if (status == FOLDCL_OK && input->host && trial->scan.in_place)
+        status = trial_put_in_place(run, &run->outputs[0].values, error);
     if (status == FOLDCL_OK && input->host && trial->lengths)
         status = trial_open_segments(run, error);
     if (status == FOLDCL_OK && trial->way == BY_PLAN)

@@ -69,14 +69,9 @@ void trial_describe_apply(trial_run *run)
     run->reduction.apply = apply;
 }
 
-foldcl_status trial_bind_apply(trial_run *run, foldcl_error *error)
+foldcl_status trial_put_in_place(trial_run *run, const foldcl_tensor *result, foldcl_error *error)
 {
-    const foldcl_tensor *result = &run->apply.result;
-    run->apply.weight = run->map_inputs[OPERAND_WEIGHT];
-    run->apply.bias = run->map_inputs[OPERAND_BIAS];
-    if (!run->trial.apply.in_place)
-        return FOLDCL_OK;
-    const size_t bytes = (size_t)run->applied.count * foldcl_dtype_size(result->dtype);
+    const size_t bytes = (size_t)trial_span(&run->trial) * foldcl_dtype_size(result->dtype);
     run->reduction.input.buffer = result->buffer;
     run->reduction.input.data = result->data;
     if (result->data) {
@@ -86,4 +81,12 @@ foldcl_status trial_bind_apply(trial_run *run, foldcl_error *error)
     return trial_check_cl(clEnqueueWriteBuffer(foldcl_context_queue(run->context), result->buffer,
                                                CL_TRUE, 0, bytes, run->input->host, 0, NULL, NULL),
                           "copying the input", error);
+}
+
+foldcl_status trial_bind_apply(trial_run *run, foldcl_error *error)
+{
+    run->apply.weight = run->map_inputs[OPERAND_WEIGHT];
+    run->apply.bias = run->map_inputs[OPERAND_BIAS];
+    return run->trial.apply.in_place ? trial_put_in_place(run, &run->apply.result, error)
+                                     : FOLDCL_OK;
 }

@@ -14,4 +14,7 @@ foldcl_status trial_bind_apply(trial_run *run, foldcl_error *error);
 /* `place` is the element's position on the last axis. */
 float trial_evaluate_then(trial_then then, float x, float first, float last, int64_t place);
 
+/* Copies the input to a result's memory, and has the reduction read it there. */
+foldcl_status trial_put_in_place(trial_run *run, const foldcl_tensor *result, foldcl_error *error);
+
 #endif

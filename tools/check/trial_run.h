@@ -46,6 +46,8 @@ typedef struct {
     trial_input labels, edges; /* the second has no buffer */
     trial_tensor label_layout;
 
+    foldcl_scan scan;
+
     foldcl_apply apply;
     trial_tensor applied; /* the layout of its result */
     char then[96];

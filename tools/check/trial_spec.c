@@ -172,6 +172,9 @@ trial_text trial_describe(const trial_t *trial)
     trial_text t = {""};
     if (trial_applies(trial))
         describe_apply(&trial->apply, &t);
+    if (trial->scan.is_set)
+        append(&t, "%s%sscan%s by ", trial->scan.exclusive ? "exclusive " : "",
+               trial->scan.reverse ? "reverse " : "", trial->scan.in_place ? " in place" : "");
     for (int i = 0; i < trial->output_count; i++) {
         const trial_output *o = &trial->outputs[i];
         append(&t, "%s%s", i ? "," : "", foldcl_op_name(o->op));

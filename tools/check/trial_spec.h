@@ -107,6 +107,12 @@ typedef struct {
 } trial_apply;
 
 typedef struct {
+    bool is_set, exclusive, reverse;
+    bool in_place; /* for the first output, which has only values, as wide as the input's. No stride
+                      may be 0. */
+} trial_scan;
+
+typedef struct {
     foldcl_dtype dtype;
     int rank;
     int64_t shape[FOLDCL_MAX_RANK], strides[FOLDCL_MAX_RANK];
@@ -134,6 +140,7 @@ typedef struct {
     int64_t spare[FOLDCL_MAX_RANK]; /* and is this much longer */
     trial_apply apply;
     trial_bins bins;
+    trial_scan scan;
 } trial_t;
 
 static inline bool trial_has_labels(const trial_t *trial)
@@ -144,6 +151,12 @@ static inline bool trial_has_labels(const trial_t *trial)
 static inline bool trial_applies(const trial_t *trial)
 {
     return trial->apply.form || trial->apply.then;
+}
+
+/* Whether it writes a result for each element. */
+static inline bool trial_copies(const trial_t *trial)
+{
+    return trial_applies(trial) || trial->scan.is_set;
 }
 
 bool trial_reduces(const trial_t *trial, int axis);

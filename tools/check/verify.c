@@ -3,6 +3,7 @@
 #include "answers.h"
 #include "parallel.h"
 #include "partition.h"
+#include "prefixes.h"
 #include "trial_error.h"
 #include "trial_maps.h"
 #include "verify_apply.h"
@@ -74,10 +75,11 @@ static void check_answer(check_t *c, const answer_t *answer, int64_t slice, int6
     const number_t wanted = {ldexp(answer->value.high, answer->exponent),
                              answer->exponent ? 0 : answer->value.low};
     trial_fail(c->error, TRIAL_MISMATCH,
-               "%s%s of slice %" PRId64 ", rank %" PRId64 ", is %s at index %" PRId64
+               "%s%s of slice %" PRId64 ", %s %" PRId64 ", is %s at index %" PRId64
                "; the reference has %s (within %.3g) at index %" PRId64,
-               part ? "the imaginary part of " : "", foldcl_op_name(c->q.output->op), slice, rank,
-               digits_of(value).text, index, digits_of(wanted).text,
+               part ? "the imaginary part of " : "", foldcl_op_name(c->q.output->op), slice,
+               c->q.run->trial.scan.is_set ? "position" : "rank", rank, digits_of(value).text,
+               index, digits_of(wanted).text,
                ldexp(answer->tolerance, answer->exponent) + answer->flushed, answer->index);
 }
 
@@ -95,7 +97,8 @@ static answer_t *new_answers(check_t *c)
     return answers;
 }
 
-static void check_answers(check_t *c, int64_t number, int64_t at, answer_t *answers)
+/* Messages count the ranks from `first`. */
+static void check_answers(check_t *c, int64_t number, int64_t first, int64_t at, answer_t *answers)
 {
     const int64_t ranks = c->q.ranks, rank_stride = c->q.layout->rank_stride;
     if (answers[0].unknown && first_to_fail(c))
@@ -104,14 +107,14 @@ static void check_answers(check_t *c, int64_t number, int64_t at, answer_t *answ
     const int doubled = c->q.output->map != NULL;
     for (answer_t *answer = answers; answer <= answers + ranks; answer++) {
         answer->flushed =
-            answer->tolerance > 0 || answer->may_flush ? ldexp(c->flushed, doubled) : 0;
+            answer->tolerance > 0 || answer->may_flush ? c->flushed * (1 + doubled) : 0;
         answer->exponent += doubled;
         answer->bits <<= doubled;
     }
     for (int64_t rank = 0; rank < ranks; rank++)
         for (int part = 0; part < c->parts; part++)
-            check_answer(c, &answers[part ? ranks : rank], number, rank, at + rank * rank_stride,
-                         part);
+            check_answer(c, &answers[part ? ranks : rank], number, first + rank,
+                         at + rank * rank_stride, part);
 }
 
 typedef struct {
@@ -139,7 +142,7 @@ static void check_bins(void *user, int64_t begin, int64_t end)
             answers->bits = (uint64_t)size;
             answers->value = number_of_bits(answers->bits, true);
         }
-        check_answers(c, s->slice * c->q.run->bins.count + bin, at, answers);
+        check_answers(c, s->slice * c->q.run->bins.count + bin, 0, at, answers);
     }
     free(answers);
 }
@@ -157,6 +160,42 @@ static void check_binned_slice(check_t *c, int64_t number)
     partition_close(&s.partition);
 }
 
+/* Poisons a result again. False if it is too wide to have been poison by chance, and was never
+ * written. */
+static bool was_written(unsigned char *copy, const foldcl_tensor *tensor, int64_t at, size_t size)
+{
+    unsigned char *result = copy + (size_t)(tensor->offset + at) * size;
+    const bool is_poison =
+        size >= 4 && result[0] == POISON && memcmp(result, result + 1, size - 1) == 0;
+    memset(result, POISON, size);
+    return !is_poison;
+}
+
+static bool check_prefix(void *user, int64_t slice, int64_t position, int64_t at, answer_t *answers)
+{
+    check_t *c = user;
+    const foldcl_tensor *values = &c->q.output->values, *indices = &c->q.output->indices;
+    if (answers)
+        check_answers(c, slice, position, at, answers);
+    const bool is_missing =
+        !answers &&
+        ((c->values && !was_written(c->values, values, at,
+                                    (size_t)c->parts * foldcl_dtype_size(values->dtype))) ||
+         (c->q.indices &&
+          !was_written(c->q.indices, indices, at, foldcl_dtype_size(indices->dtype))));
+    if (is_missing && first_to_fail(c))
+        trial_fail(c->error, TRIAL_MISMATCH,
+                   "%s of slice %" PRId64 " has no result at position %" PRId64,
+                   foldcl_op_name(c->q.output->op), slice, position);
+    return !atomic_load_explicit(&c->failed, memory_order_relaxed);
+}
+
+static void check_scanned_slice(check_t *c, int64_t number)
+{
+    if (!answer_prefixes(&c->q, number, check_prefix, c))
+        run_out_of_memory(c);
+}
+
 static void check_range(void *user, int64_t begin, int64_t end)
 {
     check_t *c = user;
@@ -165,8 +204,10 @@ static void check_range(void *user, int64_t begin, int64_t end)
         const int64_t number = c->checked == c->slices ? i : i * (c->slices - 1) / (c->checked - 1);
         if (c->q.run->trial.bins.grouping)
             check_binned_slice(c, number);
+        else if (c->q.run->trial.scan.is_set)
+            check_scanned_slice(c, number);
         else if (find_answers(&c->q, number, &at, answers))
-            check_answers(c, number, at, answers);
+            check_answers(c, number, 0, at, answers);
         else
             run_out_of_memory(c);
     }
@@ -177,6 +218,15 @@ static bool is_all_poison(int64_t count, const foldcl_tensor *tensor, const unsi
 {
     const size_t bytes = (size_t)count * foldcl_dtype_size(tensor->dtype);
     return !copy || (copy[0] == POISON && memcmp(copy, copy + 1, bytes - 1) == 0);
+}
+
+/* In place, the gaps between results hold the input. This poisons what still does. */
+static void poison_input(const trial_run *run, unsigned char *copy)
+{
+    const unsigned char *input = run->input->host;
+    for (size_t i = 0; i < (size_t)trial_span(&run->trial) * foldcl_dtype_size(run->trial.dtype);
+         i++)
+        copy[i] = copy[i] == input[i] ? POISON : copy[i];
 }
 
 static foldcl_status verify_output(const trial_run *run, const void *mapped, const void *mask,
@@ -199,6 +249,8 @@ static foldcl_status verify_output(const trial_run *run, const void *mapped, con
                      check_range, &c);
         status = atomic_load(&c.failed) ? error->status : FOLDCL_OK;
     }
+    if (status == FOLDCL_OK && c.values && run->trial.scan.in_place && number == 0)
+        poison_input(run, c.values);
     if (status == FOLDCL_OK && c.checked == c.slices &&
         !(is_all_poison(count, &output->values, c.values) &&
           is_all_poison(count, &output->indices, c.q.indices)))

@@ -120,7 +120,7 @@ static int to_trial(const run_t *run, case_t row, trial_t *trial)
 static bool has_two_passes(const trial_t *trial)
 {
     const foldcl_op op = trial->outputs[0].op;
-    return trial->output_count == 1 && !trial_applies(trial) && op >= FOLDCL_MIN &&
+    return trial->output_count == 1 && !trial_copies(trial) && op >= FOLDCL_MIN &&
            op <= FOLDCL_TOPK;
 }
 
@@ -134,14 +134,13 @@ static int build_kernels(const run_t *run, const trial_t *trial)
     return status ? FAILED("%s", error.message) : EXIT_OK;
 }
 
-/* An apply is measured against a copy. */
-static int measure_limits(run_t *run, bool has_applies)
+/* An apply or a scan is measured against a copy. */
+static int measure_limits(run_t *run, bool has_copies)
 {
     bench_t *b = &run->bench;
     foldcl_error error;
     if (measure_limit(b->context, &b->info, b->quick, false, &b->limit, &error) ||
-        (has_applies &&
-         measure_limit(b->context, &b->info, b->quick, true, &b->copy_limit, &error)))
+        (has_copies && measure_limit(b->context, &b->info, b->quick, true, &b->copy_limit, &error)))
         return FAILED("%s", error.message);
     clear_progress();
     if (run->json) {
@@ -150,7 +149,7 @@ static int measure_limits(run_t *run, bool has_applies)
     }
     printf("device: %s\nlimit: %.1f GB/s read; an empty launch takes %.1f us\n", b->info.name,
            b->limit.bytes_per_second / 1e9, b->limit.launch_seconds * 1e6);
-    if (has_applies)
+    if (has_copies)
         printf("limit of an apply: %.1f GB/s read and written by a copy\n",
                b->copy_limit.bytes_per_second / 1e9);
     printf("\n%-28s %-8s %11s %7s %9s %9s\n", "case", "class", "time, us", "spread", "GB/s",
@@ -163,11 +162,11 @@ static int run_cases(run_t *run, const case_t *rows, int count)
     const bool passes = run->compare && strcmp(run->compare, "passes") == 0;
     trial_t trial;
     int wanted = 0;
-    bool has_applies = false;
+    bool has_copies = false;
     for (int i = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
         wanted += is_wanted(run, &rows[i]) && (!passes || has_two_passes(&trial));
-        has_applies |= is_wanted(run, &rows[i]) && trial_applies(&trial);
+        has_copies |= is_wanted(run, &rows[i]) && trial_copies(&trial);
         if (run->build && is_wanted(run, &rows[i]))
             TRY(build_kernels(run, &trial));
     }
@@ -176,7 +175,7 @@ static int run_cases(run_t *run, const case_t *rows, int count)
                                           : "has a name or class in --only");
     if (run->build)
         return EXIT_OK;
-    TRY(measure_limits(run, has_applies));
+    TRY(measure_limits(run, has_copies));
     for (int i = 0, done = 0; i < count; i++) {
         TRY(to_trial(run, rows[i], &trial));
         if (!is_wanted(run, &rows[i]) || (passes && !has_two_passes(&trial)))
@@ -232,6 +231,7 @@ static int read_arguments(int argc, char **argv, run_t *run)
         {"--map", .text = &field[CASE_MAP]},
         {"--segments", .text = &field[CASE_SEGMENTS]},
         {"--bins", .text = &field[CASE_BINS]},
+        {"--scan", .text = &field[CASE_SCAN]},
         {"--of", .text = &field[CASE_OF]},
         {"--where", .text = &field[CASE_WHERE]},
         {"--longer", .text = &field[CASE_LONGER]},

@@ -19,9 +19,10 @@
 const char *case_column_name(int column)
 {
     static const char *const names[CASE_COLUMNS] = {
-        "name",  "class",  "op",   "k",      "dtype",  "gpu_shape", "cpu_shape", "strides",
-        "axes",  "offset", "data", "exact",  "own",    "map",       "segments",  "of",
-        "where", "longer", "then", "weight", "result", "q",         "method",    "bins"};
+        "name",     "class",  "op",     "k",      "dtype", "gpu_shape", "cpu_shape",
+        "strides",  "axes",   "offset", "data",   "exact", "own",       "map",
+        "segments", "of",     "where",  "longer", "then",  "weight",    "result",
+        "q",        "method", "bins",   "scan"};
     return names[column];
 }
 
@@ -144,10 +145,10 @@ typedef struct {
 static const char *field(reader_t *r, int column)
 {
     static const char *const options[CASE_COLUMNS] = {
-        "",        "",          "--op",       "-k",       "--dtype",  "--shape",
-        "--shape", "--strides", "--axis",     "--offset", "--data",   "--exact",
-        "--own",   "--map",     "--segments", "--of",     "--where",  "--longer",
-        "--then",  "--weight",  "--result",   "--q",      "--method", "--bins"};
+        "",           "",         "--op",     "-k",       "--dtype", "--shape",  "--shape",
+        "--strides",  "--axis",   "--offset", "--data",   "--exact", "--own",    "--map",
+        "--segments", "--of",     "--where",  "--longer", "--then",  "--weight", "--result",
+        "--q",        "--method", "--bins",   "--scan"};
     if (r->source)
         snprintf(r->what, sizeof r->what, "%.256s:%d: %s", r->source, r->row->line,
                  case_column_name(column));
@@ -208,7 +209,8 @@ static int read_outputs(reader_t *r, trial_t *trial)
         trial->outputs[i].no_values = ops[i] == FOLDCL_ARGMIN || ops[i] == FOLDCL_ARGMAX;
         trial->data = ops[i] == FOLDCL_PROD ? DATA_FACTORS : trial->data;
     }
-    if ((has_operator(trial, FOLDCL_TOPK) || trial->apply.form || field(r, CASE_THEN)) &&
+    if ((has_operator(trial, FOLDCL_TOPK) || trial->apply.form || field(r, CASE_THEN) ||
+         field(r, CASE_SCAN)) &&
         !field(r, CASE_AXES))
         trial->axes = UINT32_C(1) << (trial->rank - 1);
     return EXIT_OK;
@@ -427,6 +429,19 @@ static int read_apply(reader_t *r, trial_t *trial)
     return read_weight(r, trial);
 }
 
+static int read_scan(reader_t *r, trial_t *trial)
+{
+    static const char *const kinds[] = {"inclusive", "exclusive", "reverse", "exclusive,reverse"};
+    const char *text = field(r, CASE_SCAN);
+    for (size_t i = 0; text && i < COUNT_OF(kinds); i++)
+        if (strcmp(text, kinds[i]) == 0)
+            trial->scan = (trial_scan){true, i & 1U, i & 2U};
+    if (text && !trial->scan.is_set)
+        return USAGE("%s: \"%s\" is not inclusive, exclusive, reverse or exclusive,reverse",
+                     r->what, text);
+    return EXIT_OK;
+}
+
 int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *trial)
 {
     reader_t r = {source, row};
@@ -446,6 +461,7 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
     TRY(read_segments(&r, trial));
     TRY(read_bins(&r, trial));
     TRY(read_apply(&r, trial));
+    TRY(read_scan(&r, trial));
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;
     for (trial->data = DATA_RANDOM; trial->data < DATA_KINDS; trial->data++)

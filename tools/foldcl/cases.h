@@ -33,6 +33,7 @@ enum {
     CASE_Q,
     CASE_METHOD,
     CASE_BINS,
+    CASE_SCAN,
     CASE_COLUMNS
 };
 

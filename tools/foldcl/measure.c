@@ -44,6 +44,8 @@ static int64_t bytes_of(const trial_run *run)
         results += trial_ranks(&t->outputs[i]) *
                    (int64_t)(foldcl_dtype_size(run->outputs[i].values.dtype) +
                              foldcl_dtype_size(run->outputs[i].indices.dtype));
+    if (t->scan.is_set)
+        return bytes + results * elements;
     return bytes + results * trial_slices(t) * (t->bins.grouping ? t->bins.count : 1);
 }
 
@@ -88,7 +90,7 @@ foldcl_status measure(bench_t *bench, const trial_t *trial, measurement_t *resul
                       foldcl_error *error)
 {
     rotation_t r = {.next = 0};
-    limit_t *limit = trial_applies(trial) ? &bench->copy_limit : &bench->limit;
+    limit_t *limit = trial_copies(trial) ? &bench->copy_limit : &bench->limit;
     *result = (measurement_t){.limit = limit->bytes_per_second};
     foldcl_status status = prepare_input(bench, trial, &r, error);
     if (status == FOLDCL_OK)

@@ -72,8 +72,10 @@ static void test_random(selftest_t *t, int64_t first, int64_t count)
         /* These are further trials, so that the seed in an old report still replays its own. */
         if (kinds[kind] == random_feature_trial)
             try_random(t, random_select_trial, seed);
-        if (kinds[kind] == random_apply_trial)
+        if (kinds[kind] == random_apply_trial) {
             try_random(t, random_bins_trial, seed);
+            try_random(t, random_scan_trial, seed);
+        }
     }
 }
 

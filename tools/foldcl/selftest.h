@@ -42,4 +42,8 @@ void selftest_select(selftest_t *t);
 void selftest_some_bins(selftest_t *t);
 void selftest_bins(selftest_t *t);
 
+/* One cumulative sum, and the whole section of scans. */
+void selftest_some_scans(selftest_t *t);
+void selftest_scans(selftest_t *t);
+
 #endif

@@ -260,6 +260,7 @@ void selftest_quickly(selftest_t *t)
     test_operators(t, true);
     selftest_quantiles(t);
     selftest_some_bins(t);
+    selftest_some_scans(t);
     selftest_forms(t);
 }
 
@@ -286,7 +287,8 @@ static const struct {
                 {"shapes", test_shapes},
                 {"apply", selftest_applies},
                 {"select", selftest_select},
-                {"bins", selftest_bins}};
+                {"bins", selftest_bins},
+                {"scans", selftest_scans}};
 
 void selftest_sections(selftest_t *t, const char *only)
 {

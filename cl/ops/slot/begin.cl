@@ -37,7 +37,7 @@ INLINE value_v values(const block_t *b, int v)
 /* Which components of a vector take part. */
 INLINE V(int) counted(const block_t *b, int v)
 {
-#if SKIP_NAN && ON_COMPLEX
+#if SKIP_NAN && defined(IMAGINARIES)
     return chosen(b, v) & CONVERT(V(int), (b->VALUES[v] == b->VALUES[v]) & (b->IMAGINARIES[v] == b->IMAGINARIES[v]));
 #elif SKIP_NAN
     return chosen(b, v) & CONVERT(V(int), b->VALUES[v] == b->VALUES[v]);

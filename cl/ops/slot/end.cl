@@ -94,3 +94,4 @@ INLINE state_t PER_SLOT(import)(const __global ulong *record)
 #undef STATE
 #undef STATE_IS_ARRAY
 #undef TRIES_FIRST
+#undef TAKES_LIGHTLY

@@ -1,4 +1,4 @@
-/* Gives one output's value for each column, as an apply's `then` reads it. It follows write.cl. */
+/* Gives one output's value for each column, as an apply's `then` reads it. It follows finish.cl. */
 /* Needs: COLUMNS, FED_FROM, FED_MAPS, FED_PART, FED_PARTS, FEEDS_INDICES, GIVEN_PARTS,
  * PARAMETER_VALUES, SLOT. */
 

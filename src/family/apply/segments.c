@@ -29,27 +29,9 @@ static void write_outline(const fcl_outline *o)
     fcl_add_segments(o, "family/apply/segments.cl");
 }
 
-/* The elements from `begin` to `end` are in no segment. Pieces that have none fill them in. */
-static foldcl_status cut_margin(const fcl_hosted *slices, int64_t begin, int64_t end,
-                                const fcl_cutter *cutter)
-{
-    const int axis = floor_log2(slices->request.reduced);
-    for (const int64_t most = cutter->box->size[axis]; begin < end; begin += most) {
-        fcl_hosted piece = *slices;
-        fcl_narrow_series(&piece, 0, 0);
-        fcl_narrow(&piece, axis, begin, min64(most, end - begin));
-        TRY(fcl_reduce_whole_segments(&piece, cutter));
-    }
-    return FOLDCL_OK;
-}
-
 static foldcl_status cut(const fcl_hosted *slices, const fcl_cutter *cutter)
 {
-    const fcl_request *request = &slices->request;
-    TRY(cut_margin(slices, 0, fcl_segment_offset(slices, 0), cutter));
-    TRY(fcl_cut_segments(slices, &fcl_apply, cutter));
-    return cut_margin(slices, fcl_segment_offset(slices, request->per_slice), request->length,
-                      cutter);
+    return fcl_cut_whole_axis(slices, &fcl_apply, cutter);
 }
 
 const fcl_family fcl_apply_segments = {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int64_t fcl_segment_offset(const fcl_hosted *hosted, int64_t segment)
+static int64_t segment_offset(const fcl_hosted *hosted, int64_t segment)
 {
     const fcl_request *request = &hosted->request;
     const fcl_view *view = &request->views[request->input_count];
@@ -20,7 +20,7 @@ foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error)
 {
     for (int64_t i = 0, previous = 0, touched = 0; i <= hosted->request.per_slice; i++) {
         fcl_count_touched(hosted->stream, sizeof(int64_t), &touched);
-        const int64_t offset = fcl_segment_offset(hosted, i);
+        const int64_t offset = segment_offset(hosted, i);
         const bool beyond = offset > hosted->request.length;
         if (beyond || offset < previous)
             return INVALID(error,
@@ -36,14 +36,15 @@ foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error)
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_reduce_whole_segments(fcl_hosted *piece, const fcl_cutter *cutter)
+/* Its input starts where its first segment does. */
+static foldcl_status reduce_whole_segments(fcl_hosted *piece, const fcl_cutter *cutter)
 {
     fcl_request *request = &piece->request;
     int64_t *offsets = malloc(((size_t)request->per_slice + 1) * sizeof *offsets);
     if (!offsets)
         return NO_MEMORY(cutter->error);
-    for (int64_t i = 0, first = fcl_segment_offset(piece, 0); i <= request->per_slice; i++)
-        offsets[i] = fcl_segment_offset(piece, i) - first;
+    for (int64_t i = 0, first = segment_offset(piece, 0); i <= request->per_slice; i++)
+        offsets[i] = segment_offset(piece, i) - first;
     piece->data[request->input_count] = (char *)offsets;
     request->views[request->input_count].dtype = FOLDCL_I64;
     fcl_make_dense(request, &request->views[request->input_count], 1);
@@ -58,15 +59,15 @@ foldcl_status fcl_cut_segments(const fcl_hosted *slices, const fcl_family *of_on
     const fcl_box *box = cutter->box;
     const int axis = floor_log2(slices->request.reduced);
     for (int64_t first = 0, end = 1; first < slices->request.per_slice; first = end++) {
-        const int64_t begin = fcl_segment_offset(slices, first);
+        const int64_t begin = segment_offset(slices, first);
         const int64_t most = min64(first + box->size[BOX_SERIES], slices->request.per_slice);
-        while (end < most && fcl_segment_offset(slices, end + 1) - begin <= box->size[axis])
+        while (end < most && segment_offset(slices, end + 1) - begin <= box->size[axis])
             end++;
         fcl_hosted piece = *slices;
         fcl_narrow_series(&piece, first, end - first);
-        fcl_narrow(&piece, axis, begin, fcl_segment_offset(slices, end) - begin);
+        fcl_narrow(&piece, axis, begin, segment_offset(slices, end) - begin);
         if (piece.request.length <= box->size[axis]) {
-            TRY(fcl_reduce_whole_segments(&piece, cutter));
+            TRY(reduce_whole_segments(&piece, cutter));
             continue;
         }
         fcl_drop_tensors(&piece, piece.request.input_count, 1);
@@ -74,4 +75,27 @@ foldcl_status fcl_cut_segments(const fcl_hosted *slices, const fcl_family *of_on
         TRY(cutter->reduce(cutter->stream, &piece));
     }
     return FOLDCL_OK;
+}
+
+/* The elements from `begin` to `end` are in no segment. Pieces that have none fill them in. */
+static foldcl_status cut_margin(const fcl_hosted *slices, int64_t begin, int64_t end,
+                                const fcl_cutter *cutter)
+{
+    const int axis = floor_log2(slices->request.reduced);
+    for (const int64_t most = cutter->box->size[axis]; begin < end; begin += most) {
+        fcl_hosted piece = *slices;
+        fcl_narrow_series(&piece, 0, 0);
+        fcl_narrow(&piece, axis, begin, min64(most, end - begin));
+        TRY(reduce_whole_segments(&piece, cutter));
+    }
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_cut_whole_axis(const fcl_hosted *slices, const fcl_family *of_one,
+                                 const fcl_cutter *cutter)
+{
+    const fcl_request *request = &slices->request;
+    TRY(cut_margin(slices, 0, segment_offset(slices, 0), cutter));
+    TRY(fcl_cut_segments(slices, of_one, cutter));
+    return cut_margin(slices, segment_offset(slices, request->per_slice), request->length, cutter);
 }

@@ -6,14 +6,14 @@
 
 foldcl_status fcl_check_offsets(const fcl_hosted *hosted, foldcl_error *error);
 
-int64_t fcl_segment_offset(const fcl_hosted *hosted, int64_t segment);
-
-/* Reduces a piece of whole segments, whose input starts where the first does. */
-foldcl_status fcl_reduce_whole_segments(fcl_hosted *piece, const fcl_cutter *cutter);
-
 /* A piece is as many whole segments as fit the box. One that is too long is a slice for the family
  * `of_one`. */
 foldcl_status fcl_cut_segments(const fcl_hosted *slices, const fcl_family *of_one,
                                const fcl_cutter *cutter);
+
+/* The same for a family with full-size results, which also gets the elements that are in no
+ * segment. */
+foldcl_status fcl_cut_whole_axis(const fcl_hosted *slices, const fcl_family *of_one,
+                                 const fcl_cutter *cutter);
 
 #endif

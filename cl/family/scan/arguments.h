@@ -1,0 +1,19 @@
+/* The scan family's kernel argument, compiled by both the host and the device. A row is a step along
+ * the scanned axis. Rows count in the order of the scan, so in a reverse one from the axis's end. */
+/* Needs: no defines. */
+#ifndef FOLDCL_SCAN_ARGUMENTS_H
+#define FOLDCL_SCAN_ARGUMENTS_H
+
+/* A chain's entry stands for 2^CHAIN_BITS of those on the level below it. */
+#define CHAIN_BITS 5
+
+typedef struct {
+    axis_t slice;          /* its size is a slice's rows */
+    int64_t rows;          /* of all the slices of one column, laid end to end */
+    int64_t before, after; /* each slice's rows in the other pieces of a stream */
+    int64_t segments;
+    int64_t first_offset, offset_stride; /* of the segments' offsets, in their buffer */
+    uint32_t tiles, levels;              /* of a chain */
+} scan_t;
+
+#endif

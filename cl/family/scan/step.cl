@@ -1,0 +1,90 @@
+/* Takes one row into a running state, and makes that row's results. Here a block is one vector, with an
+ * element for each of its columns. */
+/* Needs: COLUMNS, EACH_ARRAY, EACH_RESULT, EACH_SLOT, EXCLUSIVE, RAGGED, READS_ANYWHERE. */
+
+/* An operator that can take elements lightly gathers the latest few in `recent`. Call settle() at least
+ * every 17 rows. See ops/slot/prefix.cl. */
+typedef struct {
+    fold_t settled, recent;
+} running_t;
+
+#define SLOT_STEP(n) step_##n(&run->settled.slot##n, &run->recent.slot##n, b);
+#define SO_FAR(n) so_far_##n(run->settled.slot##n, run->recent.slot##n)
+#define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n);
+
+INLINE void start_running(running_t *run)
+{
+    run->settled = fold_identity();
+    run->recent = fold_identity();
+}
+
+INLINE void settle(running_t *run)
+{
+    EACH_SLOT(SLOT_SETTLE)
+    run->recent = fold_identity();
+}
+
+INLINE void point_at(cursor_t *c, place_t start, offset_t row)
+{
+    c->start = start;
+    c->index = 0;
+    c->row = row;
+    c->spacing = 1;
+}
+
+#define FILL_IDLE(type, name) b->name[0] = PICK_V(type, existing_columns(b->columns), b->name[0], 1);
+
+INLINE void read_row(block_t *b, const cursor_t *c, const job_t *job)
+{
+    if (READS_ANYWHERE)
+        read_block(b, job->in, c, 1, &job->g);
+    else
+        read_edge(b, job->in, c, c->row, c->row, c->row + 1, &job->g);
+    /* Idle columns hold another worker's elements, or in place its results. Those could steer an operator's
+     * way through the whole vector, and so its rounding. */
+    if (RAGGED && RARELY(b->columns < COLUMNS)) {
+        EACH_ARRAY(FILL_IDLE)
+    }
+}
+
+INLINE void take_row(running_t *run, position_t *at, block_t *b)
+{
+    b->index = index_of_row(at);
+    if (!is_outside(at)) {
+        EACH_SLOT(SLOT_STEP)
+    }
+    move_on(at, 1);
+}
+
+/* EACH_RESULT gives a target, whether it has `_values` or `_indices`, and their slots as in EACH_OUTPUT. */
+#define DECLARE_RESULT(t, kind, n, other) packed_##t of##t[parts_##t];
+#define MAKE_RESULT(t, kind, n, other) prefix##kind##_##n(results->of##t, SO_FAR(n), SO_FAR(other), length, columns, g);
+#define STORE_RESULT(t, kind, n, other) store_vector_##t(results->of##t, b, 0, offset_in_##t(c, c->row, sink, g), sink, g);
+
+typedef struct {
+    EACH_RESULT(DECLARE_RESULT)
+} results_t;
+
+INLINE void make_results(results_t *results, const running_t *run, const position_t *at, int columns, const geometry_t *g)
+{
+    const long length = is_outside(at) ? 0 : at->taken;
+    EACH_RESULT(MAKE_RESULT)
+}
+
+INLINE void store_results(const results_t *results, const block_t *b, const cursor_t *c, const sink_t *sink,
+                          const geometry_t *g)
+{
+    EACH_RESULT(STORE_RESULT)
+}
+
+/* `wrap` is as for restarts(). */
+INLINE void scan_row(results_t *results, running_t *run, position_t *at, block_t *b, bool wrap, const job_t *job)
+{
+    if (restarts(at, wrap, job))
+        start_running(run);
+    if (EXCLUSIVE)
+        make_results(results, run, at, b->columns, &job->g);
+    take_row(run, at, b);
+    if (!EXCLUSIVE)
+        make_results(results, run, at, b->columns, &job->g);
+}

@@ -1,0 +1,124 @@
+#include "family/scan/common.h"
+
+#include "core/local.h"
+#include "plan/access.h"
+#include "plan/geometry.h"
+#include "plan/launch.h"
+#include "plan/local.h"
+#include "plan/states.h"
+
+#include <stdlib.h>
+
+int64_t fcl_scan_columns(const fcl_planner *p)
+{
+    const fcl_problem *problem = p->problem;
+    const int64_t run = llabs(problem->reduced[0].stride);
+    int64_t columns = 1;
+    for (const fcl_axis *a = problem->kept; a < problem->kept + problem->kept_rank; a++)
+        columns *= a->stride != 0 && llabs(a->stride) < run ? a->size : 1;
+    return columns;
+}
+
+/* One that guards its range has a second, careful way to take each element. */
+bool fcl_scan_is_light(const fcl_planner *p)
+{
+    bool light = !p->request->aux_count && !fcl_scan_stands_once(p) &&
+                 fcl_state_bytes(p, 1) == fcl_state_weight(p, 1) &&
+                 fcl_state_bytes(p, 1) <= fcl_scan_policy_of(p->traits)->light_state_bytes;
+    for (int s = 0; s < p->request->slot_count; s++)
+        light = light && !p->request->slots[s].own;
+    return light;
+}
+
+bool fcl_scan_stands_once(const fcl_planner *p)
+{
+    const fcl_quirks *quirks = &p->traits->quirks;
+    return quirks->small_blocks || quirks->drops_copied_stores || fcl_state_bytes(p, 1) > 64;
+}
+
+foldcl_status fcl_plan_scan_access(fcl_planner *p, int vector)
+{
+    const fcl_reading reading = {
+        .one_row = true, .stores = true, .wide_indices = p->recipe->index_bits == 64};
+    p->forced.vector = vector;
+    p->forced.output_vectors = vector > 1 ? FOLDCL_ON : FOLDCL_OFF;
+    p->forced.unroll = 1;
+    TRY(fcl_plan_access(p, reading));
+    fcl_plan_state(p);
+    /* The last segment of a search may be any of them. */
+    p->element_turns = p->request->aux_count ? 2 + floor_log2(p->request->per_slice + 1) : 0;
+    return FOLDCL_OK;
+}
+
+void fcl_lay_out_scan(fcl_planner *p)
+{
+    const fcl_request *request = p->request;
+    fcl_plan_geometry(p, 1);
+    scan_t *argument = &fcl_scan_detail_of(p)->argument;
+    argument->slice = fcl_make_axis(request->length, 0);
+    argument->segments = request->per_slice;
+    if (request->aux_count)
+        argument->offset_stride =
+            request->views[request->input_count].strides[floor_log2(request->reduced)];
+}
+
+foldcl_status fcl_settle_scan_splits(fcl_planner *p, int64_t wanted, int64_t step, int64_t lanes,
+                                     fcl_scan_splits *splits)
+{
+    const int64_t length = p->request->length, each = p->workers * p->recipe->state_bytes;
+    const int64_t least =
+        fcl_least_splits(p, p->traits->quirks.most_turns ? ceil_div(length, lanes) : 0);
+    int64_t count = min64(max64(wanted, least), fcl_scratch_budget(p) / each);
+    p->schedule->why_splits = count > 1 ? "there are too few slices to fill the device"
+                                        : "the slices are enough, or short";
+    if (p->forced.splits) {
+        count = p->forced.splits;
+        p->schedule->why_splits = "forced";
+    }
+    splits->rows = ceil_div(ceil_div(length, max64(count, 1)), step) * step;
+    splits->count = ceil_div(length, splits->rows);
+    p->schedule->chosen.splits = (int)splits->count;
+    p->schedule->scratch_bytes = splits->count > 1 ? saturating_mul(splits->count, each) : 0;
+    return fcl_check_steps(p, ceil_div(min64(splits->rows, length), lanes));
+}
+
+static fcl_launch *add_launch(fcl_planner *p, const char *kernel, int64_t items,
+                              fcl_scan_groups groups, fcl_scan_splits splits)
+{
+    const fcl_team team = {items, 1, groups.across};
+    const int64_t bytes =
+        p->input_bytes + saturating_mul(fcl_result_count(p->request), fcl_result_bytes(p->request));
+    fcl_launch *launch = fcl_add_group_launch(p, kernel, &team, groups.batches, 1, splits.count,
+                                              min64(bytes, MAX_ELEMENTS));
+    launch->grid.rounds = (uint32_t)groups.rounds;
+    launch->grid.tiles_per_split = (uint64_t)splits.rows;
+    launch->local_bytes = groups.local_bytes;
+    return launch;
+}
+
+/* Each worker gets as many lanes as leave a few splits to each. */
+static void add_scan_of_splits(fcl_planner *p, fcl_scan_splits splits)
+{
+    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
+    const int64_t wanted =
+        min64(fcl_scan_policy_of(p->traits)->merging_items, p->traits->max_group);
+    const int64_t items = floor_pow2(clamp64(room, 1, wanted));
+    const int64_t lanes =
+        min64(floor_pow2(ceil_div(splits.count, 4)), items / min64(ceil_pow2(p->workers), 8));
+    const int64_t across = items / max64(lanes, 1);
+    const fcl_scan_groups groups = {ceil_div(p->workers, across), 1, across,
+                                    TEAM_BYTES(items, p->recipe->state_bytes)};
+    add_launch(p, "scan_splits", items, groups, (fcl_scan_splits){1, splits.rows})->grid.splits =
+        (uint64_t)splits.count;
+}
+
+void fcl_add_scan_launches(fcl_planner *p, const char *kernel, fcl_scan_groups scanning,
+                           fcl_scan_groups summarising, fcl_scan_splits splits)
+{
+    const int items = fcl_scan_detail_of(p)->program.items;
+    if (splits.count > 1) {
+        add_launch(p, "summarise", items, summarising, splits);
+        add_scan_of_splits(p, splits);
+    }
+    add_launch(p, kernel, items, scanning, splits);
+}

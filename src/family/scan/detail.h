@@ -1,0 +1,40 @@
+/* The scan family's decisions. */
+#ifndef FCL_SCAN_DETAIL_H
+#define FCL_SCAN_DETAIL_H
+
+#include "plan/planner.h"
+
+#include "family/scan/arguments.h"
+
+/* Each has its file in cl/family/scan. */
+typedef enum { SCAN_PANELS, SCAN_WALK, SCAN_TILES } fcl_scan_method;
+
+/* What is compiled in. */
+typedef struct {
+    fcl_scan_method method;
+    int items;   /* in a group */
+    int depth;   /* rows in a lane's share of a tile, or in a turn of a panel */
+    int ahead;   /* rows that a work-item loads at once, where it reads global memory itself */
+    int workers; /* that a work-item takes together, in a walk or a panel */
+    int planes;  /* words in each place of a tray */
+    int step;    /* 1 or -1, if a tile's elements lie so in every tensor; or 0 */
+    bool rolled; /* loops over rows stay loops */
+    bool one_column, chained;
+} fcl_scan_program;
+
+typedef struct {
+    fcl_scan_program program;
+    scan_t argument;
+} fcl_scan_detail;
+ASSERT_DETAIL_FITS(fcl_scan_detail);
+
+static inline fcl_scan_detail *fcl_scan_detail_of(const fcl_planner *p)
+{
+    return DETAIL_OF(fcl_scan_detail, p->schedule);
+}
+
+/* A running sum adds up so many rows plainly. With the rest of its roundings, that keeps within 32
+ * units. */
+#define MOST_SCAN_DEPTH 17
+
+#endif

@@ -1,0 +1,77 @@
+#include "family/scan/panels.h"
+
+#include "family/scan/common.h"
+#include "plan/launch.h"
+
+/* The width that gets through a row of columns soonest. */
+static int choose_vector(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const fcl_axis *kept = &p->problem->kept[0];
+    if (kept->stride != 1 || fcl_scan_columns(p) == 1 || fcl_scan_stands_once(p))
+        return 1;
+    const int64_t widest = min64(p->policy->load_bytes / max64(p->element_bytes, 4),
+                                 fcl_has_complex_input(p->request) ? 8 : 16);
+    /* Beside a heavy operator, a store is little. */
+    const int64_t weight = fcl_scan_is_light(p) ? 1 : 8;
+    int64_t best = 1, least = weight * kept->size;
+    for (int64_t vector = 2; vector <= widest; vector *= 2) {
+        const int64_t cost = weight * policy->panels.vector_cost * ceil_div(kept->size, vector) +
+                             (kept->size % vector ? policy->panels.ragged_cost * vector : 0);
+        best = cost < least ? vector : best;
+        least = min64(cost, least);
+    }
+    return (int)best;
+}
+
+static fcl_scan_program choose_program(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const int64_t columns = fcl_scan_columns(p);
+    const bool is_wide = columns * p->element_bytes >= policy->panels.wide_from_bytes;
+    const int depth = is_wide                 ? policy->panels.wide_depth
+                      : p->recipe->vector > 1 ? policy->panels.column_depth
+                                              : policy->panels.row_depth;
+    const int64_t workers =
+        clamp64(policy->panels.most_bytes / p->recipe->state_bytes, 1, policy->panels.most_workers);
+    return (fcl_scan_program){
+        SCAN_PANELS, .items = p->forced.group_size ? p->forced.group_size : 1,
+        .depth = p->request->choices.unroll ? p->request->choices.unroll : depth,
+        .workers = columns > 1 && p->forced.group_size <= 1 ? (int)floor_pow2(workers) : 1,
+        .rolled = !fcl_scan_is_light(p)};
+}
+
+foldcl_status fcl_plan_scan_panels(fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    fcl_scan_program *program = &fcl_scan_detail_of(p)->program;
+    TRY(fcl_plan_scan_access(p, p->forced.vector ? p->forced.vector : choose_vector(p)));
+    if (!p->model)
+        *program = choose_program(p);
+    fcl_lay_out_scan(p);
+
+    /* Splits read the input twice, so they are only for too few workers to give each core its own.
+     */
+    const int64_t units = p->traits->compute_units;
+    const int64_t jobs =
+        clamp64(p->input_bytes / p->policy->job_bytes, 1, units * policy->panels.jobs_per_unit);
+    const int64_t vector_bytes = (int64_t)p->recipe->vector * p->element_bytes;
+    const int64_t least =
+        fcl_scan_columns(p) > 1
+            ? min64(ceil_div(policy->panels.least_line_bytes, vector_bytes), p->workers_across)
+            : 1;
+    const int64_t lines = p->workers / least;
+    const bool is_enough =
+        lines >= min64(jobs, units) && (lines % units == 0 || lines >= min64(jobs, 2 * units));
+    fcl_scan_splits splits;
+    TRY(fcl_settle_scan_splits(p, is_enough ? 1 : ceil_div(jobs, lines), program->depth, 1,
+                               &splits));
+
+    /* A job has whole lines of columns, or an even share of one. */
+    const int64_t share = ceil_div(p->workers, min64(ceil_div(jobs, splits.count), lines)),
+                  line = fcl_scan_columns(p) > 1 ? p->workers_across : 1;
+    const int64_t rounds = min64(share >= line ? share / line * line : share, 1 << 30);
+    const fcl_scan_groups groups = {ceil_div(p->workers, rounds * program->items), rounds, 1};
+    fcl_add_scan_launches(p, "scan_panels", groups, groups, splits);
+    return FOLDCL_OK;
+}

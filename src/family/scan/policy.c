@@ -1,0 +1,73 @@
+#include "family/scan/policy.h"
+
+static const fcl_scan_policy gpu = {
+    /* Sums and extremes, with or without indices. The others' code is too long to repeat for each
+       row. */
+    .light_state_bytes = 16,
+    .merging_items = 256,
+    /* A tile then holds a row of 4,096, and several groups share a compute unit. */
+    .tiles.items = 256,
+    .tiles.words = 17,
+    /* More columns fill a subgroup's loads by themselves, and need no tray. */
+    .tiles.most_across = 64,
+    .tiles.most_aligned_across = 31,
+    /* A group goes on for up to so many tiles, to end with one that is nearly full. */
+    .tiles.most_joined = 8,
+    .tiles.good_fill_percent = 90,
+    /* Fewer groups than this are slower than reading the input twice. */
+    .tiles.slices_per_unit = 3,
+    .tiles.groups_per_unit = 24,
+    .tiles.ahead = 16,
+    /* A warp looks back for each column. */
+    .chain.most_across = 4,
+    .chain.from_tiles = 8,
+    .walk.items = 128,
+    .walk.most_vector = 8,
+    /* In flight for each work-item. */
+    .walk.bytes_ahead = 128,
+    .walk.most_ahead = 16,
+    .walk.heavy_ahead = 4,
+    .walk.least_bytes = 32,
+    .walk.most_workers = 4,
+    /* With fewer, too few loads are in flight, and it is faster to read the input twice in splits.
+     */
+    .walk.columns_per_unit = 256,
+    /* Vectors leave fewer work-items. */
+    .walk.vectors_per_unit = 512,
+    .walk.items_per_unit = 4096,
+    /* Fewer would not repay two more launches. */
+    .walk.least_rows = 64,
+};
+
+static const fcl_scan_policy cpu = {
+    .light_state_bytes = 16,
+    .merging_items = 1,
+    /* Tiles are only there to be tested. */
+    .tiles.items = 32,
+    .tiles.words = 5,
+    .tiles.most_joined = 8,
+    .tiles.good_fill_percent = 90,
+    .tiles.slices_per_unit = 1,
+    .tiles.groups_per_unit = 4,
+    .tiles.ahead = 2,
+    /* Their states stay in the nearest cache. */
+    .panels.most_workers = 256,
+    .panels.most_bytes = 32 << 10,
+    /* Settling a sum takes as long as adding a dozen elements. */
+    .panels.row_depth = 16,
+    .panels.column_depth = 8,
+    /* Each row of a wide panel is two streams, and a core follows only so many. */
+    .panels.wide_depth = 4,
+    .panels.wide_from_bytes = 2048,
+    /* In the time of one scalar. A last vector that is not whole is stored element by element. */
+    .panels.vector_cost = 2,
+    .panels.ragged_cost = 2,
+    .panels.jobs_per_unit = 16,
+    /* Cores that share a row of columns each want a stretch of it that prefetching can follow. */
+    .panels.least_line_bytes = 2048,
+};
+
+const fcl_scan_policy *fcl_scan_policy_of(const fcl_traits *traits)
+{
+    return traits->cpu ? &cpu : &gpu;
+}

@@ -1,0 +1,84 @@
+#include "family/scan/walk.h"
+
+#include "core/local.h"
+#include "family/scan/common.h"
+#include "plan/local.h"
+
+static bool has_enough_columns(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    return p->request->outputs >=
+               (int64_t)p->traits->compute_units * policy->walk.columns_per_unit ||
+           p->request->length < 2 * (int64_t)policy->walk.least_rows;
+}
+
+/* Whether every vector of so many columns is whole, and aligned in the lead input. */
+static bool is_aligned(const fcl_planner *p, int64_t vector)
+{
+    const fcl_problem *problem = p->problem;
+    bool is = p->alignment >= vector && problem->kept[0].stride == 1 &&
+              problem->kept[0].size % vector == 0 && problem->reduced[0].stride % vector == 0;
+    for (int a = 1; a < problem->kept_rank; a++)
+        is = is && problem->kept[a].stride % vector == 0;
+    return is;
+}
+
+/* The widest element or result takes one full load or store. */
+static int choose_vector(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    int64_t bytes = p->element_bytes;
+    for (int t = 0; t < fcl_full_targets(p->request); t++)
+        bytes = max64(bytes, fcl_dtype_of(fcl_target(p->request, t)->dtype)->size);
+    const int64_t wanted = (int64_t)p->traits->compute_units * policy->walk.vectors_per_unit;
+    int64_t vector =
+        fcl_scan_is_light(p) ? min64(p->policy->load_bytes / bytes, policy->walk.most_vector) : 1;
+    while (vector > 1 && (!is_aligned(p, vector) ||
+                          (has_enough_columns(p) && p->request->outputs / vector < wanted)))
+        vector /= 2;
+    return (int)vector;
+}
+
+static fcl_scan_program choose_program(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const int64_t bytes = (int64_t)p->recipe->vector * max64(p->element_bytes, 4),
+                  length = p->request->length;
+    const bool is_light = fcl_scan_is_light(p);
+    int64_t ahead = is_light ? clamp64(policy->walk.bytes_ahead / bytes, 1, policy->walk.most_ahead)
+                             : policy->walk.heavy_ahead;
+    ahead = fcl_scan_stands_once(p) ? 1 : min64(ahead, length <= 4 ? length : ceil_pow2(length));
+    ahead = p->request->choices.unroll ? p->request->choices.unroll : ahead;
+    const int64_t workers = is_light ? ceil_div(policy->walk.least_bytes, ahead * bytes) : 1;
+    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
+    const int64_t items =
+        floor_pow2(clamp64(room, 1, min64(policy->walk.items, p->traits->max_group)));
+    return (fcl_scan_program){SCAN_WALK,
+                              .items = p->forced.group_size ? p->forced.group_size : (int)items,
+                              .depth = (int)ahead, .ahead = (int)ahead,
+                              .workers = (int)min64(workers, policy->walk.most_workers)};
+}
+
+foldcl_status fcl_plan_scan_walk(fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    fcl_scan_program *program = &fcl_scan_detail_of(p)->program;
+    TRY(fcl_plan_scan_access(p, p->forced.vector ? p->forced.vector : choose_vector(p)));
+    if (!p->model)
+        *program = choose_program(p);
+    fcl_lay_out_scan(p);
+
+    const int64_t items = (int64_t)p->traits->compute_units * policy->walk.items_per_unit;
+    const int64_t wanted = min64(items / p->workers, p->request->length / policy->walk.least_rows);
+    fcl_scan_splits splits;
+    TRY(fcl_settle_scan_splits(p, has_enough_columns(p) ? 1 : wanted, program->ahead, 1, &splits));
+    const fcl_scan_groups summarising = {ceil_div(p->workers, program->items), 1, program->items,
+                                         TEAM_BYTES(program->items, p->recipe->state_bytes)};
+    if (splits.count > 1 && summarising.local_bytes > fcl_local_budget(p->traits))
+        return UNSUPPORTED(p->error, "the states of a group of %d do not fit in local memory",
+                           program->items);
+    const fcl_scan_groups scanning = {
+        ceil_div(p->workers, (int64_t)program->items * program->workers), 1, 1};
+    fcl_add_scan_launches(p, "scan_columns", scanning, summarising, splits);
+    return FOLDCL_OK;
+}
