@@ -44,6 +44,16 @@ INLINE void take_lightly(state_t *s, const block_t *b)
 #endif
 }
 
+/* The error that this leaves out is less than the result's own rounding. */
+INLINE state_t merge_lightly(state_t a, state_t b)
+{
+    a.total.sum += b.total.sum;
+#if COUNTS
+    a.count += b.count;
+#endif
+    return a;
+}
+
 INLINE state_t merge(state_t a, state_t b)
 {
     a.total = add_totals(a.total, b.total);

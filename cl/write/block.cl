@@ -87,7 +87,7 @@ INLINE void CAT(store_element_, TARGET)(const PACKED_VECTOR *x, int j, long at, 
 #endif
 
 /* Stores vector v of a block, which lies at `at`. A complex one is a vector for each part. */
-INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR x[STORED_PARTS], const block_t *b, int v, long at,
+INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR *x, const block_t *b, int v, long at,
                                        const sink_t *sink, const geometry_t *g)
 {
     const offset_t down = g->source[INPUTS + TARGET].run_stride, across = g->source[INPUTS + TARGET].column_stride;

@@ -102,7 +102,7 @@ static void check_scan_launch(const pure_t *p, const fcl_launch *l)
     const fcl_scan_detail *d = DETAIL_OF(const fcl_scan_detail, &p->schedule);
     const fcl_scan_program *program = &d->program;
     if (program->chained) {
-        const int64_t rows = program->items / l->grid.across * (int64_t)program->depth;
+        const int64_t rows = program->items / (int64_t)l->grid.across * program->depth;
         assert_true(strcmp(l->kernel, "clear_chain") == 0
                         ? 8 * l->batches * l->group_size >= p->schedule.scratch_bytes
                         : l->batches == ceil_div(d->argument.rows, rows));

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import peer_bins
+import peer_scan
 from peer_case import DRAWN, NAMES, Case
 
 Call = Callable[[], Any]
@@ -34,6 +35,8 @@ class Peer:
     def all_ways(self, case: Case) -> list[Way]:
         if case.bins:
             return self.ways_to_bin(case)
+        if case.scan:
+            return self.ways_to_scan(case) if peer_scan.is_known(case) else []
         if case.applies:
             return self.ways_to_apply(case) if case.has_formula else []
         return self.ways_to_select(case) if case.q else self.ways(case)
@@ -53,6 +56,9 @@ class Peer:
         return peer_bins.checker(case, self.first_slice(case, data), np.asarray)
 
     def ways_to_apply(self, case: Case) -> list[Way]:
+        return []
+
+    def ways_to_scan(self, case: Case) -> list[Way]:
         return []
 
     def ways(self, case: Case) -> list[Way]:
@@ -77,7 +83,7 @@ class Peer:
         return np.asarray(array)
 
     def applied(self, result: Any) -> Any:
-        """The tensor that a call of an apply wrote, as an array like the inputs."""
+        """The tensor that an apply or a scan wrote, as an array like the inputs."""
         return result[0]
 
     def first_slice(self, case: Case, data: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 NAMES = {
-    "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
+    "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16", "i32": "int32",
     "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
 }
 RESULT_NAMES = {**NAMES, "f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2"}
@@ -39,6 +39,7 @@ class Case:
     q: list[float]  # of a median or a quantile that is the one operator, and else empty
     method: str
     bins: list[str]  # their kind, their count and any range; or empty
+    scan: str  # its kind, or empty
 
     @staticmethod
     def from_row(row: dict[str, str], gpu: bool) -> "Case":
@@ -50,18 +51,20 @@ class Case:
         axes = tuple(a % len(shape) for a in numbers("axes")) or tuple(range(len(shape)))
         then = row["then"].strip("-")
         applies = bool(then) or row["op"] in FORMS
+        scan = row["scan"].strip("-")
+        along_last = (applies or scan) and row["axes"] == "-"
         causal = row["where"] == "causal" and row["op"].endswith("softmax") and len(shape) > 1
         own_type = row["dtype"] if "f" in row["dtype"] else "f32"
         q = {"median": "0.5", "quantile": row["q"]}.get(row["op"])
         return Case(
             row["name"], row["op"].split(","), sum(numbers("k")), row["dtype"], shape,
-            numbers("strides") or dense, axes[-1:] if applies and row["axes"] == "-" else axes,
+            numbers("strides") or dense, axes[-1:] if along_last else axes,
             row["data"], any(row[c] != "-" for c in SPECIAL if not (causal and c == "where")),
             row["segments"], row["class"], then, tuple(a % len(shape) for a in numbers("weight")),
             (row["result"].strip("-") or own_type) if applies else "", causal,
             [float(each) for each in q.split(",")] if q else [],
             row["method"].strip("-") or "linear",
-            [] if row["bins"] == "-" else row["bins"].split(":"),
+            [] if row["bins"] == "-" else row["bins"].split(":"), scan,
         )
 
     @property

@@ -118,6 +118,22 @@ bool topk(const Job &job)
     return ok;
 }
 
+bool sum_scan(const Job &job)
+{
+    size_t bytes = SCRATCH_BYTES;
+    return !cub::DeviceScan::InclusiveSum(scratch, bytes, reinterpret_cast<const float *>(job.in),
+                                          static_cast<float *>(job.out), job.length);
+}
+
+// Its sums have the type of the first value.
+bool widening_scan(const Job &job)
+{
+    size_t bytes = SCRATCH_BYTES;
+    return !cub::DeviceScan::InclusiveScanInit(
+        scratch, bytes, reinterpret_cast<const int *>(job.in), static_cast<int64_t *>(job.out),
+        cuda::std::plus<>(), int64_t{0}, job.length);
+}
+
 // It wants a table of the bins for each block, which outgrows the usual scratch.
 template <class In, class Level> bool histogram(const Job &job)
 {
@@ -167,8 +183,12 @@ bool run(int64_t kind, const Job &job)
     case 11:
         return topk(job);
     case 12:
-        return histogram<uint8_t, int>(job);
+        return sum_scan(job);
     case 13:
+        return widening_scan(job);
+    case 14:
+        return histogram<uint8_t, int>(job);
+    case 15:
         return histogram<uint16_t, int>(job);
     default:
         return histogram<float, float>(job);

@@ -21,7 +21,7 @@ class Cub(PyTorch):
     KINDS = [
         "sum f32", "sum f16", "sum u8", "sum f64", "max f32", "max u8", "max bf16",
         "argmax f32", "argmax bf16", "argmax f16", "argmax i8", "topk f32",
-        "histogram u8", "histogram u16", "histogram f32",
+        "scan f32", "scan i32", "histogram u8", "histogram u16", "histogram f32",
     ]
 
     def __init__(self) -> None:
@@ -67,6 +67,19 @@ class Cub(PyTorch):
             return [out.T]
 
         return [lambda x: partial(run, f"histogram {case.dtype}", x)]
+
+    def ways_to_scan(self, case: Case) -> list[Way]:
+        kind = f"scan {case.dtype}"
+        if kind not in self.KINDS or case.ops != ["sum"] or case.length != case.span:
+            return []
+        dtype = getattr(self.torch, case.result_type("sum"))
+        out = self.torch.empty(case.shape, dtype=dtype, device="cuda")
+
+        def run(kind: str, x: Any, *repeats: int) -> Any:
+            self.repeat(kind, [0, x.data_ptr(), out.data_ptr(), 1, case.length, 0, 0, 0], *repeats)
+            return [out]
+
+        return [lambda x: partial(run, kind, x)]
 
     def ways(self, case: Case) -> list[Way]:
         kind = f"{','.join(case.ops)} {case.dtype}"

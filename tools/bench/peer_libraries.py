@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import peer_bins
+import peer_scan
 from peer_base import Peer, Way, bind
 from peer_case import Case
 from peer_cub import Cub
@@ -65,6 +66,9 @@ class NumPy(Peer):
 
     def ways_to_bin(self, case: Case) -> list[Way]:
         return [bind(function) for function in peer_bins.numpy_functions(case)]
+
+    def ways_to_scan(self, case: Case) -> list[Way]:
+        return [] if case.dtype == "bf16" else [bind(f) for f in peer_scan.numpy_functions(case)]
 
 
 class SciPy(Peer):

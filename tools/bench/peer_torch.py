@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import peer_bins
+import peer_scan
 from peer_apply import Operands, built_in, formula, make_operands
 from peer_base import Call, Peer, Way, bind
 from peer_case import DRAWN, NAMES, RESULT_NAMES, Case
@@ -149,6 +150,9 @@ class PyTorch(Peer):
     def ways_to_apply(self, case: Case) -> list[Way]:
         return [bind(self.applying_functions(case)[-1])]
 
+    def ways_to_scan(self, case: Case) -> list[Way]:
+        return [bind(peer_scan.torch_function(case, self.torch))]
+
 
 class Deterministic(PyTorch):
     """PyTorch's sums by label change from run to run, unless it is told to keep them the same."""
@@ -209,6 +213,10 @@ class Compiled(PyTorch):
     def ways_to_apply(self, case: Case) -> list[Way]:
         self.torch.compiler.reset()
         return [bind(self.torch.compile(f, dynamic=False)) for f in self.applying_functions(case)]
+
+    def ways_to_scan(self, case: Case) -> list[Way]:
+        self.torch.compiler.reset()
+        return [bind(self.torch.compile(peer_scan.torch_function(case, self.torch), dynamic=False))]
 
 
 class Jax(PyTorch):
@@ -275,6 +283,9 @@ class Jax(PyTorch):
             return [result.astype(RESULT_NAMES[case.result]), *rest]
 
         return [self.way_of(jax.jit(apply))]
+
+    def ways_to_scan(self, case: Case) -> list[Way]:
+        return [self.way_of(self.jax.jit(peer_scan.jax_function(case, self.jax)))]
 
     def applied(self, result: Any) -> Any:
         return self.torch.from_dlpack(result[0].astype("float32"))

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import peer_apply
+import peer_scan
 import peer_select
 from peer_base import Call, Peer
 from peer_case import Case
@@ -58,6 +59,8 @@ def is_right(case: Case, peer: Peer, data: Any, result: Any) -> bool:
     """Compares the first slice's result with plain arithmetic in float64."""
     if case.applies:
         return peer_apply.is_right(case, data, peer.applied(result), peer.to_numpy)
+    if case.scan:
+        return peer_scan.is_right(case, data, peer.applied(result), peer.to_numpy)
     x = peer.first_slice(case, data)
     got = peer.first_results(case, result)
     top, count = float(x.max()) if len(x) else 0, max(len(x), 1)
@@ -132,7 +135,7 @@ def main() -> int:
         result["of_limit"] *= 1 + case.wasted_bytes / result["bytes"]
         times: dict[str, float] = {}
         result["peers"] = times
-        result["applies"] = case.applies
+        result["applies"] = case.applies or bool(case.scan)
         for peer in (p for p in peers if (p.name, case.name) not in too_slow):
             rival = min([math.inf, *times.values()])
             try:

@@ -11,17 +11,17 @@ import random
 
 SIZES = {"u8": 1, "i16": 2, "f16": 2, "bf16": 2, "f32": 4, "f64": 8}
 GPU_BYTES, CPU_BYTES = 512 << 20, 128 << 20
-COLUMNS = ["name", "class", "op", "k", "dtype", "gpu_shape", "cpu_shape", "strides", "axes"]
+COLUMNS = "name class op k dtype gpu_shape cpu_shape strides axes scan".split()
 
 
 def draw_size(rng: random.Random) -> int:
     return rng.choice([2, 3, 4, 1 << rng.randint(3, 12), round(2 ** rng.uniform(2, 13))])
 
 
-def draw_case(rng: random.Random, name: str, view: bool) -> list[str]:
-    dtype = rng.choice([*SIZES, "f32"])
+def draw_case(rng: random.Random, name: str, view: bool, scan: bool) -> list[str]:
+    dtype = "f32" if scan else rng.choice([*SIZES, "f32"])
     real_ops = ["norm2", "logsumexp"] if "f" in dtype else []
-    op = rng.choice(["sum", "mean", "max", "argmax", "var", *real_ops])
+    op = "sum" if scan else rng.choice(["sum", "mean", "max", "argmax", "var", *real_ops])
     rank = rng.choice([2, 2, 3, 3, 4, 4, 5])
     while True:
         whole = [draw_size(rng) for _ in range(rank)]
@@ -30,7 +30,8 @@ def draw_case(rng: random.Random, name: str, view: bool) -> list[str]:
         rest = math.prod(whole) * SIZES[dtype]
         if rest <= CPU_BYTES // 4 and (not view or (long_axis == 0 and max(whole) > 2)):
             break
-    axes = sorted(rng.sample(range(rank), 1 if op == "argmax" else rng.randint(1, rank - 1)))
+    count = 1 if op == "argmax" or scan else rng.randint(1, rank - 1)
+    axes = sorted(rng.sample(range(rank), count))
 
     # A view leaves out up to half of one or two axes, as RGB out of RGBA or a window does.
     shape, strides = list(whole), [math.prod(whole[a + 1:]) for a in range(rank)]
@@ -46,7 +47,7 @@ def draw_case(rng: random.Random, name: str, view: bool) -> list[str]:
 
     kind = "view" if view else "random"
     kind += "_f64_logsumexp" if (op, dtype) == ("logsumexp", "f64") else ""
-    layout = [listed(strides) if view else "-", listed(axes)]
+    layout = [listed(strides) if view else "-", listed(axes), "inclusive" if scan else "-"]
     return [name, kind, op, "-", dtype, sized(GPU_BYTES), sized(CPU_BYTES), *layout]
 
 
@@ -55,9 +56,10 @@ def main() -> None:
     parser.add_argument("seed", type=int)
     parser.add_argument("count", type=int)
     parser.add_argument("--views", action="store_true", help="crop the tensors of that size")
+    parser.add_argument("--scans", action="store_true", help="cumulative sums of f32 on one axis")
     args = parser.parse_args()
     rng, stem = random.Random(args.seed), "view" if args.views else "random"
-    cases = [draw_case(rng, f"{stem}_{n}", args.views) for n in range(args.count)]
+    cases = [draw_case(rng, f"{stem}_{n}", args.views, args.scans) for n in range(args.count)]
     # Cases of one type share their input.
     for row in [COLUMNS, *sorted(cases, key=lambda case: case[4])]:
         print(*row, sep="\t")

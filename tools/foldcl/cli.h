@@ -52,6 +52,7 @@ int run_devices(int argc, char **argv);
 int run_reduce(int argc, char **argv);
 int run_apply(int argc, char **argv);
 int run_histogram(int argc, char **argv);
+int run_scan(int argc, char **argv);
 int run_explain(int argc, char **argv);
 int run_bench(int argc, char **argv);
 int run_tune(int argc, char **argv);

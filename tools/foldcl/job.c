@@ -86,9 +86,9 @@ static int open_inputs(job_t *job)
         return FAILED("--as %s needs %zu-byte items, but %s holds %s", foldcl_dtype_name(a->as),
                       foldcl_dtype_size(a->as), a->operands.item[1],
                       foldcl_dtype_name(job->tensors[0].dtype));
-    /* Bins need an axis, so a single number gets one. */
+    /* Bins and scans need an axis, so a single number gets one. */
     static const int64_t one = 1;
-    if (job->reduction.bins && job->tensors[0].rank == 0)
+    if ((job->reduction.bins || job->reduction.scan) && job->tensors[0].rank == 0)
         job->tensors[0] =
             (foldcl_tensor){NULL, job->tensors[0].data, job->tensors[0].dtype, 1, &one};
     if (a->by || a->edges)
@@ -169,7 +169,7 @@ static int shape_result(job_t *job, int number)
     if (output->q_count > 1)
         sizes[rank++] = output->q_count;
     for (int axis = 0; axis < job->shape.count; axis++) {
-        const bool reduced = axes >> axis & 1U;
+        const bool reduced = axes >> axis & 1U && !job->reduction.scan;
         if (!reduced)
             sizes[rank++] = job->shape.item[axis];
         else if (a->segments)
@@ -196,7 +196,7 @@ static int read_axes(job_t *job)
     TRY(broadcast(job, &job->shape));
     const int rank = job->shape.count;
     uint32_t axes =
-        (job_has_topk(job) || r->apply) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
+        (job_has_topk(job) || r->apply || r->scan) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
     if (a->axis)
         TRY(parse_axes("--axis", a->axis, rank, &axes));
     for (int axis = 0; axis < rank; axis++)
@@ -205,6 +205,8 @@ static int read_axes(job_t *job)
     job->reduced = axes;
     r->axes = job->axes;
     r->axis_count = axes ? r->axis_count : FOLDCL_NO_AXES;
+    if (r->scan && r->axis_count != 1)
+        return USAGE("a scan runs along one axis: name it with --axis, and no other");
     if (a->segments && r->axis_count != 1)
         return USAGE("--segments lie along one axis: name it with --axis, and no other");
     for (int i = 0; i < r->output_count; i++) {

@@ -1,11 +1,11 @@
-/* Turns the arguments of `reduce`, `apply`, `histogram` and `explain` into a reduction. */
+/* Turns the arguments of `reduce`, `apply`, `histogram`, `scan` and `explain` into a reduction. */
 #ifndef JOB_H
 #define JOB_H
 
 #include "npy.h"
 #include "options.h"
 
-typedef enum { JOB_REDUCE, JOB_APPLY, JOB_HISTOGRAM, JOB_EXPLAIN } job_command;
+typedef enum { JOB_REDUCE, JOB_APPLY, JOB_HISTOGRAM, JOB_SCAN, JOB_EXPLAIN } job_command;
 
 /* The files that follow the inputs. */
 enum {
@@ -43,6 +43,7 @@ typedef struct {
     foldcl_bins bins;             /* if the reduction has them */
     double *edges;                /* of a histogram */
     const char *edges_file;       /* its second -o */
+    foldcl_scan scan;             /* if the reduction is one */
     char weight_name[16];
     uint64_t most_held; /* bytes of one array, beyond which it lies in a file */
 

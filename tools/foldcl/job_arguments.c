@@ -1,4 +1,4 @@
-/* Reads the command line of `reduce`, `apply`, `histogram` and `explain`. */
+/* Reads the command line of `reduce`, `apply`, `histogram`, `scan` and `explain`. */
 #include "job.h"
 #include "parameter.h"
 #include "place.h"
@@ -260,6 +260,8 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
         {"--weights", .text = &a->weights},
         {"--max-memory", .text = &given->max_memory},
         {"--device", .repeated = &a->devices},
+        {"--exclusive", .flag = &job->scan.exclusive},
+        {"--reverse", .flag = &job->scan.reverse},
         {"--then", .text = &job->apply.then},
         {"--weight", .text = &a->weight},
         {"--bias", .text = &a->bias},
@@ -272,7 +274,7 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
 
 static int check_operands(job_command command, const given_t *given, const job_t *job)
 {
-    static const char *const examples[] = {"reduce sum", "apply softmax", "histogram",
+    static const char *const examples[] = {"reduce sum", "apply softmax", "histogram", "scan sum",
                                            "explain sum"};
     const arguments_t *a = &job->arguments;
     const bool has_expression =
@@ -300,7 +302,17 @@ static int check_operands(job_command command, const given_t *given, const job_t
     return EXIT_OK;
 }
 
-/* `explain` tells an apply by its name or its options, or by the word itself. */
+/* Takes out the first operand, if it is that word. */
+static bool drop_word(strings_t *operands, const char *word)
+{
+    const bool is_there = operands->count && strcmp(operands->item[0], word) == 0;
+    if (is_there)
+        memmove(operands->item, operands->item + 1, (size_t)--operands->count * sizeof(char *));
+    return is_there;
+}
+
+/* `explain` tells an apply or a scan by its options, or by the word itself. A form's name does too.
+ */
 static int choose_command(job_command *command, job_t *job)
 {
     arguments_t *a = &job->arguments;
@@ -312,16 +324,22 @@ static int choose_command(job_command *command, job_t *job)
         /* Its operator goes first. */
         memmove(operands->item + 1, operands->item, (size_t)operands->count++ * sizeof(char *));
     }
-    if ((*command == JOB_REDUCE || *command == JOB_HISTOGRAM) && has_options)
+    const bool has_direction = job->scan.exclusive || job->scan.reverse;
+    if (*command == JOB_EXPLAIN && (drop_word(operands, "scan") || has_direction))
+        *command = JOB_SCAN;
+    if (*command == JOB_EXPLAIN && operands->count &&
+        (drop_word(operands, "apply") || has_options || form_named(operands->item[0])))
+        *command = JOB_APPLY;
+    if (*command != JOB_APPLY && *command != JOB_EXPLAIN && has_options)
         return USAGE("--then, --weight, --bias and --eps belong to `foldcl apply`%s",
                      *command == JOB_HISTOGRAM ? "; a histogram has --weights" : "");
-    if (*command != JOB_EXPLAIN || !operands->count)
-        return EXIT_OK;
-    const bool is_named = strcmp(operands->item[0], "apply") == 0;
-    if (is_named || has_options || form_named(operands->item[0]))
-        *command = JOB_APPLY;
-    if (is_named)
-        memmove(operands->item, operands->item + 1, (size_t)--operands->count * sizeof(char *));
+    if (*command != JOB_SCAN && has_direction)
+        return USAGE("--exclusive and --reverse belong to `foldcl scan`");
+    if (*command == JOB_SCAN && (a->by || a->keepdims))
+        return USAGE("a scan takes no %s",
+                     a->by ? "--by: to start again at each group, give --segments"
+                           : "--keepdims: its result has the input's shape");
+    job->reduction.scan = *command == JOB_SCAN ? &job->scan : NULL;
     return EXIT_OK;
 }
 

@@ -75,6 +75,16 @@
     "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
     "--dtype, --exact, --as and --max-memory.\n"
 
+#define SCAN_OPTIONS                                                                               \
+    "  --axis A              default the last\n"                                                   \
+    "  --exclusive           leave out each element itself, and start with OP's identity\n"        \
+    "  --reverse             start at the end of the axis\n"                                       \
+    "  --segments FILE.npy   start again at each of the n ranges between n + 1 offsets\n"          \
+    "  -o OUT.npy            write the result, which has the input's shape; once per OP\n\n"       \
+    "OP is any of `foldcl reduce` but topk, median and quantile. The other options of\n"           \
+    "`foldcl reduce --help` work here too, such as --dtype, --indices, --map, --where,\n"          \
+    "--skip-nan and --max-memory.\n"
+
 static const struct {
     const char *name, *arguments, *summary, *options;
     int (*run)(int argc, char **argv);
@@ -87,10 +97,12 @@ static const struct {
      APPLY_OPTIONS, run_apply},
     {"histogram", "FILE.npy...", "count the elements in each bin", HISTOGRAM_OPTIONS,
      run_histogram},
+    {"scan", "OP[,OP...] FILE.npy...", "give the result of every prefix, such as a cumulative sum",
+     SCAN_OPTIONS, run_scan},
     {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
      REDUCE_OPTIONS, run_explain,
      "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`,\n"
-     "or the word histogram and those of `foldcl histogram`.\n\n"
+     "or the word histogram or scan and those of that command.\n\n"
      "  --source              print the whole kernel instead\n\n"},
     {"bench", "[--cases FILE] [--json]", "time reductions against the device's measured limit",
      "  --cases FILE          a tab-separated file of cases; default the built-in ones\n"
@@ -104,6 +116,7 @@ static const struct {
      "      [--segments uniform|power-law|one-huge:MEAN]\n"
      "      [--bins random|blobs|stray:N[:T][:row]] [--bins equal|edges:N:LO,HI]\n"
      "      [--then standardise|quantise|offset] [--weight AXES] [--result T]\n"
+     "      [--scan inclusive|exclusive|reverse|exclusive,reverse]\n"
      "                        one case instead. MAP is dot, distance, over, masked,\n"
      "                        square, places, eight, cdot, weight, row or column.\n"
      "                        OP may be a NAME of apply\n"
@@ -123,7 +136,7 @@ static const struct {
      "  --quick               only the operators and forms, each once\n"
      "  --only A[,B...]       only these sections: operators, types, layouts, plans, top-k,\n"
      "                        code, segments, exact, range, parts, masks, complex, shapes,\n"
-     "                        apply, select, bins\n"
+     "                        apply, select, bins, scans\n"
      "  --random N            run the random trials of N seeds instead\n"
      "  --seed S              the first of their seeds; default 0\n"
      "  --report FILE         write the device's description, and each failing trial with its\n"

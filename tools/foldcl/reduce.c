@@ -1,4 +1,4 @@
-/* foldcl reduce, foldcl apply, foldcl histogram and foldcl explain. */
+/* foldcl reduce, foldcl apply, foldcl histogram, foldcl scan and foldcl explain. */
 #include "job.h"
 #include "print.h"
 #include "save.h"
@@ -141,6 +141,11 @@ int run_apply(int argc, char **argv)
 int run_histogram(int argc, char **argv)
 {
     return run_job(argc, argv, JOB_HISTOGRAM);
+}
+
+int run_scan(int argc, char **argv)
+{
+    return run_job(argc, argv, JOB_SCAN);
 }
 
 static int explain(job_t *job)

@@ -1,6 +1,22 @@
 /* The kernels for a CPU. A work-item has some neighbouring workers, and a split of their rows. If they are
- * columns, it advances a panel of WORKERS together by a few rows at a time, so that it moves along memory. */
-/* Needs: COLUMNS, DEPTH, RAGGED, ROLLED, WORKERS. */
+ * columns, it advances a panel of WORKERS together by a few rows at a time, so that it moves along memory.
+ * If slices are SHORT, they have just DEPTH rows. */
+/* Needs: COLUMNS, DEPTH, EACH_INPUT, EACH_RESULT, INPUT_BYTES_, RAGGED, ROLLED, SHORT, VECTOR,
+ * WORKERS. */
+
+#define FORESEE_INPUT(i) prefetch_line(job->in.of[i], (row_at_##i(c, c->row, &job->g) + ahead) * INPUT_BYTES_##i);
+#define FORESEE_RESULT(t, kind, n, other) \
+    prefetch_line(sink->data[t], (offset_in_##t(c, c->row, sink, &job->g) + ahead) * (long)sizeof(packed_##t) * parts_##t);
+
+/* Readers and writers prefetch only for vectors. */
+INLINE void foresee_row(const cursor_t *c, bool writes, const sink_t *sink, const job_t *job)
+{
+    const long ahead = RUN_STEP < 0 ? -1024 : 1024;
+    EACH_INPUT(FORESEE_INPUT)
+    if (writes) {
+        EACH_RESULT(FORESEE_RESULT)
+    }
+}
 
 /* Without `writes`, the rows are only taken in. */
 INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, bool writes, const sink_t *sink, const job_t *job)
@@ -26,8 +42,11 @@ INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, 
     _Pragma("nounroll") while (c->row < end) {
         const offset_t stop = SMALLER(c->row + DEPTH, end);
         if (!ROLLED && stop - c->row == DEPTH) {
-            UNROLLED for (int k = 0; k < DEPTH; k++)
+            UNROLLED for (int k = 0; k < DEPTH; k++) {
+                if (VECTOR == 1 && k % 12 == 0)
+                    foresee_row(c, writes, sink, job);
                 pass_row(&run, at, c, writes, sink, job);
+            }
         } else {
             _Pragma("nounroll") while (c->row < stop)
                 pass_row(&run, at, c, writes, sink, job);
@@ -37,67 +56,99 @@ INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, 
     *state = run.settled;
 }
 
-INLINE void next_worker(place_t *start, const geometry_t *g)
+INLINE void move_along(place_t *start, int axis, const geometry_t *g)
 {
     FOR_PLACES(i)
-        start->of[i] += g->source[i].kept_stride[0];
+        start->of[i] += g->source[i].kept_stride[axis];
 #if RAGGED
-    start->columns -= COLUMNS;
+    start->columns -= axis == 0 ? COLUMNS : 0;
 #endif
 }
 
-/* For `count` workers along the first kept axis. Only a panel's may take several turns. */
-INLINE void pass_line(__global uchar *scratch, number_t first, number_t count, range_t rows, const position_t *start,
-                      bool writes, const sink_t *sink, const grid_t *grid, const job_t *job)
+INLINE void open_worker(fold_t *state, __global uchar *scratch, number_t worker, bool writes, const sink_t *sink,
+                        const grid_t *grid, const job_t *job)
 {
-    const place_t origin = find_input(first, &job->g, sink->table);
-    const offset_t turn = WORKERS > 1 ? DEPTH : rows.end - rows.begin;
-    fold_t held[WORKERS];
-    position_t at = *start;
-    offset_t row = rows.begin;
-    _Pragma("nounroll") do {
-        const offset_t end = SMALLER(row + turn, (offset_t)rows.end);
-        const position_t turn_start = at;
-        place_t place = origin;
-        _Pragma("nounroll") for (number_t w = 0; w < count; w++, next_worker(&place, &job->g)) {
-            fold_t state = fold_identity();
-            if (row > (offset_t)rows.begin)
-                state = held[w % WORKERS];
-            else if (writes)
-                start_split(&state, scratch, first + w, grid, sink, job);
-            cursor_t c;
-            point_at(&c, place, row);
-            at = turn_start;
-            pass_rows(&state, &at, &c, end, writes, sink, job);
-            if (end < (offset_t)rows.end)
-                held[w % WORKERS] = state;
-            else if (!writes)
-                *state_of_split(scratch, split_of(grid), first + w, job) = state;
-            else if (end == job->g.length)
-                end_slice(&state, first + w, sink, job);
-        }
-        row = end;
-    } while (row < (offset_t)rows.end);
+    *state = fold_identity();
+    if (writes && !SHORT)
+        start_split(state, scratch, worker, grid, sink, job);
 }
 
-INLINE void pass_job(__global uchar *scratch, range_t rows, const position_t *start, bool writes, const sink_t *sink,
-                     const grid_t *grid, const job_t *job)
+INLINE void close_worker(const fold_t *state, __global uchar *scratch, number_t worker, range_t rows, bool writes,
+                         const sink_t *sink, const grid_t *grid, const job_t *job)
 {
-    const number_t number = (grid->first_batch + get_group_id(0)) * get_local_size(0) + get_local_id(0);
-    const number_t end = min((number + 1) * grid->rounds, (number_t)job->g.workers);
-    _Pragma("nounroll") for (number_t worker = number * grid->rounds, count; worker < end; worker += count) {
-        const number_t along = find_worker(worker, 0, 0, AXIS_WORDS, &job->g, sink->table).coordinate;
-        count = min(end - worker, (number_t)job->g.kept[0].size - along);
-        count = WORKERS > 1 ? min(count, (number_t)WORKERS) : count;
-        pass_line(scratch, worker, count, rows, start, writes, sink, grid, job);
+    if (!writes)
+        *state_of_split(scratch, split_of(grid), worker, job) = *state;
+    else if (rows.end == (number_t)job->g.length)
+        end_slice(state, worker, sink, job);
+}
+
+#if WORKERS == 1
+
+/* Takes `lines` of `count` workers, one after another. A line lies along the first kept axis. */
+INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count, number_t lines, range_t rows,
+                         const position_t *start, bool writes, const sink_t *sink, const grid_t *grid, const job_t *job)
+{
+    place_t line = find_input(first, &job->g, sink->table);
+    _Pragma("nounroll") for (; lines > 0; lines--, first += count, move_along(&line, 1, &job->g)) {
+        place_t place = line;
+        _Pragma("nounroll") for (number_t w = 0; w < count; w++, move_along(&place, 0, &job->g)) {
+            fold_t state;
+            cursor_t c;
+            position_t at = *start;
+            open_worker(&state, scratch, first + w, writes, sink, grid, job);
+            point_at(&c, place, SHORT ? 0 : rows.begin);
+            pass_rows(&state, &at, &c, SHORT ? DEPTH : rows.end, writes, sink, job);
+            close_worker(&state, scratch, first + w, rows, writes, sink, grid, job);
+        }
     }
 }
 
-OUTLINE void summarise_job(__global uchar *scratch, const sink_t sink, const grid_t grid, const job_t job)
+#else
+
+/* Takes a panel of `count` workers along the first kept axis, in turns. */
+INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count, number_t lines, range_t rows,
+                         const position_t *start, bool writes, const sink_t *sink, const grid_t *grid, const job_t *job)
 {
-    position_t at = {0};
-    const range_t rows = rows_to_summarise(&at, split_of(&grid), &grid, &job);
-    pass_job(scratch, rows, &at, false, &sink, &grid, &job);
+    const place_t line = find_input(first, &job->g, sink->table);
+    fold_t held[WORKERS];
+    _Pragma("nounroll") for (number_t w = 0; w < count; w++)
+        open_worker(&held[w], scratch, first + w, writes, sink, grid, job);
+    position_t at = *start;
+    _Pragma("nounroll") for (offset_t row = rows.begin; row < (offset_t)rows.end; row += job->scan.turn) {
+        const offset_t end = SMALLER(row + (offset_t)job->scan.turn, (offset_t)rows.end);
+        const position_t turn_start = at;
+        place_t place = line;
+        _Pragma("nounroll") for (number_t w = 0; w < count; w++, move_along(&place, 0, &job->g)) {
+            cursor_t c;
+            point_at(&c, place, row);
+            at = turn_start;
+            pass_rows(&held[w], &at, &c, end, writes, sink, job);
+        }
+    }
+    _Pragma("nounroll") for (number_t w = 0; w < count; w++)
+        close_worker(&held[w], scratch, first + w, rows, writes, sink, grid, job);
+}
+
+#endif
+
+INLINE void pass_job(__global uchar *scratch, range_t rows, const position_t *start, bool writes, const sink_t *sink,
+                     const grid_t *grid, job_t job)
+{
+    /* As a constant, it spares each element two additions. */
+    FOR_PLACES(i)
+        job.g.source[i].run_stride = RUN_STEP ? RUN_STEP : job.g.source[i].run_stride;
+    const number_t number = (grid->first_batch + get_group_id(0)) * get_local_size(0) + get_local_id(0);
+    const number_t end = min((number + 1) * grid->rounds, (number_t)job.g.workers), line = job.g.kept[0].size;
+    _Pragma("nounroll") for (number_t worker = number * grid->rounds; worker < end;) {
+        number_t rest = worker, lines = 1;
+        number_t count = min(end - worker, line - split_off(&rest, &job.g.kept[0]));
+        if (WORKERS > 1)
+            count = min(count, (number_t)WORKERS);
+        else if (count == line && job.g.kept_rank > 1)
+            lines = min((end - worker) / line, (number_t)job.g.kept[1].size - split_off(&rest, &job.g.kept[1]));
+        pass_workers(scratch, worker, count, lines, rows, start, writes, sink, grid, &job);
+        worker += count * lines;
+    }
 }
 
 OUTLINE void scan_job(__global uchar *scratch, const sink_t sink, const grid_t grid, const job_t job)
@@ -107,7 +158,23 @@ OUTLINE void scan_job(__global uchar *scratch, const sink_t sink, const grid_t g
     if (rows.begin == rows.end)
         return;
     locate_row(&at, rows.begin, &job);
-    pass_job(scratch, rows, &at, true, &sink, &grid, &job);
+    pass_job(scratch, rows, &at, true, &sink, &grid, job);
+}
+
+__kernel void scan_panels(SCAN_PARAMETERS)
+{
+    const job_t job = JOB_OF_KERNEL;
+    const sink_t sink = SINK;
+    scan_job(scratch, sink, grid, job);
+}
+
+#if !SHORT
+
+OUTLINE void summarise_job(__global uchar *scratch, const sink_t sink, const grid_t grid, const job_t job)
+{
+    position_t at = {0};
+    const range_t rows = rows_to_summarise(&at, split_of(&grid), &grid, &job);
+    pass_job(scratch, rows, &at, false, &sink, &grid, job);
 }
 
 __kernel void summarise(SCAN_PARAMETERS)
@@ -117,9 +184,4 @@ __kernel void summarise(SCAN_PARAMETERS)
     summarise_job(scratch, sink, grid, job);
 }
 
-__kernel void scan_panels(SCAN_PARAMETERS)
-{
-    const job_t job = JOB_OF_KERNEL;
-    const sink_t sink = SINK;
-    scan_job(scratch, sink, grid, job);
-}
+#endif

@@ -3,14 +3,14 @@
 /* Needs: COLUMNS, EACH_ARRAY, EACH_RESULT, EACH_SLOT, EXCLUSIVE, RAGGED, READS_ANYWHERE. */
 
 /* An operator that can take elements lightly gathers the latest few in `recent`. Call settle() at least
- * every 17 rows. See ops/slot/prefix.cl. */
+ * every 24 rows. See ops/slot/prefix.cl. */
 typedef struct {
     fold_t settled, recent;
 } running_t;
 
 #define SLOT_STEP(n) step_##n(&run->settled.slot##n, &run->recent.slot##n, b);
-#define SO_FAR(n) so_far_##n(run->settled.slot##n, run->recent.slot##n)
-#define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n);
+#define SO_FAR(n, goes_on) so_far_##n(run->settled.slot##n, run->recent.slot##n, goes_on)
+#define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n, true);
 
 INLINE void start_running(running_t *run)
 {
@@ -58,7 +58,8 @@ INLINE void take_row(running_t *run, position_t *at, block_t *b)
 
 /* EACH_RESULT gives a target, whether it has `_values` or `_indices`, and their slots as in EACH_OUTPUT. */
 #define DECLARE_RESULT(t, kind, n, other) packed_##t of##t[parts_##t];
-#define MAKE_RESULT(t, kind, n, other) prefix##kind##_##n(results->of##t, SO_FAR(n), SO_FAR(other), length, columns, g);
+#define MAKE_RESULT(t, kind, n, other) \
+    prefix##kind##_##n(results->of##t, SO_FAR(n, false), SO_FAR(other, false), length, columns, g);
 #define STORE_RESULT(t, kind, n, other) store_vector_##t(results->of##t, b, 0, offset_in_##t(c, c->row, sink, g), sink, g);
 
 typedef struct {

@@ -3,7 +3,7 @@
  *
  * The tray has a place for each element, row after row. That holds the values of the element's maps, and
  * later its results. Each word of a place lies in a plane of its own. */
-/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, FLAT_STEP, ITEMS, MASKS, TRAY_BYTES, TRAY_PLANES. */
+/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, ITEMS, MASKS, TRAY_BYTES, TRAY_PLANES. */
 
 #define TRAY_PLACES (ITEMS * DEPTH)
 #define TRAY_BYTES (TRAY_PLANES * TRAY_PLACES * 4)

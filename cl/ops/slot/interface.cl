@@ -9,7 +9,8 @@
  *   W(RESULT) finish(state_t, long length)    and the type RESULT
  *   index_w locate(state_t)                   if it gives indices
  *   bool try_take(state_t *, const block_t *) if it defines TRIES_FIRST
- *   void take_lightly(state_t *, const block_t *)  if it defines TAKES_LIGHTLY
+ *   void take_lightly(state_t *, const block_t *)  if it defines TAKES_LIGHTLY,
+ *   state_t merge_lightly(state_t, state_t)        and then this too
  *
  * It gets a block's values through begin.cl. Most operators take complex ones as two slots of reals,
  * whose results finish.cl puts together.
@@ -17,8 +18,8 @@
  * try_take is a quick way for ordinary data, which may decline a block and leave the state's meaning as
  * it was. take then gets that block, perhaps a vector at a time, even if it holds whole slices.
  *
- * take_lightly is a scan's quick way to add one vector to a state that has had at most 16 since it was new.
- * That state is then only merged into another.
+ * take_lightly is a scan's quick way to add one vector to a state that has had at most 23 since it was new.
+ * That state is then only merged into another: by merge_lightly, if the outcome is only to be finished.
  *
  * STATE is the only place where the layout is written: the build copies it for the host,
  * which works out sizes from it. It is also the record in a saved state, so its order and
@@ -36,6 +37,7 @@
 #define take PER_SLOT(take)
 #define try_take PER_SLOT(try_take)
 #define take_lightly PER_SLOT(take_lightly)
+#define merge_lightly PER_SLOT(merge_lightly)
 #define merge PER_SLOT(merge)
 #define finish PER_SLOT(finish)
 #define locate PER_SLOT(locate)

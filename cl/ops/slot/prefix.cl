@@ -17,10 +17,10 @@ INLINE void PER_SLOT(step)(state_t *settled, state_t *recent, const block_t *b)
 #endif
 }
 
-INLINE state_t PER_SLOT(so_far)(state_t settled, state_t recent)
+INLINE state_t PER_SLOT(so_far)(state_t settled, state_t recent, bool goes_on)
 {
 #ifdef TAKES_LIGHTLY
-    return merge(settled, recent);
+    return goes_on ? merge(settled, recent) : merge_lightly(settled, recent);
 #else
     return settled;
 #endif

@@ -17,9 +17,11 @@ typedef struct {
     int ahead;   /* rows that a work-item loads at once, where it reads global memory itself */
     int workers; /* that a work-item takes together, in a walk or a panel */
     int planes;  /* words in each place of a tray */
-    int step;    /* 1 or -1, if a tile's elements lie so in every tensor; or 0 */
-    bool rolled; /* loops over rows stay loops */
-    bool one_column, chained;
+    int step; /* in every tensor, from one element of a tile or one row of a panel to the next; or 0
+               */
+    bool rolled;              /* loops over rows stay loops */
+    bool one_column, chained; /* of tiles */
+    bool is_short;            /* a slice has just `depth` rows, on a CPU */
 } fcl_scan_program;
 
 typedef struct {
@@ -32,9 +34,5 @@ static inline fcl_scan_detail *fcl_scan_detail_of(const fcl_planner *p)
 {
     return DETAIL_OF(fcl_scan_detail, p->schedule);
 }
-
-/* A running sum adds up so many rows plainly. With the rest of its roundings, that keeps within 32
- * units. */
-#define MOST_SCAN_DEPTH 17
 
 #endif

@@ -3,6 +3,8 @@
 #include "family/scan/common.h"
 #include "plan/launch.h"
 
+#include <stdlib.h>
+
 /* The width that gets through a row of columns soonest. */
 static int choose_vector(const fcl_planner *p)
 {
@@ -18,27 +20,57 @@ static int choose_vector(const fcl_planner *p)
     for (int64_t vector = 2; vector <= widest; vector *= 2) {
         const int64_t cost = weight * policy->panels.vector_cost * ceil_div(kept->size, vector) +
                              (kept->size % vector ? policy->panels.ragged_cost * vector : 0);
-        best = cost < least ? vector : best;
+        best = cost <= least ? vector : best;
         least = min64(cost, least);
     }
     return (int)best;
 }
 
+/* The stride that all tensors have along the axis, if that is small enough to be worth a program.
+ */
+static int common_step(const fcl_planner *p)
+{
+    const int64_t step = fcl_run_of(p)->stride;
+    bool is_common = !p->request->general && p->recipe->vector == 1 &&
+                     llabs(step) <= fcl_scan_policy_of(p->traits)->panels.most_step;
+    for (int i = 0; i < fcl_places(p->request); i++)
+        is_common = is_common && fcl_stride_in(p, fcl_run_of(p), i) == step;
+    return is_common ? (int)step : 0;
+}
+
+/* The rows of a panel that a worker takes at a time. The nearest cache holds them for the others.
+ */
+static int64_t turn_of(const fcl_planner *p, int depth)
+{
+    const int64_t row_bytes = fcl_scan_columns(p) * p->element_bytes;
+    return max64(fcl_scan_policy_of(p->traits)->panels.turn_bytes / row_bytes / depth, 1) * depth;
+}
+
 static fcl_scan_program choose_program(const fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const fcl_request *request = p->request;
     const int64_t columns = fcl_scan_columns(p);
-    const bool is_wide = columns * p->element_bytes >= policy->panels.wide_from_bytes;
-    const int depth = is_wide                 ? policy->panels.wide_depth
-                      : p->recipe->vector > 1 ? policy->panels.column_depth
-                                              : policy->panels.row_depth;
+    const bool is_wide =
+        p->recipe->vector > 1 || columns * p->element_bytes > p->policy->load_bytes;
+    const int usual = is_wide ? policy->panels.column_depth : policy->panels.row_depth;
+    const bool is_short =
+        request->length <= (fcl_scan_is_light(p) ? usual : policy->panels.heavy_short) &&
+        !fcl_forces_any(request) && !request->from_state;
+    const int depth = is_short                  ? (int)request->length
+                      : request->choices.unroll ? request->choices.unroll
+                                                : usual;
+    const bool takes_turns =
+        columns > 1 && request->length > turn_of(p, depth) && p->forced.group_size <= 1;
     const int64_t workers =
         clamp64(policy->panels.most_bytes / p->recipe->state_bytes, 1, policy->panels.most_workers);
-    return (fcl_scan_program){
-        SCAN_PANELS, .items = p->forced.group_size ? p->forced.group_size : 1,
-        .depth = p->request->choices.unroll ? p->request->choices.unroll : depth,
-        .workers = columns > 1 && p->forced.group_size <= 1 ? (int)floor_pow2(workers) : 1,
-        .rolled = !fcl_scan_is_light(p)};
+    return (fcl_scan_program){SCAN_PANELS,
+                              .items = p->forced.group_size ? p->forced.group_size : 1,
+                              .depth = depth,
+                              .workers = takes_turns ? (int)floor_pow2(workers) : 1,
+                              .step = common_step(p),
+                              .rolled = !fcl_scan_is_light(p),
+                              .is_short = is_short};
 }
 
 foldcl_status fcl_plan_scan_panels(fcl_planner *p)
@@ -49,6 +81,7 @@ foldcl_status fcl_plan_scan_panels(fcl_planner *p)
     if (!p->model)
         *program = choose_program(p);
     fcl_lay_out_scan(p);
+    fcl_scan_detail_of(p)->argument.turn = turn_of(p, program->depth);
 
     /* Splits read the input twice, so they are only for too few workers to give each core its own.
      */

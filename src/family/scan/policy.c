@@ -53,12 +53,15 @@ static const fcl_scan_policy cpu = {
     /* Their states stay in the nearest cache. */
     .panels.most_workers = 256,
     .panels.most_bytes = 32 << 10,
-    /* Settling a sum takes as long as adding a dozen elements. */
-    .panels.row_depth = 16,
-    .panels.column_depth = 8,
+    /* Settling a sum takes as long as adding so many elements, and no more may be added plainly. */
+    .panels.row_depth = 24,
     /* Each row of a wide panel is two streams, and a core follows only so many. */
-    .panels.wide_depth = 4,
-    .panels.wide_from_bytes = 2048,
+    .panels.column_depth = 8,
+    .panels.turn_bytes = 8192,
+    /* Each stride and each short length needs a program. A heavy operator gains only on the
+       shortest. */
+    .panels.most_step = 4,
+    .panels.heavy_short = 4,
     /* In the time of one scalar. A last vector that is not whole is stored element by element. */
     .panels.vector_cost = 2,
     .panels.ragged_cost = 2,

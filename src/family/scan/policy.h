@@ -23,7 +23,8 @@ typedef struct {
         int columns_per_unit, vectors_per_unit, items_per_unit, least_rows;
     } walk;
     struct {
-        int most_workers, most_bytes, row_depth, column_depth, wide_depth, wide_from_bytes;
+        int most_workers, most_bytes, row_depth, column_depth, turn_bytes;
+        int most_step, heavy_short;
         int ragged_cost, vector_cost, jobs_per_unit, least_line_bytes;
     } panels;
 } fcl_scan_policy;

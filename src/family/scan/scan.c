@@ -11,6 +11,8 @@
 #include "plan/kit.h"
 #include "plan/slots.h"
 
+#include <stdio.h>
+
 static bool claims(const foldcl_reduction *reduction)
 {
     return reduction->scan != NULL;
@@ -145,17 +147,31 @@ static void define_scan(const fcl_outline *o)
     fcl_define_results(o);
 }
 
+static void define_step(const fcl_outline *o, const char *name, int step)
+{
+    char value[16];
+    snprintf(value, sizeof value, "%d", step);
+    fcl_define(o, name, value);
+}
+
 static void add_tiles(const fcl_outline *o, const fcl_scan_program *program)
 {
     fcl_define_number(o, "ITEMS", program->items);
     fcl_define_number(o, "TRAY_PLANES", program->planes);
-    fcl_define(o, "FLAT_STEP", program->step < 0 ? "-1" : program->step ? "1" : "0");
+    define_step(o, "FLAT_STEP", program->step);
     fcl_define_number(o, "ONE_COLUMN", program->one_column);
     fcl_define_number(o, "CHAINED", program->chained);
     fcl_include(o, "family/scan/tray.cl");
     if (program->chained)
         fcl_include(o, "family/scan/chain.cl");
     fcl_include(o, "family/scan/tiles.cl");
+}
+
+static void add_panels(const fcl_outline *o, const fcl_scan_program *program)
+{
+    define_step(o, "RUN_STEP", program->step);
+    fcl_define_number(o, "SHORT", program->is_short);
+    fcl_include(o, "family/scan/panels.cl");
 }
 
 static void write_outline(const fcl_outline *o)
@@ -179,9 +195,10 @@ static void write_outline(const fcl_outline *o)
         fcl_include(o, "family/scan/summarise.cl");
     if (program->method == SCAN_TILES)
         add_tiles(o, program);
+    else if (program->method == SCAN_PANELS)
+        add_panels(o, program);
     else
-        fcl_include(o,
-                    program->method == SCAN_WALK ? "family/scan/walk.cl" : "family/scan/panels.cl");
+        fcl_include(o, "family/scan/walk.cl");
 }
 
 static size_t argument_size(const fcl_request *request)
