@@ -152,6 +152,19 @@ static void a_bin_counts_past_2_to_the_32(void **state)
     finish(&h);
 }
 
+static void a_scan_counts_past_2_to_the_32(void **state)
+{
+    const huge_t h = start(state, COUNT);
+    const foldcl_reduction r = {{.dtype = FOLDCL_U8, .rank = 1, .shape = &count},
+                                .scan = &(foldcl_scan){.reverse = true}};
+    /* Only the upper part of each sum fits in a byte. */
+    run(&h, r,
+        (foldcl_output){FOLDCL_SUM, {h.values, NULL, FOLDCL_U8, 1, &count}, .map = "x >> 25"});
+    for (int64_t at = 0; at < COUNT; at += 1000003)
+        assert_int_equal(read_at(&h, h.values, at, 1), (COUNT - at + 6) >> 25);
+    finish(&h);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +173,7 @@ int main(void)
         cmocka_unit_test(offsets_past_4_gib),
         cmocka_unit_test(segments_past_2_to_the_32),
         cmocka_unit_test(a_bin_counts_past_2_to_the_32),
+        cmocka_unit_test(a_scan_counts_past_2_to_the_32),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

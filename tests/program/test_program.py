@@ -177,7 +177,7 @@ def test_bench_verifies_and_reports_json(foldcl):
     assert result["name"] == 'a "b\\ \xe9' and result["class"] == "stream"
     assert result["verified"] is True and result["bytes"] == 4 * 64 * 1001
     assert result["seconds"] > 0 and 0 < result["of_limit"] <= 1
-    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 148
+    assert len(foldcl.run("bench", "--list").stdout.splitlines()) == 160
 
 
 def test_the_portable_switch_is_logged_and_checked(foldcl, monkeypatch):
