@@ -44,7 +44,7 @@ INLINE void take_lightly(state_t *s, const block_t *b)
 #endif
 }
 
-/* The error that this leaves out is less than the result's own rounding. */
+/* It leaves out b's error, and that of its own addition. */
 INLINE state_t merge_lightly(state_t a, state_t b)
 {
     a.total.sum += b.total.sum;

@@ -156,6 +156,11 @@ void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach)
     p->recipe->backward = p->problem->reduced[0].weight < 0;
 }
 
+void fcl_plan_row_geometry(fcl_planner *p, int64_t reach)
+{
+    lay_out(p, (tiling_t){0, 1, 1, reach});
+}
+
 void fcl_lay_out_workers(fcl_planner *p, geometry_t *g)
 {
     const fcl_axis *kept = &p->problem->kept[0];

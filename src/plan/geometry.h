@@ -13,6 +13,9 @@ void fcl_plan_geometry(fcl_planner *p, int64_t run_lanes);
  * that, and reach so far from their first element. */
 void fcl_plan_box_geometry(fcl_planner *p, int64_t rows, int64_t reach);
 
+/* The same for a family that goes row by row, and works out offsets at most so far past a view. */
+void fcl_plan_row_geometry(fcl_planner *p, int64_t reach);
+
 /* For a launch that has workers but no tiles: fills its own geometry, the targets and the table. */
 void fcl_lay_out_workers(fcl_planner *p, geometry_t *g);
 

@@ -13,7 +13,8 @@ typedef struct {
     int64_t before, after; /* each slice's rows in the other pieces of a stream */
     int64_t segments;
     int64_t first_offset, offset_stride; /* of the segments' offsets, in their buffer */
-    int64_t turn;                        /* the rows by which a panel advances */
+    uint32_t turn;                       /* the rows by which a panel advances */
+    uint32_t starts;                     /* a bit for each multiple of a slice's rows */
     uint32_t tiles, levels;              /* of a chain */
 } scan_t;
 

@@ -99,7 +99,7 @@ INLINE void look_back(fold_t *carried, number_t first_row, INDEX taken, bool pas
 
     *carried = fold_identity();
     _Pragma("nounroll") for (uint level = 0; level < levels; level++) {
-        merge_after_published(carried, ITEMS + level * team->across + team->number, states);
+        merge_after_published(carried, ITEMS + level * team->across + team->number, false, states);
         const uint bits = CHAIN_BITS * (level + 1);
         if (team->lane == 0 && level > 0 && level + 1 < levels && (tile + 1) % (1u << bits) == 0) {
             state = passes_through ? *carried : fold_identity();

@@ -25,7 +25,8 @@ INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, bool writes, c
     results_t results;
     read_row(&block, c, job);
     if (writes) {
-        scan_row(&results, run, at, &block, false, job);
+        restart_if(ends_segment(at), run, at, job);
+        scan_row(&results, run, at, &block, job);
         store_results(&results, &block, c, sink, &job->g);
     } else {
         take_row(run, at, &block);
@@ -51,7 +52,7 @@ INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, 
             _Pragma("nounroll") while (c->row < stop)
                 pass_row(&run, at, c, writes, sink, job);
         }
-        settle(&run);
+        settle(&run, true);
     }
     *state = run.settled;
 }

@@ -95,14 +95,9 @@ INLINE bool is_outside(const position_t *at)
 
 #endif
 
-/* Comes before each row, and says whether the scan starts again there. If the rows `wrap`, the next slice
- * follows the end of this one. */
-INLINE bool restarts(position_t *at, bool wrap, const job_t *job)
+INLINE bool ends_segment(const position_t *at)
 {
-    if (!(SEGMENTED || wrap) || at->left > 0)
-        return false;
-    locate_next(at, job);
-    return true;
+    return SEGMENTED && at->left == 0;
 }
 
 INLINE void move_on(position_t *at, INDEX rows)

@@ -96,7 +96,7 @@ __kernel void scan_splits(SCAN_PARAMETERS)
 {
     const job_t job = JOB_OF_KERNEL;
     const sink_t sink = SINK;
-    const team_t team = join_rows_of(grid.across);
+    const team_t team = join_rows_of(grid.across, get_local_size(0));
     __local uint *states = team_room(room, 0);
     const number_t worker = (number_t)(grid.first_batch + get_group_id(0)) * team.across + team.number;
     const bool busy = grid.rounds && team.lane < team.lanes && worker < (number_t)job.g.workers;
@@ -109,7 +109,7 @@ __kernel void scan_splits(SCAN_PARAMETERS)
     fold_t part = start;
     pass_splits(&part, scratch, worker, begin, team.lanes > 1 ? end : begin, false, grid, &job);
     const uint reach = begin < end ? (max(splits_reached(end, &grid, &job), 1u) - 1) / share : 0;
-    scan_team(&part, min(reach, team.lane), team.lanes - 1, &team, states);
+    scan_team(&part, min(reach, team.lane), team.lanes - 1, false, &team, states);
     if (begin < end && team.lane > 0)
         read_published(&start, team.item - team.across, states);
     pass_splits(&start, scratch, worker, begin, end, true, grid, &job);

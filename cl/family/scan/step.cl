@@ -10,7 +10,7 @@ typedef struct {
 
 #define SLOT_STEP(n) step_##n(&run->settled.slot##n, &run->recent.slot##n, b);
 #define SO_FAR(n, goes_on) so_far_##n(run->settled.slot##n, run->recent.slot##n, goes_on)
-#define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n, true);
+#define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n, goes_on);
 
 INLINE void start_running(running_t *run)
 {
@@ -18,7 +18,8 @@ INLINE void start_running(running_t *run)
     run->recent = fold_identity();
 }
 
-INLINE void settle(running_t *run)
+/* Unless it `goes_on` to take many more, a state is settled lightly. */
+INLINE void settle(running_t *run, bool goes_on)
 {
     EACH_SLOT(SLOT_SETTLE)
     run->recent = fold_identity();
@@ -78,11 +79,17 @@ INLINE void store_results(const results_t *results, const block_t *b, const curs
     EACH_RESULT(STORE_RESULT)
 }
 
-/* `wrap` is as for restarts(). */
-INLINE void scan_row(results_t *results, running_t *run, position_t *at, block_t *b, bool wrap, const job_t *job)
+/* Comes before each row. */
+INLINE void restart_if(bool restarts, running_t *run, position_t *at, const job_t *job)
 {
-    if (restarts(at, wrap, job))
+    if (restarts) {
+        locate_next(at, job);
         start_running(run);
+    }
+}
+
+INLINE void scan_row(results_t *results, running_t *run, position_t *at, block_t *b, const job_t *job)
+{
     if (EXCLUSIVE)
         make_results(results, run, at, b->columns, &job->g);
     take_row(run, at, b);

@@ -20,7 +20,7 @@ IN_TEAM void take_rows(fold_t *state, place_t start, offset_t row, offset_t coun
                 move_on(at, apart - 1);
             }
         }
-        settle(&run);
+        settle(&run, true);
     }
     *state = run.settled;
 }
@@ -29,7 +29,7 @@ IN_TEAM void take_rows(fold_t *state, place_t start, offset_t row, offset_t coun
 __kernel void summarise(SCAN_PARAMETERS)
 {
     const job_t job = JOB_OF_KERNEL;
-    const team_t team = join_rows_of(grid.across);
+    const team_t team = join_rows_of(grid.across, get_local_size(0));
     const number_t worker = (number_t)(grid.first_batch + get_group_id(0)) * team.across + team.number;
     const bool busy = grid.rounds && team.lane < team.lanes && worker < (number_t)job.g.workers;
     position_t at;
@@ -43,7 +43,7 @@ __kernel void summarise(SCAN_PARAMETERS)
         move_on(&at, first);
         take_rows(&state, find_input(worker, &job.g, table), rows.begin + first, count, COMMUTES ? team.lanes : 1, &at, &job);
     }
-    scan_team(&state, busy ? team.lane : 0, team.lanes - 1, &team, team_room(room, 0));
+    scan_team(&state, busy ? team.lane : 0, team.lanes - 1, false, &team, team_room(room, 0));
     if (busy && team.lane == team.lanes - 1)
         *state_of_split(scratch, split_of(&grid), worker, &job) = state;
 }

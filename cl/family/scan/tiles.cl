@@ -6,7 +6,7 @@
  * DEPTH is odd, so that neighbouring lanes use different banks of the tray.
  *
  * A group takes some whole slices or a split of one, tile after tile. If CHAINED, it takes just one tile. */
-/* Needs: CHAINED, DEPTH, INDEX, ITEMS, ONE_COLUMN, ROLLED, TRAY_BYTES. */
+/* Needs: CHAINED, DEPTH, INDEX, ITEMS, ONE_COLUMN, ROLLED, SEGMENTED, TRAY_BYTES. */
 
 /* Unrolled, it goes on past a lane's rows. That happens only in the last tile, and those results are dropped. */
 #if ROLLED
@@ -20,6 +20,13 @@ INLINE void locate_in_slices(position_t *at, number_t row, const job_t *job)
     locate_row(at, split_off(&row, &job->scan.slice), job);
 }
 
+/* Whether the scan starts again before a lane's row k, at `at`. Without segments, one bit tells. */
+INLINE bool restarts_at(int k, const position_t *at, const position_t *start, const job_t *job)
+{
+    const uint starts = start->left < DEPTH ? (uint)job->scan.starts << start->left : 0;
+    return k > 0 && (SEGMENTED ? ends_segment(at) : starts >> k & 1);
+}
+
 /* Gives the state of the rows in the lane's last segment, and how many lanes before it that reaches into. */
 IN_TEAM uint summarise_lane(fold_t *state, const __local uint *place, int count, uint across, const position_t *start,
                             const job_t *job)
@@ -30,11 +37,10 @@ IN_TEAM uint summarise_lane(fold_t *state, const __local uint *place, int count,
     FOR_LANE_ROWS(k, count) {
         block_t block;
         get_element(&block, place + k * across, &job->g);
-        if (k > 0 && restarts(&at, true, job))
-            start_running(&run);
+        restart_if(restarts_at(k, &at, start, job), &run, &at, job);
         take_row(&run, &at, &block);
     }
-    settle(&run);
+    settle(&run, false);
     *state = run.settled;
     return start->left < DEPTH ? 0 : ((uint)SMALLER(start->taken, (INDEX)TRAY_PLACES) + DEPTH - 1) / DEPTH;
 }
@@ -51,7 +57,8 @@ IN_TEAM void scan_lane(const fold_t *state, __local uint *place, int count, uint
         results_t results;
         get_element(&block, place + k * across, &job->g);
         block.columns = k < count;
-        scan_row(&results, &run, &at, &block, true, job);
+        restart_if(restarts_at(k, &at, start, job), &run, &at, job);
+        scan_row(&results, &run, &at, &block, job);
         put_results(place + k * across, &results);
     }
 }
@@ -82,7 +89,7 @@ INLINE void scan_tile(fold_t *carried, rows_t rows, __local ulong2 *room, __glob
     fold_t state = fold_identity();
     const uint reach = count > 0 ? summarise_lane(&state, place, count, team->across, &at, job) : 0;
     const uint most = (uint)SMALLER(job->g.length - 1, (long)TRAY_PLACES) / DEPTH;
-    scan_team(&state, min(reach, team->lane), min(most, team->lanes - 1), team, states);
+    scan_team(&state, min(reach, team->lane), min(most, team->lanes - 1), true, team, states);
     const bool passes_through = first.left >= rows.count;
 #if CHAINED
     look_back(carried, rows.first, first.taken, passes_through, scratch, team, states, job);
@@ -102,7 +109,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void scan_tiles(SCAN
 {
     const job_t job = JOB_OF_KERNEL;
     const sink_t sink = SINK;
-    const team_t team = join_rows_of(ONE_COLUMN ? 1 : grid.across);
+    const team_t team = join_rows_of(ONE_COLUMN ? 1 : grid.across, ITEMS);
     const number_t tile_rows = team.lanes * DEPTH, all = scan.rows;
     fold_t carried = fold_identity();
 #if CHAINED

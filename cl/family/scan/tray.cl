@@ -2,8 +2,9 @@
  * neighbouring elements, whatever the length of a slice.
  *
  * The tray has a place for each element, row after row. That holds the values of the element's maps, and
- * later its results. Each word of a place lies in a plane of its own. */
-/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, ITEMS, MASKS, TRAY_BYTES, TRAY_PLANES. */
+ * later its results. Each word of a place lies in a plane of its own. A work-item empties the places that it
+ * filled, so it can fill them again at once. */
+/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, INPUTS, ITEMS, MAPS, MASKS, TRAY_BYTES, TRAY_PLANES. */
 
 #define TRAY_PLACES (ITEMS * DEPTH)
 #define TRAY_BYTES (TRAY_PLANES * TRAY_PLACES * 4)
@@ -36,7 +37,7 @@ INLINE ulong get_bits(const __local uint **place, int bytes)
         put_bits(&place, bits_of_##t(results->of##t[p]), sizeof(packed_##t));
 #define GET_RESULT(t, kind, n, other)                  \
     UNROLLED for (int p = 0; p < parts_##t; p++)       \
-        results->of##t[p] = of_bits_##t(get_bits(&place, sizeof(packed_##t)));
+        results.of##t[p] = of_bits_##t(get_bits(&place, sizeof(packed_##t)));
 
 INLINE void put_element(__local uint *place, const block_t *b)
 {
@@ -66,88 +67,120 @@ INLINE void put_results(__local uint *place, const results_t *results)
     EACH_RESULT(PUT_RESULT)
 }
 
-INLINE void get_results(results_t *results, const __local uint *place)
+INLINE void store_place(const __local uint *place, place_t start, offset_t row, const sink_t *sink, const job_t *job)
 {
+    block_t block;
+    cursor_t c;
+    results_t results;
+    label_element(&block, &job->g);
+    point_at(&c, start, row);
     EACH_RESULT(GET_RESULT)
+    store_results(&results, &block, &c, sink, &job->g);
 }
 
 #if FLAT_STEP
 
-/* In every tensor, each place's element lies FLAT_STEP from the one before. */
-#define COPY_LOOP UNROLLED
+/* In every tensor, each place's element lies FLAT_STEP from the one before. A work-item has every ITEMS-th place, which
+ * it takes in turns. In a tile that is nearly full, only the last turns need a test. */
+#define SURE_TURNS (DEPTH - 2)
 
-INLINE bool copies(const team_t *team)
+/* Where the work-item's first place lies in a tensor. */
+INLINE offset_t first_of(int place, rows_t rows, const team_t *team, const job_t *job)
 {
-    return true;
+    return (offset_t)job->g.source[place].origin + FLAT_STEP * (offset_t)(rows.first * team->across + team->item);
 }
 
-INLINE int place_of_turn(int turn, const team_t *team)
+/* With a map, places beyond the rows get the last element again, so that no load waits for a branch. Without one, the
+ * offsets from the work-item's own address are constants. */
+INLINE void read_turns(block_t *blocks, int sure, rows_t rows, const team_t *team, const job_t *job)
 {
-    return (int)team->item + turn * ITEMS;
+    const int left = rows.count * team->across - team->item;
+    job_t moved = *job;
+    moved.in.of[0] += MAPS ? 0 : (long)first_of(0, rows, team, job) * INPUT_BYTES_0;
+    UNROLLED for (int turn = 0; turn < DEPTH; turn++) {
+        const int ahead = MAPS && turn >= sure ? min(turn * ITEMS, left - 1) : turn * ITEMS;
+        place_t start;
+        FOR_PLACES(i)
+            start.of[i] = (MAPS ? first_of(i, rows, team, job) : 0) + FLAT_STEP * ahead;
+        cursor_t c;
+        point_at(&c, start, 0);
+        clear_vector(&blocks[turn], 0);
+        if (turn < sure || MAPS || ahead < left)
+            read_row(&blocks[turn], &c, &moved);
+    }
 }
 
-INLINE void point_at_turn(cursor_t *c, int turn, bool clamps, rows_t rows, const team_t *team, table_t table, const job_t *job)
+#define MOVE_TARGET(t, kind, n, other) \
+    moved.data[t] += (long)first_of(INPUTS + t, rows, team, job) * (long)sizeof(packed_##t) * parts_##t;
+
+INLINE void store_turns(const __local uint *tray, int sure, rows_t rows, const team_t *team, const sink_t *sink, const job_t *job)
 {
-    const int last = rows.count * (int)team->across - 1, place = place_of_turn(turn, team);
-    place_t start;
-    FOR_PLACES(i)
-        start.of[i] = (offset_t)job->g.source[i].origin + FLAT_STEP * (offset_t)(rows.first * team->across) +
-                      FLAT_STEP * (clamps ? min(place, last) : place);
-    point_at(c, start, 0);
+    const int left = rows.count * team->across - team->item;
+    sink_t moved = *sink;
+    EACH_RESULT(MOVE_TARGET)
+    UNROLLED for (int turn = 0; turn < DEPTH; turn++) {
+        place_t start;
+        FOR_PLACES(i)
+            start.of[i] = FLAT_STEP * turn * ITEMS;
+        if (turn < sure || turn * ITEMS < left)
+            store_place(tray + team->item + turn * ITEMS, start, 0, &moved, job);
+    }
+}
+
+IN_TEAM void fill_tray(__local uint *tray, rows_t rows, const team_t *team, table_t table, const job_t *job)
+{
+    block_t blocks[DEPTH];
+    if (rows.count * team->across >= SURE_TURNS * ITEMS)
+        read_turns(blocks, SURE_TURNS, rows, team, job);
+    else
+        read_turns(blocks, 0, rows, team, job);
+    UNROLLED for (int turn = 0; turn < DEPTH; turn++)
+        put_element(tray + team->item + turn * ITEMS, &blocks[turn]);
+}
+
+IN_TEAM void empty_tray(const __local uint *tray, rows_t rows, const team_t *team, const sink_t *sink, const job_t *job)
+{
+    if (rows.count * team->across >= SURE_TURNS * ITEMS)
+        store_turns(tray, SURE_TURNS, rows, team, sink, job);
+    else
+        store_turns(tray, 0, rows, team, sink, job);
 }
 
 #else
 
 /* A work-item keeps to its team's column, and finds each of its rows afresh. */
-#define COPY_LOOP _Pragma("nounroll")
-
-INLINE bool copies(const team_t *team)
+INLINE place_t find_slice(offset_t *row, uint tile_row, rows_t rows, const team_t *team, table_t table, const job_t *job)
 {
-    return team->lane < team->lanes;
+    number_t slice = rows.first + tile_row;
+    *row = split_off(&slice, &job->scan.slice);
+    return find_input(slice * team->across + team->number, &job->g, table);
 }
 
-INLINE int place_of_turn(int turn, const team_t *team)
-{
-    return team->item + turn * team->lanes * team->across;
-}
-
-INLINE void point_at_turn(cursor_t *c, int turn, bool clamps, rows_t rows, const team_t *team, table_t table, const job_t *job)
-{
-    number_t slice = rows.first + min(team->lane + turn * team->lanes, (uint)rows.count - 1);
-    const offset_t row = split_off(&slice, &job->scan.slice);
-    point_at(c, find_input(slice * team->across + team->number, &job->g, table), row);
-}
-
-#endif
-
-/* Places beyond the rows get the last element again, so that no load waits for a branch. */
+/* Places beyond the rows get the last one again, so that no load waits for a branch. */
 IN_TEAM void fill_tray(__local uint *tray, rows_t rows, const team_t *team, table_t table, const job_t *job)
 {
-    if (!copies(team))
+    if (team->lane >= team->lanes)
         return;
     block_t blocks[DEPTH];
     UNROLLED for (int turn = 0; turn < DEPTH; turn++) {
+        offset_t row;
+        const place_t start = find_slice(&row, min(team->lane + turn * team->lanes, (uint)rows.count - 1), rows, team, table, job);
         cursor_t c;
-        point_at_turn(&c, turn, true, rows, team, table, job);
+        point_at(&c, start, row);
         read_row(&blocks[turn], &c, job);
     }
     UNROLLED for (int turn = 0; turn < DEPTH; turn++)
-        put_element(tray + place_of_turn(turn, team), &blocks[turn]);
+        put_element(tray + team->item + turn * team->lanes * team->across, &blocks[turn]);
 }
 
-/* A work-item empties the places that it filled, so it can fill them again at once. */
 IN_TEAM void empty_tray(const __local uint *tray, rows_t rows, const team_t *team, const sink_t *sink, const job_t *job)
 {
-    if (!copies(team))
-        return;
-    block_t block;
-    label_element(&block, &job->g);
-    COPY_LOOP for (int turn = 0; turn < DEPTH; turn++) {
-        cursor_t c;
-        results_t results;
-        get_results(&results, tray + place_of_turn(turn, team));
-        point_at_turn(&c, turn, false, rows, team, sink->table, job);
-        if (place_of_turn(turn, team) < rows.count * (int)team->across)
-            store_results(&results, &block, &c, sink, &job->g);
+    const uint count = team->lane < team->lanes ? rows.count : 0;
+    _Pragma("nounroll") for (uint tile_row = team->lane; tile_row < count; tile_row += team->lanes) {
+        offset_t row;
+        const place_t start = find_slice(&row, tile_row, rows, team, sink->table, job);
+        store_place(tray + tile_row * team->across + team->number, start, row, sink, job);
     }
 }
+
+#endif

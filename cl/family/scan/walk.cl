@@ -34,11 +34,12 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
                 if (row + k < (offset_t)rows.end && first_worker + w * apart < workers) {
                     results_t results;
                     point_at(&c, start[w], row + k);
-                    scan_row(&results, &run[w], &at[w], &blocks[w][k], false, &job);
+                    restart_if(ends_segment(&at[w]), &run[w], &at[w], &job);
+                    scan_row(&results, &run[w], &at[w], &blocks[w][k], &job);
                     store_results(&results, &blocks[w][k], &c, &sink, &job.g);
                 }
             }
-            settle(&run[w]);
+            settle(&run[w], true);
         }
     }
     FOR_WORKERS(w)

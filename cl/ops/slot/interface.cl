@@ -19,7 +19,7 @@
  * it was. take then gets that block, perhaps a vector at a time, even if it holds whole slices.
  *
  * take_lightly is a scan's quick way to add one vector to a state that has had at most 23 since it was new.
- * That state is then only merged into another: by merge_lightly, if the outcome is only to be finished.
+ * merge_lightly is as quick, and may round once more each time.
  *
  * STATE is the only place where the layout is written: the build copies it for the host,
  * which works out sizes from it. It is also the record in a saved state, so its order and

@@ -17,6 +17,13 @@ INLINE void PER_SLOT(step)(state_t *settled, state_t *recent, const block_t *b)
 #endif
 }
 
+#ifndef TAKES_LIGHTLY
+INLINE state_t merge_lightly(state_t a, state_t b)
+{
+    return merge(a, b);
+}
+#endif
+
 INLINE state_t PER_SLOT(so_far)(state_t settled, state_t recent, bool goes_on)
 {
 #ifdef TAKES_LIGHTLY

@@ -53,7 +53,8 @@ foldcl_status fcl_plan_scan_access(fcl_planner *p, int vector)
 void fcl_lay_out_scan(fcl_planner *p)
 {
     const fcl_request *request = p->request;
-    fcl_plan_geometry(p, 1);
+    const fcl_scan_program *program = &fcl_scan_detail_of(p)->program;
+    fcl_plan_row_geometry(p, (int64_t)program->items * program->depth);
     scan_t *argument = &fcl_scan_detail_of(p)->argument;
     argument->slice = fcl_make_axis(request->length, 0);
     argument->segments = request->per_slice;

@@ -81,7 +81,7 @@ foldcl_status fcl_plan_scan_panels(fcl_planner *p)
     if (!p->model)
         *program = choose_program(p);
     fcl_lay_out_scan(p);
-    fcl_scan_detail_of(p)->argument.turn = turn_of(p, program->depth);
+    fcl_scan_detail_of(p)->argument.turn = (uint32_t)turn_of(p, program->depth);
 
     /* Splits read the input twice, so they are only for too few workers to give each core its own.
      */

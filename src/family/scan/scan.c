@@ -185,10 +185,10 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "AHEAD", program->ahead);
     fcl_define_number(o, "WORKERS", program->workers);
     fcl_define_number(o, "ROLLED", program->rolled);
-    fcl_include(o, "team/scan.cl");
     fcl_include(o, "family/scan/arguments.h");
     fcl_include(o, "family/scan/position.cl");
     fcl_include(o, "family/scan/step.cl");
+    fcl_include(o, "family/scan/team.cl");
     if (!program->chained)
         fcl_include(o, "family/scan/splits.cl");
     if (!program->chained && program->method != SCAN_PANELS)

@@ -203,6 +203,8 @@ foldcl_status fcl_plan_scan_tiles(fcl_planner *p)
     const int64_t lanes = d->program.items / across, tile_rows = lanes * d->program.depth;
     fcl_scan_groups groups = {slices, 1, across, local_bytes(p, &d->program)};
     d->argument.rows = slices * length;
+    for (int64_t row = 0; row < 32; row += length)
+        d->argument.starts |= UINT32_C(1) << row;
     if (d->program.chained) {
         add_chain(p, ceil_div(d->argument.rows, tile_rows), groups);
         return FOLDCL_OK;
