@@ -1,6 +1,6 @@
 /* min, max and maxabs without indices. When NaN is skipped, it stands for
  * "nothing yet". Otherwise a mask needs a count to tell that. */
-/* Needs: COUNTS, INDEX, RESULT, SKIP_NAN, WHOLE_SLICES. */
+/* Needs: COUNTS, INDEX, KEEPS_IDENTITY, RESULT, SKIP_NAN, WHOLE_SLICES. */
 
 #define STATE \
     FIELD(SCORE, best) \
@@ -44,6 +44,8 @@ INLINE W(RESULT) finish(state_t s, long length)
 {
 #if COUNTS
     return PICK_W(RESULT, s.count == 0, NO_RESULT, s.best);
+#elif SKIP_NAN && defined(KEEPS_IDENTITY)
+    return PICK_W(RESULT, IS_NAN(s.best), NO_RESULT, s.best);
 #else
     return s.best;
 #endif

@@ -97,9 +97,10 @@ static foldcl_status run_piece(stream_t *s, const fcl_hosted *piece)
     return FOLDCL_OK;
 }
 
-static foldcl_status prepare_states(stream_t *s, const fcl_request *whole)
+/* For the first few devices. */
+static foldcl_status prepare_states(stream_t *s, const fcl_request *whole, int count)
 {
-    for (device_t *d = s->devices + s->feeds; d < s->devices + s->count; d++) {
+    for (device_t *d = s->devices + s->feeds; d < s->devices + count; d++) {
         if (d->state && fcl_records_bytes(whole) > d->state->capacity) {
             foldcl_state_destroy(d->state);
             d->state = NULL;
@@ -136,7 +137,7 @@ static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *
 
 static foldcl_status reduce_in_chunks(stream_t *s, const fcl_hosted *slices, int passes)
 {
-    TRY(prepare_states(s, &slices->request));
+    TRY(prepare_states(s, &slices->request, s->count));
     TRY(feed(s, slices, NULL, passes));
     if (slices->request.target_count == 0)
         return FOLDCL_OK;
@@ -180,7 +181,7 @@ static foldcl_status scan_in_chunks(stream_t *s, const fcl_hosted *slices)
     fcl_hosted chunk = *slices;
     /* It has a record for each slice, as a fold's would. */
     chunk.request.family = slices->request.family->first_pass;
-    TRY(prepare_states(s, &chunk.request));
+    TRY(prepare_states(s, &chunk.request, 1));
     for (int64_t done = 0; done < length; done += most) {
         const int64_t size = min64(most, length - done);
         chunk = *slices;
@@ -325,7 +326,7 @@ static foldcl_status run(stream_t *s, const foldcl_context *context, fcl_hosted 
     TRY(fcl_choose_box(&limits, &s->box, s->error));
     request->scratch_limit = fcl_box_scratch(memory);
     if (s->feeds)
-        TRY(prepare_states(s, &s->devices[0].state->whole));
+        TRY(prepare_states(s, &s->devices[0].state->whole, s->count));
     TRY(s->feeds ? feed(s, whole, position, 1) : reduce_all(s, whole));
     for (int i = 0; i < s->count * PIECES_IN_FLIGHT; i++)
         TRY(fcl_stage_collect(&s->devices[i / PIECES_IN_FLIGHT].stages[i % PIECES_IN_FLIGHT],

@@ -167,6 +167,21 @@ static int imaginary_number(const fcl_request *request, int slot)
     return number;
 }
 
+/* The identity of an operator that selects: the worst value of its elements' own type. */
+static void define_identity(const fcl_outline *o, const fcl_slot *slot)
+{
+    const fcl_dtype *type = fcl_dtype_of(fcl_slot_type(slot));
+    const bool smallest = slot->op == FOLDCL_MIN || slot->op == FOLDCL_ARGMIN;
+    const bool has_sign = type->kind == KIND_SIGNED;
+    const int bits = type->kind == KIND_BOOL ? 1 : 8 * type->size - has_sign;
+    char worst[32] = "WORST";
+    if (slot->op == FOLDCL_MAXABS)
+        strcpy(worst, "0");
+    else if (type->kind != KIND_REAL && type->size < 4)
+        snprintf(worst, sizeof worst, "%d", smallest ? (1 << bits) - 1 : -(has_sign << bits));
+    fcl_define(o, "FIRST_VALUE", fcl_operator_of(slot->op)->selects ? worst : "0");
+}
+
 static void define_slot(const fcl_outline *o, const fcl_slot *slot)
 {
     const fcl_operator *op = fcl_operator_of(slot->op);
@@ -191,6 +206,8 @@ static void define_slot(const fcl_outline *o, const fcl_slot *slot)
     }
     if (slot->exact)
         define_rounding(o, slot);
+    if (o->request->family->scans)
+        define_identity(o, slot);
     define_targets(o, slot);
 }
 
@@ -211,22 +228,6 @@ static void add_feed(const fcl_outline *o, int number)
     fcl_define_number(o, "GIVEN_PARTS", 1 + fcl_gives_complex(slot));
     fcl_define_number(o, "FED_MAPS", slot->map && !indices);
     fcl_include(o, "ops/slot/feed.cl");
-}
-
-/* The identity of an operator that selects: the worst value of its elements' own type. */
-static void add_prefix(const fcl_outline *o, const fcl_slot *slot)
-{
-    const fcl_dtype *type = fcl_dtype_of(fcl_slot_type(slot));
-    const bool smallest = slot->op == FOLDCL_MIN || slot->op == FOLDCL_ARGMIN;
-    const bool has_sign = type->kind == KIND_SIGNED;
-    const int bits = type->kind == KIND_BOOL ? 1 : 8 * type->size - has_sign;
-    char worst[32] = "WORST";
-    if (slot->op == FOLDCL_MAXABS)
-        strcpy(worst, "0");
-    else if (type->kind != KIND_REAL && type->size < 4)
-        snprintf(worst, sizeof worst, "%d", smallest ? (1 << bits) - 1 : -(has_sign << bits));
-    fcl_define(o, "FIRST_VALUE", fcl_operator_of(slot->op)->selects ? worst : NULL);
-    fcl_include(o, "ops/slot/prefix.cl");
 }
 
 void fcl_define_part(const fcl_outline *o, int number, bool imaginary)
@@ -260,7 +261,7 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
     if (!imaginary && (writes_slices(request) || request->family->scans))
         fcl_include(o, "ops/slot/finish.cl");
     if (request->family->scans)
-        add_prefix(o, slot);
+        fcl_include(o, "ops/slot/prefix.cl");
     if (!imaginary && writes_slices(request))
         fcl_include(o, "ops/slot/write.cl");
     if (!imaginary && request->then)

@@ -275,7 +275,7 @@ foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
     for (int i = 0; i < reduction->output_count; i++)
         TRY(read_results(&reduction->outputs[i], i, chunk, request, error));
     if (fcl_full_targets(request) > MAX_FULL_TARGETS)
-        return INVALID(error, "at most %d result tensors can have the shape of the input",
+        return INVALID(error, "a scan has at most %d result tensors, values and indices together",
                        MAX_FULL_TARGETS);
     return fcl_validate_elements(request, error);
 }

@@ -26,7 +26,8 @@ static foldcl_status find_element(foldcl_context *context, fcl_request *request,
         return FOLDCL_OK;
     const char *hint = fcl_is_complex(request->views[0].dtype)
                            ? ": to test a complex x, use cabs(x), x.x or x.y"
-                           : "";
+                       : slot->own ? ", or a float2 or double2"
+                                   : "";
     return slot->has_of
                ? INVALID(error, "the value of outputs[%d].of is not one number%s", number, hint)
                : INVALID(error, "the map's value is not one number%s", hint);

@@ -246,7 +246,6 @@ foldcl_status fcl_state_apply(foldcl_state *state, const fcl_request *chunk, con
     request.choices = (foldcl_choices){0};
     fcl_call bound = *call;
     bound.held.length[0] = state->length;
-    bound.held.length[1] = state->whole.length - state->length - chunk->length;
     bound.bindings[fcl_tensor_count(&request)] = (foldcl_binding){state->held, 0};
     view_records(&state->whole, &request.views[fcl_tensor_count(&request)]);
     request.target_count++;
@@ -256,7 +255,9 @@ foldcl_status fcl_state_apply(foldcl_state *state, const fcl_request *chunk, con
 foldcl_status fcl_state_scan(foldcl_state *state, const fcl_request *chunk, const fcl_call *call,
                              const foldcl_submit *submit, foldcl_error *error)
 {
-    TRY(fcl_state_apply(state, chunk, call, submit, error));
+    fcl_call bound = *call;
+    bound.held.length[1] = state->whole.length - state->length - chunk->length;
+    TRY(fcl_state_apply(state, chunk, &bound, submit, error));
     state->length += chunk->length;
     return FOLDCL_OK;
 }

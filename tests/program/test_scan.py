@@ -45,6 +45,17 @@ def test_segments_start_again_and_leave_margins_at_the_identity(foldcl):
     assert got.tolist() == [1, 2, 6, 4, 20, 120, 1]
 
 
+def test_lengths_in_place_of_offsets_get_a_warning(foldcl):
+    data, lengths = foldcl.save(np.ones(5, "f4")), foldcl.save(np.array([2, 3]), "lengths.npy")
+    assert "only 2 to 3" in foldcl.run("scan", "sum", data, "--segments", lengths).stderr
+
+
+@pytest.mark.parametrize("option", [["--skip-nan"], ["--where", "x == x"]])
+def test_an_exclusive_scan_keeps_its_identity_until_an_element_takes_part(foldcl, option):
+    got = scan(foldcl, "max", np.array([np.nan, np.nan, -3, 1], "f4"), "--exclusive", *option)
+    assert got.tolist() == [-np.inf, -np.inf, -np.inf, -3]
+
+
 def test_the_manuals_recurrence(foldcl):
     source = "\n".join(re.findall(r'^    "(.*)\\n";?$', MANUAL.read_text(), re.MULTILINE))
     (foldcl.folder / "recurrence.cl").write_text(source)
@@ -74,7 +85,9 @@ def test_explain_takes_the_word_or_an_option(foldcl):
         (["scan", "sum", "--axis", "0,1"], 2, "one axis"),
         (["scan", "sum", "--keepdims"], 2, "--keepdims"),
         (["scan", "sum", "--by", "in.npy"], 2, "--segments"),
-        (["scan", "median"], 1, "cannot have median"),
+        (["scan", "topk"], 2, "cannot have topk"),
+        (["scan", "sum", "--axis", "None"], 2, "--shape N"),
+        (["scan", "cumsum"], 2, "`foldcl scan sum data.npy`"),
         (["reduce", "sum", "--exclusive"], 2, "foldcl scan"),
     ],
 )

@@ -436,6 +436,11 @@ static void add_scans(list_t *l)
     t = scanning(with(matrix(FOLDCL_C64, 37, 70, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true);
     add(l, "a scan down columns", "scan_columns() summarise() write/parts.cl", t,
         (foldcl_choices){.vector = 2, .unroll = 2, .splits = 3});
+    t = scanning(with(matrix(FOLDCL_F32, 5, 80, DOWN_COLUMNS), {FOLDCL_SUM}));
+    t.varies = true;
+    t.spare[0] = 3;
+    add(l, "a scan whose shape varies, and which has kernels to spare",
+        "scan_columns() !summarise()", t, any);
     t = scanning(
         with(matrix(FOLDCL_I16, 101, 7, DOWN_COLUMNS), {FOLDCL_MAX, .indices = FOLDCL_I32}),
         .exclusive = true);

@@ -21,10 +21,13 @@ static int64_t position_of(const span_t *s, int64_t step)
     return s->q->run->trial.scan.reverse ? s->slice.length - 1 - step : step;
 }
 
-/* The check may change its answers, so it gets a copy. */
+/* An exclusive scan keeps its start until an element takes part. The check may change its answers,
+ * so it gets a copy. */
 static bool hand_over(const span_t *s, int64_t position, const answer_t *answers)
 {
-    answer_t copy[2] = {answers[0], answers[1]};
+    const bool has_none = reference_selects(s->q->output->op) && answers->index < 0;
+    const answer_t *given = has_none && s->q->run->trial.scan.exclusive ? s->start : answers;
+    answer_t copy[2] = {given[0], given[1]};
     return s->check(s->user, s->number, position, s->at + position * s->stride, copy);
 }
 
@@ -104,7 +107,7 @@ static bool answer_all(const span_t *s)
         return false;
     for (int64_t step = 0; step < s->slice.length; step++) {
         const int64_t position = position_of(s, step);
-        if (exclusive && !hand_over(s, position, step ? r.answers : s->start))
+        if (exclusive && !hand_over(s, position, r.answers))
             break;
         const number_t x = number_get_exactly(s->slice.data, s->slice.dtype,
                                               s->slice.offset + position * s->slice.strides[0]);
@@ -143,7 +146,7 @@ static bool answer_some(const span_t *s)
         answer_t answers[2];
         has_memory =
             find_answers_among(s->q, s->number, &members, position * s->stride, &at, answers);
-        goes_on = has_memory && hand_over(s, position, count ? answers : s->start);
+        goes_on = has_memory && hand_over(s, position, answers);
     }
     free(indices);
     return has_memory;

@@ -197,7 +197,8 @@ static int read_axes(job_t *job)
     const int rank = job->shape.count;
     uint32_t axes =
         (job_has_topk(job) || r->apply || r->scan) && rank ? UINT32_C(1) << (rank - 1) : UINT32_MAX;
-    if (a->axis)
+    const bool names_none = a->axis && in_list("none,None,all", a->axis);
+    if (a->axis && !(r->scan && names_none))
         TRY(parse_axes("--axis", a->axis, rank, &axes));
     for (int axis = 0; axis < rank; axis++)
         if (axes >> axis & 1U)
@@ -205,8 +206,9 @@ static int read_axes(job_t *job)
     job->reduced = axes;
     r->axes = job->axes;
     r->axis_count = axes ? r->axis_count : FOLDCL_NO_AXES;
-    if (r->scan && r->axis_count != 1)
-        return USAGE("a scan runs along one axis: name it with --axis, and no other");
+    if (r->scan && (r->axis_count != 1 || names_none))
+        return USAGE("a scan runs along one axis: name it with --axis. To scan all N elements in "
+                     "the file's order, give --shape N");
     if (a->segments && r->axis_count != 1)
         return USAGE("--segments lie along one axis: name it with --axis, and no other");
     for (int i = 0; i < r->output_count; i++) {

@@ -337,7 +337,7 @@ static int choose_command(job_command *command, job_t *job)
         return USAGE("--exclusive and --reverse belong to `foldcl scan`");
     if (*command == JOB_SCAN && (a->by || a->keepdims))
         return USAGE("a scan takes no %s",
-                     a->by ? "--by: to start again at each group, give --segments"
+                     a->by ? "--by: to start again at each group, give their offsets to --segments"
                            : "--keepdims: its result has the input's shape");
     job->reduction.scan = *command == JOB_SCAN ? &job->scan : NULL;
     return EXIT_OK;

@@ -20,6 +20,10 @@ static int check_select(const job_t *job)
     const arguments_t *a = &job->arguments;
     const int topk = count_of(job, FOLDCL_TOPK), quantiles = count_of(job, FOLDCL_QUANTILE),
               medians = count_of(job, FOLDCL_MEDIAN);
+    if ((topk || quantiles || medians) && job->reduction.scan)
+        return USAGE("a scan cannot have %s, which has no running state", topk      ? "topk"
+                                                                          : medians ? "median"
+                                                                                    : "quantile");
     if (topk && job->reduction.apply)
         return USAGE("topk has no one value for each slice, so an apply cannot have it");
     if ((quantiles || medians) && job->reduction.apply)

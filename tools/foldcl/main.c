@@ -81,7 +81,7 @@
     "  --reverse             start at the end of the axis\n"                                       \
     "  --segments FILE.npy   start again at each of the n ranges between n + 1 offsets\n"          \
     "  -o OUT.npy            write the result, which has the input's shape; once per OP\n\n"       \
-    "OP is any of `foldcl reduce` but topk, median and quantile. The other options of\n"           \
+    "OP is any of `foldcl reduce` but topk, median and quantile. Most other options of\n"          \
     "`foldcl reduce --help` work here too, such as --dtype, --indices, --map, --where,\n"          \
     "--skip-nan and --max-memory.\n"
 

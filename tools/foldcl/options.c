@@ -107,6 +107,14 @@ foldcl_form form_named(const char *name)
     return foldcl_form_name(form) ? form : FOLDCL_FORM_NONE;
 }
 
+/* The operator of a scan that NumPy or PyTorch has a name for, or NULL. */
+static const char *scan_named(const char *name)
+{
+    if (strcmp(name, "logcumsumexp") == 0)
+        return "logsumexp";
+    return in_list("cumsum,cumprod,cummax,cummin", name) ? name + 3 : NULL;
+}
+
 int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count)
 {
     *count = 0;
@@ -118,6 +126,9 @@ int parse_ops(const char *what, const char *text, foldcl_op *ops, int *count)
             return USAGE("%s: %s gives a result for each element, so it stands alone, as in "
                          "`foldcl apply %s data.npy`",
                          what, item.text, item.text);
+        if (scan_named(item.text))
+            return USAGE("%s: %s is written `foldcl scan %s data.npy`", what, item.text,
+                         scan_named(item.text));
         if (!foldcl_op_name(op))
             return USAGE("%s: unknown operator \"%s\"; `foldcl reduce --help` lists them", what,
                          item.text);

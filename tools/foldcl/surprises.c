@@ -125,10 +125,27 @@ static void warn_of_labels_across_slices(const job_t *job)
             "each of N rows needs the shape (N, 1)");
 }
 
+/* As with lengths or starts in place of offsets, of which the result's shape would give no sign. */
+static void warn_of_margins(const job_t *job)
+{
+    const foldcl_tensor *offsets = job->reduction.segments;
+    if (!offsets || !job->reduction.scan)
+        return;
+    const int64_t length = job->shape.item[job->axes[0]];
+    const double first = number_get(offsets->data, offsets->dtype, 0),
+                 last = number_get(offsets->data, offsets->dtype, offsets->shape[0] - 1);
+    if (first > 0 || last < (double)length)
+        caution("the segments cover only %.0f to %.0f of the axis's %" PRId64
+                " elements, so the others get the identity. "
+                "--segments takes n + 1 offsets, not lengths or labels",
+                first, last, length);
+}
+
 void warn_of_surprises(const job_t *job)
 {
     warn_of_unread_files(job);
     warn_of_narrow_sums(job);
     warn_of_narrow_counts(job);
     warn_of_labels_across_slices(job);
+    warn_of_margins(job);
 }

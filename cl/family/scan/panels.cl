@@ -1,8 +1,8 @@
 /* The kernels for a CPU. A work-item has some neighbouring workers, and a split of their rows. If they are
  * columns, it advances a panel of WORKERS together by a few rows at a time, so that it moves along memory.
  * If slices are SHORT, they have just DEPTH rows. */
-/* Needs: COLUMNS, DEPTH, EACH_INPUT, EACH_RESULT, INPUT_BYTES_, RAGGED, ROLLED, SHORT, VECTOR,
- * WORKERS. */
+/* Needs: COLUMNS, DEPTH, EACH_INPUT, EACH_RESULT, INPUT_BYTES_, RAGGED, ROLLED, RUN_STEP, SHORT,
+ * VECTOR, WORKERS. */
 
 #define FORESEE_INPUT(i) prefetch_line(job->in.of[i], (row_at_##i(c, c->row, &job->g) + ahead) * INPUT_BYTES_##i);
 #define FORESEE_RESULT(t, kind, n, other) \
@@ -97,7 +97,7 @@ INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count
             cursor_t c;
             position_t at = *start;
             open_worker(&state, scratch, first + w, writes, sink, grid, job);
-            point_at(&c, place, SHORT ? 0 : rows.begin);
+            point_at(&c, &place, SHORT ? 0 : rows.begin);
             pass_rows(&state, &at, &c, SHORT ? DEPTH : rows.end, writes, sink, job);
             close_worker(&state, scratch, first + w, rows, writes, sink, grid, job);
         }
@@ -121,7 +121,7 @@ INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count
         place_t place = line;
         _Pragma("nounroll") for (number_t w = 0; w < count; w++, move_along(&place, 0, &job->g)) {
             cursor_t c;
-            point_at(&c, place, row);
+            point_at(&c, &place, row);
             at = turn_start;
             pass_rows(&held[w], &at, &c, end, writes, sink, job);
         }

@@ -91,7 +91,7 @@ IN_TEAM void pass_splits(fold_t *state, __global uchar *scratch, number_t worker
     }
 }
 
-/* The splits are the grid's, though the launch has only one. */
+/* The splits are the grid's, though the launch has only one. An idle launch may have no local memory. */
 __kernel void scan_splits(SCAN_PARAMETERS)
 {
     const job_t job = JOB_OF_KERNEL;
@@ -109,7 +109,8 @@ __kernel void scan_splits(SCAN_PARAMETERS)
     fold_t part = start;
     pass_splits(&part, scratch, worker, begin, team.lanes > 1 ? end : begin, false, grid, &job);
     const uint reach = begin < end ? (max(splits_reached(end, &grid, &job), 1u) - 1) / share : 0;
-    scan_team(&part, min(reach, team.lane), team.lanes - 1, false, &team, states);
+    ONCE_IF(grid.rounds)
+        scan_team(&part, min(reach, team.lane), team.lanes - 1, false, &team, states);
     if (begin < end && team.lane > 0)
         read_published(&start, team.item - team.across, states);
     pass_splits(&start, scratch, worker, begin, end, true, grid, &job);

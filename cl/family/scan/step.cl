@@ -25,9 +25,14 @@ INLINE void settle(running_t *run, bool goes_on)
     run->recent = fold_identity();
 }
 
-INLINE void point_at(cursor_t *c, place_t start, offset_t row)
+/* Field by field, since this stands in unrolled loops: see UNKNOWN_BOUND. */
+INLINE void point_at(cursor_t *c, const place_t *start, offset_t row)
 {
-    c->start = start;
+    FOR_PLACES(i)
+        c->start.of[i] = start->of[i];
+#if RAGGED
+    c->start.columns = start->columns;
+#endif
     c->index = 0;
     c->row = row;
     c->spacing = 1;
@@ -59,9 +64,19 @@ INLINE void take_row(running_t *run, position_t *at, block_t *b)
 
 /* EACH_RESULT gives a target, whether it has `_values` or `_indices`, and their slots as in EACH_OUTPUT. */
 #define DECLARE_RESULT(t, kind, n, other) packed_##t of##t[parts_##t];
-#define MAKE_RESULT(t, kind, n, other) \
-    prefix##kind##_##n(results->of##t, SO_FAR(n, false), SO_FAR(other, false), length, columns, g);
-#define STORE_RESULT(t, kind, n, other) store_vector_##t(results->of##t, b, 0, offset_in_##t(c, c->row, sink, g), sink, g);
+#define FOR_PARTS(p, t) UNROLLED for (int p = 0; p < parts_##t; p++)
+
+/* Structs may be packed, so no pointer is taken to their fields. */
+#define MAKE_RESULT(t, kind, n, other)                                                              \
+    packed_##t made##t[parts_##t];                                                                  \
+    prefix##kind##_##n(made##t, SO_FAR(n, false), SO_FAR(other, false), length, columns, g);        \
+    FOR_PARTS(p, t)                                                                                 \
+        results->of##t[p] = made##t[p];
+#define STORE_RESULT(t, kind, n, other)                                                             \
+    packed_##t stored##t[parts_##t];                                                                \
+    FOR_PARTS(p, t)                                                                                 \
+        stored##t[p] = results->of##t[p];                                                           \
+    store_vector_##t(stored##t, b, 0, offset_in_##t(c, c->row, sink, g), sink, g);
 
 typedef struct {
     EACH_RESULT(DECLARE_RESULT)

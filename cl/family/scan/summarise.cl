@@ -11,7 +11,7 @@ IN_TEAM void take_rows(fold_t *state, place_t start, offset_t row, offset_t coun
         block_t blocks[AHEAD];
         UNROLLED for (int k = 0; k < AHEAD; k++) {
             cursor_t c;
-            point_at(&c, start, row + SMALLER((offset_t)k, count - 1) * apart);
+            point_at(&c, &start, row + SMALLER((offset_t)k, count - 1) * apart);
             read_row(&blocks[k], &c, job);
         }
         UNROLLED for (int k = 0; k < AHEAD; k++) {
@@ -43,7 +43,8 @@ __kernel void summarise(SCAN_PARAMETERS)
         move_on(&at, first);
         take_rows(&state, find_input(worker, &job.g, table), rows.begin + first, count, COMMUTES ? team.lanes : 1, &at, &job);
     }
-    scan_team(&state, busy ? team.lane : 0, team.lanes - 1, false, &team, team_room(room, 0));
+    ONCE_IF(grid.rounds)
+        scan_team(&state, busy ? team.lane : 0, team.lanes - 1, false, &team, team_room(room, 0));
     if (busy && team.lane == team.lanes - 1)
         *state_of_split(scratch, split_of(&grid), worker, &job) = state;
 }

@@ -4,7 +4,8 @@
  * The tray has a place for each element, row after row. That holds the values of the element's maps, and
  * later its results. Each word of a place lies in a plane of its own. A work-item empties the places that it
  * filled, so it can fill them again at once. */
-/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, INPUTS, ITEMS, MAPS, MASKS, TRAY_BYTES, TRAY_PLANES. */
+/* Needs: DEPTH, EACH_ARRAY, EACH_RESULT, FLAT_STEP, INPUTS, ITEMS, MAPS, MASKS, TRAY_BYTES,
+ * TRAY_PLANES. */
 
 #define TRAY_PLACES (ITEMS * DEPTH)
 #define TRAY_BYTES (TRAY_PLANES * TRAY_PLACES * 4)
@@ -32,12 +33,8 @@ INLINE ulong get_bits(const __local uint **place, int bytes)
 
 #define PUT_VALUE(type, name) put_bits(&place, BITCAST(UNSIGNED(type), b->name[0]), sizeof(type));
 #define GET_VALUE(type, name) b->name[0] = BITCAST(type, (UNSIGNED(type))get_bits(&place, sizeof(type)));
-#define PUT_RESULT(t, kind, n, other)                  \
-    UNROLLED for (int p = 0; p < parts_##t; p++)       \
-        put_bits(&place, bits_of_##t(results->of##t[p]), sizeof(packed_##t));
-#define GET_RESULT(t, kind, n, other)                  \
-    UNROLLED for (int p = 0; p < parts_##t; p++)       \
-        results.of##t[p] = of_bits_##t(get_bits(&place, sizeof(packed_##t)));
+#define PUT_RESULT(t, kind, n, other) FOR_PARTS(p, t) put_bits(&place, bits_of_##t(results->of##t[p]), sizeof(packed_##t));
+#define GET_RESULT(t, kind, n, other) FOR_PARTS(p, t) results.of##t[p] = of_bits_##t(get_bits(&place, sizeof(packed_##t)));
 
 INLINE void put_element(__local uint *place, const block_t *b)
 {
@@ -67,7 +64,7 @@ INLINE void put_results(__local uint *place, const results_t *results)
     EACH_RESULT(PUT_RESULT)
 }
 
-INLINE void store_place(const __local uint *place, place_t start, offset_t row, const sink_t *sink, const job_t *job)
+INLINE void store_place(const __local uint *place, const place_t *start, offset_t row, const sink_t *sink, const job_t *job)
 {
     block_t block;
     cursor_t c;
@@ -103,7 +100,7 @@ INLINE void read_turns(block_t *blocks, int sure, rows_t rows, const team_t *tea
         FOR_PLACES(i)
             start.of[i] = (MAPS ? first_of(i, rows, team, job) : 0) + FLAT_STEP * ahead;
         cursor_t c;
-        point_at(&c, start, 0);
+        point_at(&c, &start, 0);
         clear_vector(&blocks[turn], 0);
         if (turn < sure || MAPS || ahead < left)
             read_row(&blocks[turn], &c, &moved);
@@ -123,7 +120,7 @@ INLINE void store_turns(const __local uint *tray, int sure, rows_t rows, const t
         FOR_PLACES(i)
             start.of[i] = FLAT_STEP * turn * ITEMS;
         if (turn < sure || turn * ITEMS < left)
-            store_place(tray + team->item + turn * ITEMS, start, 0, &moved, job);
+            store_place(tray + team->item + turn * ITEMS, &start, 0, &moved, job);
     }
 }
 
@@ -166,7 +163,7 @@ IN_TEAM void fill_tray(__local uint *tray, rows_t rows, const team_t *team, tabl
         offset_t row;
         const place_t start = find_slice(&row, min(team->lane + turn * team->lanes, (uint)rows.count - 1), rows, team, table, job);
         cursor_t c;
-        point_at(&c, start, row);
+        point_at(&c, &start, row);
         read_row(&blocks[turn], &c, job);
     }
     UNROLLED for (int turn = 0; turn < DEPTH; turn++)
@@ -179,7 +176,7 @@ IN_TEAM void empty_tray(const __local uint *tray, rows_t rows, const team_t *tea
     _Pragma("nounroll") for (uint tile_row = team->lane; tile_row < count; tile_row += team->lanes) {
         offset_t row;
         const place_t start = find_slice(&row, tile_row, rows, team, sink->table, job);
-        store_place(tray + tile_row * team->across + team->number, start, row, sink, job);
+        store_place(tray + tile_row * team->across + team->number, &start, row, sink, job);
     }
 }
 

@@ -25,7 +25,7 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
         cursor_t c;
         FOR_WORKERS(w) {
             UNROLLED for (int k = 0; k < AHEAD; k++) {
-                point_at(&c, start[w], SMALLER(row + k, (offset_t)rows.end - 1));
+                point_at(&c, &start[w], SMALLER(row + k, (offset_t)rows.end - 1));
                 read_row(&blocks[w][k], &c, &job);
             }
         }
@@ -33,7 +33,7 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
             UNROLLED for (int k = 0; k < AHEAD; k++) {
                 if (row + k < (offset_t)rows.end && first_worker + w * apart < workers) {
                     results_t results;
-                    point_at(&c, start[w], row + k);
+                    point_at(&c, &start[w], row + k);
                     restart_if(ends_segment(&at[w]), &run[w], &at[w], &job);
                     scan_row(&results, &run[w], &at[w], &blocks[w][k], &job);
                     store_results(&results, &blocks[w][k], &c, &sink, &job.g);

@@ -27,8 +27,8 @@
  * PER_SLOT(single), for each output. Its file then defines STATE_IS_ARRAY, and the record is that struct.
  *
  * The names below get the slot's number, as does any wrapped in PER_SLOT. */
-/* Needs: FILLS_PADDING, INDEX, MASKS, PACKS_STATES, REAL, RESULT, SKIP_NAN, SLOT,
- * STATE_IS_PADDED, VALUE. */
+/* Needs: FILLS_PADDING, FIRST_VALUE, INDEX, KEEPS_IDENTITY, MASKS, PACKS_STATES, REAL, RESULT,
+ * SKIP_NAN, SLOT, STATE_IS_PADDED, VALUE. */
 
 #define PER_SLOT(name) CAT(name##_, SLOT)
 
@@ -100,8 +100,12 @@
 /* Whether elements of a run may be left out. */
 #define SKIPS (SKIP_NAN || MASKS)
 
-/* The value of min, max and the like where no element takes part. */
+/* The value of min, max and the like where no element takes part. An exclusive scan keeps the one that it starts with. */
+#ifdef KEEPS_IDENTITY
+#define NO_RESULT ((RESULT)(FIRST_VALUE))
+#else
 #define NO_RESULT (IS_REAL(RESULT) ? (RESULT)NAN : (RESULT)0)
+#endif
 
 /* How an operator takes complex values, as in src/request/operators.h. */
 #define COMPLEX_WHOLE 1

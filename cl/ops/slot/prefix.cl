@@ -2,7 +2,7 @@
  *
  * An operator that TAKES_LIGHTLY has a quicker way to gather a few elements in a state of their own, which is
  * merged with the settled one for each result. Other operators leave that `recent` state alone. */
-/* Needs: FIRST_VALUE, HAS_EMPTY_PREFIXES, IMAGINARY_SLOT, INDICES_TARGET, RESULT, SLOT,
+/* Needs: FIRST_VALUE, HAS_EMPTY_PREFIXES, IMAGINARY_SLOT, INDICES_TARGET, RESULT, SELECTS, SLOT,
  * VALUES_TARGET. */
 
 INLINE void PER_SLOT(step)(state_t *settled, state_t *recent, const block_t *b)
@@ -36,13 +36,7 @@ INLINE state_t PER_SLOT(so_far)(state_t settled, state_t recent, bool goes_on)
 #if !defined(IMAGINARY_SLOT) || SLOT != IMAGINARY_SLOT
 
 /* Before the first element, an operator that selects gives its identity, FIRST_VALUE. */
-#undef IS_UNSTARTED
-#ifdef FIRST_VALUE
-#define IS_UNSTARTED(length) (HAS_EMPTY_PREFIXES && (length) == 0)
-#else
-#define IS_UNSTARTED(length) false
-#define FIRST_VALUE 0
-#endif
+#define IS_UNSTARTED(length) (SELECTS && HAS_EMPTY_PREFIXES && (length) == 0)
 
 #ifdef VALUES_TARGET
 INLINE void PER_SLOT(prefix_values)(CAT(packed_, VALUES_TARGET) *packed, state_t state, OTHER(state) other, long length,

@@ -11,8 +11,6 @@
 #include "plan/kit.h"
 #include "plan/slots.h"
 
-#include <stdio.h>
-
 static bool claims(const foldcl_reduction *reduction)
 {
     return reduction->scan != NULL;
@@ -66,9 +64,9 @@ static foldcl_status check_forced(fcl_planner *p)
     if (has_vectors && (f->vector == 1 || f->output_vectors == FOLDCL_OFF))
         return UNSUPPORTED(
             p->error, "a scan's vectors are output vectors, so both or neither must be forced");
-    if (f->group_size > p->traits->max_group)
+    if (max64(f->group_size, f->lanes) > p->traits->max_group)
         return UNSUPPORTED(p->error, "%d work-items are forced, but a group holds at most %d here",
-                           f->group_size, p->traits->max_group);
+                           (int)max64(f->group_size, f->lanes), p->traits->max_group);
     f->strategy = shares     ? FOLDCL_STRATEGY_WORK_GROUP
                   : is_alone ? FOLDCL_STRATEGY_WORK_ITEM
                              : FOLDCL_STRATEGY_AUTO;
@@ -142,23 +140,17 @@ static void define_scan(const fcl_outline *o)
                request->aux_count ? fcl_dtype_of(request->views[request->input_count].dtype)->value
                                   : NULL);
     fcl_define_number(o, "HAS_EMPTY_PREFIXES", request->exclusive || request->aux_count);
+    fcl_define(o, "KEEPS_IDENTITY", request->exclusive ? "1" : NULL);
     fcl_define_number(o, "COMMUTES", commutes);
     fcl_define_number(o, "READS_ANYWHERE", reads_anywhere);
     fcl_define_results(o);
-}
-
-static void define_step(const fcl_outline *o, const char *name, int step)
-{
-    char value[16];
-    snprintf(value, sizeof value, "%d", step);
-    fcl_define(o, name, value);
 }
 
 static void add_tiles(const fcl_outline *o, const fcl_scan_program *program)
 {
     fcl_define_number(o, "ITEMS", program->items);
     fcl_define_number(o, "TRAY_PLANES", program->planes);
-    define_step(o, "FLAT_STEP", program->step);
+    fcl_text_printf(o->text, "#define FLAT_STEP %d\n", program->step);
     fcl_define_number(o, "ONE_COLUMN", program->one_column);
     fcl_define_number(o, "CHAINED", program->chained);
     fcl_include(o, "family/scan/tray.cl");
@@ -169,7 +161,7 @@ static void add_tiles(const fcl_outline *o, const fcl_scan_program *program)
 
 static void add_panels(const fcl_outline *o, const fcl_scan_program *program)
 {
-    define_step(o, "RUN_STEP", program->step);
+    fcl_text_printf(o->text, "#define RUN_STEP %d\n", program->step);
     fcl_define_number(o, "SHORT", program->is_short);
     fcl_include(o, "family/scan/panels.cl");
 }

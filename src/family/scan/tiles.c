@@ -153,9 +153,6 @@ static bool may_chain(const fcl_planner *p, fcl_scan_program program, int64_t ac
 
 static foldcl_status choose_program(fcl_planner *p, fcl_scan_program *program, int64_t across)
 {
-    if (program->items > p->traits->max_group)
-        return UNSUPPORTED(p->error, "%d work-items are forced, but a group holds at most %d here",
-                           program->items, p->traits->max_group);
     if (local_bytes(p, program) > fcl_local_budget(p->traits))
         return UNSUPPORTED(p->error,
                            "a group of %d needs %" PRId64 " bytes of local memory, but %" PRId64
