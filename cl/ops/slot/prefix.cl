@@ -27,7 +27,8 @@ INLINE state_t merge_lightly(state_t a, state_t b)
 INLINE state_t PER_SLOT(so_far)(state_t settled, state_t recent, bool goes_on)
 {
 #ifdef TAKES_LIGHTLY
-    return goes_on ? merge(settled, recent) : merge_lightly(settled, recent);
+    /* With the error, a result does not change at a left-out element just because the state has been settled. */
+    return goes_on || SKIPS ? merge(settled, recent) : merge_lightly(settled, recent);
 #else
     return settled;
 #endif
