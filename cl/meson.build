@@ -71,6 +71,7 @@ kernel_files = files(
   'family/fold/tiles.cl',
   'family/scan/arguments.h',
   'family/scan/chain.cl',
+  'family/scan/lane.cl',
   'family/scan/panels.cl',
   'family/scan/position.cl',
   'family/scan/splits.cl',

@@ -420,11 +420,10 @@ static void add_scans(list_t *l)
     trial_t t =
         scanning(with(matrix(FOLDCL_F32, 41, 33, ALONG_ROWS), {FOLDCL_SUM}), .in_place = true);
     add(l, "a scan of short rows", "scan_tiles() FLAT_STEP=1 ONE_COLUMN=1 !summarise()", t, any);
-    t = scanning(with(matrix(FOLDCL_F16, 1101, 3, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true,
+    t = scanning(with(matrix(FOLDCL_F16, 3, 1101, ALONG_ROWS), {FOLDCL_SUM}), .exclusive = true,
                  .reverse = true);
-    add(l, "a scan of long columns, which NVIDIA chains", "scan_tiles() FLAT_STEP=-1", t,
-        small_tiles);
-    t = scanning(with(matrix(FOLDCL_F32, 2, 1001, ALONG_ROWS), {FOLDCL_ARGMAX, .own = OWN_PLAIN},
+    add(l, "a scan of long rows, which NVIDIA chains", "scan_tiles() FLAT_STEP=-1", t, small_tiles);
+    t = scanning(with(matrix(FOLDCL_F32, 1001, 3, DOWN_COLUMNS), {FOLDCL_ARGMAX, .own = OWN_PLAIN},
                       {FOLDCL_VAR}),
                  .reverse = true);
     t.lengths = LENGTHS_ONE_HUGE;
@@ -436,11 +435,11 @@ static void add_scans(list_t *l)
     t = scanning(with(matrix(FOLDCL_C64, 37, 70, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true);
     add(l, "a scan down columns", "scan_columns() summarise() write/parts.cl", t,
         (foldcl_choices){.vector = 2, .unroll = 2, .splits = 3});
-    t = scanning(with(matrix(FOLDCL_F32, 5, 80, DOWN_COLUMNS), {FOLDCL_SUM}));
+    t = scanning(with(matrix(FOLDCL_F32, 5, 300, DOWN_COLUMNS), {FOLDCL_SUM}));
     t.varies = true;
     t.spare[0] = 3;
     add(l, "a scan whose shape varies, and which has kernels to spare",
-        "scan_columns() !summarise()", t, any);
+        "scan_columns() IN_STEP=1 !summarise()", t, any);
     t = scanning(
         with(matrix(FOLDCL_I16, 101, 7, DOWN_COLUMNS), {FOLDCL_MAX, .indices = FOLDCL_I32}),
         .exclusive = true);

@@ -71,6 +71,7 @@ static void add_to_sum(running_t *r, const span_t *s, number_t x)
     r->error += (r->sum - (sum - taken)) + (x.high - taken);
     r->sum = sum;
     r->size += fabs(x.high);
+    answer->exponent = 0;
     answer->value.high = isfinite(sum) ? sum + r->error : sum;
     answer->tolerance = 32 * (s->slice.dtype == FOLDCL_F64 ? 0x1p-53 : 0x1p-24) * r->size;
 }

@@ -13,9 +13,12 @@ typedef struct {
     int64_t before, after; /* each slice's rows in the other pieces of a stream */
     int64_t segments;
     int64_t first_offset, offset_stride; /* of the segments' offsets, in their buffer */
+    uint32_t share, shares;              /* of splits: see splits.cl */
     uint32_t turn;                       /* the rows by which a panel advances */
     uint32_t starts;                     /* a bit for each multiple of a slice's rows */
-    uint32_t tiles, levels;              /* of a chain */
+    uint32_t tiles;                      /* of a chain */
+    uint16_t levels;
+    uint16_t foreseen; /* the tiles by which it prefetches ahead */
 } scan_t;
 
 #endif

@@ -25,7 +25,7 @@ INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, bool writes, c
     results_t results;
     read_row(&block, c, job);
     if (writes) {
-        restart_if(ends_segment(at), run, at, job);
+        pass_boundary(run, at, job);
         scan_row(&results, run, at, &block, job);
         store_results(&results, &block, c, sink, &job->g);
     } else {

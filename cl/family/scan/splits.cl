@@ -2,11 +2,18 @@
  *
  * If there are splits, `summarise` first leaves the state of each in scratch. `scan_splits` then turns
  * those into the states from which the splits start. A stream's are records, in the last target. */
-/* Needs: EACH_SLOT, INDEX, READS_RECORDS, SEGMENTED, TARGETS. */
+/* Needs: EACH_SLOT, INDEX, ON_CPU, READS_RECORDS, ROLLED, SEGMENTED, TARGETS. */
 
-INLINE __global fold_t *state_of_split(__global uchar *scratch, number_t split, number_t worker, const job_t *job)
+/* Each lane of `scan_splits` has a share of neighbouring splits. Those of all the lanes are interleaved, so that their loads
+ * are merged. */
+INLINE __global fold_t *state_in_share(__global uchar *scratch, uint lane, uint number, number_t worker, const job_t *job)
 {
-    return (__global fold_t *)scratch + (split * job->g.workers + worker);
+    return (__global fold_t *)scratch + ((number * job->scan.shares + lane) * job->g.workers + worker);
+}
+
+INLINE __global fold_t *state_of_split(__global uchar *scratch, uint split, number_t worker, const job_t *job)
+{
+    return state_in_share(scratch, split / job->scan.share, split % job->scan.share, worker, job);
 }
 
 #if READS_RECORDS
@@ -75,19 +82,26 @@ INLINE uint splits_reached(uint split, const grid_t *grid, const job_t *job)
     return ((number_t)at.taken + (number_t)grid->tiles_per_split - 1) / (number_t)grid->tiles_per_split;
 }
 
-/* Takes some splits into a state. It may leave in place of each what the state was before it. */
-IN_TEAM void pass_splits(fold_t *state, __global uchar *scratch, number_t worker, uint begin, uint end, bool leaves,
+/* On a GPU, this launch is all latency. */
+#define SPLITS_AHEAD (ON_CPU || ROLLED || SEGMENTED ? 1 : 8)
+
+/* Takes the splits of a share into a state. It may leave in place of each what the state was before it. */
+IN_TEAM void pass_splits(fold_t *state, __global uchar *scratch, number_t worker, uint lane, uint count, bool leaves,
                          const grid_t grid, const job_t *job)
 {
-    _Pragma("nounroll") for (uint split = begin; split < end; split++) {
-        __global fold_t *kept = state_of_split(scratch, split, worker, job);
-        fold_t part;
-        load_state(&part, kept);
-        if (leaves)
-            *kept = *state;
-        if (splits_reached(split + 1, &grid, job) <= 1)
-            *state = fold_identity();
-        fold_merge(state, &part);
+    _Pragma("nounroll") for (uint first = 0; first < count; first += SPLITS_AHEAD) {
+        fold_t parts[SPLITS_AHEAD];
+        UNROLLED for (uint k = 0; k < SPLITS_AHEAD; k++)
+            load_state(&parts[k], state_in_share(scratch, lane, min(first + k, count - 1), worker, job));
+        UNROLLED for (uint k = 0; k < SPLITS_AHEAD; k++) {
+            if (first + k >= count)
+                continue;
+            if (leaves)
+                *state_in_share(scratch, lane, first + k, worker, job) = *state;
+            if (splits_reached(lane * job->scan.share + first + k + 1, &grid, job) <= 1)
+                *state = fold_identity();
+            fold_merge(state, &parts[k]);
+        }
     }
 }
 
@@ -100,18 +114,18 @@ __kernel void scan_splits(SCAN_PARAMETERS)
     __local uint *states = team_room(room, 0);
     const number_t worker = (number_t)(grid.first_batch + get_group_id(0)) * team.across + team.number;
     const bool busy = grid.rounds && team.lane < team.lanes && worker < (number_t)job.g.workers;
-    const uint splits = busy ? grid.splits : 0, share = (splits + team.lanes - 1) / team.lanes;
+    const uint splits = busy ? grid.splits : 0, share = scan.share;
     const uint begin = min(team.lane * share, splits), end = min(begin + share, splits);
 
     fold_t start = fold_identity();
     if (busy && team.lane == 0)
         start_slice(&start, worker, &sink, &job);
     fold_t part = start;
-    pass_splits(&part, scratch, worker, begin, team.lanes > 1 ? end : begin, false, grid, &job);
+    pass_splits(&part, scratch, worker, team.lane, team.lanes > 1 ? end - begin : 0, false, grid, &job);
     const uint reach = begin < end ? (max(splits_reached(end, &grid, &job), 1u) - 1) / share : 0;
     ONCE_IF(grid.rounds)
         scan_team(&part, min(reach, team.lane), team.lanes - 1, false, &team, states);
     if (begin < end && team.lane > 0)
         read_published(&start, team.item - team.across, states);
-    pass_splits(&start, scratch, worker, begin, end, true, grid, &job);
+    pass_splits(&start, scratch, worker, team.lane, end - begin, true, grid, &job);
 }

@@ -1,6 +1,7 @@
 /* Takes one row into a running state, and makes that row's results. Here a block is one vector, with an
  * element for each of its columns. */
-/* Needs: COLUMNS, EACH_ARRAY, EACH_RESULT, EACH_SLOT, EXCLUSIVE, RAGGED, READS_ANYWHERE. */
+/* Needs: COLUMNS, EACH_ARRAY, EACH_RESULT, EACH_SLOT, EXCLUSIVE, RAGGED, READS_ANYWHERE,
+ * SEGMENTED. */
 
 /* An operator that can take elements lightly gathers the latest few in `recent`. Call settle() at least
  * every 24 rows. See ops/slot/prefix.cl. */
@@ -94,10 +95,10 @@ INLINE void store_results(const results_t *results, const block_t *b, const curs
     EACH_RESULT(STORE_RESULT)
 }
 
-/* Comes before each row. */
-INLINE void restart_if(bool restarts, running_t *run, position_t *at, const job_t *job)
+/* Comes before each row, unless the boundaries are known already. */
+INLINE void pass_boundary(running_t *run, position_t *at, const job_t *job)
 {
-    if (restarts) {
+    if (SEGMENTED && at->left == 0) {
         locate_next(at, job);
         start_running(run);
     }

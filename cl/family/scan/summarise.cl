@@ -32,8 +32,10 @@ __kernel void summarise(SCAN_PARAMETERS)
     const team_t team = join_rows_of(grid.across, get_local_size(0));
     const number_t worker = (number_t)(grid.first_batch + get_group_id(0)) * team.across + team.number;
     const bool busy = grid.rounds && team.lane < team.lanes && worker < (number_t)job.g.workers;
+    /* The scan then starts with what is still in the cache. */
+    const number_t split = grid.rounds ? grid.splits - 1 - split_of(&grid) : 0;
     position_t at;
-    const range_t rows = rows_to_summarise(&at, split_of(&grid), &grid, &job);
+    const range_t rows = rows_to_summarise(&at, split, &grid, &job);
     const offset_t all = busy ? rows.end - rows.begin : 0, share = (number_t)(all + team.lanes - 1) / team.lanes;
     const offset_t first = COMMUTES ? team.lane : team.lane * share;
     const offset_t count = COMMUTES ? share - ((share - 1) * team.lanes + first >= all) : SMALLER(share, all - first);
@@ -46,5 +48,5 @@ __kernel void summarise(SCAN_PARAMETERS)
     ONCE_IF(grid.rounds)
         scan_team(&state, busy ? team.lane : 0, team.lanes - 1, false, &team, team_room(room, 0));
     if (busy && team.lane == team.lanes - 1)
-        *state_of_split(scratch, split_of(&grid), worker, &job) = state;
+        *state_of_split(scratch, split, worker, &job) = state;
 }

@@ -30,7 +30,7 @@ IN_TEAM void merge_after_published(fold_t *state, uint item, bool lightly, const
 
 /* A lane's state takes in those of the `reach` lanes before it, in order, and is then published. The lanes
  * that it reaches must reach back just as far. The whole group calls this, with the same `most` reach.
- * States of up to 17 rows may be merged `lightly`: with ten steps, a sum has then been rounded 26 times. */
+ * The states of single lanes may be merged `lightly`, which rounds a sum once more in each step. */
 INLINE void scan_team(fold_t *state, uint reach, uint most, bool lightly, const team_t *team, __local uint *room)
 {
     publish(state, team->item, room);

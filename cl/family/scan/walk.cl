@@ -1,14 +1,23 @@
 /* The kernel for columns on a GPU. A work-item walks down the rows of a split, and loads AHEAD of them at a
  * time. Where slices are too short to keep enough loads in flight, it has several WORKERS. */
-/* Needs: AHEAD, WORKERS. */
+/* Needs: AHEAD, IN_STEP, WORKERS. */
 
 #define FOR_WORKERS(w) UNROLLED for (int w = 0; w < WORKERS; w++)
 
-AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink_t sink, const grid_t grid, const job_t job)
+/* Where rows are not aligned, neighbouring subgroups each write part of a sector of memory. That is only fast if they
+ * do so at about the same time. */
+INLINE void keep_step(void)
+{
+#if IN_STEP
+    MEET(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+INLINE void walk(__global uchar *scratch, number_t first_worker, const sink_t sink, const grid_t grid, const job_t job)
 {
     const range_t rows = tiles_of(split_of(&grid), &grid, &job.g);
     const number_t workers = job.g.workers, apart = get_local_size(0);
-    if (first_worker >= workers || rows.begin == rows.end)
+    if (!IN_STEP && first_worker >= workers)
         return;
     place_t start[WORKERS];
     running_t run[WORKERS];
@@ -17,8 +26,10 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
         const number_t worker = min(first_worker + w * apart, workers - 1);
         start[w] = find_input(worker, &job.g, sink.table);
         start_running(&run[w]);
-        start_split(&run[w].settled, scratch, worker, &grid, &sink, &job);
-        locate_row(&at[w], rows.begin, &job);
+        if (rows.begin < rows.end) {
+            start_split(&run[w].settled, scratch, worker, &grid, &sink, &job);
+            locate_row(&at[w], rows.begin, &job);
+        }
     }
     _Pragma("nounroll") for (offset_t row = rows.begin; row < (offset_t)rows.end; row += AHEAD) {
         block_t blocks[WORKERS][AHEAD];
@@ -31,10 +42,11 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
         }
         FOR_WORKERS(w) {
             UNROLLED for (int k = 0; k < AHEAD; k++) {
+                keep_step();
                 if (row + k < (offset_t)rows.end && first_worker + w * apart < workers) {
                     results_t results;
                     point_at(&c, &start[w], row + k);
-                    restart_if(ends_segment(&at[w]), &run[w], &at[w], &job);
+                    pass_boundary(&run[w], &at[w], &job);
                     scan_row(&results, &run[w], &at[w], &blocks[w][k], &job);
                     store_results(&results, &blocks[w][k], &c, &sink, &job.g);
                 }
@@ -43,7 +55,7 @@ AROUND_TEAM void walk(__global uchar *scratch, number_t first_worker, const sink
         }
     }
     FOR_WORKERS(w)
-        if (rows.end == (number_t)job.g.length && first_worker + w * apart < workers)
+        if (rows.begin < rows.end && rows.end == (number_t)job.g.length && first_worker + w * apart < workers)
             end_slice(&run[w].settled, first_worker + w * apart, &sink, &job);
 }
 

@@ -19,11 +19,15 @@ int64_t fcl_scan_columns(const fcl_planner *p)
     return columns;
 }
 
+int fcl_scan_kept_rank(const fcl_planner *p)
+{
+    return p->request->general || p->problem->kept_rank > INLINE_AXES ? 0 : p->problem->kept_rank;
+}
+
 /* One that guards its range has a second, careful way to take each element. */
 bool fcl_scan_is_light(const fcl_planner *p)
 {
-    bool light = !p->request->aux_count && !fcl_scan_stands_once(p) &&
-                 fcl_state_bytes(p, 1) == fcl_state_weight(p, 1) &&
+    bool light = !fcl_scan_stands_once(p) && fcl_state_bytes(p, 1) == fcl_state_weight(p, 1) &&
                  fcl_state_bytes(p, 1) <= fcl_scan_policy_of(p->traits)->light_state_bytes;
     for (int s = 0; s < p->request->slot_count; s++)
         light = light && !p->request->slots[s].own;
@@ -46,7 +50,7 @@ foldcl_status fcl_plan_scan_access(fcl_planner *p, int vector)
     TRY(fcl_plan_access(p, reading));
     fcl_plan_state(p);
     /* The last segment of a search may be any of them. */
-    p->element_turns = p->request->aux_count ? 2 + floor_log2(p->request->per_slice + 1) : 0;
+    p->element_turns = p->request->aux_count ? 2 + 2 * floor_log2(p->request->per_slice + 1) : 0;
     return FOLDCL_OK;
 }
 
@@ -63,13 +67,27 @@ void fcl_lay_out_scan(fcl_planner *p)
             request->views[request->input_count].strides[floor_log2(request->reduced)];
 }
 
+/* The group that passes states between splits. Each worker gets as many lanes as leave a few splits
+ * to each. */
+static fcl_team merging_team(const fcl_planner *p, int64_t splits)
+{
+    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
+    const int64_t wanted =
+        min64(fcl_scan_policy_of(p->traits)->merging_items, p->traits->max_group);
+    const int64_t items = floor_pow2(clamp64(room, 1, wanted));
+    const int64_t lanes =
+        clamp64(items / min64(ceil_pow2(p->workers), 8), 1, floor_pow2(ceil_div(splits, 4)));
+    return (fcl_team){items, lanes, items / lanes};
+}
+
 foldcl_status fcl_settle_scan_splits(fcl_planner *p, int64_t wanted, int64_t step, int64_t lanes,
                                      fcl_scan_splits *splits)
 {
     const int64_t length = p->request->length, each = p->workers * p->recipe->state_bytes;
     const int64_t least =
         fcl_least_splits(p, p->traits->quirks.most_turns ? ceil_div(length, lanes) : 0);
-    int64_t count = min64(max64(wanted, least), fcl_scratch_budget(p) / each);
+    /* Up to a fifth of the scratch fills up the last share. */
+    int64_t count = min64(max64(wanted, least), fcl_scratch_budget(p) / 5 * 4 / each);
     p->schedule->why_splits = count > 1 ? "there are too few slices to fill the device"
                                         : "the slices are enough, or short";
     if (p->forced.splits) {
@@ -78,8 +96,12 @@ foldcl_status fcl_settle_scan_splits(fcl_planner *p, int64_t wanted, int64_t ste
     }
     splits->rows = ceil_div(ceil_div(length, max64(count, 1)), step) * step;
     splits->count = ceil_div(length, splits->rows);
+    const int64_t share = ceil_div(splits->count, merging_team(p, splits->count).lanes),
+                  shares = ceil_div(splits->count, share);
+    fcl_scan_detail_of(p)->argument.share = (uint32_t)share;
+    fcl_scan_detail_of(p)->argument.shares = (uint32_t)shares;
     p->schedule->chosen.splits = (int)splits->count;
-    p->schedule->scratch_bytes = splits->count > 1 ? saturating_mul(splits->count, each) : 0;
+    p->schedule->scratch_bytes = splits->count > 1 ? saturating_mul(share * shares, each) : 0;
     return fcl_check_steps(p, ceil_div(min64(splits->rows, length), lanes));
 }
 
@@ -97,20 +119,13 @@ static fcl_launch *add_launch(fcl_planner *p, const char *kernel, int64_t items,
     return launch;
 }
 
-/* Each worker gets as many lanes as leave a few splits to each. */
 static void add_scan_of_splits(fcl_planner *p, fcl_scan_splits splits)
 {
-    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
-    const int64_t wanted =
-        min64(fcl_scan_policy_of(p->traits)->merging_items, p->traits->max_group);
-    const int64_t items = floor_pow2(clamp64(room, 1, wanted));
-    const int64_t lanes =
-        min64(floor_pow2(ceil_div(splits.count, 4)), items / min64(ceil_pow2(p->workers), 8));
-    const int64_t across = items / max64(lanes, 1);
-    const fcl_scan_groups groups = {ceil_div(p->workers, across), 1, across,
-                                    TEAM_BYTES(items, p->recipe->state_bytes)};
-    add_launch(p, "scan_splits", items, groups, (fcl_scan_splits){1, splits.rows})->grid.splits =
-        (uint64_t)splits.count;
+    const fcl_team team = merging_team(p, splits.count);
+    const fcl_scan_groups groups = {ceil_div(p->workers, team.across), 1, team.across,
+                                    TEAM_BYTES(team.group_size, p->recipe->state_bytes)};
+    add_launch(p, "scan_splits", team.group_size, groups, (fcl_scan_splits){1, splits.rows})
+        ->grid.splits = (uint64_t)splits.count;
 }
 
 void fcl_add_scan_launches(fcl_planner *p, const char *kernel, fcl_scan_groups scanning,

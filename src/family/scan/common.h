@@ -8,6 +8,9 @@
 /* How many slices lie side by side in memory, between one row and the next. */
 int64_t fcl_scan_columns(const fcl_planner *p);
 
+/* As in fcl_scan_program. */
+int fcl_scan_kept_rank(const fcl_planner *p);
+
 /* Whether the operators are few instructions for each element. */
 bool fcl_scan_is_light(const fcl_planner *p);
 

@@ -69,7 +69,7 @@ static fcl_scan_program choose_program(const fcl_planner *p)
                               .depth = depth,
                               .workers = takes_turns ? (int)floor_pow2(workers) : 1,
                               .step = common_step(p),
-                              .rolled = !fcl_scan_is_light(p),
+                              .rolled = !fcl_scan_is_light(p) || request->aux_count,
                               .is_short = is_short};
 }
 

@@ -8,8 +8,8 @@ static const fcl_scan_policy gpu = {
     /* A tile then holds a row of 4,096, and several groups share a compute unit. */
     .tiles.items = 256,
     .tiles.words = 17,
-    /* More columns fill a subgroup's loads by themselves, and need no tray. */
-    .tiles.most_across = 64,
+    /* A tile has a lane for each column. Aligned ones that fill a subgroup's loads need no tray. */
+    .tiles.most_across = 256,
     .tiles.most_aligned_across = 31,
     /* A group goes on for up to so many tiles, to end with one that is nearly full. */
     .tiles.most_joined = 8,
@@ -17,11 +17,19 @@ static const fcl_scan_policy gpu = {
     /* Fewer groups than this are slower than reading the input twice. */
     .tiles.slices_per_unit = 3,
     .tiles.groups_per_unit = 24,
+    /* Groups that run together are faster the closer they lie in memory, but each split has a state
+       to pass on. */
+    .tiles.splits_per_unit = 96,
     .tiles.ahead = 16,
-    /* A warp looks back for each column. */
-    .chain.most_across = 4,
-    .chain.from_tiles = 8,
-    .walk.items = 128,
+    /* Larger tiles keep more in flight while they wait. No more rows may be added plainly. */
+    .chain.words = 23,
+    /* Fewer are through as soon in one group. */
+    .chain.from_tiles = 4,
+    /* More would push each other out of the cache. */
+    .chain.foreseen_per_unit = 2,
+    /* The larger a group, the fewer sectors it shares with others. */
+    .walk.items = 256,
+    .walk.sector_bytes = 32,
     .walk.most_vector = 8,
     /* In flight for each work-item. */
     .walk.bytes_ahead = 128,
@@ -31,9 +39,13 @@ static const fcl_scan_policy gpu = {
     .walk.most_workers = 4,
     /* With fewer, too few loads are in flight, and it is faster to read the input twice in splits.
      */
-    .walk.columns_per_unit = 256,
+    .walk.columns_per_unit = 240,
+    /* With few more, each keeps more rows in flight to make up so much. No more may be added
+       plainly. */
+    .walk.bytes_per_unit = 64 << 10,
+    .walk.deepest = 24,
     /* Vectors leave fewer work-items. */
-    .walk.vectors_per_unit = 512,
+    .walk.vectors_per_unit = 128,
     .walk.items_per_unit = 4096,
     /* Fewer would not repay two more launches. */
     .walk.least_rows = 64,
@@ -49,6 +61,7 @@ static const fcl_scan_policy cpu = {
     .tiles.good_fill_percent = 90,
     .tiles.slices_per_unit = 1,
     .tiles.groups_per_unit = 4,
+    .tiles.splits_per_unit = 4,
     .tiles.ahead = 2,
     /* Their states stay in the nearest cache. */
     .panels.most_workers = 256,

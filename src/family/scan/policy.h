@@ -11,14 +11,14 @@ typedef struct {
         int items, words; /* in a group, and in each work-item's share of a tray */
         int most_across, most_aligned_across;
         int most_joined, good_fill_percent;
-        int slices_per_unit, groups_per_unit;
+        int slices_per_unit, groups_per_unit, splits_per_unit;
         int ahead;
     } tiles;
     struct {
-        int most_across, from_tiles;
+        int words, from_tiles, foreseen_per_unit;
     } chain;
     struct {
-        int items, most_vector;
+        int items, most_vector, sector_bytes, bytes_per_unit, deepest;
         int bytes_ahead, most_ahead, heavy_ahead, least_bytes, most_workers;
         int columns_per_unit, vectors_per_unit, items_per_unit, least_rows;
     } walk;

@@ -91,11 +91,11 @@ static foldcl_status note_choices(fcl_planner *p)
     foldcl_choices *chosen = &p->schedule->chosen;
     if (p->forced.exchange == FOLDCL_EXCHANGE_PTX && !program->chained)
         return UNSUPPORTED(p->error, "the forced exchange does not fit: a scan uses inline PTX "
-                                     "only for long rows on NVIDIA");
+                                     "only for rows, on NVIDIA since Volta");
     chosen->strategy = p->recipe->strategy;
     chosen->merge = p->recipe->merge;
     chosen->exchange = p->recipe->exchange;
-    chosen->group_size = program->items;
+    chosen->group_size = (int)ceil_pow2(program->items);
     chosen->lanes = program->method == SCAN_TILES ? program->items : 1;
     chosen->unroll = (int)min64(program->depth, MAX_FORCED_UNROLL);
     return FOLDCL_OK;
@@ -154,6 +154,7 @@ static void add_tiles(const fcl_outline *o, const fcl_scan_program *program)
     fcl_define_number(o, "ONE_COLUMN", program->one_column);
     fcl_define_number(o, "CHAINED", program->chained);
     fcl_include(o, "family/scan/tray.cl");
+    fcl_include(o, "family/scan/lane.cl");
     if (program->chained)
         fcl_include(o, "family/scan/chain.cl");
     fcl_include(o, "family/scan/tiles.cl");
@@ -176,6 +177,8 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "DEPTH", program->depth);
     fcl_define_number(o, "AHEAD", program->ahead);
     fcl_define_number(o, "WORKERS", program->workers);
+    fcl_define_number(o, "KEPT_RANK", program->kept_rank);
+    fcl_define_number(o, "IN_STEP", program->in_step);
     fcl_define_number(o, "ROLLED", program->rolled);
     fcl_include(o, "family/scan/arguments.h");
     fcl_include(o, "family/scan/position.cl");

@@ -2,6 +2,7 @@
 
 #include "core/local.h"
 #include "family/scan/common.h"
+#include "family/scan/walk.h"
 #include "plan/launch.h"
 #include "plan/local.h"
 #include "plan/states.h"
@@ -26,13 +27,13 @@ static int count_planes(const fcl_request *request)
     return (int)max64(values, results);
 }
 
-/* A chain keeps a state for each level and column too. */
+/* A chain keeps a state for each level too. */
 static int64_t local_bytes(const fcl_planner *p, const fcl_scan_program *program)
 {
-    const int64_t chain =
-        MOST_CHAIN_LEVELS * (int64_t)fcl_scan_policy_of(p->traits)->chain.most_across;
+
     return 4 * (int64_t)program->planes * program->items * program->depth +
-           TEAM_BYTES(program->items + (program->chained ? chain : 0), fcl_state_bytes(p, 1));
+           TEAM_BYTES(program->items + (program->chained ? MOST_CHAIN_LEVELS : 0),
+                      fcl_state_bytes(p, 1));
 }
 
 static int forced_items(const fcl_planner *p)
@@ -41,12 +42,14 @@ static int forced_items(const fcl_planner *p)
 }
 
 /* Shrinks a tile until it fits local memory, as far as the caller lets it. */
-static fcl_scan_program size_tile(const fcl_planner *p)
+static fcl_scan_program size_tile(const fcl_planner *p, bool chained)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
     const int planes = count_planes(p->request), unroll = p->request->choices.unroll;
     const int usual =
-        p->traits->quirks.small_blocks ? 3 : (int)max64(policy->tiles.words / planes, 3);
+        p->traits->quirks.small_blocks
+            ? 3
+            : (int)max64((chained ? policy->chain.words : policy->tiles.words) / planes, 3);
     fcl_scan_program program = {
         SCAN_TILES,
         .items = forced_items(p) ? forced_items(p)
@@ -56,7 +59,8 @@ static fcl_scan_program size_tile(const fcl_planner *p)
                  : fcl_scan_is_light(p)  ? policy->tiles.ahead
                                          : (int)min64(policy->tiles.ahead, 4),
         .planes = planes,
-        .rolled = !fcl_scan_is_light(p)};
+        .rolled = !fcl_scan_is_light(p),
+        .chained = chained};
     while (!forced_items(p) && program.items > 1 &&
            local_bytes(p, &program) > fcl_local_budget(p->traits))
         program.items /= 2;
@@ -66,11 +70,11 @@ static fcl_scan_program size_tile(const fcl_planner *p)
 bool fcl_suits_scan_tiles(const fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
-    const fcl_scan_program program = size_tile(p);
+    const fcl_scan_program program = size_tile(p, false);
     const int64_t columns = fcl_scan_columns(p);
-    const bool fills_lines = columns * p->element_bytes % 32 == 0;
+    const bool fills_lines = columns * p->element_bytes % 32 == 0 && fcl_has_enough_columns(p);
     const int most = fills_lines ? policy->tiles.most_aligned_across : policy->tiles.most_across;
-    return columns <= most && 2 * columns <= program.items &&
+    return columns <= most && columns <= program.items &&
            local_bytes(p, &program) <= fcl_local_budget(p->traits);
 }
 
@@ -125,42 +129,52 @@ static int64_t slices_per_group(const fcl_planner *p, int64_t tile_rows, int64_t
     return best;
 }
 
-static int64_t chain_words(const fcl_planner *p, int64_t tiles, int64_t across)
+static int64_t chain_words(const fcl_planner *p, int64_t tiles)
 {
     int64_t entries = 0;
     for (; tiles > 0; tiles >>= CHAIN_BITS)
         entries += tiles;
-    return 1 + entries * across * (p->recipe->state_bytes / 4);
+    return 1 + entries * (p->recipe->state_bytes / 4);
 }
 
-static bool may_chain(const fcl_planner *p, fcl_scan_program program, int64_t across)
+static bool has_enough_slices(const fcl_planner *p, int64_t slices)
 {
-    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
-    const int64_t tile_rows = program.items / across * program.depth;
-    const int64_t tiles = ceil_div(p->request->outputs / across * p->request->length, tile_rows);
-    program.chained = true;
+    return slices >=
+           (int64_t)p->traits->compute_units * fcl_scan_policy_of(p->traits)->tiles.slices_per_unit;
+}
+
+/* For one column. Several were measured to be faster in splits. */
+static bool may_chain(const fcl_planner *p)
+{
+    const fcl_scan_program program = size_tile(p, true);
+    const int64_t tile_rows = (int64_t)program.items * program.depth;
+    const int64_t tiles = ceil_div(p->request->outputs * p->request->length, tile_rows);
     const bool is_safe =
         p->traits->nvidia >= 7 && p->traits->exchange == FOLDCL_EXCHANGE_PTX && program.items >= 32;
     const bool is_free =
         !p->request->general && !p->forced.splits && p->forced.exchange != FOLDCL_EXCHANGE_LOCAL;
-    const bool fits = across <= policy->chain.most_across &&
-                      p->recipe->state_bytes <= MOST_CHAINED_BYTES &&
+    const bool fits = p->recipe->state_bytes <= MOST_CHAINED_BYTES &&
                       tiles < INT64_C(1) << CHAIN_BITS * MOST_CHAIN_LEVELS &&
-                      8 * chain_words(p, tiles, across) <= fcl_scratch_budget(p) &&
+                      8 * chain_words(p, tiles) <= fcl_scratch_budget(p) &&
                       local_bytes(p, &program) <= fcl_local_budget(p->traits);
-    return is_safe && is_free && fits && p->request->length > tile_rows * policy->chain.from_tiles;
+    const bool pays =
+        p->request->length > tile_rows * fcl_scan_policy_of(p->traits)->chain.from_tiles &&
+        !has_enough_slices(p, p->request->outputs);
+    return is_safe && is_free && fits && (pays || p->forced.exchange == FOLDCL_EXCHANGE_PTX);
 }
 
 static foldcl_status choose_program(fcl_planner *p, fcl_scan_program *program, int64_t across)
 {
+    if (across == 1 && may_chain(p))
+        *program = size_tile(p, true);
     if (local_bytes(p, program) > fcl_local_budget(p->traits))
         return UNSUPPORTED(p->error,
                            "a group of %d needs %" PRId64 " bytes of local memory, but %" PRId64
                            " are free",
                            program->items, local_bytes(p, program), fcl_local_budget(p->traits));
     program->step = is_flat(p, across, 1) ? 1 : is_flat(p, across, -1) ? -1 : 0;
+    program->kept_rank = program->step ? 0 : fcl_scan_kept_rank(p);
     program->one_column = across == 1 && !p->request->general;
-    program->chained = may_chain(p, *program, across);
     p->recipe->strategy = FOLDCL_STRATEGY_WORK_GROUP;
     p->recipe->merge = FOLDCL_MERGE_TREE;
     p->recipe->exchange = program->chained ? FOLDCL_EXCHANGE_PTX : FOLDCL_EXCHANGE_LOCAL;
@@ -170,9 +184,11 @@ static foldcl_status choose_program(fcl_planner *p, fcl_scan_program *program, i
 static void add_chain(fcl_planner *p, int64_t tiles, fcl_scan_groups groups)
 {
     fcl_scan_detail *d = fcl_scan_detail_of(p);
-    const int64_t words = chain_words(p, tiles, groups.across);
+    const int64_t words = chain_words(p, tiles);
     d->argument.tiles = (uint32_t)tiles;
-    d->argument.levels = (uint32_t)ceil_div(floor_log2(ceil_pow2(tiles)), CHAIN_BITS);
+    d->argument.foreseen = (uint16_t)(fcl_scan_policy_of(p->traits)->chain.foreseen_per_unit *
+                                      p->traits->compute_units);
+    d->argument.levels = (uint16_t)ceil_div(floor_log2(ceil_pow2(tiles)), CHAIN_BITS);
     p->schedule->scratch_bytes = 8 * words;
     p->schedule->chosen.splits = 1;
     p->schedule->why_splits = "each tile looks back at those before it";
@@ -188,7 +204,7 @@ foldcl_status fcl_plan_scan_tiles(fcl_planner *p)
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
     fcl_scan_detail *d = fcl_scan_detail_of(p);
     if (!p->model)
-        d->program = size_tile(p);
+        d->program = size_tile(p, false);
     TRY(fcl_plan_scan_access(p, 1));
     const int64_t columns = fcl_scan_columns(p), across = columns <= d->program.items ? columns : 1;
     face_one_way(p);
@@ -208,11 +224,12 @@ foldcl_status fcl_plan_scan_tiles(fcl_planner *p)
     }
     /* Two more launches take as long as a few tiles. */
     const int64_t units = p->traits->compute_units;
-    const bool is_enough =
-        slices >= units * policy->tiles.slices_per_unit || length <= 4 * tile_rows;
+    const bool is_enough = has_enough_slices(p, slices) || length <= 4 * tile_rows;
+    const int64_t wanted =
+        units * (across == 1 ? policy->tiles.splits_per_unit : policy->tiles.groups_per_unit) /
+        slices;
     fcl_scan_splits splits;
-    TRY(fcl_settle_scan_splits(p, is_enough ? 1 : units * policy->tiles.groups_per_unit / slices,
-                               tile_rows, lanes, &splits));
+    TRY(fcl_settle_scan_splits(p, is_enough ? 1 : wanted, tile_rows, lanes, &splits));
     fcl_scan_groups summarising = groups;
     summarising.local_bytes = TEAM_BYTES(d->program.items, p->recipe->state_bytes);
     groups.rounds = splits.count > 1 ? 1 : slices_per_group(p, tile_rows, slices);

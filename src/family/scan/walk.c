@@ -4,7 +4,7 @@
 #include "family/scan/common.h"
 #include "plan/local.h"
 
-static bool has_enough_columns(const fcl_planner *p)
+bool fcl_has_enough_columns(const fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
     return p->request->outputs >=
@@ -34,29 +34,68 @@ static int choose_vector(const fcl_planner *p)
     int64_t vector =
         fcl_scan_is_light(p) ? min64(p->policy->load_bytes / bytes, policy->walk.most_vector) : 1;
     while (vector > 1 && (!is_aligned(p, vector) ||
-                          (has_enough_columns(p) && p->request->outputs / vector < wanted)))
+                          (fcl_has_enough_columns(p) && p->request->outputs / vector < wanted)))
         vector /= 2;
     return (int)vector;
+}
+
+static int choose_ahead(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const int64_t bytes = max64(p->element_bytes, 4), length = p->request->length;
+    if (p->request->choices.unroll || fcl_scan_stands_once(p))
+        return (int)max64(p->request->choices.unroll, 1);
+    int64_t ahead =
+        clamp64(policy->walk.bytes_ahead / (p->recipe->vector * bytes), 1, policy->walk.most_ahead);
+    if (!fcl_scan_is_light(p) || p->request->aux_count) {
+        ahead = policy->walk.heavy_ahead;
+    } else if (fcl_has_enough_columns(p)) {
+        const int64_t wanted =
+            (int64_t)p->traits->compute_units * policy->walk.bytes_per_unit / p->request->outputs;
+        ahead = clamp64(wanted / bytes / 8 * 8, ahead, policy->walk.deepest * INT64_C(4) / bytes);
+    }
+    return (int)min64(ahead, length <= 4 ? length : ceil_pow2(length));
+}
+
+/* Whether a row of some result starts or ends inside a sector of memory. */
+static bool splits_sectors(const fcl_planner *p)
+{
+    const int sector = fcl_scan_policy_of(p->traits)->walk.sector_bytes;
+    bool splits = p->request->general;
+    for (int t = 0; t < fcl_full_targets(p->request); t++)
+        splits = splits || fcl_run_of(p)->out[t] *
+                                   fcl_dtype_of(fcl_target(p->request, t)->dtype)->size % sector !=
+                               0;
+    return splits;
+}
+
+/* A few groups share the workers evenly, in whole subgroups. */
+static int choose_items(const fcl_planner *p)
+{
+    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
+    const int64_t most = floor_pow2(
+        clamp64(room, 1, min64(fcl_scan_policy_of(p->traits)->walk.items, p->traits->max_group)));
+    const int64_t width = min64(p->traits->subgroup_width, most);
+    if (p->forced.group_size)
+        return p->forced.group_size;
+    return (int)(ceil_div(ceil_div(p->workers, ceil_div(p->workers, most)), width) * width);
 }
 
 static fcl_scan_program choose_program(const fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
-    const int64_t bytes = (int64_t)p->recipe->vector * max64(p->element_bytes, 4),
-                  length = p->request->length;
-    const bool is_light = fcl_scan_is_light(p);
-    int64_t ahead = is_light ? clamp64(policy->walk.bytes_ahead / bytes, 1, policy->walk.most_ahead)
-                             : policy->walk.heavy_ahead;
-    ahead = fcl_scan_stands_once(p) ? 1 : min64(ahead, length <= 4 ? length : ceil_pow2(length));
-    ahead = p->request->choices.unroll ? p->request->choices.unroll : ahead;
-    const int64_t workers = is_light ? ceil_div(policy->walk.least_bytes, ahead * bytes) : 1;
-    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
-    const int64_t items =
-        floor_pow2(clamp64(room, 1, min64(policy->walk.items, p->traits->max_group)));
+    const int ahead = choose_ahead(p);
+    const int64_t bytes = (int64_t)ahead * p->recipe->vector * max64(p->element_bytes, 4);
+    const int64_t workers = fcl_scan_is_light(p) ? min64(ceil_div(policy->walk.least_bytes, bytes),
+                                                         policy->walk.most_workers)
+                                                 : 1;
     return (fcl_scan_program){SCAN_WALK,
-                              .items = p->forced.group_size ? p->forced.group_size : (int)items,
-                              .depth = (int)ahead, .ahead = (int)ahead,
-                              .workers = (int)min64(workers, policy->walk.most_workers)};
+                              .items = choose_items(p),
+                              .depth = ahead,
+                              .ahead = ahead,
+                              .workers = (int)workers,
+                              .kept_rank = workers > 1 ? fcl_scan_kept_rank(p) : 0,
+                              .in_step = splits_sectors(p)};
 }
 
 foldcl_status fcl_plan_scan_walk(fcl_planner *p)
@@ -71,7 +110,8 @@ foldcl_status fcl_plan_scan_walk(fcl_planner *p)
     const int64_t items = (int64_t)p->traits->compute_units * policy->walk.items_per_unit;
     const int64_t wanted = min64(items / p->workers, p->request->length / policy->walk.least_rows);
     fcl_scan_splits splits;
-    TRY(fcl_settle_scan_splits(p, has_enough_columns(p) ? 1 : wanted, program->ahead, 1, &splits));
+    TRY(fcl_settle_scan_splits(p, fcl_has_enough_columns(p) ? 1 : wanted, program->ahead, 1,
+                               &splits));
     const fcl_scan_groups summarising = {ceil_div(p->workers, program->items), 1, program->items,
                                          TEAM_BYTES(program->items, p->recipe->state_bytes)};
     if (splits.count > 1 && summarising.local_bytes > fcl_local_budget(p->traits))

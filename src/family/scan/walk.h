@@ -4,6 +4,9 @@
 
 #include "plan/planner.h"
 
+/* Whether a walk would need no splits. */
+bool fcl_has_enough_columns(const fcl_planner *p);
+
 foldcl_status fcl_plan_scan_walk(fcl_planner *p);
 
 #endif
