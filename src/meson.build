@@ -87,6 +87,7 @@ sources = files(
   'family/scan/panels.c',
   'family/scan/policy.c',
   'family/scan/scan.c',
+  'family/scan/strips.c',
   'family/scan/tiles.c',
   'family/scan/walk.c',
   'family/segments/pieces.c',

@@ -108,13 +108,13 @@ INLINE V(int) component_rows(void)
     return rows.all;
 }
 
-/* Which components belong to the first few columns. */
-INLINE V(int) existing_columns(int columns)
+/* The column that each component belongs to. */
+INLINE V(int) column_numbers(void)
 {
     COMPONENTS_V(int) numbers;
     UNROLLED for (int j = 0; j < VECTOR; j++)
         numbers.at[j] = j % COLUMNS;
-    return numbers.all < columns;
+    return numbers.all;
 }
 
 /* The larger or smaller of two reals in one instruction. If either is NaN,

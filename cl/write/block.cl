@@ -102,6 +102,17 @@ INLINE void CAT(store_vector_, TARGET)(const PACKED_VECTOR *x, const block_t *b,
         STORE_LOOSE(PACKED_VECTOR, VECTOR, x[0], out);
         return;
     }
+    /* The last few columns, in pieces whose sizes are constants. */
+    if (dense && ROWS == 1) {
+        const COMPONENTS_V(OUT_STORAGE) from = {x[0]};
+        UNROLLED for (int part = VECTOR / 2; part >= 1; part /= 2) {
+            const int done = b->columns & -2 * part;
+            if (b->columns & part)
+                UNROLLED for (int c = 0; c < part; c++)
+                    out[done + c] = from.at[done + c];
+        }
+        return;
+    }
 #else
     if (dense && whole && !g->loose_targets && (at & (VECTOR - 1)) == 0) {
 #if NVIDIA && READS_AGAIN && VECTOR * OUT_BYTES == 16

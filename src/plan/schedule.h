@@ -50,6 +50,7 @@ typedef struct {
     bool one_run;         /* one reduced axis is left */
     bool backward;        /* indices fall along a run */
     bool padded;          /* the state has fields of both 32 and 64 bits */
+    bool shifts_states;   /* a scan moves them between components */
     bool whole_slices;    /* a block holds all of its slices */
     bool spans_runs;      /* such a block has several runs */
     bool flat_targets;    /* a worker's place in each target is a multiple of its number */

@@ -262,6 +262,8 @@ static void add_part(const fcl_outline *o, int number, bool imaginary)
         fcl_include(o, "ops/slot/finish.cl");
     if (request->family->scans)
         fcl_include(o, "ops/slot/prefix.cl");
+    if (o->schedule->recipe.shifts_states)
+        fcl_include(o, "ops/slot/shift.cl");
     if (!imaginary && writes_slices(request))
         fcl_include(o, "ops/slot/write.cl");
     if (!imaginary && request->then)

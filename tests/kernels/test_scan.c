@@ -124,6 +124,24 @@ static void lengths_and_columns_around_each_edge(void **state)
     }
 }
 
+/* A CPU's strips hold the ends of several slices, or part of a row. The longest has splits, and
+ * bypasses the cache. */
+static void dense_scans_in_a_cpus_vectors(void **state)
+{
+    (void)state;
+    static const int64_t lengths[] = {1, 2, 5, 16, 33, 257, 100003, 1500001}, columns[] = {1, 3, 7};
+    static const trial_output outputs[] = {
+        {FOLDCL_LOGSUMEXP}, {FOLDCL_SUM}, {FOLDCL_SUM, FOLDCL_I64}};
+    for (size_t i = 0; i < COUNT_OF(lengths) * COUNT_OF(columns); i++) {
+        const size_t kind = i % COUNT_OF(columns);
+        const int64_t length = lengths[i / COUNT_OF(columns)];
+        const trial_t trial = {
+            FOLDCL_F32, 3, {1 + 3001 / length, length, columns[kind]}, .axes = 2};
+        expect(contexts[0],
+               scanning(with_outputs(trial, &outputs[kind], 1), .exclusive = kind == 1));
+    }
+}
+
 static void every_prefix_of_2_to_the_28_elements_is_accurate(void **state)
 {
     (void)state;
@@ -332,6 +350,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_left_out_element_repeats_the_running_value),
         cmocka_unit_test(every_operator),
         cmocka_unit_test(lengths_and_columns_around_each_edge),
+        cmocka_unit_test(dense_scans_in_a_cpus_vectors),
         cmocka_unit_test(every_prefix_of_2_to_the_28_elements_is_accurate),
         cmocka_unit_test(an_own_operator_need_not_commute),
         cmocka_unit_test(an_own_reduction_takes_complex_numbers),

@@ -108,7 +108,7 @@ static void check_scan_launch(const pure_t *p, const fcl_launch *l)
                         : l->batches == ceil_div(d->argument.rows, rows));
         return;
     }
-    const bool has_panels = program->method == SCAN_PANELS && strcmp(l->kernel, "scan_splits") != 0;
+    const bool has_panels = program->method <= SCAN_STRIPS && strcmp(l->kernel, "scan_splits") != 0;
     const int64_t each = strcmp(l->kernel, "scan_columns") == 0
                              ? l->group_size * (int64_t)program->workers
                          : has_panels ? l->group_size

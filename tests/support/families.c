@@ -440,6 +440,9 @@ static void add_scans(list_t *l)
     t.spare[0] = 3;
     add(l, "a scan whose shape varies, and which has kernels to spare",
         "scan_columns() IN_STEP=1 !summarise()", t, any);
+    t = scanning(with(matrix(FOLDCL_F32, 331, 3, DOWN_COLUMNS), {FOLDCL_SUM}), .exclusive = true);
+    add(l, "a scan in a CPU's vectors", "scan_strips() ACROSS=3 ops/slot/shift.cl", t, any)
+        ->on_cpu = true;
     t = scanning(
         with(matrix(FOLDCL_I16, 101, 7, DOWN_COLUMNS), {FOLDCL_MAX, .indices = FOLDCL_I32}),
         .exclusive = true);

@@ -14,7 +14,8 @@ typedef struct {
     int64_t segments;
     int64_t first_offset, offset_stride; /* of the segments' offsets, in their buffer */
     uint32_t share, shares;              /* of splits: see splits.cl */
-    uint32_t turn;                       /* the rows by which a panel advances */
+    uint16_t turn;                       /* the rows by which a panel advances */
+    uint16_t bypasses;                   /* 1 if a CPU should store results past its cache */
     uint32_t starts;                     /* a bit for each multiple of a slice's rows */
     uint32_t tiles;                      /* of a chain */
     uint16_t levels;

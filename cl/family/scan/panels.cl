@@ -23,11 +23,11 @@ INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, bool writes, c
 {
     block_t block;
     results_t results;
-    read_row(&block, c, job);
+    read_row(&block, c, false, job);
     if (writes) {
         pass_boundary(run, at, job);
         scan_row(&results, run, at, &block, job);
-        store_results(&results, &block, c, sink, &job->g);
+        store_results(&results, &block, c, sink, job);
     } else {
         take_row(run, at, &block);
     }
@@ -160,6 +160,7 @@ OUTLINE void scan_job(__global uchar *scratch, const sink_t sink, const grid_t g
         return;
     locate_row(&at, rows.begin, &job);
     pass_job(scratch, rows, &at, true, &sink, &grid, job);
+    end_stores(&job);
 }
 
 __kernel void scan_panels(SCAN_PARAMETERS)

@@ -13,6 +13,18 @@ typedef struct {
 #define SO_FAR(n, goes_on) so_far_##n(run->settled.slot##n, run->recent.slot##n, goes_on)
 #define SLOT_SETTLE(n) run->settled.slot##n = SO_FAR(n, goes_on);
 
+#define SLOT_MERGE_LIGHTLY(n) state->slot##n = merge_lightly_##n(earlier->slot##n, state->slot##n);
+#define SLOT_MERGE_AFTER(n) state->slot##n = merge_##n(earlier->slot##n, state->slot##n);
+
+INLINE void merge_after(fold_t *state, const fold_t *earlier, bool lightly)
+{
+    if (lightly) {
+        EACH_SLOT(SLOT_MERGE_LIGHTLY)
+    } else {
+        EACH_SLOT(SLOT_MERGE_AFTER)
+    }
+}
+
 INLINE void start_running(running_t *run)
 {
     run->settled = fold_identity();
@@ -39,11 +51,12 @@ INLINE void point_at(cursor_t *c, const place_t *start, offset_t row)
     c->spacing = 1;
 }
 
-#define FILL_IDLE(type, name) b->name[0] = PICK_V(type, existing_columns(b->columns), b->name[0], 1);
+#define FILL_IDLE(type, name) b->name[0] = PICK_V(type, column_numbers() < b->columns, b->name[0], 1);
 
-INLINE void read_row(block_t *b, const cursor_t *c, const job_t *job)
+/* A row that `is_whole` lies inside every input's view. */
+INLINE void read_row(block_t *b, const cursor_t *c, bool is_whole, const job_t *job)
 {
-    if (READS_ANYWHERE)
+    if (READS_ANYWHERE || is_whole)
         read_block(b, job->in, c, 1, &job->g);
     else
         read_edge(b, job->in, c, c->row, c->row, c->row + 1, &job->g);
@@ -77,7 +90,9 @@ INLINE void take_row(running_t *run, position_t *at, block_t *b)
     packed_##t stored##t[parts_##t];                                                                \
     FOR_PARTS(p, t)                                                                                 \
         stored##t[p] = results->of##t[p];                                                           \
-    store_vector_##t(stored##t, b, 0, offset_in_##t(c, c->row, sink, g), sink, g);
+    const long at##t = offset_in_##t(c, c->row, sink, &job->g);                                     \
+    if (!job->scan.bypasses || !bypass_cache_##t(stored##t, b->columns, at##t, sink, &job->g))      \
+        store_vector_##t(stored##t, b, 0, at##t, sink, &job->g);
 
 typedef struct {
     EACH_RESULT(DECLARE_RESULT)
@@ -89,10 +104,18 @@ INLINE void make_results(results_t *results, const running_t *run, const positio
     EACH_RESULT(MAKE_RESULT)
 }
 
-INLINE void store_results(const results_t *results, const block_t *b, const cursor_t *c, const sink_t *sink,
-                          const geometry_t *g)
+INLINE void store_results(const results_t *results, const block_t *b, const cursor_t *c, const sink_t *sink, const job_t *job)
 {
     EACH_RESULT(STORE_RESULT)
+}
+
+/* Stores that bypass the cache are in no order, until this. */
+INLINE void end_stores(const job_t *job)
+{
+#if BYPASSES_CACHE
+    if (job->scan.bypasses)
+        __asm__ volatile("sfence" ::: "memory");
+#endif
 }
 
 /* Comes before each row, unless the boundaries are known already. */

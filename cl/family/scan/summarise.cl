@@ -12,7 +12,7 @@ IN_TEAM void take_rows(fold_t *state, place_t start, offset_t row, offset_t coun
         UNROLLED for (int k = 0; k < AHEAD; k++) {
             cursor_t c;
             point_at(&c, &start, row + SMALLER((offset_t)k, count - 1) * apart);
-            read_row(&blocks[k], &c, job);
+            read_row(&blocks[k], &c, false, job);
         }
         UNROLLED for (int k = 0; k < AHEAD; k++) {
             if (k < count) {

@@ -1,5 +1,5 @@
 /* Gives each lane of a team the state of all the lanes up to it, through local memory. */
-/* Needs: EACH_SLOT. */
+/* Needs: no defines. */
 
 /* Lays a group out as rows of `across` work-items, with a team in each column. Those of a last, short row
  * have a lane that is no less than `lanes`. */
@@ -14,18 +14,11 @@ INLINE team_t join_rows_of(uint across, uint items)
     return team;
 }
 
-#define SLOT_MERGE_LIGHTLY(n) earlier.slot##n = merge_lightly_##n(earlier.slot##n, state->slot##n);
-
 IN_TEAM void merge_after_published(fold_t *state, uint item, bool lightly, const __local uint *room)
 {
     fold_t earlier;
     read_published(&earlier, item, room);
-    if (lightly) {
-        EACH_SLOT(SLOT_MERGE_LIGHTLY)
-    } else {
-        fold_merge(&earlier, state);
-    }
-    *state = earlier;
+    merge_after(state, &earlier, lightly);
 }
 
 /* A lane's state takes in those of the `reach` lanes before it, in order, and is then published. The lanes

@@ -72,7 +72,7 @@ INLINE void store_place(const __local uint *place, const place_t *start, offset_
     label_element(&block, &job->g);
     point_at(&c, start, row);
     EACH_RESULT(GET_RESULT)
-    store_results(&results, &block, &c, sink, &job->g);
+    store_results(&results, &block, &c, sink, job);
 }
 
 #if FLAT_STEP
@@ -103,7 +103,7 @@ INLINE void read_turns(block_t *blocks, int sure, rows_t rows, const team_t *tea
         point_at(&c, &start, 0);
         clear_vector(&blocks[turn], 0);
         if (turn < sure || MAPS || ahead < left)
-            read_row(&blocks[turn], &c, &moved);
+            read_row(&blocks[turn], &c, false, &moved);
     }
 }
 
@@ -164,7 +164,7 @@ IN_TEAM void fill_tray(__local uint *tray, rows_t rows, const team_t *team, tabl
         const place_t start = find_slice(&row, min(team->lane + turn * team->lanes, (uint)rows.count - 1), rows, team, table, job);
         cursor_t c;
         point_at(&c, &start, row);
-        read_row(&blocks[turn], &c, job);
+        read_row(&blocks[turn], &c, false, job);
     }
     UNROLLED for (int turn = 0; turn < DEPTH; turn++)
         put_element(tray + team->item + turn * team->lanes * team->across, &blocks[turn]);

@@ -37,7 +37,7 @@ INLINE void walk(__global uchar *scratch, number_t first_worker, const sink_t si
         FOR_WORKERS(w) {
             UNROLLED for (int k = 0; k < AHEAD; k++) {
                 point_at(&c, &start[w], SMALLER(row + k, (offset_t)rows.end - 1));
-                read_row(&blocks[w][k], &c, &job);
+                read_row(&blocks[w][k], &c, false, &job);
             }
         }
         FOR_WORKERS(w) {
@@ -48,7 +48,7 @@ INLINE void walk(__global uchar *scratch, number_t first_worker, const sink_t si
                     point_at(&c, &start[w], row + k);
                     pass_boundary(&run[w], &at[w], &job);
                     scan_row(&results, &run[w], &at[w], &blocks[w][k], &job);
-                    store_results(&results, &blocks[w][k], &c, &sink, &job.g);
+                    store_results(&results, &blocks[w][k], &c, &sink, &job);
                 }
             }
             settle(&run[w], true);

@@ -19,6 +19,23 @@ int64_t fcl_scan_columns(const fcl_planner *p)
     return columns;
 }
 
+bool fcl_scan_is_flat(const fcl_planner *p, int64_t across, int step)
+{
+    const fcl_problem *problem = p->problem;
+    bool flat = !p->request->general;
+    for (int i = 0; i < fcl_places(p->request); i++) {
+        flat = flat &&
+               (p->request->length == 1 || fcl_stride_in(p, fcl_run_of(p), i) == step * across);
+        int64_t inside = 1;
+        for (const fcl_axis *a = problem->kept; a < problem->kept + problem->kept_rank;
+             inside *= a++->size) {
+            const int64_t apart = inside < across ? inside : inside * p->request->length;
+            flat = flat && (a->size == 1 || fcl_stride_in(p, a, i) == step * apart);
+        }
+    }
+    return flat;
+}
+
 int fcl_scan_kept_rank(const fcl_planner *p)
 {
     return p->request->general || p->problem->kept_rank > INLINE_AXES ? 0 : p->problem->kept_rank;
@@ -61,10 +78,28 @@ void fcl_lay_out_scan(fcl_planner *p)
     fcl_plan_row_geometry(p, (int64_t)program->items * program->depth);
     scan_t *argument = &fcl_scan_detail_of(p)->argument;
     argument->slice = fcl_make_axis(request->length, 0);
+    const int least = fcl_scan_policy_of(p->traits)->bypass_from_bytes;
+    argument->bypasses = least && fcl_result_count(request) >= least / fcl_result_bytes(request);
     argument->segments = request->per_slice;
     if (request->aux_count)
         argument->offset_stride =
             request->views[request->input_count].strides[floor_log2(request->reduced)];
+}
+
+int64_t fcl_scan_jobs(const fcl_planner *p)
+{
+    const int64_t most =
+        (int64_t)p->traits->compute_units * fcl_scan_policy_of(p->traits)->panels.jobs_per_unit;
+    return clamp64(p->input_bytes / p->policy->job_bytes, 1, most);
+}
+
+/* Splits read the input twice, so they are only for too few parts to keep each core as busy as the
+ * others. */
+int64_t fcl_scan_splits_for(const fcl_planner *p, int64_t parts)
+{
+    const int64_t units = p->traits->compute_units, jobs = fcl_scan_jobs(p);
+    const bool is_enough = parts % units == 0 || parts >= min64(jobs, 2 * units);
+    return is_enough ? 1 : ceil_div(jobs, parts);
 }
 
 /* The group that passes states between splits. Each worker gets as many lanes as leave a few splits

@@ -8,6 +8,10 @@
 /* How many slices lie side by side in memory, between one row and the next. */
 int64_t fcl_scan_columns(const fcl_planner *p);
 
+/* Whether each element lies `step` from the one before in every tensor, if slices of `across`
+ * columns are laid end to end. */
+bool fcl_scan_is_flat(const fcl_planner *p, int64_t across, int step);
+
 /* As in fcl_scan_program. */
 int fcl_scan_kept_rank(const fcl_planner *p);
 
@@ -22,6 +26,11 @@ foldcl_status fcl_plan_scan_access(fcl_planner *p, int vector);
 
 /* Fills in the geometry and the family's argument. */
 void fcl_lay_out_scan(fcl_planner *p);
+
+/* On a CPU: how many jobs to make, and how many splits that takes if only so many `parts` could be
+ * jobs. */
+int64_t fcl_scan_jobs(const fcl_planner *p);
+int64_t fcl_scan_splits_for(const fcl_planner *p, int64_t parts);
 
 /* A slice's splits. */
 typedef struct {

@@ -6,8 +6,8 @@
 
 #include "family/scan/arguments.h"
 
-/* Each has its file in cl/family/scan. */
-typedef enum { SCAN_PANELS, SCAN_WALK, SCAN_TILES } fcl_scan_method;
+/* Each has its file in cl/family/scan. The first two are for CPUs. */
+typedef enum { SCAN_PANELS, SCAN_STRIPS, SCAN_WALK, SCAN_TILES } fcl_scan_method;
 
 /* What is compiled in. */
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     int ahead;     /* rows that a work-item loads at once, where it reads global memory itself */
     int workers;   /* that a work-item takes together, in a walk or a panel */
     int kept_rank; /* if that is 1 or 2, and worth a program; or 0 */
+    int across;    /* columns in a strip */
     int planes;    /* words in each place of a tray */
     int step; /* in every tensor, from one element of a tile or one row of a panel to the next; or 0
                */

@@ -10,8 +10,16 @@ static int choose_vector(const fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
     const fcl_axis *kept = &p->problem->kept[0];
-    if (kept->stride != 1 || fcl_scan_columns(p) == 1 || fcl_scan_stands_once(p))
+    if (fcl_scan_stands_once(p))
         return 1;
+    /* A heavy operator gains from vectors even if they are gathered, and stored one by one. */
+    if (kept->stride != 1 || fcl_scan_columns(p) == 1)
+        return !fcl_scan_is_light(p) &&
+                       p->request->outputs >=
+                           (int64_t)p->traits->compute_units * policy->panels.gathered_vector &&
+                       kept->size >= policy->panels.gathered_vector
+                   ? policy->panels.gathered_vector
+                   : 1;
     const int64_t widest = min64(p->policy->load_bytes / max64(p->element_bytes, 4),
                                  fcl_has_complex_input(p->request) ? 8 : 16);
     /* Beside a heavy operator, a store is little. */
@@ -19,7 +27,7 @@ static int choose_vector(const fcl_planner *p)
     int64_t best = 1, least = weight * kept->size;
     for (int64_t vector = 2; vector <= widest; vector *= 2) {
         const int64_t cost = weight * policy->panels.vector_cost * ceil_div(kept->size, vector) +
-                             (kept->size % vector ? policy->panels.ragged_cost * vector : 0);
+                             (kept->size % vector ? policy->panels.ragged_cost : 0);
         best = cost <= least ? vector : best;
         least = min64(cost, least);
     }
@@ -52,7 +60,7 @@ static fcl_scan_program choose_program(const fcl_planner *p)
     const fcl_request *request = p->request;
     const int64_t columns = fcl_scan_columns(p);
     const bool is_wide =
-        p->recipe->vector > 1 || columns * p->element_bytes > p->policy->load_bytes;
+        columns * p->element_bytes * policy->panels.row_depth > policy->panels.turn_bytes;
     const int usual = is_wide ? policy->panels.column_depth : policy->panels.row_depth;
     const bool is_short =
         request->length <= (fcl_scan_is_light(p) ? usual : policy->panels.heavy_short) &&
@@ -73,6 +81,18 @@ static fcl_scan_program choose_program(const fcl_planner *p)
                               .is_short = is_short};
 }
 
+/* Whether all of a result's vectors lie alike in lines of memory. Bypassing the cache for only some
+ * is very slow. */
+static bool has_whole_lines(const fcl_planner *p)
+{
+    const fcl_problem *problem = p->problem;
+    bool has = true;
+    for (int t = 0; t < fcl_full_targets(p->request); t++)
+        for (int a = 0; a < problem->kept_rank; a++)
+            has = has && (a ? &problem->kept[a] : fcl_run_of(p))->out[t] % p->recipe->vector == 0;
+    return has;
+}
+
 foldcl_status fcl_plan_scan_panels(fcl_planner *p)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
@@ -81,24 +101,18 @@ foldcl_status fcl_plan_scan_panels(fcl_planner *p)
     if (!p->model)
         *program = choose_program(p);
     fcl_lay_out_scan(p);
-    fcl_scan_detail_of(p)->argument.turn = (uint32_t)turn_of(p, program->depth);
+    fcl_scan_detail_of(p)->argument.bypasses &= has_whole_lines(p);
+    fcl_scan_detail_of(p)->argument.turn = (uint16_t)turn_of(p, program->depth);
 
-    /* Splits read the input twice, so they are only for too few workers to give each core its own.
-     */
-    const int64_t units = p->traits->compute_units;
-    const int64_t jobs =
-        clamp64(p->input_bytes / p->policy->job_bytes, 1, units * policy->panels.jobs_per_unit);
+    const int64_t jobs = fcl_scan_jobs(p);
     const int64_t vector_bytes = (int64_t)p->recipe->vector * p->element_bytes;
     const int64_t least =
         fcl_scan_columns(p) > 1
             ? min64(ceil_div(policy->panels.least_line_bytes, vector_bytes), p->workers_across)
             : 1;
     const int64_t lines = p->workers / least;
-    const bool is_enough =
-        lines >= min64(jobs, units) && (lines % units == 0 || lines >= min64(jobs, 2 * units));
     fcl_scan_splits splits;
-    TRY(fcl_settle_scan_splits(p, is_enough ? 1 : ceil_div(jobs, lines), program->depth, 1,
-                               &splits));
+    TRY(fcl_settle_scan_splits(p, fcl_scan_splits_for(p, lines), program->depth, 1, &splits));
 
     /* A job has whole lines of columns, or an even share of one. */
     const int64_t share = ceil_div(p->workers, min64(ceil_div(jobs, splits.count), lines)),

@@ -27,8 +27,9 @@ static const fcl_scan_policy gpu = {
     .chain.from_tiles = 4,
     /* More would push each other out of the cache. */
     .chain.foreseen_per_unit = 2,
-    /* The larger a group, the fewer sectors it shares with others. */
-    .walk.items = 256,
+    /* Twice as many if rows are not aligned, since a larger group shares fewer sectors with others.
+     */
+    .walk.items = 128,
     .walk.sector_bytes = 32,
     .walk.most_vector = 8,
     /* In flight for each work-item. */
@@ -53,6 +54,8 @@ static const fcl_scan_policy gpu = {
 
 static const fcl_scan_policy cpu = {
     .light_state_bytes = 16,
+    /* So many would mostly have left the cache before anything reads them. */
+    .bypass_from_bytes = 32 << 20,
     .merging_items = 1,
     /* Tiles are only there to be tested. */
     .tiles.items = 32,
@@ -70,14 +73,15 @@ static const fcl_scan_policy cpu = {
     .panels.row_depth = 24,
     /* Each row of a wide panel is two streams, and a core follows only so many. */
     .panels.column_depth = 8,
+    .panels.gathered_vector = 8,
     .panels.turn_bytes = 8192,
     /* Each stride and each short length needs a program. A heavy operator gains only on the
        shortest. */
     .panels.most_step = 4,
     .panels.heavy_short = 4,
-    /* In the time of one scalar. A last vector that is not whole is stored element by element. */
+    /* In the time of one scalar. A last vector that is not whole is stored in pieces. */
     .panels.vector_cost = 2,
-    .panels.ragged_cost = 2,
+    .panels.ragged_cost = 4,
     .panels.jobs_per_unit = 16,
     /* Cores that share a row of columns each want a stretch of it that prefetching can follow. */
     .panels.least_line_bytes = 2048,

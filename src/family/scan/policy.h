@@ -6,6 +6,7 @@
 
 typedef struct {
     int light_state_bytes; /* the most of an operator whose loops are unrolled */
+    int bypass_from_bytes; /* of results that are stored past the cache, or 0 for none */
     int merging_items;     /* in a group that passes states between splits */
     struct {
         int items, words; /* in a group, and in each work-item's share of a tray */
@@ -24,7 +25,7 @@ typedef struct {
     } walk;
     struct {
         int most_workers, most_bytes, row_depth, column_depth, turn_bytes;
-        int most_step, heavy_short;
+        int gathered_vector, most_step, heavy_short;
         int ragged_cost, vector_cost, jobs_per_unit, least_line_bytes;
     } panels;
 } fcl_scan_policy;

@@ -3,6 +3,7 @@
 #include "family/fold/fold.h"
 #include "family/scan/detail.h"
 #include "family/scan/panels.h"
+#include "family/scan/strips.h"
 #include "family/scan/tiles.h"
 #include "family/scan/walk.h"
 #include "family/segments/pieces.h"
@@ -82,7 +83,10 @@ static fcl_scan_method choose_method(fcl_planner *p)
     p->schedule->why_strategy = p->forced.strategy ? "forced"
                                 : tiles ? "too few slices lie side by side to fill the loads"
                                         : "each work-item can follow memory by itself";
-    return tiles ? SCAN_TILES : p->traits->cpu ? SCAN_PANELS : SCAN_WALK;
+    return tiles                      ? SCAN_TILES
+           : fcl_suits_scan_strips(p) ? SCAN_STRIPS
+           : p->traits->cpu           ? SCAN_PANELS
+                                      : SCAN_WALK;
 }
 
 static foldcl_status note_choices(fcl_planner *p)
@@ -118,9 +122,11 @@ static foldcl_status plan(fcl_planner *p)
         *program = DETAIL_OF(const fcl_scan_detail, p->model)->program;
     else
         program->method = choose_method(p);
-    TRY(program->method == SCAN_TILES  ? fcl_plan_scan_tiles(p)
-        : program->method == SCAN_WALK ? fcl_plan_scan_walk(p)
-                                       : fcl_plan_scan_panels(p));
+    static foldcl_status (*const planners[])(fcl_planner *) = {[SCAN_PANELS] = fcl_plan_scan_panels,
+                                                               [SCAN_STRIPS] = fcl_plan_scan_strips,
+                                                               [SCAN_WALK] = fcl_plan_scan_walk,
+                                                               [SCAN_TILES] = fcl_plan_scan_tiles};
+    TRY(planners[program->method](p));
     return note_choices(p);
 }
 
@@ -179,6 +185,7 @@ static void write_outline(const fcl_outline *o)
     fcl_define_number(o, "WORKERS", program->workers);
     fcl_define_number(o, "KEPT_RANK", program->kept_rank);
     fcl_define_number(o, "IN_STEP", program->in_step);
+    fcl_define_number(o, "ACROSS", program->across);
     fcl_define_number(o, "ROLLED", program->rolled);
     fcl_include(o, "family/scan/arguments.h");
     fcl_include(o, "family/scan/position.cl");
@@ -186,14 +193,15 @@ static void write_outline(const fcl_outline *o)
     fcl_include(o, "family/scan/team.cl");
     if (!program->chained)
         fcl_include(o, "family/scan/splits.cl");
-    if (!program->chained && program->method != SCAN_PANELS)
+    if (!program->chained && program->method >= SCAN_WALK)
         fcl_include(o, "family/scan/summarise.cl");
     if (program->method == SCAN_TILES)
         add_tiles(o, program);
     else if (program->method == SCAN_PANELS)
         add_panels(o, program);
     else
-        fcl_include(o, "family/scan/walk.cl");
+        fcl_include(o,
+                    program->method == SCAN_WALK ? "family/scan/walk.cl" : "family/scan/strips.cl");
 }
 
 static size_t argument_size(const fcl_request *request)
@@ -208,6 +216,10 @@ static void bind(const fcl_binder *b)
     *argument = DETAIL_OF(const fcl_scan_detail, b->schedule)->argument;
     argument->before = b->call->held.length[0];
     argument->after = b->call->held.length[1];
+    /* In place, a line is in the cache already. */
+    const foldcl_binding *bindings = b->call->bindings;
+    argument->bypasses &=
+        bindings[b->schedule->recipe.lead].buffer != bindings[fcl_first_target(b->request)].buffer;
     if (b->request->aux_count)
         argument->first_offset = b->call->bindings[b->request->input_count].offset;
 }
@@ -216,6 +228,7 @@ static void explain(const fcl_request *request, const fcl_schedule *schedule, fc
 {
     static const char *const methods[] = {
         [SCAN_PANELS] = "each work-item goes along its slices",
+        [SCAN_STRIPS] = "each work-item goes along memory, a vector at a time",
         [SCAN_WALK] = "each work-item goes down its columns",
         [SCAN_TILES] = "through tiles in local memory",
     };

@@ -89,24 +89,6 @@ static void face_one_way(fcl_planner *p)
     p->problem = &p->grouped;
 }
 
-/* Whether each element of a tile lies `step` from the one before, in every tensor. */
-static bool is_flat(const fcl_planner *p, int64_t across, int step)
-{
-    const fcl_problem *problem = p->problem;
-    bool flat = !p->request->general;
-    for (int i = 0; i < fcl_places(p->request); i++) {
-        flat = flat &&
-               (p->request->length == 1 || fcl_stride_in(p, fcl_run_of(p), i) == step * across);
-        int64_t inside = 1;
-        for (const fcl_axis *a = problem->kept; a < problem->kept + problem->kept_rank;
-             inside *= a++->size) {
-            const int64_t apart = inside < across ? inside : inside * p->request->length;
-            flat = flat && (a->size == 1 || fcl_stride_in(p, a, i) == step * apart);
-        }
-    }
-    return flat;
-}
-
 /* The fewest whole slices that leave a group's tiles well filled, or else those that fill them
  * best. */
 static int64_t slices_per_group(const fcl_planner *p, int64_t tile_rows, int64_t slices)
@@ -172,7 +154,7 @@ static foldcl_status choose_program(fcl_planner *p, fcl_scan_program *program, i
                            "a group of %d needs %" PRId64 " bytes of local memory, but %" PRId64
                            " are free",
                            program->items, local_bytes(p, program), fcl_local_budget(p->traits));
-    program->step = is_flat(p, across, 1) ? 1 : is_flat(p, across, -1) ? -1 : 0;
+    program->step = fcl_scan_is_flat(p, across, 1) ? 1 : fcl_scan_is_flat(p, across, -1) ? -1 : 0;
     program->kept_rank = program->step ? 0 : fcl_scan_kept_rank(p);
     program->one_column = across == 1 && !p->request->general;
     p->recipe->strategy = FOLDCL_STRATEGY_WORK_GROUP;
