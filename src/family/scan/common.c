@@ -66,7 +66,7 @@ foldcl_status fcl_plan_scan_access(fcl_planner *p, int vector)
     p->forced.unroll = 1;
     TRY(fcl_plan_access(p, reading));
     fcl_plan_state(p);
-    /* The last segment of a search may be any of them. */
+    /* A row may take a search for its segment, which leaps up and then halves. */
     p->element_turns = p->request->aux_count ? 2 + 2 * floor_log2(p->request->per_slice + 1) : 0;
     return FOLDCL_OK;
 }

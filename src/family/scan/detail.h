@@ -13,14 +13,14 @@ typedef enum { SCAN_PANELS, SCAN_STRIPS, SCAN_WALK, SCAN_TILES } fcl_scan_method
 typedef struct {
     fcl_scan_method method;
     int items;     /* in a group */
-    int depth;     /* rows in a lane's share of a tile, or in a turn of a panel */
+    int depth;     /* rows that a work-item takes before it settles */
     int ahead;     /* rows that a work-item loads at once, where it reads global memory itself */
     int workers;   /* that a work-item takes together, in a walk or a panel */
     int kept_rank; /* if that is 1 or 2, and worth a program; or 0 */
     int across;    /* columns in a strip */
     int planes;    /* words in each place of a tray */
-    int step; /* in every tensor, from one element of a tile or one row of a panel to the next; or 0
-               */
+    /* In every tensor, from one element of a tile or one row of a panel to the next; or 0. */
+    int step;
     bool in_step;             /* the work-items of a walk store each row together */
     bool rolled;              /* loops over rows stay loops */
     bool one_column, chained; /* of tiles */

@@ -5,6 +5,15 @@
 
 #include <stdlib.h>
 
+/* A heavy operator gains from vectors even if they are gathered, and stored one by one. */
+static int gathered_vector(const fcl_planner *p)
+{
+    const int vector = fcl_scan_policy_of(p->traits)->panels.gathered_vector;
+    const bool has_enough = p->problem->kept[0].size >= vector &&
+                            p->request->outputs >= (int64_t)p->traits->compute_units * vector;
+    return has_enough && !fcl_scan_is_light(p) ? vector : 1;
+}
+
 /* The width that gets through a row of columns soonest. */
 static int choose_vector(const fcl_planner *p)
 {
@@ -12,14 +21,8 @@ static int choose_vector(const fcl_planner *p)
     const fcl_axis *kept = &p->problem->kept[0];
     if (fcl_scan_stands_once(p))
         return 1;
-    /* A heavy operator gains from vectors even if they are gathered, and stored one by one. */
     if (kept->stride != 1 || fcl_scan_columns(p) == 1)
-        return !fcl_scan_is_light(p) &&
-                       p->request->outputs >=
-                           (int64_t)p->traits->compute_units * policy->panels.gathered_vector &&
-                       kept->size >= policy->panels.gathered_vector
-                   ? policy->panels.gathered_vector
-                   : 1;
+        return gathered_vector(p);
     const int64_t widest = min64(p->policy->load_bytes / max64(p->element_bytes, 4),
                                  fcl_has_complex_input(p->request) ? 8 : 16);
     /* Beside a heavy operator, a store is little. */
@@ -34,8 +37,7 @@ static int choose_vector(const fcl_planner *p)
     return (int)best;
 }
 
-/* The stride that all tensors have along the axis, if that is small enough to be worth a program.
- */
+/* The stride that all tensors have along the axis, if it is small enough to be compiled in. */
 static int common_step(const fcl_planner *p)
 {
     const int64_t step = fcl_run_of(p)->stride;
@@ -46,8 +48,7 @@ static int common_step(const fcl_planner *p)
     return is_common ? (int)step : 0;
 }
 
-/* The rows of a panel that a worker takes at a time. The nearest cache holds them for the others.
- */
+/* The rows that a panel's worker takes at a time. The nearest cache holds them for the others. */
 static int64_t turn_of(const fcl_planner *p, int depth)
 {
     const int64_t row_bytes = fcl_scan_columns(p) * p->element_bytes;

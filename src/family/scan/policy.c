@@ -1,8 +1,7 @@
 #include "family/scan/policy.h"
 
 static const fcl_scan_policy gpu = {
-    /* Sums and extremes, with or without indices. The others' code is too long to repeat for each
-       row. */
+    /* Sums and extremes, with or without indices. Other code is too long for each row. */
     .light_state_bytes = 16,
     .merging_items = 256,
     /* A tile then holds a row of 4,096, and several groups share a compute unit. */
@@ -16,6 +15,7 @@ static const fcl_scan_policy gpu = {
     .tiles.good_fill_percent = 90,
     /* Fewer groups than this are slower than reading the input twice. */
     .tiles.slices_per_unit = 3,
+    /* A few waves even out the groups' speeds. */
     .tiles.groups_per_unit = 24,
     /* Groups that run together are faster the closer they lie in memory, but each split has a state
        to pass on. */
@@ -27,8 +27,7 @@ static const fcl_scan_policy gpu = {
     .chain.from_tiles = 4,
     /* More would push each other out of the cache. */
     .chain.foreseen_per_unit = 2,
-    /* Twice as many if rows are not aligned, since a larger group shares fewer sectors with others.
-     */
+    /* Twice as many if rows are not aligned: a larger group shares fewer sectors with others. */
     .walk.items = 128,
     .walk.sector_bytes = 32,
     .walk.most_vector = 8,
@@ -38,8 +37,7 @@ static const fcl_scan_policy gpu = {
     .walk.heavy_ahead = 4,
     .walk.least_bytes = 32,
     .walk.most_workers = 4,
-    /* With fewer, too few loads are in flight, and it is faster to read the input twice in splits.
-     */
+    /* With fewer, so few loads are in flight that reading the input twice is faster. */
     .walk.columns_per_unit = 240,
     /* With few more, each keeps more rows in flight to make up so much. No more may be added
        plainly. */
@@ -74,6 +72,7 @@ static const fcl_scan_policy cpu = {
     /* Each row of a wide panel is two streams, and a core follows only so many. */
     .panels.column_depth = 8,
     .panels.gathered_vector = 8,
+    /* A quarter of the nearest cache. */
     .panels.turn_bytes = 8192,
     /* Each stride and each short length needs a program. A heavy operator gains only on the
        shortest. */
@@ -82,6 +81,7 @@ static const fcl_scan_policy cpu = {
     /* In the time of one scalar. A last vector that is not whole is stored in pieces. */
     .panels.vector_cost = 2,
     .panels.ragged_cost = 4,
+    /* A few jobs for each core even out their speeds. */
     .panels.jobs_per_unit = 16,
     /* Cores that share a row of columns each want a stretch of it that prefetching can follow. */
     .panels.least_line_bytes = 2048,

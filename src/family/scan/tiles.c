@@ -30,7 +30,6 @@ static int count_planes(const fcl_request *request)
 /* A chain keeps a state for each level too. */
 static int64_t local_bytes(const fcl_planner *p, const fcl_scan_program *program)
 {
-
     return 4 * (int64_t)program->planes * program->items * program->depth +
            TEAM_BYTES(program->items + (program->chained ? MOST_CHAIN_LEVELS : 0),
                       fcl_state_bytes(p, 1));
@@ -125,7 +124,7 @@ static bool has_enough_slices(const fcl_planner *p, int64_t slices)
            (int64_t)p->traits->compute_units * fcl_scan_policy_of(p->traits)->tiles.slices_per_unit;
 }
 
-/* For one column. Several were measured to be faster in splits. */
+/* For one column. Several are faster in splits. */
 static bool may_chain(const fcl_planner *p)
 {
     const fcl_scan_program program = size_tile(p, true);
