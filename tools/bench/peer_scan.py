@@ -42,6 +42,19 @@ def torch_function(case: Case, torch: Any) -> Function:
     return functions[case.ops[0]]
 
 
+def torch_cpu_function(case: Case, torch: Any) -> Function:
+    """Reuses its output, since the pages of a fresh one can take longer than the scan."""
+    axis, dtype = case.axes[0], getattr(torch, case.result_type(case.ops[0]))
+    out = torch.zeros(case.shape, dtype=dtype)
+    indices = torch.zeros(case.shape if case.ops == ["max"] else 0, dtype=torch.int64)
+    functions: dict[str, Function] = {
+        "sum": lambda x: [torch.cumsum(x, axis, dtype=dtype, out=out)],
+        "max": lambda x: [torch.cummax(x, axis, out=(out, indices)).values],
+        "logsumexp": lambda x: [torch.logcumsumexp(x, axis, out=out)],
+    }
+    return functions[case.ops[0]]
+
+
 def jax_function(case: Case, jax: Any) -> Function:
     scans = {"sum": jax.lax.cumsum, "max": jax.lax.cummax, "logsumexp": jax.lax.cumlogsumexp}
     scan, dtype = scans[case.ops[0]], case.result_type(case.ops[0])

@@ -1,5 +1,6 @@
-/* The scan family's kernel argument, compiled by both the host and the device. A row is a step along
- * the scanned axis. Rows count in the order of the scan, so in a reverse one from the axis's end. */
+/* The scan family's kernel argument, compiled by both the host and the device. A row is a step
+ * along the scanned axis. Rows count in the order of the scan, so in a reverse one from the axis's
+ * end. */
 /* Needs: no defines. */
 #ifndef FOLDCL_SCAN_ARGUMENTS_H
 #define FOLDCL_SCAN_ARGUMENTS_H

@@ -24,7 +24,7 @@ static int count_planes(const fcl_request *request)
         values += fcl_channel_of(request, s) == s ? words_of(request->slots[s].element) : 0;
     for (int t = 0; t < fcl_full_targets(request); t++)
         results += words_of(fcl_target(request, t)->dtype);
-    return (int)max64(values, results);
+    return (int)max64(max64(values, results), 1);
 }
 
 /* A chain keeps a state for each level too. */
