@@ -433,8 +433,7 @@ typedef struct foldcl_bins {
  * outputs then have the input's shape, and up to four tensors. One may be the very elements of an
  * input. With segments, it starts again at each. */
 typedef struct foldcl_scan {
-    bool exclusive; /* a result leaves out its own element, so the first is the operator's identity
-                     */
+    bool exclusive; /* a result leaves out its own element, so the first is the identity */
     bool reverse;   /* it starts at the end of the axis */
     uint8_t reserved_bytes[6];
     uint64_t reserved[7];
@@ -450,8 +449,7 @@ typedef struct foldcl_reduction {
     const foldcl_output *outputs;
     foldcl_choices choices;
     uint64_t reserved[3];
-    const foldcl_scan
-        *scan; /* NULL: each slice has one result. Not with bins, an apply or states. */
+    const foldcl_scan *scan; /* NULL: one result for a slice. Not with bins, an apply or states. */
     const foldcl_bins *bins; /* NULL: each slice is reduced whole. Not with segments or an apply. */
     const foldcl_apply *apply; /* NULL: only the outputs are written. Not for states. */
     uint8_t reserved_bytes[39 - 4 * sizeof(void *)];

@@ -172,8 +172,7 @@ static foldcl_status apply_in_chunks(stream_t *s, const fcl_hosted *slices)
     return FOLDCL_OK;
 }
 
-/* The pieces go in the scan's order, and stay on the first device, whose state runs through them.
- */
+/* The pieces go in the scan's order, all to the first device, whose state runs through them. */
 static foldcl_status scan_in_chunks(stream_t *s, const fcl_hosted *slices)
 {
     const int axis = floor_log2(slices->request.reduced);

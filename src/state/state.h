@@ -50,8 +50,7 @@ foldcl_status fcl_state_write(foldcl_state *state, const void *records, int64_t 
                               bool replace, foldcl_error *error);
 foldcl_status fcl_state_merge(foldcl_state *state, foldcl_state *other, foldcl_error *error);
 
-/* Enqueues a scan of the next chunk, which goes on from the state and leaves it at the chunk's end.
- */
+/* Enqueues a scan of the next chunk, which goes on from the state and moves it on. */
 foldcl_status fcl_state_scan(foldcl_state *state, const fcl_request *chunk, const fcl_call *call,
                              const foldcl_submit *submit, foldcl_error *error);
 

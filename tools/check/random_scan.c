@@ -15,8 +15,7 @@ static void suit_outputs(trial_t *trial)
         o->of = o->of == MAP_EIGHT ? MAP_DOT : o->of;
     }
     trial->output_count = count;
-    /* Eight inputs and a scan's results would not fit in the least parameters that a device takes.
-     */
+    /* Eight inputs and a scan's results would not fit in some devices' kernel arguments. */
     trial->map = trial->map == MAP_EIGHT ? MAP_DOT : trial->map;
 }
 

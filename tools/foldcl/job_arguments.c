@@ -311,8 +311,7 @@ static bool drop_word(strings_t *operands, const char *word)
     return is_there;
 }
 
-/* `explain` tells an apply or a scan by its options, or by the word itself. A form's name does too.
- */
+/* `explain` tells an apply or a scan by its options, by the word itself, or by a form's name. */
 static int choose_command(job_command *command, job_t *job)
 {
     arguments_t *a = &job->arguments;
