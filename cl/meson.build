@@ -72,6 +72,7 @@ kernel_files = files(
   'family/scan/arguments.h',
   'family/scan/chain.cl',
   'family/scan/lane.cl',
+  'family/scan/lines.cl',
   'family/scan/panels.cl',
   'family/scan/position.cl',
   'family/scan/splits.cl',

@@ -1,5 +1,5 @@
 support = static_library('support', 'support/support.c', 'support/pure.c', 'support/families.c',
-  'support/jobs.c',
+  'support/jobs.c', 'support/launches.c',
   include_directories: private_include,
   dependencies: [foldcl_static_dep, check_dep, cmocka])
 

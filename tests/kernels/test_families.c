@@ -103,6 +103,8 @@ static const char *excuse(const fcl_quirks *quirks, const char *word)
         return "nothing is deferred on a driver that cuts long loops short";
     if (strcmp(word, "COLUMNS=3") == 0 && quirks->small_blocks)
         return "this driver gets vectors too small to span rows of 3";
+    if (strcmp(word, "COPIES=8") == 0 && quirks->small_blocks)
+        return "this driver's blocks have too few elements for so many copies";
     if (strcmp(word, "scan_strips()") == 0 && (quirks->small_blocks || quirks->drops_copied_stores))
         return "this driver's scans take one element at a time";
     return NULL;

@@ -1,5 +1,7 @@
 /* Scans. test_families.c and test_property.c have more plans and views. */
+#include "family/scan/detail.h"
 #include "jobs.h"
+#include "pure.h"
 
 #include <math.h>
 
@@ -140,6 +142,32 @@ static void dense_scans_in_a_cpus_vectors(void **state)
         expect(contexts[0],
                scanning(with_outputs(trial, &outputs[kind], 1), .exclusive = kind == 1));
     }
+}
+
+static void expect_collected(trial_t trial)
+{
+    const pure_t *p = planned(trial, &contexts[0]->traits, NULL);
+    if (!DETAIL_OF(const fcl_scan_detail, &p->schedule)->program.collects_lines)
+        fail_msg("no lines are collected for %s", trial_describe(&trial).text);
+    expect(contexts[0], trial);
+}
+
+/* Results of 32 MiB, in rows that start anywhere in a line of memory. */
+static void a_cpu_stores_unaligned_rows_in_whole_lines(void **state)
+{
+    (void)state;
+    const fcl_traits *traits = &contexts[0]->traits;
+    if (!traits->cpu || traits->quirks.small_blocks || traits->quirks.drops_copied_stores)
+        skip_because("only a CPU that scans in vectors collects lines");
+    /* Wide rows, narrow rows in splits, and rows so few that one turn takes them all. */
+    static const int64_t shapes[][3] = {{1, 203, 41399}, {1, 64037, 131}, {7, 3, 399459}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const trial_t t = {FOLDCL_F32, 3, {shapes[i][0], shapes[i][1], shapes[i][2]}, .axes = 2};
+        expect_collected(scanning(with(t, {FOLDCL_SUM}), .reverse = i == 1, .in_place = i == 2));
+    }
+    /* Two targets, with half a line and with two lines in each vector. */
+    const trial_t halves = matrix(FOLDCL_F16, 83, 40430, DOWN_COLUMNS);
+    expect_collected(scanning(with(halves, {FOLDCL_MAX, FOLDCL_F16, .indices = FOLDCL_I64})));
 }
 
 static void every_prefix_of_2_to_the_28_elements_is_accurate(void **state)
@@ -351,6 +379,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_operator),
         cmocka_unit_test(lengths_and_columns_around_each_edge),
         cmocka_unit_test(dense_scans_in_a_cpus_vectors),
+        cmocka_unit_test(a_cpu_stores_unaligned_rows_in_whole_lines),
         cmocka_unit_test(every_prefix_of_2_to_the_28_elements_is_accurate),
         cmocka_unit_test(an_own_operator_need_not_commute),
         cmocka_unit_test(an_own_reduction_takes_complex_numbers),

@@ -399,7 +399,7 @@ static void add_labels(list_t *l)
     add(l, "labels in tables on a CPU", "family/bins/tables/waiting.cl LOCAL_TABLES=0", t,
         (foldcl_choices){.splits = 2})
         ->on_cpu = true;
-    add(l, "labels in copies of a table on a CPU", "family/bins/tables/copies.cl",
+    add(l, "labels in copies of a table on a CPU", "family/bins/tables/copies.cl COPIES=8",
         in_bins(t, LABELS_STRAY, 5), any)
         ->on_cpu = true;
     t = in_bins(with(t, {FOLDCL_PROD}), LABELS_BLOBS, 3);

@@ -32,25 +32,17 @@ def numpy_functions(case: Case) -> list[Function]:
     return [*functions, by_rows] if case.length <= out.size // 256 else functions
 
 
-def torch_function(case: Case, torch: Any) -> Function:
+def torch_function(case: Case, torch: Any, reuses_output: bool = False) -> Function:
+    """On a CPU, the pages of a fresh output can take longer than the scan."""
     axis, dtype = case.axes[0], getattr(torch, case.result_type(case.ops[0]))
+    out = torch.zeros(case.shape, dtype=dtype) if reuses_output else None
+    if reuses_output and case.ops == ["max"]:
+        out = (out, torch.zeros(case.shape, dtype=torch.int64))
+    options = {"out": out} if reuses_output else {}
     functions: dict[str, Function] = {
-        "sum": lambda x: [x.cumsum(axis, dtype=dtype)],
-        "max": lambda x: [x.cummax(axis).values],
-        "logsumexp": lambda x: [x.logcumsumexp(axis)],
-    }
-    return functions[case.ops[0]]
-
-
-def torch_cpu_function(case: Case, torch: Any) -> Function:
-    """Reuses its output, since the pages of a fresh one can take longer than the scan."""
-    axis, dtype = case.axes[0], getattr(torch, case.result_type(case.ops[0]))
-    out = torch.zeros(case.shape, dtype=dtype)
-    indices = torch.zeros(case.shape if case.ops == ["max"] else 0, dtype=torch.int64)
-    functions: dict[str, Function] = {
-        "sum": lambda x: [torch.cumsum(x, axis, dtype=dtype, out=out)],
-        "max": lambda x: [torch.cummax(x, axis, out=(out, indices)).values],
-        "logsumexp": lambda x: [torch.logcumsumexp(x, axis, out=out)],
+        "sum": lambda x: [torch.cumsum(x, axis, dtype=dtype, **options)],
+        "max": lambda x: [torch.cummax(x, axis, **options).values],
+        "logsumexp": lambda x: [torch.logcumsumexp(x, axis, **options)],
     }
     return functions[case.ops[0]]
 

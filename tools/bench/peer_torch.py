@@ -151,8 +151,7 @@ class PyTorch(Peer):
         return [bind(self.applying_functions(case)[-1])]
 
     def ways_to_scan(self, case: Case) -> list[Way]:
-        make = peer_scan.torch_cpu_function if self.device == "cpu" else peer_scan.torch_function
-        return [bind(make(case, self.torch))]
+        return [bind(peer_scan.torch_function(case, self.torch, self.device == "cpu"))]
 
 
 class Deterministic(PyTorch):

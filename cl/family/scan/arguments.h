@@ -20,7 +20,7 @@ typedef struct {
     uint32_t starts;                     /* a bit for each multiple of a slice's rows */
     uint32_t tiles;                      /* of a chain */
     uint16_t levels;
-    uint16_t foreseen; /* the tiles by which it prefetches ahead */
+    uint16_t foreseen; /* the tiles of a chain, or workers of a panel, that are prefetched ahead */
 } scan_t;
 
 #endif

@@ -1,42 +1,67 @@
 /* The kernels for a CPU. A work-item has some neighbouring workers, and a split of their rows. If they are
  * columns, it advances a panel of WORKERS together by a few rows at a time, so that it moves along memory.
  * If slices are SHORT, they have just DEPTH rows. */
-/* Needs: COLUMNS, DEPTH, EACH_INPUT, EACH_RESULT, INPUT_BYTES_, RAGGED, ROLLED, RUN_STEP, SHORT,
- * VECTOR, WORKERS. */
+/* Needs: COLUMNS, DEPTH, EACH_INPUT, EACH_RESULT, INPUTS, INPUT_BYTES_, PLACES, RAGGED, ROLLED,
+ * RUN_STEP, SHORT, VECTOR, WORKERS. */
 
-#define FORESEE_INPUT(i) prefetch_line(job->in.of[i], (row_at_##i(c, c->row, &job->g) + ahead) * INPUT_BYTES_##i);
-#define FORESEE_RESULT(t, kind, n, other) \
-    prefetch_line(sink->data[t], (offset_in_##t(c, c->row, sink, &job->g) + ahead) * (long)sizeof(packed_##t) * parts_##t);
+/* One of a panel's `count` workers, as it takes some rows. */
+typedef struct {
+    uchar *buffer; /* see lines.cl */
+    number_t worker, count;
+    long ahead[PLACES]; /* the elements by which it prefetches */
+} turn_t;
 
-/* Readers and writers prefetch only for vectors. */
-INLINE void foresee_row(const cursor_t *c, bool writes, const sink_t *sink, const job_t *job)
+/* With vectors, a worker prefetches for the one that comes a little later, which may be in the panel's next turn. */
+INLINE void start_turn(turn_t *turn, uchar *buffer, number_t worker, number_t count, const job_t *job)
 {
-    const long ahead = RUN_STEP < 0 ? -1024 : 1024;
+    const long lead = min(count, (number_t)job->scan.foreseen);
+    const bool wraps = worker + lead >= count;
+    const long across = wraps ? lead - (long)count : lead, down = wraps ? job->scan.turn : 0;
+    turn->buffer = buffer;
+    turn->worker = worker;
+    turn->count = count;
+    FOR_PLACES(i)
+        turn->ahead[i] = VECTOR > 1   ? across * job->g.source[i].kept_stride[0] + down * job->g.source[i].run_stride
+                         : RUN_STEP < 0 ? -1024
+                                        : 1024;
+}
+
+#define FORESEE_INPUT(i) prefetch_line(job->in.of[i], (row_at_##i(c, c->row, &job->g) + turn->ahead[i]) * INPUT_BYTES_##i);
+#define FORESEE_RESULT(t, kind, n, other) \
+    prefetch_line(sink->data[t], (offset_in_##t(c, c->row, sink, &job->g) + turn->ahead[INPUTS + t]) * RESULT_BYTES(t));
+
+/* Readers and writers prefetch only for vectors, and know nothing of turns. */
+INLINE void foresee_row(const cursor_t *c, const turn_t *turn, bool writes, const sink_t *sink, const job_t *job)
+{
     EACH_INPUT(FORESEE_INPUT)
-    if (writes) {
+    if (writes && !(VECTOR > 1 && job->scan.bypasses)) {
         EACH_RESULT(FORESEE_RESULT)
     }
 }
 
 /* Without `writes`, the rows are only taken in. */
-INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, bool writes, const sink_t *sink, const job_t *job)
+INLINE void pass_row(running_t *run, position_t *at, cursor_t *c, const turn_t *turn, bool writes, const sink_t *sink,
+                     const job_t *job)
 {
     block_t block;
     results_t results;
+    if (VECTOR > 1 && WORKERS > 1)
+        foresee_row(c, turn, writes, sink, job);
     read_row(&block, c, false, job);
     if (writes) {
         pass_boundary(run, at, job);
         scan_row(&results, run, at, &block, job);
-        store_results(&results, &block, c, sink, job);
+        put_results(turn->buffer, turn->worker, &results, &block, c, sink, job);
     } else {
         take_row(run, at, &block);
     }
     c->row++;
 }
 
-INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, bool writes, const sink_t *sink,
-                      const job_t *job)
+INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, const turn_t *turn, bool writes,
+                      const sink_t *sink, const job_t *job)
 {
+    const offset_t begin = c->row;
     running_t run;
     start_running(&run);
     run.settled = *state;
@@ -45,16 +70,18 @@ INLINE void pass_rows(fold_t *state, position_t *at, cursor_t *c, offset_t end, 
         if (!ROLLED && stop - c->row == DEPTH) {
             UNROLLED for (int k = 0; k < DEPTH; k++) {
                 if (VECTOR == 1 && k % 12 == 0)
-                    foresee_row(c, writes, sink, job);
-                pass_row(&run, at, c, writes, sink, job);
+                    foresee_row(c, turn, writes, sink, job);
+                pass_row(&run, at, c, turn, writes, sink, job);
             }
         } else {
             _Pragma("nounroll") while (c->row < stop)
-                pass_row(&run, at, c, writes, sink, job);
+                pass_row(&run, at, c, turn, writes, sink, job);
         }
         settle(&run, true);
     }
     *state = run.settled;
+    if (writes)
+        end_turn(turn->buffer, turn->worker, turn->count, begin, c, sink, job);
 }
 
 INLINE void move_along(place_t *start, int axis, const geometry_t *g)
@@ -89,6 +116,7 @@ INLINE void close_worker(const fold_t *state, __global uchar *scratch, number_t 
 INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count, number_t lines, range_t rows,
                          const position_t *start, bool writes, const sink_t *sink, const grid_t *grid, const job_t *job)
 {
+    LINE_BUFFER(buffer);
     place_t line = find_input(first, &job->g, sink->table);
     _Pragma("nounroll") for (; lines > 0; lines--, first += count, move_along(&line, 1, &job->g)) {
         place_t place = line;
@@ -98,7 +126,9 @@ INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count
             position_t at = *start;
             open_worker(&state, scratch, first + w, writes, sink, grid, job);
             point_at(&c, &place, SHORT ? 0 : rows.begin);
-            pass_rows(&state, &at, &c, SHORT ? DEPTH : rows.end, writes, sink, job);
+            turn_t turn;
+            start_turn(&turn, buffer, w, count, job);
+            pass_rows(&state, &at, &c, SHORT ? DEPTH : rows.end, &turn, writes, sink, job);
             close_worker(&state, scratch, first + w, rows, writes, sink, grid, job);
         }
     }
@@ -112,6 +142,7 @@ INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count
 {
     const place_t line = find_input(first, &job->g, sink->table);
     fold_t held[WORKERS];
+    LINE_BUFFER(buffer);
     _Pragma("nounroll") for (number_t w = 0; w < count; w++)
         open_worker(&held[w], scratch, first + w, writes, sink, grid, job);
     position_t at = *start;
@@ -123,7 +154,9 @@ INLINE void pass_workers(__global uchar *scratch, number_t first, number_t count
             cursor_t c;
             point_at(&c, &place, row);
             at = turn_start;
-            pass_rows(&held[w], &at, &c, end, writes, sink, job);
+            turn_t turn;
+            start_turn(&turn, buffer, w, count, job);
+            pass_rows(&held[w], &at, &c, end, &turn, writes, sink, job);
         }
     }
     _Pragma("nounroll") for (number_t w = 0; w < count; w++)

@@ -1,7 +1,7 @@
 /* Takes one row into a running state, and makes that row's results. Here a block is one vector, with an
  * element for each of its columns. */
 /* Needs: COLUMNS, EACH_ARRAY, EACH_RESULT, EACH_SLOT, EXCLUSIVE, RAGGED, READS_ANYWHERE,
- * SEGMENTED. */
+ * SEGMENTED, VECTOR. */
 
 /* An operator that can take elements lightly gathers the latest few in `recent`. Call settle() at least
  * every 24 rows. See ops/slot/prefix.cl. */
@@ -78,6 +78,7 @@ INLINE void take_row(running_t *run, position_t *at, block_t *b)
 
 /* EACH_RESULT gives a target, whether it has `_values` or `_indices`, and their slots as in EACH_OUTPUT. */
 #define DECLARE_RESULT(t, kind, n, other) packed_##t of##t[parts_##t];
+#define RESULT_BYTES(t) ((int)sizeof(packed_##t) / VECTOR * parts_##t)
 #define FOR_PARTS(p, t) UNROLLED for (int p = 0; p < parts_##t; p++)
 
 /* Structs may be packed, so no pointer is taken to their fields. */

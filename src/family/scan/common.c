@@ -93,23 +93,26 @@ int64_t fcl_scan_jobs(const fcl_planner *p)
     return clamp64(p->input_bytes / p->policy->job_bytes, 1, most);
 }
 
-/* Splits read the input twice, so they are only for too few parts to keep each core as busy as the
- * others. */
+/* Splits read the input twice, which takes half as long again. So they are only for parts that
+ * would leave the cores idle for a third of the time. */
 int64_t fcl_scan_splits_for(const fcl_planner *p, int64_t parts)
 {
     const int64_t units = p->traits->compute_units, jobs = fcl_scan_jobs(p);
-    const bool is_enough = parts % units == 0 || parts >= min64(jobs, 2 * units);
+    const bool is_enough = parts >= jobs || 3 * parts > 2 * ceil_div(parts, units) * units;
     return is_enough ? 1 : ceil_div(jobs, parts);
+}
+
+int64_t fcl_scan_group(const fcl_planner *p, int64_t wanted)
+{
+    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
+    return floor_pow2(clamp64(room, 1, min64(wanted, p->traits->max_group)));
 }
 
 /* The group that passes states between splits. Each worker gets as many lanes as leave a few splits
  * to each. */
 static fcl_team merging_team(const fcl_planner *p, int64_t splits)
 {
-    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
-    const int64_t wanted =
-        min64(fcl_scan_policy_of(p->traits)->merging_items, p->traits->max_group);
-    const int64_t items = floor_pow2(clamp64(room, 1, wanted));
+    const int64_t items = fcl_scan_group(p, fcl_scan_policy_of(p->traits)->merging_items);
     const int64_t lanes =
         clamp64(items / min64(ceil_pow2(p->workers), 8), 1, floor_pow2(ceil_div(splits, 4)));
     return (fcl_team){items, lanes, items / lanes};

@@ -32,6 +32,9 @@ void fcl_lay_out_scan(fcl_planner *p);
 int64_t fcl_scan_jobs(const fcl_planner *p);
 int64_t fcl_scan_splits_for(const fcl_planner *p, int64_t parts);
 
+/* The largest power of two, up to the `wanted` work-items, whose states fit local memory. */
+int64_t fcl_scan_group(const fcl_planner *p, int64_t wanted);
+
 /* A slice's splits. */
 typedef struct {
     int64_t count, rows;

@@ -25,6 +25,7 @@ typedef struct {
     bool rolled;              /* loops over rows stay loops */
     bool one_column, chained; /* of tiles */
     bool is_short;            /* a slice has just `depth` rows, on a CPU */
+    bool collects_lines;      /* of results, so that they can bypass a CPU's cache */
 } fcl_scan_program;
 
 typedef struct {

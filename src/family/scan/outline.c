@@ -61,6 +61,8 @@ static void add_panels(const fcl_outline *o, const fcl_scan_program *program)
     fcl_text_printf(o->text, "#define RUN_STEP %d\n", program->step);
     fcl_define_number(o, "WORKERS", program->workers);
     fcl_define_number(o, "SHORT", program->is_short);
+    fcl_define_number(o, "COLLECTS_LINES", program->collects_lines);
+    fcl_include(o, "family/scan/lines.cl");
     fcl_include(o, "family/scan/panels.cl");
 }
 

@@ -37,6 +37,12 @@ static int choose_vector(const fcl_planner *p)
     return (int)best;
 }
 
+/* The workers that read so many bytes of a row. */
+static int64_t workers_in(const fcl_planner *p, int64_t bytes)
+{
+    return ceil_div(bytes, (int64_t)p->recipe->vector * p->element_bytes);
+}
+
 /* The stride that all tensors have along the axis, if it is small enough to be compiled in. */
 static int common_step(const fcl_planner *p)
 {
@@ -94,29 +100,65 @@ static bool has_whole_lines(const fcl_planner *p)
     return has;
 }
 
-foldcl_status fcl_plan_scan_panels(fcl_planner *p)
+/* Whether it pays to collect results in lines: see lines.cl. Its buffer has `depth` rows. */
+static bool suits_collecting(const fcl_planner *p, const fcl_scan_program *program)
 {
     const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const fcl_request *request = p->request;
+    const fcl_axis *kept = &p->problem->kept[0];
+    const int64_t turn = program->workers > 1 ? turn_of(p, program->depth) : request->length;
+    bool suits = !fcl_forces_any(request) && turn <= program->depth;
+    for (int t = 0; t < fcl_full_targets(request); t++) {
+        const foldcl_dtype dtype = fcl_target(request, t)->dtype;
+        const int64_t bytes = fcl_dtype_of(dtype)->size;
+        suits = suits && kept->out[t] == 1 && !fcl_is_complex(dtype) &&
+                p->recipe->vector * bytes >= policy->panels.collected_vector_bytes &&
+                kept->size * bytes >= policy->panels.collected_row_bytes;
+    }
+    return suits;
+}
+
+static void plan_turns(fcl_planner *p, fcl_scan_program *program)
+{
+    scan_t *argument = &fcl_scan_detail_of(p)->argument;
+    const bool is_aligned = has_whole_lines(p);
+    program->collects_lines = argument->bypasses && !is_aligned && suits_collecting(p, program);
+    argument->bypasses &= is_aligned || program->collects_lines;
+    argument->turn = (uint16_t)turn_of(p, program->depth);
+    argument->foreseen = (uint16_t)workers_in(p, fcl_scan_policy_of(p->traits)->panels.bytes_ahead);
+}
+
+/* How many parts the workers make, if none has less of a row than so many bytes. */
+static int64_t parts_of(const fcl_planner *p, int64_t bytes)
+{
+    const bool has_rows = fcl_scan_columns(p) > 1;
+    return p->workers / (has_rows ? min64(workers_in(p, bytes), p->workers_across) : 1);
+}
+
+/* Parts are narrower than is good only to give each core as many as the others. */
+static int64_t choose_parts(const fcl_planner *p)
+{
+    const fcl_scan_policy *policy = fcl_scan_policy_of(p->traits);
+    const int64_t units = p->traits->compute_units;
+    return min64(ceil_div(parts_of(p, policy->panels.good_part_bytes), units) * units,
+                 parts_of(p, policy->panels.least_part_bytes));
+}
+
+foldcl_status fcl_plan_scan_panels(fcl_planner *p)
+{
     fcl_scan_program *program = &fcl_scan_detail_of(p)->program;
     TRY(fcl_plan_scan_access(p, p->forced.vector ? p->forced.vector : choose_vector(p)));
     if (!p->model)
         *program = choose_program(p);
     fcl_lay_out_scan(p);
-    fcl_scan_detail_of(p)->argument.bypasses &= has_whole_lines(p);
-    fcl_scan_detail_of(p)->argument.turn = (uint16_t)turn_of(p, program->depth);
+    plan_turns(p, program);
 
-    const int64_t jobs = fcl_scan_jobs(p);
-    const int64_t vector_bytes = (int64_t)p->recipe->vector * p->element_bytes;
-    const int64_t least =
-        fcl_scan_columns(p) > 1
-            ? min64(ceil_div(policy->panels.least_line_bytes, vector_bytes), p->workers_across)
-            : 1;
-    const int64_t lines = p->workers / least;
+    const int64_t jobs = fcl_scan_jobs(p), parts = choose_parts(p);
     fcl_scan_splits splits;
-    TRY(fcl_settle_scan_splits(p, fcl_scan_splits_for(p, lines), program->depth, 1, &splits));
+    TRY(fcl_settle_scan_splits(p, fcl_scan_splits_for(p, parts), program->depth, 1, &splits));
 
     /* A job has whole lines of columns, or an even share of one. */
-    const int64_t share = ceil_div(p->workers, min64(ceil_div(jobs, splits.count), lines)),
+    const int64_t share = ceil_div(p->workers, min64(ceil_div(jobs, splits.count), parts)),
                   line = fcl_scan_columns(p) > 1 ? p->workers_across : 1;
     const int64_t rounds = min64(share >= line ? share / line * line : share, 1 << 30);
     const fcl_scan_groups groups = {ceil_div(p->workers, rounds * program->items), rounds, 1};

@@ -83,8 +83,16 @@ static const fcl_scan_policy cpu = {
     .panels.ragged_cost = 4,
     /* A few jobs for each core even out their speeds. */
     .panels.jobs_per_unit = 16,
-    /* Cores that share a row of columns each want a stretch of it that prefetching can follow. */
-    .panels.least_line_bytes = 2048,
+    /* Cores that share a row of columns each want a stretch of it that prefetching can follow. Even
+       the least is faster than reading the input twice. */
+    .panels.good_part_bytes = 8192,
+    .panels.least_part_bytes = 1024,
+    /* In each row of a turn. */
+    .panels.bytes_ahead = 1024,
+    /* The ends of a row never bypass the cache. Narrower vectors are bound by their instructions.
+     */
+    .panels.collected_row_bytes = 512,
+    .panels.collected_vector_bytes = 32,
 };
 
 const fcl_scan_policy *fcl_scan_policy_of(const fcl_traits *traits)

@@ -26,7 +26,8 @@ typedef struct {
     struct {
         int most_workers, most_bytes, row_depth, column_depth, turn_bytes;
         int gathered_vector, most_step, heavy_short;
-        int ragged_cost, vector_cost, jobs_per_unit, least_line_bytes;
+        int ragged_cost, vector_cost, jobs_per_unit, good_part_bytes, least_part_bytes;
+        int bytes_ahead, collected_row_bytes, collected_vector_bytes;
     } panels;
 } fcl_scan_policy;
 

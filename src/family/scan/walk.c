@@ -72,11 +72,8 @@ static bool splits_sectors(const fcl_planner *p)
 /* A few groups share the workers evenly, in whole subgroups. */
 static int choose_items(const fcl_planner *p)
 {
-    const int64_t room = fcl_local_budget(p->traits) / TEAM_BYTES(1, p->recipe->state_bytes);
     const int64_t most =
-        floor_pow2(clamp64(room, 1,
-                           min64(fcl_scan_policy_of(p->traits)->walk.items << splits_sectors(p),
-                                 p->traits->max_group)));
+        fcl_scan_group(p, fcl_scan_policy_of(p->traits)->walk.items << splits_sectors(p));
     const int64_t width = min64(p->traits->subgroup_width, most);
     if (p->forced.group_size)
         return p->forced.group_size;
