@@ -16,8 +16,10 @@ INLINE uchar *collected(uchar *buffer, int target, offset_t row)
     return buffer + (target * DEPTH + (uint)row % DEPTH) * COLLECTED_ROW + 64;
 }
 
-#define COLLECT_RESULT(t, kind, n, other) \
-    ((packed_##t *)collected(buffer, t, c->row))[worker % COLLECTED_WORKERS] = results->of##t[0];
+/* By a copy, since the widest vectors would claim more alignment than a line has. */
+#define COLLECT_RESULT(t, kind, n, other)      \
+    const packed_##t x##t = results->of##t[0]; \
+    __builtin_memcpy(collected(buffer, t, c->row) + worker % COLLECTED_WORKERS * sizeof x##t, &x##t, sizeof x##t);
 
 /* `worker` counts from the panel's first. */
 INLINE void put_results(uchar *buffer, number_t worker, const results_t *results, const block_t *b, const cursor_t *c,
