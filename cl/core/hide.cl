@@ -4,10 +4,11 @@
  *   HIDE(type, x)      for a vector. LLVM would compare widened halves one by one, and pack masks
  *                      into bytes and back.
  *   HIDE_ADDRESS(x)    It would work out the address of each of a block's rows beforehand, and keep
- *                      them all in memory. */
-/* Needs: ON_CPU. */
+ *                      them all in memory.
+ *   KEEP_APART(x)      for a register. It would merge rounds of shuffles into many more. */
+/* Needs: BREAKS_ASSEMBLY, ON_CPU. */
 
-#if ON_CPU && defined(__AVX2__) && defined(__clang__)
+#if ON_CPU && defined(__AVX2__) && defined(__clang__) && !BREAKS_ASSEMBLY
 
 #ifdef __AVX512F__
 #define REGISTER uint16
@@ -27,6 +28,7 @@
         x = hidden.all;                                                   \
     }
 #define HIDE_ADDRESS(x) __asm__("" : "+r"(x))
+#define KEEP_APART(x) __asm__("" : "+x"(x))
 
 /* LLVM would take seven instructions to test a mask that is hidden. */
 #define ANY_OF_8(mask) (__builtin_ia32_movmskps256(as_float8(mask)) != 0)
@@ -35,5 +37,6 @@
 
 #define HIDE(type, x)
 #define HIDE_ADDRESS(x)
+#define KEEP_APART(x)
 
 #endif

@@ -56,9 +56,6 @@ INLINE void FROM(fetch_strips)(RAW *raw, int count, input_t in, offset_t at, con
 #define TURNS_8(i) TURNS_4(i), TURNS_4((i) + 4)
 #define ZIP(a, b, i) __builtin_shufflevector(a, b, TURNS(i), TURNS((i) + STRIP_ELEMENTS))
 
-/* LLVM would merge the rounds of shuffles into many more, if it saw through them. */
-#define KEEP_APART(x) __asm__("" : "+x"(x))
-
 INLINE void FROM(fetch_strips)(RAW *raw, int count, input_t in, offset_t at, const source_t *s)
 {
     typedef SRC_STORAGE pair_t __attribute__((ext_vector_type(2 * STRIP_ELEMENTS)));

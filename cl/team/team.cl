@@ -1,6 +1,6 @@
 /* A team is the work-items that share a worker: one, part of a subgroup, or
  * part of a work-group. */
-/* Needs: BREAKS_BRANCHES, GROUP_TREE, ON_CPU, SPLITS_FIRST, STAGED, STRATEGY. */
+/* Needs: BREAKS_ASSEMBLY, BREAKS_BRANCHES, GROUP_TREE, ON_CPU, SPLITS_FIRST, STAGED, STRATEGY. */
 
 /* What can be a function: all of a lone work-item's job, or else the pieces
  * between a team's barriers. */
@@ -14,7 +14,9 @@
 
 /* A barrier that any branch may follow. If nothing stands between the two, POCL sends all work-items
  * the same way. */
-#if BREAKS_BRANCHES
+#if BREAKS_BRANCHES && BREAKS_ASSEMBLY
+#define MEET(fence) do { barrier(fence); volatile int between = 0; (void)between; } while (0)
+#elif BREAKS_BRANCHES
 #define MEET(fence) do { barrier(fence); __asm__ volatile(""); } while (0)
 #else
 #define MEET(fence) barrier(fence)

@@ -23,6 +23,13 @@ static const struct {
     {"Portable Computing Language", .quirks = {.frees_failed_events = true}},
     /* It makes a group into loops between barriers, and has got that wrong under conditions. */
     {"Portable Computing Language", .cpu_only = true, .quirks = {.breaks_branches = true}},
+    /* These releases take inline assembly in a kernel for a call to a function of their own. */
+    {"Portable Computing Language", .driver_start = "4.", .cpu_only = true,
+     .quirks = {.breaks_assembly = true}},
+    {"Portable Computing Language", .driver_start = "5.", .cpu_only = true,
+     .quirks = {.breaks_assembly = true}},
+    {"Portable Computing Language", .driver_start = "6.", .cpu_only = true,
+     .quirks = {.breaks_assembly = true}},
     /* NVIDIA's compiler keeps a padded state in memory, which is up to four times slower. Its
      * driver says that no kernel has more than 256 work-items, even one that is compiled for more.
      */
@@ -61,6 +68,7 @@ static void add(fcl_quirks *all, const fcl_quirks *more)
     all->caches_programs |= more->caches_programs;
     all->unoptimised |= more->unoptimised;
     all->breaks_branches |= more->breaks_branches;
+    all->breaks_assembly |= more->breaks_assembly;
     all->breaks_padding |= more->breaks_padding;
     all->breaks_signs |= more->breaks_signs;
     all->spills_padding |= more->spills_padding;

@@ -208,6 +208,7 @@ void fcl_add_core(const fcl_outline *o)
 {
     const fcl_recipe *r = &o->schedule->recipe;
     fcl_define_number(o, "ON_CPU", o->traits->cpu);
+    fcl_define_number(o, "BREAKS_ASSEMBLY", o->traits->quirks.breaks_assembly);
     fcl_define_number(o, "BREAKS_BRANCHES", o->traits->quirks.breaks_branches);
     /* POCL 7.1's compiler can crash on a state that is shuffled and passed to calls. */
     fcl_define_number(o, "CALLS_ARE_CHEAP",

@@ -115,7 +115,7 @@ INLINE void end_stores(const job_t *job)
 {
 #if BYPASSES_CACHE
     if (job->scan.bypasses)
-        __asm__ volatile("sfence" ::: "memory");
+        __builtin_ia32_sfence();
 #endif
 }
 
