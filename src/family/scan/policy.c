@@ -89,8 +89,7 @@ static const fcl_scan_policy cpu = {
     .panels.least_part_bytes = 1024,
     /* In each row of a turn. */
     .panels.bytes_ahead = 1024,
-    /* The ends of a row never bypass the cache. Narrower vectors are bound by their instructions.
-     */
+    /* A row's ends never bypass the cache. With narrower vectors, memory is not the limit. */
     .panels.collected_row_bytes = 512,
     .panels.collected_vector_bytes = 32,
 };
