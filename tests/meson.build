@@ -27,12 +27,12 @@ watches = ['-Wl,--wrap=clEnqueueNDRangeKernel', '-Wl,--wrap=clSetKernelArg']
 # The longest first, so that the cores finish together. `kernels` is worth
 # repeating on another version of POCL, and `portable` on every implementation.
 suites = {
+  'kernels/families': 'portable',
   'kernels/deferred': ['portable', 'paths'],
   'kernels/layouts': 'kernels',
   'kernels/property': 'portable',
   'kernels/values': 'kernels',
   'kernels/range': 'kernels',
-  'kernels/families': 'portable',
   'kernels/kit': 'portable',
   'kernels/short_axes': ['portable', 'paths'],
   'host/faults': 'limits',
@@ -49,7 +49,7 @@ suites = {
   'kernels/repeats': 'kernels',
   'kernels/segments': 'kernels',
   'kernels/bins': 'kernels',
-  'kernels/scan': 'kernels',
+  'kernels/scan': ['kernels', 'paths'],
   'kernels/apply': 'kernels',
   'kernels/apply_paths': ['kernels', 'paths'],
   'kernels/varying': 'kernels',
