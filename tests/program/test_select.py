@@ -38,6 +38,13 @@ def test_integers_have_numpys_types(foldcl, method, dtype):
     assert_same(foldcl.reduce("quantile", x, *options)[0], wanted, dtype)
 
 
+def test_the_least_q_is_not_lost(foldcl):
+    x = np.array([2.0**100, 0, 2.0**101, 2.0**102])
+    q = [5e-324, 3e-310, 1e-300, 1e-160, 1e-40]
+    (got,) = foldcl.reduce("quantile", x, "--q", listed(q))
+    assert_same(got, np.quantile(x, q), "f8")
+
+
 def test_one_q_makes_no_new_axis(foldcl):
     name = foldcl.save(SMALL)
     assert foldcl.run("reduce", "quantile", name, "--axis", 1, "--q", 0.5).stdout == "[3.5, 5.5]\n"

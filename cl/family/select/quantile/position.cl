@@ -44,6 +44,19 @@ INLINE position_t position_of(count_t count, uint number, table_t table, const s
     return at;
 }
 
+INLINE REAL halved(REAL x, int times)
+{
+    return x * BITCAST(REAL, (SIGNED(REAL))(BIAS(REAL) - times) << FRACTION(REAL));
+}
+
+/* fraction / 2^point, which not every driver's ldexp can give. Both factors are normal, and only the
+ * second product rounds. */
+INLINE REAL share_of(const position_t *at)
+{
+    const int point = min((int)at->point, 2 * (BIAS(REAL) - 1));
+    return halved(halved(at->fraction, point / 2), point - point / 2);
+}
+
 /* fma keeps a compiler from fusing a product with the sum that follows it. */
 INLINE REAL between(VALUE first, VALUE second, REAL t)
 {
@@ -80,7 +93,7 @@ INLINE RESULT result_at(const position_t *at, ORD a, ORD b, bool is_void)
         return as_result(value_of_ord(a));
     const bool is_half = AVERAGES || METHOD == METHOD_MIDPOINT;
     const VALUE first = value_of_ord(a), second = value_of_ord(b);
-    const REAL x = between(first, second, is_half ? 0.5f : ldexp((REAL)at->fraction, -(int)at->point));
+    const REAL x = between(first, second, is_half ? 0.5f : share_of(at));
     /* A real may be too coarse to lie between two integers. */
     return IS_REAL(RESULT) ? (RESULT)x : x <= (REAL)first ? first : x >= (REAL)second ? second : (RESULT)x;
 }
