@@ -40,17 +40,17 @@ suites = {
   'kernels/compilers': 'compilers',
   'host/small_devices': 'limits',
   'kernels/exact': 'portable',
-  'kernels/lengths': 'kernels',
-  'kernels/topk': 'kernels',
+  'kernels/lengths': ['kernels', 'paths'],
+  'kernels/topk': ['kernels', 'paths'],
   'kernels/select': ['kernels', 'paths'],
   'kernels/states': 'kernels',
   'kernels/code': 'portable',
   'kernels/names': 'portable',
   'kernels/repeats': 'kernels',
   'kernels/segments': 'kernels',
-  'kernels/bins': 'kernels',
+  'kernels/bins': ['kernels', 'paths'],
   'kernels/scan': ['kernels', 'paths'],
-  'kernels/apply': 'kernels',
+  'kernels/apply': ['kernels', 'paths'],
   'kernels/apply_paths': ['kernels', 'paths'],
   'kernels/varying': 'kernels',
   'host/pipeline': 'host',
@@ -73,8 +73,11 @@ add_test_setup('thorough', exclude_suites: named_only)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'host/dlpack': 'host'}
 endif
-# Run whole, this would leave a core idle where the compiler is slow.
-halves = {'property': {'property': ['*own_plans'], 'property_gpu': ['*gpu_plans']}}
+# Run whole, these would leave a core idle where the compiler is slow.
+halves = {
+  'families': {'families_odd': ['--odd'], 'families_even': ['--even']},
+  'property': {'property': ['*own_plans'], 'property_gpu': ['*gpu_plans']},
+}
 priority = 100
 foreach path, suite : suites
   folder = path.split('/')[0]

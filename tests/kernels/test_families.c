@@ -1,6 +1,7 @@
 /* Every family of kernels, on inputs small enough for a simulator. This is what
  * runs on each OpenCL implementation.
  * With a number, it runs only that family; --count prints how many there are.
+ * --odd and --even each run half of them.
  * With --light, it runs those with teams and small states, and with --merges only those that force
  * a merge: Intel's runtime takes minutes to compile the rest for subgroups of 64.
  * FOLDCL_TEST_NO_HARDWARE=1 is for a GPU's driver that runs nothing. A GPU's kernels are then built
@@ -237,6 +238,8 @@ static bool is_wanted(const family_t *family, long number, const char *argument)
     const bool teams = !family->on_cpu && trial->choices.strategy != FOLDCL_STRATEGY_WORK_ITEM;
     if (no_hardware && family->on_cpu)
         return false;
+    if (strcmp(argument, number % 2 ? "--odd" : "--even") == 0)
+        return true;
     if (strcmp(argument, "--merges") == 0)
         return trial->choices.merge != FOLDCL_MERGE_AUTO;
     if (strcmp(argument, "--light") == 0)
