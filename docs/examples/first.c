@@ -6,14 +6,15 @@ int main(void)
 {
     float x[2][3] = {{1, 2, 3}, {4, 5, 6}}, sums[2] = {0};
     const int64_t shape[] = {2, 3};
+    const int axes[] = {1};
     const foldcl_output sum = {
         .op = FOLDCL_SUM, .values = {.data = sums, .dtype = FOLDCL_F32, .rank = 1, .shape = shape}};
     const foldcl_reduction rows = {
         .input = {.data = x, .dtype = FOLDCL_F32, .rank = 2, .shape = shape},
-        .axes = (int[]){1},
+        .axes = axes,
         .axis_count = 1,
-        .outputs = &sum,
-        .output_count = 1};
+        .output_count = 1,
+        .outputs = &sum};
     foldcl_context *context;
     foldcl_error error;
     if (foldcl_context_create(NULL, &context, &error) || foldcl_reduce_host(context, &rows, &error))

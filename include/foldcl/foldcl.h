@@ -485,6 +485,16 @@ FOLDCL_API foldcl_status foldcl_output_dtype(foldcl_context *context,
                                              const foldcl_reduction *reduction, int output,
                                              foldcl_dtype *dtype, foldcl_error *error);
 
+/* In place of an output's number: the result of the reduction's apply. */
+#define FOLDCL_APPLY_RESULT (-1)
+
+/* Gives the shape of the values and indices of outputs[output]. `shape` is yours, with room for
+ * FOLDCL_MAX_RANK sizes. With `keep_axes`, reduced axes stay with size 1, as with NumPy's keepdims.
+ * A single q has no axis. The results need not be described yet, and no tensor needs memory. */
+FOLDCL_API foldcl_status foldcl_output_shape(const foldcl_reduction *reduction, int output,
+                                             bool keep_axes, int *rank, int64_t *shape,
+                                             foldcl_error *error);
+
 /* Where and when work runs. The queue may be out-of-order. */
 typedef struct foldcl_submit {
     cl_command_queue queue; /* NULL: the context's */

@@ -1,6 +1,8 @@
 /* The public calls that take a reduction whole. */
+#include "family/families.h"
 #include "host/host.h"
 #include "request/repeats.h"
+#include "request/validate.h"
 #include "runtime/accept.h"
 #include "runtime/parts.h"
 
@@ -31,4 +33,14 @@ foldcl_status foldcl_output_dtype(foldcl_context *context, const foldcl_reductio
     if (!context || !dtype)
         return INVALID(error, "%s is NULL", context ? "dtype" : "the context");
     return fcl_output_dtype(context, reduction, output, dtype, error);
+}
+
+foldcl_status foldcl_output_shape(const foldcl_reduction *reduction, int output, bool keep_axes,
+                                  int *rank, int64_t *shape, foldcl_error *error)
+{
+    if (!rank || !shape)
+        return INVALID(error, "%s is NULL", rank ? "shape" : "rank");
+    fcl_request request;
+    TRY(fcl_choose_family(reduction, &request, error));
+    return fcl_output_shape(reduction, &request, output, keep_axes, rank, shape, error);
 }

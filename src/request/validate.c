@@ -169,10 +169,9 @@ static foldcl_status match_axes(const foldcl_tensor *tensor, const int64_t *stri
     return FOLDCL_OK;
 }
 
-/* The same for an output, whose result may have a depth. Top-k needs none if it is the only one and
- * has no segments, since its ranks are then the request's series. */
-static foldcl_status match_output(const foldcl_tensor *tensor, const int64_t *strides,
-                                  const fcl_request *request, fcl_view *view, foldcl_error *error)
+/* Top-k needs no depth if it is the only output and has no segments, since its ranks are then the
+ * request's series. */
+static void set_depth(const fcl_request *request, fcl_view *view)
 {
     const fcl_slot *slot = &request->slots[view->number];
     const fcl_operator *op = fcl_operator_of(slot->op);
@@ -180,15 +179,24 @@ static foldcl_status match_output(const foldcl_tensor *tensor, const int64_t *st
         view->depth = slot->depth;
         view->depth_before = (int16_t)(floor_log2(request->reduced) + 1);
     }
-    if (op->takes_q) {
+    if (op->takes_q && slot->depth > 1)
+        view->depth = slot->depth;
+}
+
+/* As match_axes, for an output, whose result may have a depth. */
+static foldcl_status match_output(const foldcl_tensor *tensor, const int64_t *strides,
+                                  const fcl_request *request, fcl_view *view, foldcl_error *error)
+{
+    const fcl_slot *slot = &request->slots[view->number];
+    set_depth(request, view);
+    if (fcl_operator_of(slot->op)->takes_q && slot->depth == 1) {
         fcl_view deep = *view;
-        deep.depth = slot->depth;
+        deep.depth = 1;
         /* The axis of a single q has stride 0, and is simply dropped. */
-        if (slot->depth == 1 && match_axes(tensor, strides, request, &deep, NULL) == FOLDCL_OK) {
+        if (match_axes(tensor, strides, request, &deep, NULL) == FOLDCL_OK) {
             memcpy(view->strides, deep.strides, sizeof view->strides);
             return FOLDCL_OK;
         }
-        view->depth = slot->depth > 1 ? slot->depth : 0;
     }
     return match_axes(tensor, strides, request, view, error);
 }
@@ -263,13 +271,49 @@ static foldcl_status read_applied(const foldcl_apply *apply, fcl_request *reques
     return FOLDCL_OK;
 }
 
-foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
-                                  fcl_request *request, foldcl_error *error)
+/* All that the results' shapes follow from. */
+static foldcl_status read_slices(const foldcl_reduction *reduction, bool chunk,
+                                 fcl_request *request, foldcl_error *error)
 {
     TRY(read_inputs(reduction, request, error));
     TRY(read_axes(reduction, request, error));
-    if (request->family->check_shape)
-        TRY(request->family->check_shape(reduction, chunk, request, error));
+    return request->family->check_shape
+               ? request->family->check_shape(reduction, chunk, request, error)
+               : FOLDCL_OK;
+}
+
+foldcl_status fcl_output_shape(const foldcl_reduction *reduction, fcl_request *request, int output,
+                               bool keep_axes, int *rank, int64_t *shape, foldcl_error *error)
+{
+    const bool is_applied = output == FOLDCL_APPLY_RESULT;
+    if (is_applied && !reduction->apply)
+        return INVALID(error, "the output is FOLDCL_APPLY_RESULT, but there is no apply");
+    if (!is_applied && (output < 0 || output >= reduction->output_count))
+        return INVALID(error, "there is no outputs[%d]", output);
+    TRY(read_slices(reduction, false, request, error));
+    fcl_view view = {.role = is_applied ? ROLE_APPLIED : ROLE_VALUES, .number = output};
+    if (!is_applied)
+        set_depth(request, &view);
+    const bool keeps = is_applied || (keep_axes && !view.depth_before);
+    int64_t sizes[FOLDCL_MAX_RANK + 1];
+    int count = 0;
+    for (int place = 0; place < fcl_view_rank(request, &view); place++) {
+        const int axis = fcl_axis_at(request, &view, place);
+        if (keeps || !may_drop(request, axis))
+            sizes[count++] = fcl_view_size(request, &view, axis);
+    }
+    if (count > FOLDCL_MAX_RANK)
+        return INVALID(error, "the result of %s would have %d axes, over the limit of %d",
+                       foldcl_op_name(reduction->outputs[output].op), count, FOLDCL_MAX_RANK);
+    memcpy(shape, sizes, (size_t)count * sizeof *sizes);
+    *rank = count;
+    return FOLDCL_OK;
+}
+
+foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
+                                  fcl_request *request, foldcl_error *error)
+{
+    TRY(read_slices(reduction, chunk, request, error));
     if (reduction->apply)
         TRY(read_applied(reduction->apply, request, error));
     for (int i = 0; i < reduction->output_count; i++)

@@ -9,6 +9,10 @@
 foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
                                   fcl_request *request, foldcl_error *error);
 
+/* For such a request, as foldcl_output_shape. */
+foldcl_status fcl_output_shape(const foldcl_reduction *reduction, fcl_request *request, int output,
+                               bool keep_axes, int *rank, int64_t *shape, foldcl_error *error);
+
 /* Adds a family's auxiliary tensor. The family checks its type and rank, and sets the view's
  * strides from `strides`, which are filled for the tensor's axes. */
 foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux,

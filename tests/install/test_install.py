@@ -71,6 +71,20 @@ def test_pkg_config(prefix, tmp_path, static):
     assert run(tmp_path / "first") == "6 15\n"
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_cpp(prefix, tmp_path, compiler):
+    need(compiler)
+    env = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = run("pkg-config", "--cflags", "--libs", "foldcl", env=env).split()
+    flags += [f"-Wl,-rpath,{prefix}/lib", "-O2", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    run(compiler, "-std=c++17", ROOT / "docs/examples/columns.cpp", "-o", tmp_path / "a", *flags)
+    assert run(tmp_path / "a") == "mean: 2.5 4 5.5\nmax: 4 6 8\n"
+    # g++ warns of every field that a designated initialiser leaves at zero.
+    flags += ["-Wno-missing-field-initializers"]
+    run(compiler, "-std=c++20", "-xc++", FIRST, "-o", tmp_path / "a", *flags)
+    assert run(tmp_path / "a") == "6 15\n"
+
+
 def test_opencl_that_cmake_finds_gets_into_the_pkg_config_file(clone, tmp_path):
     need("cmake")
     env = {**os.environ, "PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
