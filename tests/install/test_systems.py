@@ -115,6 +115,15 @@ def test_files_and_pipes_on_windows(wine, tmp_path):
     assert os.listdir(tmp_path) == [name]
 
 
+def test_a_build_without_the_libraries_for_archives_says_so(wine, tmp_path):
+    np.savez(tmp_path / "a.npz", X)
+    assert b"with libzip" in wine("reduce", "max", "a.npz:arr_0", cwd=tmp_path, status=1).stderr
+    X.tofile(tmp_path / "a.bin")
+    options = ["--raw", "i32", "--each", "--format", "csv"]
+    table = wine("reduce", "max", "a.bin", "-", *options, cwd=tmp_path, input=X.tobytes()).stdout
+    assert table.split() == [b"name,max", b"a.bin,2999", b"'-,2999"]
+
+
 def test_a_stream_through_temporary_files_on_windows(wine, tmp_path):
     data = np.arange(300000, dtype=">i4").reshape(-1, 3)
     np.save(tmp_path / "in.npy", data)

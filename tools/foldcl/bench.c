@@ -1,6 +1,7 @@
 /* foldcl bench. */
 #include "cases.h"
 #include "measure.h"
+#include "quote.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,19 +21,19 @@ static void print_json(const run_t *run, const case_t *row, const char *name,
     const double rate = fault ? 0 : (double)m->bytes / m->timing.seconds;
     const double share = rate / m->limit;
     printf("%s\n  {\"name\": ", run->printed ? "," : "");
-    print_json_string(name);
+    print_json_string(stdout, name);
     fputs(", \"class\": ", stdout);
-    print_json_string(row->field[CASE_CLASS]);
+    print_json_string(stdout, row->field[CASE_CLASS]);
     printf(", \"seconds\": %.6g, \"spread\": %.4f, \"bytes\": %" PRId64 ", \"gb_per_s\": %.6g, "
            "\"of_limit\": %.6g, \"verified\": %s, \"limit_gb_per_s\": %.6g, "
            "\"empty_launch_seconds\": %.6g, \"device\": ",
            fault ? 0 : m->timing.seconds, fault ? 0 : m->timing.spread, m->bytes, rate / 1e9,
            share > 1 ? 1 : share, fault ? "false" : "true", m->limit / 1e9,
            run->bench.limit.launch_seconds);
-    print_json_string(run->bench.info.name);
+    print_json_string(stdout, run->bench.info.name);
     if (fault) {
         fputs(", \"error\": ", stdout);
-        print_json_string(fault);
+        print_json_string(stdout, fault);
     }
     putchar('}');
 }
@@ -159,7 +160,7 @@ static int measure_limits(run_t *run, bool has_copies)
 
 static int run_cases(run_t *run, const case_t *rows, int count)
 {
-    const bool passes = run->compare && strcmp(run->compare, "passes") == 0;
+    const bool passes = run->compare && same_word(run->compare, "passes");
     trial_t trial;
     int wanted = 0;
     bool has_copies = false;
@@ -245,8 +246,8 @@ static int read_arguments(int argc, char **argv, run_t *run)
     for (int column = 0; column < CASE_COLUMNS; column++)
         if (field[column] && (run->path || !field[CASE_OP] || !field[CASE_GPU_SHAPE]))
             return USAGE("one case needs both --op and --shape, and no --cases");
-    if (run->compare && strcmp(run->compare, "strategies") != 0 &&
-        strcmp(run->compare, "passes") != 0)
+    if (run->compare && !same_word(run->compare, "strategies") &&
+        !same_word(run->compare, "passes"))
         return USAGE("--compare: \"%s\" is neither strategies nor passes", run->compare);
     field[CASE_NAME] = field[CASE_OP];
     field[CASE_CLASS] = "custom";

@@ -1,8 +1,10 @@
 #include "cases.h"
 
+#include "operators.h"
 #include "program_files.h"
 #include "reference_quantile.h"
 #include "trial_maps.h"
+#include "types.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,7 +166,9 @@ static int read_view(reader_t *r, bool gpu, trial_t *trial)
     const char *text = field(r, gpu ? CASE_GPU_SHAPE : CASE_CPU_SHAPE);
     if (!text)
         return USAGE("%s is missing", r->what);
-    TRY(parse_numbers(r->what, text, 1, &numbers));
+    TRY(parse_shape(r->what, text, 1, &numbers));
+    if (!numbers.count)
+        return USAGE("%s: the shape has no axes", r->what);
     trial->rank = numbers.count;
     memcpy(trial->shape, numbers.item, (size_t)numbers.count * sizeof *numbers.item);
     if ((text = field(r, CASE_STRIDES))) {
@@ -183,7 +187,7 @@ static int read_view(reader_t *r, bool gpu, trial_t *trial)
         return USAGE("%s: the shape and strides cover more than 2^44 elements", r->what);
     if ((text = field(r, CASE_OFFSET)))
         TRY(parse_integer(r->what, text, 0, INT32_MAX, &trial->padding));
-    if ((text = field(r, CASE_AXES)) && strcmp(text, "all") != 0) {
+    if ((text = field(r, CASE_AXES)) && !same_word(text, "all")) {
         TRY(parse_axes(r->what, text, trial->rank, &trial->axes));
         trial->no_axes = !trial->axes;
     }
@@ -256,10 +260,10 @@ static int read_select(reader_t *r, trial_t *trial)
 static int read_modes(reader_t *r, trial_t *trial)
 {
     const char *exact = field(r, CASE_EXACT);
-    if (exact && strcmp(exact, "yes") != 0)
+    if (exact && !same_word(exact, "yes"))
         return USAGE("%s: \"%s\" is neither yes nor -", r->what, exact);
     const char *own = field(r, CASE_OWN);
-    if (own && strcmp(own, "plain") != 0 && strcmp(own, "helpers") != 0)
+    if (own && !same_word(own, "plain") && !same_word(own, "helpers"))
         return USAGE("%s: \"%s\" is neither plain nor helpers", r->what, own);
     for (trial_output *o = trial->outputs; o < trial->outputs + trial->output_count; o++) {
         if (own && o->op != FOLDCL_SUM && o->op != FOLDCL_ARGMAX)
@@ -274,7 +278,7 @@ static int read_modes(reader_t *r, trial_t *trial)
 static const char *after_name(const char *text, const char *name)
 {
     const size_t length = strcspn(text, ":");
-    return length == strlen(name) && strncmp(text, name, length) == 0 ? text + length : NULL;
+    return length == strlen(name) && starts_with(text, name) ? text + length : NULL;
 }
 
 static int read_map(reader_t *r, trial_t *trial)
@@ -282,7 +286,7 @@ static int read_map(reader_t *r, trial_t *trial)
     const char *text = field(r, CASE_MAP), *rest = NULL;
     while (text && !rest && ++trial->map < MAP_KINDS)
         rest = after_name(text, trial_map_name(trial->map));
-    if (text && (!rest || (*rest && strcmp(rest, ":row") != 0)))
+    if (text && (!rest || (*rest && !same_word(rest, ":row"))))
         return USAGE("%s: unknown map \"%s\"", r->what, text);
     for (int axis = 0; rest && *rest && axis < trial->rank; axis++)
         trial->operands[0].broadcast |= (uint32_t)!trial_reduces(trial, axis) << axis;
@@ -295,8 +299,8 @@ static int read_own_maps(reader_t *r, trial_t *trial)
     for (int i = 0; text && i < trial->output_count; i++) {
         const size_t length = strcspn(text, ",");
         trial_map *map = &trial->outputs[i].of;
-        while (*map < MAP_KINDS && (strlen(trial_map_name(*map)) != length ||
-                                    strncmp(text, trial_map_name(*map), length) != 0))
+        while (*map < MAP_KINDS &&
+               (strlen(trial_map_name(*map)) != length || !starts_with(text, trial_map_name(*map))))
             ++*map;
         if (*map == MAP_KINDS || !text[length] != (i + 1 == trial->output_count))
             return USAGE("%s must name a known map for each operator", r->what);
@@ -314,7 +318,7 @@ static int read_own_maps(reader_t *r, trial_t *trial)
 static int read_mask(reader_t *r, trial_t *trial)
 {
     const char *text = field(r, CASE_WHERE);
-    while (text && trial->where < MASK_KINDS && strcmp(text, trial_mask_name(trial->where)) != 0)
+    while (text && trial->where < MASK_KINDS && !same_word(text, trial_mask_name(trial->where)))
         trial->where++;
     if (trial->where == MASK_KINDS)
         return USAGE("%s: unknown mask \"%s\"", r->what, text);
@@ -378,7 +382,7 @@ static int read_bins(reader_t *r, trial_t *trial)
     if (!trial_has_labels(trial))
         return parse_range(r->what, part[1], &bins->low, &bins->high);
     for (int i = 1, one = 0; i < parts; i++) {
-        const bool is_row = strcmp(part[i], "row") == 0;
+        const bool is_row = same_word(part[i], "row");
         for (int axis = 0; is_row && axis < trial->rank; axis++)
             bins->labels.broadcast |= (uint32_t)!trial_reduces(trial, axis) << axis;
         if (!is_row)
@@ -412,7 +416,7 @@ static int read_apply(reader_t *r, trial_t *trial)
 {
     trial_apply *apply = &trial->apply;
     const char *text = field(r, CASE_THEN);
-    while (text && apply->then < THEN_KINDS && strcmp(text, trial_then_name(apply->then)) != 0)
+    while (text && apply->then < THEN_KINDS && !same_word(text, trial_then_name(apply->then)))
         apply->then++;
     if (apply->then == THEN_KINDS || (text && apply->form))
         return USAGE("%s: \"%s\" is not standardise, quantise or offset, after operators", r->what,
@@ -434,7 +438,7 @@ static int read_scan(reader_t *r, trial_t *trial)
     static const char *const kinds[] = {"inclusive", "exclusive", "reverse", "exclusive,reverse"};
     const char *text = field(r, CASE_SCAN);
     for (size_t i = 0; text && i < COUNT_OF(kinds); i++)
-        if (strcmp(text, kinds[i]) == 0)
+        if (same_word(text, kinds[i]))
             trial->scan = (trial_scan){true, i & 1U, i & 2U};
     if (text && !trial->scan.is_set)
         return USAGE("%s: \"%s\" is not inclusive, exclusive, reverse or exclusive,reverse",
@@ -465,7 +469,7 @@ int case_to_trial(const char *source, const case_t *row, bool gpu, trial_t *tria
     if (!(text = field(&r, CASE_DATA)))
         return EXIT_OK;
     for (trial->data = DATA_RANDOM; trial->data < DATA_KINDS; trial->data++)
-        if (strcmp(text, data_kind_name(trial->data)) == 0)
+        if (same_word(text, data_kind_name(trial->data)))
             return EXIT_OK;
     return USAGE("%s: unknown kind of data \"%s\"", r.what, text);
 }

@@ -25,10 +25,17 @@ void show_progress(const char *format, ...)
     va_end(args);
 }
 
+static const char *subject;
+
+void set_subject(const char *name)
+{
+    subject = name;
+}
+
 PRINTS(2, 0) static void tell(const char *kind, const char *format, va_list args)
 {
     clear_progress();
-    fprintf(stderr, "foldcl: %s", kind);
+    fprintf(stderr, "foldcl: %s%s%s", kind, subject ? subject : "", subject ? ": " : "");
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
 }
@@ -66,37 +73,6 @@ char *read_text(const char *path, size_t limit)
     free(text);
     complain("cannot read %s: %s", path, strerror(cause));
     return NULL;
-}
-
-/* The length of the well-formed UTF-8 sequence at `c`, or 0. */
-static int sequence_length(const unsigned char *c)
-{
-    const int length = *c < 0x80   ? 1
-                       : *c < 0xc2 ? 0
-                       : *c < 0xe0 ? 2
-                       : *c < 0xf0 ? 3
-                       : *c < 0xf5 ? 4
-                                   : 0;
-    const unsigned low = *c == 0xe0 ? 0xa0 : *c == 0xf0 ? 0x90 : 0x80;
-    const unsigned high = *c == 0xed ? 0x9f : *c == 0xf4 ? 0x8f : 0xbf;
-    for (int i = 1; i < length; i++)
-        if (c[i] < (i == 1 ? low : 0x80) || c[i] > (i == 1 ? high : 0xbf))
-            return 0;
-    return length;
-}
-
-void print_json_string(const char *text)
-{
-    putchar('"');
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        const int length = sequence_length(c);
-        if (*c < ' ' || length == 0)
-            printf("\\u%04x", *c);
-        else
-            printf("%s%.*s", *c == '"' || *c == '\\' ? "\\" : "", length, (const char *)c);
-        c += length ? length : 1;
-    }
-    putchar('"');
 }
 
 static foldcl_log_level wanted_level(void)

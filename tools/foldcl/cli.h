@@ -17,6 +17,10 @@ void complain(const char *format, ...) PRINTS(1, 2);
 /* The same for "foldcl: warning: ...", unless FOLDCL_LOG is off. */
 void caution(const char *format, ...) PRINTS(1, 2);
 
+/* Has all those messages name what they are about. It must last until it is replaced, as by NULL.
+ */
+void set_subject(const char *name);
+
 /* Returns early on failure. Only for code that has nothing to clean up. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
@@ -34,8 +38,6 @@ char *read_text(const char *path, size_t limit);
 
 /* Fails, with a message, unless standard output has taken all that was written to it. */
 int flush_output(void);
-
-void print_json_string(const char *text);
 
 /* The lines that `foldcl devices` has under a device's name. */
 void print_device(FILE *to, const foldcl_device_info *d);

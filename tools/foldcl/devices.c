@@ -1,5 +1,6 @@
 /* foldcl devices. */
 #include "options.h"
+#include "quote.h"
 
 #include <stdio.h>
 
@@ -42,7 +43,7 @@ static void print_json(size_t index, const foldcl_device_info *d, bool is_defaul
     printf("  {\"index\": %zu, \"default\": %s", index, is_default ? "true" : "false");
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         printf(", \"%s\": ", fields[i][0]);
-        print_json_string(fields[i][1]);
+        print_json_string(stdout, fields[i][1]);
     }
     printf(", \"compute_units\": %d, \"max_group_size\": %d, \"subgroup_width\": %d, "
            "\"global_bytes\": %" PRIu64 ", \"max_alloc_bytes\": %" PRIu64

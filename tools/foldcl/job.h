@@ -2,8 +2,10 @@
 #ifndef JOB_H
 #define JOB_H
 
-#include "npy.h"
+#include "formats/input.h"
+#include "operators.h"
 #include "options.h"
+#include "results.h"
 
 typedef enum { JOB_REDUCE, JOB_APPLY, JOB_HISTOGRAM, JOB_SCAN, JOB_EXPLAIN } job_command;
 
@@ -22,8 +24,11 @@ typedef struct {
     const char *axis, *shape, *strides, *segments, *weight, *bias, *eps, *k, *q, *method;
     const char *by, *groups, *bins, *range, *edges, *weights;
     foldcl_dtype as;
-    bool keepdims, smallest, skip_nan;
-    strings_t operands, devices, parameters;
+    item_type_t raw;
+    bool keepdims, smallest, skip_nan, each;
+    operands_t operands; /* the operators, and then the inputs */
+    operands_t turns;    /* with --each: the files whose arrays are the first input in turn */
+    strings_t devices, parameters;
     foldcl_dtype dtypes[FOLDCL_MAX_RESULTS];
     int dtype_count;
 } arguments_t;
@@ -36,10 +41,13 @@ typedef struct {
     foldcl_stream stream;
     foldcl_output outputs[FOLDCL_MAX_RESULTS];
     strings_t files, index_files; /* from -o and --indices */
+    text_format format;           /* --format; */
+    const char *text_file;        /* an -o for all that would be printed, and not among those */
     bool source;                  /* --source */
+    bool fp64;                    /* all the devices have it */
+    bool is_on_cpu;               /* the first of them is one */
     foldcl_apply apply;           /* if the reduction has one; */
     const char *apply_file;       /* its -o, which is not among the others */
-    mapping_t applied;            /* and its result, where that is large */
     foldcl_bins bins;             /* if the reduction has them */
     double *edges;                /* of a histogram */
     const char *edges_file;       /* its second -o */
@@ -54,29 +62,55 @@ typedef struct {
     const char *name[FOLDCL_MAX_RESULTS];
     char *own[FOLDCL_MAX_RESULTS], *helpers;
 
-    const char *paths[JOB_FILES];
-    npy_file inputs[JOB_FILES];
+    array_t inputs[JOB_FILES]; /* those that are in use have a name */
     foldcl_tensor tensors[JOB_FILES];
     numbers_t strides[JOB_FILES];
     numbers_t result_shapes[FOLDCL_MAX_RESULTS];
     numbers_t view_shape, shape; /* `shape` is that of all the inputs */
     int64_t offset;              /* of that view */
     int axes[FOLDCL_MAX_RANK];
-    uint32_t reduced;                         /* a bit for each of those */
-    mapping_t results[FOLDCL_MAX_RESULTS][2]; /* of values and indices, where they are large */
+    uint32_t reduced; /* a bit for each of those */
+    record_t record;  /* the results, once it runs */
+    uint64_t held;    /* with --each: the bytes of earlier results */
 } job_t;
 
-/* Close it even after a failure. */
-int job_open(int argc, char **argv, job_command command, job_t *job);
+/* A job takes the next four steps in order. Close it even after a failure of the first, which needs
+ * no data and no device. */
+int job_read_arguments(int argc, char **argv, job_command command, job_t *job);
+
+/* Opens the files. With --each, it leaves the first input to the caller. */
+int job_open_files(job_t *job);
+
+/* Completes the reduction. It opens the devices, unless job_open_devices has. */
+int job_describe(job_t *job);
+int job_open_devices(job_t *job);
+
+/* Runs it, and fills the record. */
+int job_run(job_t *job);
+
+/* Prints or writes the results of one run, or with --each of many. */
+int job_deliver(const job_t *job, const record_t *records, size_t count);
+
+/* Does all that follows job_open_files for --each. */
+int job_run_each(job_t *job);
+
+/* How it has files read. */
+input_options job_input_options(const job_t *job);
+
 /* Reports the library's error, and gives the exit status. */
 int job_fail(const job_t *job, const foldcl_error *error);
 
+void job_close_files(job_t *job);
 void job_close(job_t *job);
 
-/* The first step of job_open, which needs no data and no device. */
-int job_read_arguments(int argc, char **argv, job_command command, job_t *job);
+/* The first part of job_describe: gives each file its tensor, and finds the shape of all. */
+int job_view_files(job_t *job);
 
-/* Part of that, for an apply: its name, its options, and the first -o and --dtype, which are its
+/* Parts of job_read_arguments: --format, and once the operators are known, -o and --indices. */
+int job_read_format(const char *format, job_t *job);
+int job_check_outputs(const job_t *job);
+
+/* Another part, for an apply: its name, its options, and the first -o and --dtype, which are its
  * result's. */
 int job_read_apply(job_t *job);
 

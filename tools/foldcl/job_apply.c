@@ -48,10 +48,14 @@ int job_read_apply(job_t *job)
     if (apply->form && apply->then)
         return USAGE("--then follows operators such as mean,std, but %s is complete in itself",
                      foldcl_form_name(apply->form));
-    if (!apply->form && !apply->then)
-        return USAGE("\"%s\" is not " FORMS "; operators need --then, as in `foldcl apply mean "
-                     "data.npy --then 'x - r0'`",
-                     a->operands.item[0]);
+    if (!apply->form && !apply->then) {
+        guess_t guess = {a->operands.item[0]};
+        guess_forms(&guess);
+        return USAGE("\"%s\" is not " FORMS "%s", guess.typed,
+                     guess_hint(&guess, "; operators need --then, as in `foldcl apply mean "
+                                        "data.npy --then 'x - r0'`")
+                         .text);
+    }
     if (a->weight && apply->form != FOLDCL_LAYER_NORM && apply->form != FOLDCL_RMS_NORM)
         return USAGE("--weight applies only to layer_norm and rms_norm");
     if (a->bias && apply->form != FOLDCL_LAYER_NORM)
@@ -67,15 +71,15 @@ static int check_broadcast(const job_t *job, int file)
     const foldcl_tensor *tensor = &job->tensors[file];
     const int added = job->shape.count - tensor->rank;
     if (added < 0)
-        return FAILED("%s has %d axes, but the input has only %d", job->paths[file], tensor->rank,
-                      job->shape.count);
+        return FAILED("%s has %d axes, but the input has only %d", job->inputs[file].name,
+                      tensor->rank, job->shape.count);
     for (int axis = 0; axis < tensor->rank; axis++)
         if (tensor->shape[axis] != 1 && tensor->shape[axis] != job->shape.item[added + axis])
             return FAILED("%s cannot be broadcast to the input: it has size %" PRId64
                           " where the input's axis %d has %" PRId64
                           ". Axes are matched from the last, so one for each channel of NCHW "
                           "has the shape (C, 1, 1)",
-                          job->paths[file], tensor->shape[axis], added + axis,
+                          job->inputs[file].name, tensor->shape[axis], added + axis,
                           job->shape.item[added + axis]);
     return EXIT_OK;
 }

@@ -1,7 +1,6 @@
 /* Reads the command line of `reduce`, `apply`, `histogram`, `scan` and `explain`. */
 #include "job.h"
 #include "parameter.h"
-#include "place.h"
 #include "system.h"
 
 #include <ctype.h>
@@ -13,7 +12,7 @@
 
 /* The options that need no second look. */
 typedef struct {
-    const char *dtype, *correction, *offset, *map_dtype, *helpers, *max_memory, *as;
+    const char *dtype, *correction, *offset, *map_dtype, *helpers, *max_memory, *as, *raw, *format;
     bool exact, last_index;
     strings_t maps, result_maps;
 } given_t;
@@ -66,7 +65,7 @@ static int read_operators(const char *list, job_t *job)
         if (*count == FOLDCL_MAX_RESULTS)
             return USAGE("OP: more than %d operators", FOLDCL_MAX_RESULTS);
         foldcl_output *output = &job->outputs[*count];
-        const bool own = strlen(name) > 3 && strcmp(name + strlen(name) - 3, ".cl") == 0;
+        const bool own = strlen(name) > 3 && ends_with(name, ".cl");
         int one = 0;
         TRY(own ? read_source(name, &job->own[*count]) : parse_ops("OP", name, &output->op, &one));
         output->own = job->own[*count];
@@ -102,45 +101,6 @@ static int read_operator_options(const given_t *a, job_t *job)
         return USAGE("--last-index applies only to argmin, argmax, min, max, maxabs and topk");
     if (a->correction && !variance)
         return USAGE("--correction applies only to var and std");
-    return EXIT_OK;
-}
-
-static int check_files(const job_t *job)
-{
-    const int count = job->reduction.output_count;
-    int offering = 0;
-    for (int i = 0; i < count; i++)
-        offering += offers_indices(&job->outputs[i]);
-    if (job->files.count && job->files.count != count)
-        return USAGE("-o must be given once for each operator: %d times, not %d", count,
-                     job->files.count);
-    if (job->index_files.count && !offering)
-        return USAGE("--indices applies only to min, max, maxabs and topk, and to own operators "
-                     "with locate");
-    if (job->index_files.count && job->index_files.count != offering)
-        return USAGE("--indices must be given once for each of min, max, maxabs and topk: %d "
-                     "times, not %d",
-                     offering, job->index_files.count);
-    if (count + job->index_files.count + (job->reduction.apply != NULL) > FOLDCL_MAX_RESULTS)
-        return USAGE("one pass gives at most %d results", FOLDCL_MAX_RESULTS);
-
-    const char *paths[2 * FOLDCL_MAX_RESULTS + 1] = {job->apply_file ? job->apply_file
-                                                                     : job->edges_file};
-    int total = paths[0] != NULL;
-    for (int i = 0; i < job->files.count; i++)
-        paths[total++] = job->files.item[i];
-    for (int i = 0; i < job->index_files.count; i++)
-        paths[total++] = job->index_files.item[i];
-    const bool prints = !job->files.count && !job->apply_file;
-    for (int i = 0; i < total; i++) {
-        for (int j = 0; j < i; j++)
-            if (place_collides(paths[i], paths[j]))
-                return USAGE("two results would be written to %s",
-                             strcmp(paths[i], "-") != 0 ? paths[i] : paths[j]);
-        if (prints && strcmp(paths[i], "-") != 0 && place_collides(paths[i], "-"))
-            return USAGE("two results would be written to %s, which is standard output too",
-                         paths[i]);
-    }
     return EXIT_OK;
 }
 
@@ -191,19 +151,31 @@ static int read_code(const given_t *given, job_t *job)
     return EXIT_OK;
 }
 
+static int read_raw(const char *type, arguments_t *a)
+{
+    TRY(parse_item_type("--raw", type, &a->raw));
+    const operands_t *files = a->each ? &a->turns : &a->operands;
+    for (int i = !a->each; i < files->count; i++)
+        if (input_is_raw(files->item[i]))
+            return EXIT_OK;
+    return USAGE("--raw is for files with no header, but %s is named as one that has its own type",
+                 a->operands.item[1]);
+}
+
 static int read_view(const given_t *given, job_t *job)
 {
     arguments_t *a = &job->arguments;
-    int one = 0;
-    if (given->as && (strchr(given->as, ',') || !in_list("bf16,f8e4m3,f8e5m2", given->as)))
-        return USAGE("--as: \"%s\" is not bf16, f8e4m3 or f8e5m2, the types that .npy cannot name",
+    a->as = given->as ? dtype_named(given->as) : FOLDCL_DTYPE_NONE;
+    if (given->as && !(a->as && in_list("bf16,f8e4m3,f8e5m2,i64", foldcl_dtype_name(a->as))))
+        return USAGE("--as: \"%s\" is not bf16, f8e4m3 or f8e5m2, the types that .npy cannot name, "
+                     "or i64, for dates and durations. For a file with no header, give --raw",
                      given->as);
-    if (given->as)
-        TRY(parse_dtypes("--as", given->as, &a->as, 1, &one));
+    if (given->raw)
+        TRY(read_raw(given->raw, a));
     if (!a->shape && (a->strides || given->offset))
         return USAGE("%s needs --shape", a->strides ? "--strides" : "--offset");
     if (a->shape)
-        TRY(parse_numbers("--shape", a->shape, 0, &job->view_shape));
+        TRY(parse_shape("--shape", a->shape, 0, &job->view_shape));
     if (a->strides)
         TRY(parse_numbers("--strides", a->strides, -INT64_MAX, &job->strides[0]));
     if (a->strides && job->strides[0].count != job->view_shape.count)
@@ -227,48 +199,55 @@ static int parse(int argc, char **argv, job_command command, given_t *given, job
 {
     arguments_t *a = &job->arguments;
     const option_t table[] = {
-        {"--axis", .text = &a->axis},
+        {"--axis", .text = &a->axis, .aliases = "axes,dim,dims"},
         {"--keepdims", .flag = &a->keepdims},
-        {"-o", .repeated = &job->files},
+        {"-o", .repeated = &job->files, .aliases = "out,output,save"},
         {"--indices", .repeated = &job->index_files},
-        {"--dtype", .text = &given->dtype},
-        {"-k", .text = &a->k},
+        {"--dtype", .text = &given->dtype, .aliases = "type"},
+        {"-k", .text = &a->k, .aliases = "topk,top"},
         {"--smallest", .flag = &a->smallest},
-        {"--q", .text = &a->q},
-        {"--method", .text = &a->method},
-        {"--skip-nan", .flag = &a->skip_nan},
-        {"--correction", .text = &given->correction},
+        {"--q", .text = &a->q, .aliases = "quantile,quantiles,percentile"},
+        {"--method", .text = &a->method, .aliases = "interpolation"},
+        {"--skip-nan", .flag = &a->skip_nan, .aliases = "skipna,nan,ignore-nan,omit-nan"},
+        {"--correction", .text = &given->correction, .aliases = "ddof"},
         {"--exact", .flag = &given->exact},
         {"--as", .text = &given->as},
+        {"--raw", .text = &given->raw, .aliases = "binary"},
+        {"--each", .flag = &a->each, .aliases = "all"},
+        {"--format", .text = &given->format, .aliases = "json,csv"},
         {"--shape", .text = &a->shape},
         {"--strides", .text = &a->strides},
         {"--offset", .text = &given->offset},
         {"--map", .text = &job->reduction.map},
         {"--of", .repeated = &given->maps},
-        {"--where", .text = &job->reduction.where},
+        {"--where", .text = &job->reduction.where, .aliases = "mask,filter"},
         {"--last-index", .flag = &given->last_index},
         {"--map-dtype", .text = &given->map_dtype},
         {"--map-result", .repeated = &given->result_maps},
         {"--param", .repeated = &a->parameters},
         {"--helpers", .text = &given->helpers},
         {"--segments", .text = &a->segments},
-        {"--by", .text = &a->by},
+        {"--by", .text = &a->by, .aliases = "labels,group-by,groupby"},
         {"--groups", .text = &a->groups},
         {"--bins", .text = &a->bins},
         {"--range", .text = &a->range},
         {"--edges", .text = &a->edges},
         {"--weights", .text = &a->weights},
         {"--max-memory", .text = &given->max_memory},
-        {"--device", .repeated = &a->devices},
+        {"--device", .repeated = &a->devices, .aliases = "gpu,cpu"},
         {"--exclusive", .flag = &job->scan.exclusive},
         {"--reverse", .flag = &job->scan.reverse},
         {"--then", .text = &job->apply.then},
         {"--weight", .text = &a->weight},
         {"--bias", .text = &a->bias},
-        {"--eps", .text = &a->eps},
+        {"--eps", .text = &a->eps, .aliases = "epsilon"},
         {command == JOB_EXPLAIN ? "--source" : NULL, .flag = &job->source},
         {NULL},
     };
+    /* A histogram adds its operator and its weights. */
+    a->operands.item = calloc((size_t)argc + 3, sizeof *a->operands.item);
+    if (!a->operands.item)
+        return FAILED("out of memory");
     return parse_options(argc, argv, table, &job->reduction.choices, &a->operands);
 }
 
@@ -286,10 +265,10 @@ static int check_operands(job_command command, const given_t *given, const job_t
         (a->operands.count < 2 || (a->operands.count > 2 && !has_expression)))
         return USAGE(
             "expected one file, as in `foldcl histogram data.npy --bins 100 --range 0,1`; more "
-            "files need --map or --where, or follow --weights");
+            "files need --map or --where, or follow --weights. --each takes them in turn");
     if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
         return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
-                     "files need --map, --of%s",
+                     "files need --map, --of%s. --each takes them in turn",
                      examples[command],
                      command == JOB_APPLY ? ", --then or --where, or follow --weight or --bias"
                                           : " or --where");
@@ -303,23 +282,26 @@ static int check_operands(job_command command, const given_t *given, const job_t
 }
 
 /* Takes out the first operand, if it is that word. */
-static bool drop_word(strings_t *operands, const char *word)
+static bool drop_word(operands_t *operands, const char *word)
 {
-    const bool is_there = operands->count && strcmp(operands->item[0], word) == 0;
+    const bool is_there = operands->count && same_word(operands->item[0], word);
     if (is_there)
         memmove(operands->item, operands->item + 1, (size_t)--operands->count * sizeof(char *));
     return is_there;
 }
 
 /* `explain` tells an apply or a scan by its options, by the word itself, or by a form's name. */
-static int choose_command(job_command *command, job_t *job)
+static int choose_command(job_command *command, bool has_format, job_t *job)
 {
     arguments_t *a = &job->arguments;
-    strings_t *operands = &a->operands;
+    operands_t *operands = &a->operands;
+    if (*command == JOB_EXPLAIN && (a->each || has_format))
+        return USAGE("explain shows one plan as text, so it takes no %s",
+                     a->each ? "--each" : "--format");
     const bool has_options = job->apply.then || a->weight || a->bias || a->eps;
-    if (*command == JOB_EXPLAIN && operands->count && strcmp(operands->item[0], "histogram") == 0) {
+    if (*command == JOB_EXPLAIN && operands->count && same_word(operands->item[0], "histogram")) {
         *command = JOB_HISTOGRAM;
-    } else if (*command == JOB_HISTOGRAM && operands->count < FOLDCL_MAX_RESULTS) {
+    } else if (*command == JOB_HISTOGRAM) {
         /* Its operator goes first. */
         memmove(operands->item + 1, operands->item, (size_t)operands->count++ * sizeof(char *));
     }
@@ -342,12 +324,31 @@ static int choose_command(job_command *command, job_t *job)
     return EXIT_OK;
 }
 
+/* With --each, the first file stands for them all among the operands. */
+static int set_turns_aside(arguments_t *a)
+{
+    if (a->operands.count < 2)
+        return EXIT_OK;
+    if (!(a->turns.item = calloc((size_t)a->operands.count, sizeof *a->turns.item)))
+        return FAILED("out of memory");
+    a->turns.count = a->operands.count - 1;
+    memcpy(a->turns.item, a->operands.item + 1, (size_t)a->turns.count * sizeof *a->turns.item);
+    a->operands.count = 2;
+    return EXIT_OK;
+}
+
 int job_read_arguments(int argc, char **argv, job_command command, job_t *job)
 {
+    memset(job, 0, sizeof *job);
+    job->reduction.outputs = job->outputs;
+    job->reduction.stream = &job->stream;
     arguments_t *a = &job->arguments;
     given_t given = {0};
     TRY(parse(argc, argv, command, &given, job));
-    TRY(choose_command(&command, job));
+    TRY(choose_command(&command, given.format != NULL, job));
+    if (a->each)
+        TRY(set_turns_aside(a));
+    TRY(job_read_format(given.format, job));
     TRY(check_operands(command, &given, job));
     TRY(job_read_bins(command, job));
     if (given.dtype)
@@ -359,7 +360,7 @@ int job_read_arguments(int argc, char **argv, job_command command, job_t *job)
     if (command == JOB_APPLY)
         TRY(job_read_apply(job));
     TRY(read_operator_options(&given, job));
-    TRY(check_files(job));
+    TRY(job_check_outputs(job));
     if (a->dtype_count > 1 && a->dtype_count != job->reduction.output_count)
         return USAGE("--dtype: %d types for %d operators", a->dtype_count,
                      job->reduction.output_count);

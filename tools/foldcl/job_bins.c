@@ -110,9 +110,9 @@ static int measure(job_t *job, foldcl_reduction r, extent_t *extent)
 
 static int describe_labels(job_t *job)
 {
-    const char *path = job->paths[FILE_LABELS];
+    const char *path = job->inputs[FILE_LABELS].name;
     job->bins.labels = job->tensors[FILE_LABELS];
-    if (is_real(part_of(job->bins.labels.dtype)) || job->inputs[FILE_LABELS].header.raw)
+    if (is_real(part_of(job->bins.labels.dtype)) || job->inputs[FILE_LABELS].header.type.untyped)
         return FAILED("%s must hold integers to serve as labels: convert it with astype(int)",
                       path);
     if (job->arguments.groups || job->inputs[FILE_LABELS].header.count == 0)
@@ -157,18 +157,18 @@ static int read_edges(job_t *job)
 {
     const foldcl_tensor *t = &job->tensors[FILE_EDGES];
     if (t->rank != 1 || t->shape[0] < 2 || t->shape[0] > MOST_BINS + 1 || is_complex(t->dtype) ||
-        job->inputs[FILE_EDGES].header.raw)
+        job->inputs[FILE_EDGES].header.type.untyped)
         return FAILED("%s must hold from 2 to %d edges on one axis, as integers or reals",
-                      job->paths[FILE_EDGES], MOST_BINS + 1);
+                      job->inputs[FILE_EDGES].name, MOST_BINS + 1);
     job->bins.count = t->shape[0] - 1;
     TRY(allocate_edges(job));
     for (int64_t i = 0; i <= job->bins.count; i++)
-        job->edges[i] = number_get(t->data, t->dtype, i);
+        job->edges[i] = array_number(&job->inputs[FILE_EDGES], i);
     job->bins.edges = job->edges;
     if (!is_real(t->dtype) && fmax(-job->edges[0], job->edges[job->bins.count]) > 0x1p53)
         caution("the edges in %s are rounded to f64: for exact ones, subtract the first from them, "
                 "and from the data with --map",
-                job->paths[FILE_EDGES]);
+                job->inputs[FILE_EDGES].name);
     return EXIT_OK;
 }
 
@@ -229,7 +229,7 @@ static int describe_histogram(job_t *job)
         bins->low = fmin(bins->low - 0.5, nextafter(bins->low, -INFINITY));
         bins->high += 0.5;
     }
-    if (!job->arguments.range && system_has_terminal())
+    if (!job->arguments.range && !job->arguments.each && system_has_terminal())
         fprintf(stderr, "the bins run from %.9g to %.9g\n", bins->low, bins->high);
     if (extent.size && (extent.dtype == FOLDCL_F16 || extent.dtype == FOLDCL_F32))
         TRY(space_in_type(job, extent.dtype));

@@ -1,6 +1,7 @@
 /* The foldcl program: picks the command. It never calls setlocale, so numbers
  * are read and written the same everywhere. */
 #include "cli.h"
+#include "operators.h"
 #include "system.h"
 
 #include <stdio.h>
@@ -18,9 +19,13 @@
 #define DEVICE_OPTION "  --device D            an index, gpu, cpu, or part of a name\n"
 
 #define REDUCE_OPTIONS                                                                             \
-    "  --axis A[,B...]       as in NumPy, or '()'; default all (with topk: the last)\n"            \
+    "FILE is a .npy file, ARCHIVE.npz:NAME or MODEL.safetensors:NAME. NAME can be left\n"          \
+    "out if there is only one array.\n\n"                                                          \
+    "  --axis A[,B...]       as in NumPy, all or '()'; default all (topk: the last)\n"             \
     "  --keepdims            keep reduced axes with size 1\n"                                      \
     "  -o OUT.npy            write the result; once per OP, in order\n"                            \
+    "  --format json|csv     print every value, or write them all to one -o\n"                     \
+    "  --each                run on each FILE, and on each array of an archive, in turn\n"         \
     "  --indices OUT.npy     write i64 positions; once per min, max, maxabs or topk,\n"            \
     "                        or own operator with locate\n"                                        \
     "  --dtype T[,T...]      output type (f32, i64, ...), for all or for each OP\n"                \
@@ -33,8 +38,8 @@
     "  --last-index          of equal elements, give the highest index\n"                          \
     "  --correction C        var and std divide by n - C\n"                                        \
     "  --exact               sum and mean are the true value, rounded once\n"                      \
-    "  --segments FILE.npy   reduce the n ranges between these n + 1 offsets\n"                    \
-    "  --by LABELS.npy       reduce each group of elements with the same integer label\n"          \
+    "  --segments FILE       reduce the n ranges between these n + 1 offsets\n"                    \
+    "  --by LABELS           reduce each group of elements with the same integer label\n"          \
     "  --groups N            how many; default the largest label + 1\n"                            \
     "  --map EXPR            reduce an OpenCL C expression over the files' x, y, z, w\n"           \
     "                        (or x0 to x7), and the positions i0, i1, ...\n"                       \
@@ -43,7 +48,9 @@
     "  --map-result EXPR     an expression over each result x, for all or for each OP\n"           \
     "  --param NAME[:T]=V    a variable for those expressions\n"                                   \
     "  --helpers FILE.cl     functions for them, and for own operators\n"                          \
-    "  --as T                read 2-byte items as bf16, or bytes as f8e4m3 or f8e5m2\n"            \
+    "  --as T                read 2-byte items as bf16, bytes as f8e4m3 or f8e5m2,\n"              \
+    "                        or datetime64 and timedelta64 as i64\n"                               \
+    "  --raw T               FILE has no header, and holds items of this type\n"                   \
     "  --shape S [--strides S] [--offset N]\n"                                                     \
     "                        a view over the first file's flat data, in elements\n"                \
     "  --max-memory BYTES    stream through at most this much device memory, as "                  \
@@ -52,8 +59,8 @@
 
 #define APPLY_OPTIONS                                                                              \
     "NAME is one of: softmax log_softmax layer_norm rms_norm normalize\n"                          \
-    "  --weight FILE.npy     for layer_norm and rms_norm; broadcast as in NumPy\n"                 \
-    "  --bias FILE.npy       for layer_norm\n"                                                     \
+    "  --weight FILE         for layer_norm and rms_norm; broadcast as in NumPy\n"                 \
+    "  --bias FILE           for layer_norm\n"                                                     \
     "  --eps E               for the norms; default 1e-5, or 1e-12 for normalize\n\n"              \
     "In place of NAME, give operators of `foldcl reduce`, and:\n"                                  \
     "  --then EXPR           each element's result, over x, y, ... and the operators'\n"           \
@@ -63,44 +70,45 @@
     "  --dtype T[,T...]      its type, and then theirs; default the first file's, or f32\n"        \
     "                        for integers\n\n"                                                     \
     "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
-    "--segments, --skip-nan, --as and --max-memory.\n"
+    "--segments, --skip-nan, --each, --format and --max-memory.\n"
 
 #define HISTOGRAM_OPTIONS                                                                          \
     "  --bins N              equal bins; default 10\n"                                             \
     "  --range LO,HI         that they cover; default the finite minimum and maximum\n"            \
-    "  --edges FILE.npy      n + 1 edges instead; the last bin includes its end\n"                 \
-    "  --weights FILE.npy    add these up instead of counting; broadcast as in NumPy\n"            \
+    "  --edges FILE          n + 1 edges instead; the last bin includes its end\n"                 \
+    "  --weights FILE        add these up instead of counting; broadcast as in NumPy\n"            \
     "  --axis A[,B...]       one histogram for each slice along these; default all\n"              \
     "  -o OUT.npy            write the counts; once more to write the edges too\n\n"               \
     "The other options of `foldcl reduce --help` work here too, such as --map, --where,\n"         \
-    "--dtype, --exact, --as and --max-memory.\n"
+    "--dtype, --exact, --each, --format and --max-memory.\n"
 
 #define SCAN_OPTIONS                                                                               \
     "  --axis A              default the last\n"                                                   \
     "  --exclusive           leave out each element itself, and start with OP's identity\n"        \
     "  --reverse             start at the end of the axis\n"                                       \
-    "  --segments FILE.npy   start again at each of the n ranges between n + 1 offsets\n"          \
+    "  --segments FILE       start again at each of the n ranges between n + 1 offsets\n"          \
     "  -o OUT.npy            write the result, which has the input's shape; once per OP\n\n"       \
     "OP is any of `foldcl reduce` but topk, median and quantile. Most other options of\n"          \
     "`foldcl reduce --help` work here too, such as --dtype, --indices, --map, --where,\n"          \
-    "--skip-nan and --max-memory.\n"
+    "--skip-nan, --each, --format and --max-memory.\n"
 
 static const struct {
     const char *name, *arguments, *summary, *options;
     int (*run)(int argc, char **argv);
     const char *before_operators; /* help that comes before their list; NULL: it takes none */
+    const char *aliases;          /* what people may try in its place */
 } commands[] = {
-    {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices},
-    {"reduce", "OP[,OP...] FILE.npy...", "print the result, or write it with -o", REDUCE_OPTIONS,
-     run_reduce, ""},
-    {"apply", "NAME FILE.npy...", "give a result for each element: softmax, a norm, or your own",
+    {"devices", "[--json]", "list the devices, and what foldcl uses on each", "", run_devices,
+     .aliases = "list,info"},
+    {"reduce", "OP[,OP...] FILE...", "print the result, or write it with -o", REDUCE_OPTIONS,
+     run_reduce, "", "stats,fold"},
+    {"apply", "NAME FILE...", "give a result for each element: softmax, a norm, or your own",
      APPLY_OPTIONS, run_apply},
-    {"histogram", "FILE.npy...", "count the elements in each bin", HISTOGRAM_OPTIONS,
-     run_histogram},
-    {"scan", "OP[,OP...] FILE.npy...", "give the result of every prefix, such as a cumulative sum",
+    {"histogram", "FILE...", "count the elements in each bin", HISTOGRAM_OPTIONS, run_histogram},
+    {"scan", "OP[,OP...] FILE...", "give the result of every prefix, such as a cumulative sum",
      SCAN_OPTIONS, run_scan},
-    {"explain", "OP[,OP...] FILE.npy...", "show the plan, its reasons and its defines",
-     REDUCE_OPTIONS, run_explain,
+    {"explain", "OP[,OP...] FILE...", "show the plan, its reasons and its defines", REDUCE_OPTIONS,
+     run_explain,
      "It takes the arguments of `foldcl reduce`, or those of `foldcl apply`,\n"
      "or the word histogram or scan and those of that command.\n\n"
      "  --source              print the whole kernel instead\n\n"},
@@ -126,7 +134,7 @@ static const struct {
      "  --compare passes      time values and indices from one pass, and from two\n"
      "  --quick               take fewer timings, and verify a sample of the outputs\n"
      "  --json                print JSON\n" DEVICE_OPTION "\n" PLAN_OPTIONS,
-     run_bench},
+     run_bench, .aliases = "benchmark"},
     {"tune", "", "search launch parameters for this device, and store the best",
      "  --only A[,B...]       only these classes of shapes\n"
      "  --quick               use small inputs: a check, not a tuning to keep\n"
@@ -142,7 +150,7 @@ static const struct {
      "  --report FILE         write the device's description, and each failing trial with its\n"
      "                        kernels; if the driver hangs or crashes, that trial "
      "too\n" DEVICE_OPTION,
-     run_selftest},
+     run_selftest, .aliases = "test,check"},
 };
 
 static void print_overview(FILE *to)
@@ -151,7 +159,7 @@ static void print_overview(FILE *to)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(to, "  foldcl %-9s %-23s %s\n", commands[i].name, commands[i].arguments,
                 commands[i].summary);
-    fputs("\n`foldcl COMMAND --help` lists a command's options.\n", to);
+    fputs("\n`foldcl help COMMAND` lists a command's options.\n", to);
 }
 
 static void print_operators(void)
@@ -179,7 +187,26 @@ static void print_help(size_t c)
 
 static bool asks_for_help(const char *argument)
 {
-    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+    return same_word(argument, "--help") || same_word(argument, "-h");
+}
+
+static int refuse_command(const char *name)
+{
+    if (form_named(name))
+        return USAGE("%s is written `foldcl apply %s data.npy`", name, name);
+    if (scan_named(name))
+        return USAGE("%s is written `foldcl scan %s data.npy`", name, scan_named(name));
+    list_t list = list_of(name);
+    word_t first;
+    foldcl_op op;
+    if (next_item(&list, &first) && op_named(first.text, &op))
+        return USAGE("%s is written `foldcl reduce %s data.npy`", name, name);
+    guess_t guess = {name};
+    for (size_t c = 0; c < COUNT_OF(commands); c++)
+        guess_offer(&guess, commands[c].name, commands[c].aliases);
+    guess_offer(&guess, "help", NULL);
+    guess_offer(&guess, "--version", "v");
+    return USAGE("unknown command \"%s\"%s", name, guess_hint(&guess, "; see `foldcl help`").text);
 }
 
 static int dispatch(int argc, char **argv)
@@ -188,26 +215,28 @@ static int dispatch(int argc, char **argv)
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(argv[1], "--version") == 0) {
+    if (same_word(argv[1], "--version")) {
         printf("foldcl %s\n", foldcl_version());
         return EXIT_OK;
     }
-    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+    const bool helps = asks_for_help(argv[1]) || same_word(argv[1], "help");
+    if (helps && (argc == 2 || *argv[2] == '-' || same_word(argv[2], "help"))) {
         print_overview(stdout);
         return EXIT_OK;
     }
+    const char *name = argv[1 + helps];
     for (size_t c = 0; c < COUNT_OF(commands); c++) {
-        if (strcmp(argv[1], commands[c].name) != 0)
+        if (!same_word(name, commands[c].name))
             continue;
         for (int i = 2; i < argc; i++) {
-            if (asks_for_help(argv[i])) {
+            if (helps || asks_for_help(argv[i])) {
                 print_help(c);
                 return EXIT_OK;
             }
         }
         return commands[c].run(argc - 2, argv + 2);
     }
-    return USAGE("unknown command \"%s\"; see `foldcl --help`", argv[1]);
+    return refuse_command(name);
 }
 
 int main(int argc, char **argv)

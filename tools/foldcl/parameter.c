@@ -1,6 +1,7 @@
 #include "parameter.h"
 
 #include "options.h"
+#include "types.h"
 
 #include <math.h>
 #include <stdlib.h>

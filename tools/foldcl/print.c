@@ -1,6 +1,8 @@
 #include "print.h"
 
-#include <math.h>
+#include "digits.h"
+#include "quote.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,60 +12,6 @@
 #define SHOWN_MOST 2000
 #define EDGE INT64_C(3)
 #define LINE 100
-
-typedef struct {
-    char text[72];
-} word_t;
-
-/* The fewest digits that read back as the same element. */
-static word_t format_real(foldcl_dtype dtype, double x)
-{
-    word_t w = {"nan"};
-    if (isnan(x))
-        return w;
-    /* Whole numbers are shown in full. */
-    if (fabs(x) < (dtype == FOLDCL_F64 ? 1e15 : 1e8) && x == floor(x)) {
-        snprintf(w.text, sizeof w.text, "%.0f", x);
-        return w;
-    }
-    for (int digits = 1; digits <= 17; digits++) {
-        snprintf(w.text, sizeof w.text, "%.*g", digits, x);
-        if (number_round(dtype, strtod(w.text, NULL)) == x)
-            break;
-    }
-    return w;
-}
-
-/* As Python writes one, such as 1.5-2j. */
-static word_t format_complex(const foldcl_tensor *t, int64_t at)
-{
-    const foldcl_dtype part = part_of(t->dtype);
-    const word_t real = format_real(part, number_get(t->data, part, 2 * at));
-    const word_t imaginary = format_real(part, number_get(t->data, part, 2 * at + 1));
-    word_t w;
-    snprintf(w.text, sizeof w.text, "%.32s%s%.32sj", real.text, *imaginary.text == '-' ? "" : "+",
-             imaginary.text);
-    return w;
-}
-
-static word_t format_element(const foldcl_tensor *t, int64_t at)
-{
-    if (is_complex(t->dtype))
-        return format_complex(t, at);
-    const double x = number_get(t->data, t->dtype, at);
-    if (is_real(t->dtype))
-        return format_real(t->dtype, x);
-    word_t w;
-    if (t->dtype == FOLDCL_BOOL)
-        snprintf(w.text, sizeof w.text, "%s", x != 0 ? "true" : "false");
-    else if (t->dtype == FOLDCL_I64)
-        snprintf(w.text, sizeof w.text, "%" PRId64, ((const int64_t *)t->data)[at]);
-    else if (t->dtype == FOLDCL_U64)
-        snprintf(w.text, sizeof w.text, "%" PRIu64, ((const uint64_t *)t->data)[at]);
-    else
-        snprintf(w.text, sizeof w.text, "%.0f", x);
-    return w;
-}
 
 typedef struct {
     const foldcl_tensor *tensor;
@@ -141,12 +89,10 @@ static void print_elements(cursor_t c, int indent)
     }
 }
 
-void print_tensor(const char *label, const foldcl_tensor *tensor)
+static void print_tensor(int margin, const char *label, const foldcl_tensor *tensor)
 {
-    int64_t count = 1;
-    for (int axis = 0; axis < tensor->rank; axis++)
-        count *= tensor->shape[axis];
-    const int indent = label ? printf("%s: ", label) : 0;
+    const int64_t count = count_elements(tensor);
+    const int indent = printf("%*s%s%s", margin, "", label ? label : "", label ? ": " : "");
     if (count)
         print_elements((cursor_t){tensor, .shorten = count > SHOWN_WHOLE}, indent);
     else
@@ -157,4 +103,70 @@ void print_tensor(const char *label, const foldcl_tensor *tensor)
         printf(" %s)", foldcl_dtype_name(tensor->dtype));
     }
     putchar('\n');
+}
+
+/* Characters, not bytes. */
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static int widen(int width, const char *text)
+{
+    return width_of(text) > width ? width_of(text) : width;
+}
+
+/* A row for each record, whose results are single numbers. */
+static void print_table(const record_t *records, char *const *names, size_t count)
+{
+    int name_width = width_of("name"), widths[MOST_IN_RECORD] = {0};
+    for (size_t r = 0; r < count; r++) {
+        name_width = widen(name_width, names[r]);
+        for (int i = 0; i < records->count; i++)
+            widths[i] = widen(widen(widths[i], records->results[i].key),
+                              format_element(&records[r].results[i].tensor, 0).text);
+    }
+    printf("%-*s", name_width, "name");
+    for (int i = 0; i < records->count; i++)
+        printf("  %*s", widths[i], records->results[i].key);
+    for (size_t r = 0; r < count; r++) {
+        printf("\n%s%*s", names[r], name_width - width_of(names[r]), "");
+        for (int i = 0; i < records->count; i++)
+            printf("  %*s", widths[i], format_element(&records[r].results[i].tensor, 0).text);
+    }
+    putchar('\n');
+}
+
+static int print_named(const record_t *records, size_t count)
+{
+    char **names = calloc(count, sizeof *names);
+    bool has_names = names != NULL, has_axes = false;
+    for (size_t r = 0; has_names && r < count; r++) {
+        has_names = (names[r] = printable(records[r].name)) != NULL;
+        for (int i = 0; i < records[r].count; i++)
+            has_axes |= records[r].results[i].tensor.rank > 0;
+    }
+    if (has_names && !has_axes)
+        print_table(records, names, count);
+    for (size_t r = 0; has_names && has_axes && r < count; r++) {
+        printf("%s:\n", names[r]);
+        for (int i = 0; i < records[r].count; i++)
+            print_tensor(2, records[r].results[i].key, &records[r].results[i].tensor);
+    }
+    for (size_t r = 0; names && r < count; r++)
+        free(names[r]);
+    free(names);
+    return has_names ? EXIT_OK : FAILED("out of memory");
+}
+
+int print_records(const record_t *records, size_t count)
+{
+    if (records->name)
+        return print_named(records, count);
+    for (int i = 0; i < records->count; i++)
+        print_tensor(0, records->results[i].label, &records->results[i].tensor);
+    return EXIT_OK;
 }

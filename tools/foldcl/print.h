@@ -1,10 +1,10 @@
-/* Prints results as nested lists, shortened when long. */
+/* Prints results for people: as nested lists, shortened when long, or as a table. */
 #ifndef PRINT_H
 #define PRINT_H
 
-#include "cli.h"
+#include "results.h"
 
-/* The tensor is row-major, in host memory. `label` may be NULL. */
-void print_tensor(const char *label, const foldcl_tensor *tensor);
+/* There is one record with no name, or any number above 0 with names. */
+int print_records(const record_t *records, size_t count);
 
 #endif

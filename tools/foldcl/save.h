@@ -2,13 +2,14 @@
 #ifndef SAVE_H
 #define SAVE_H
 
-#include "mapping.h"
 #include "place.h"
+#include "results.h"
 
 typedef struct {
     const char *path;
-    const foldcl_tensor *tensor;
-    const mapping_t *mapping; /* that its data may lie in */
+    text_format format; /* without one, it is a .npy file of the one result */
+    const record_t *records;
+    size_t count;
     place_t place;
 } save_t;
 

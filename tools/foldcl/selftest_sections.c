@@ -303,11 +303,14 @@ void selftest_sections(selftest_t *t, const char *only)
 
 int selftest_check_sections(const char *only)
 {
-    size_t unknown = only != NULL;
-    for (const char *c = only; c && *c; c++)
-        unknown += *c == ',';
-    for (size_t i = 0; only && i < COUNT_OF(sections); i++)
-        unknown -= in_list(only, sections[i].name);
-    return unknown ? USAGE("--only: \"%s\" is not a list of sections; --help names them", only)
-                   : EXIT_OK;
+    list_t list = only ? list_of(only) : (list_t){NULL};
+    for (word_t item; next_item(&list, &item);) {
+        guess_t guess = {item.text};
+        for (size_t i = 0; i < COUNT_OF(sections); i++)
+            guess_offer(&guess, sections[i].name, NULL);
+        if (!same_word(guess.best.text, item.text) || !*item.text)
+            return USAGE("--only: \"%s\" is not a list of sections%s", only,
+                         guess_hint(&guess, "; --help names them").text);
+    }
+    return only && !list_of(only).at ? USAGE("--only: the list is empty") : EXIT_OK;
 }

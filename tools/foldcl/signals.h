@@ -13,7 +13,7 @@ void signals_catch(void);
  * work only once, so that a bus error on two threads would end the program in silence. */
 void signals_reclaim(void);
 
-/* The path must outlast the mapping. */
+/* The path must last until the call is repeated with NULL, before the mapping is closed. */
 void signals_name_input(const mapping_t *mapping, const char *path);
 
 /* A signal that comes between these two takes effect at the second. */

@@ -60,7 +60,7 @@ static void warn_of_unread_files(const job_t *job)
                     : r->outputs[0].of ? "--of"
                     : job->apply.then  ? "--then"
                                        : "--where",
-                    name, job->arguments.operands.item[i + 1]);
+                    name, job->inputs[i].name);
     }
 }
 
@@ -132,8 +132,8 @@ static void warn_of_margins(const job_t *job)
     if (!offsets || !job->reduction.scan)
         return;
     const int64_t length = job->shape.item[job->axes[0]];
-    const double first = number_get(offsets->data, offsets->dtype, 0),
-                 last = number_get(offsets->data, offsets->dtype, offsets->shape[0] - 1);
+    const double first = array_number(&job->inputs[FILE_OFFSETS], 0),
+                 last = array_number(&job->inputs[FILE_OFFSETS], offsets->shape[0] - 1);
     if (first > 0 || last < (double)length)
         caution("the segments cover only %.0f to %.0f of the axis's %" PRId64
                 " elements, so the others get the identity. "

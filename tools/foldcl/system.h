@@ -26,6 +26,7 @@ bool file_size(FILE *file, uint64_t *bytes);
 bool file_has_more(FILE *file);
 
 /* These leave the cause of a failure in errno. Flush the file before the last two. */
+bool file_tell(FILE *file, uint64_t *position);
 bool file_seek(FILE *file, uint64_t position);
 bool file_resize(FILE *file, uint64_t bytes);
 bool file_sync(FILE *file);

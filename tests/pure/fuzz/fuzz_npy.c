@@ -1,9 +1,9 @@
+#include "formats/npy.h"
 #include "fuzz.h"
-#include "npy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    npy_header header = {.rank = 0};
+    array_header header = {.rank = 0};
     const size_t length = npy_header_size(data, size, &header);
     REQUIRE(length ? length >= NPY_PREFIX && length <= NPY_PREFIX + NPY_MAX_HEADER
                    : header.fault[0] != 0);
@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(header.fault[0]);
         return 0;
     }
-    REQUIRE(foldcl_dtype_size(header.dtype) && header.rank >= 0 && header.rank <= FOLDCL_MAX_RANK);
+    REQUIRE(foldcl_dtype_size(header.type.dtype) && header.rank >= 0 &&
+            header.rank <= FOLDCL_MAX_RANK);
     int64_t count = 1;
     for (int axis = 0; axis < header.rank; axis++)
         REQUIRE(header.shape[axis] >= 0 &&

@@ -1,7 +1,8 @@
 # Each reader, with the program's files that it needs. The suite replays the
 # seeds; `tools/dev fuzz` builds the same targets with libFuzzer.
 readers = {
-  'npy': files('../../../tools/foldcl/npy_header.c'),
+  'npy': word_sources,
+  'arrays': word_sources,
   'tuning': [],
   'cache': [],
   'state': [],
@@ -12,6 +13,6 @@ foreach name, needed : readers
     get_option('fuzz') ? [] : 'replay.c',
     include_directories: [private_include, program_include],
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
-    dependencies: [foldcl_static_dep, check_dep])
+    dependencies: [foldcl_static_dep, check_dep, name in ['npy', 'arrays'] ? input_dep : []])
   test('fuzz_' + name, target, args: meson.current_source_dir() / 'seeds' / name, suite: 'pure')
 endforeach

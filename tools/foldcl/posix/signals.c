@@ -9,7 +9,7 @@ static const char *temporaries[FOLDCL_MAX_RESULTS];
 static struct {
     mapping_t mapping;
     const char *path;
-} inputs[FOLDCL_INPUT_LIMIT + 1];
+} inputs[2 * FOLDCL_INPUT_LIMIT];
 
 /* A handler may run on one of a driver's threads, so a mask would not hold it off. Above 0, this is
  * a signal that has been deferred. */
@@ -94,11 +94,14 @@ void signals_reclaim(void)
 
 void signals_name_input(const mapping_t *mapping, const char *path)
 {
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(inputs) && inputs[i].path)
-        i++;
-    inputs[i].mapping = *mapping;
-    inputs[i].path = path;
+    const char *const base = path ? NULL : mapping->base;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        if (inputs[i].mapping.base == base) {
+            inputs[i].path = path;
+            inputs[i].mapping = path ? *mapping : (mapping_t){0};
+            return;
+        }
+    }
 }
 
 void signals_defer(void)

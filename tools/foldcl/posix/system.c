@@ -49,6 +49,13 @@ bool file_has_more(FILE *file)
     return more;
 }
 
+bool file_tell(FILE *file, uint64_t *position)
+{
+    const off_t at = ftello(file);
+    *position = (uint64_t)at;
+    return at >= 0;
+}
+
 bool file_seek(FILE *file, uint64_t position)
 {
     return fseeko(file, (off_t)position, SEEK_SET) == 0;

@@ -49,6 +49,13 @@ bool file_has_more(FILE *file)
     return ready && ungetc(getc(file), file) != EOF;
 }
 
+bool file_tell(FILE *file, uint64_t *position)
+{
+    const int64_t at = _ftelli64(file);
+    *position = (uint64_t)at;
+    return at >= 0;
+}
+
 bool file_seek(FILE *file, uint64_t position)
 {
     return _fseeki64(file, (int64_t)position, SEEK_SET) == 0;
