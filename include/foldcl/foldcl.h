@@ -75,9 +75,9 @@ FOLDCL_API const char *foldcl_version(void);
  *
  * A field that lies beyond `size` has its default. Bytes beyond the fields that
  * the library knows must be zero, padding too, or the call is refused. This
- * version knows only foldcl_more_bindings. It is for structs that the library reads,
- * not those that it fills in. Their first two reserved words are kept for it: a mark
- * with the size, and the address. Zero both to undo it. `fields` stays the caller's. */
+ * version knows foldcl_more_bindings and foldcl_more_stream. It is for structs that the
+ * library reads, not those that it fills in. Their first two reserved words are kept for it:
+ * a mark with the size, and the address. Zero both to undo it. `fields` stays the caller's. */
 static inline void foldcl_extend(uint64_t *reserved, const void *fields, uint32_t size)
 {
     reserved[0] = UINT64_C(0xf01dc1e700000000) | size;
@@ -99,8 +99,9 @@ typedef enum foldcl_status {
     FOLDCL_ERROR_BUILD,  /* the message carries the start of the build log */
     FOLDCL_ERROR_OPENCL, /* an OpenCL call failed; see cl_status */
     FOLDCL_ERROR_FILE,
-    FOLDCL_ERROR_STATE, /* saved bytes are damaged, or a state is of another reduction */
-    FOLDCL_ERROR_MPI    /* an MPI call failed */
+    FOLDCL_ERROR_STATE,  /* saved bytes are damaged, or a state is of another reduction */
+    FOLDCL_ERROR_MPI,    /* an MPI call failed */
+    FOLDCL_ERROR_STOPPED /* a stream's should_stop said so */
 } foldcl_status;
 
 /* Written only on failure. */
@@ -382,12 +383,19 @@ typedef struct foldcl_stream {
     foldcl_context *const *contexts; /* further devices, which take pieces in turn */
     int context_count;
     foldcl_progress_fn progress;
-    void *progress_user; /* for both callbacks */
+    void *progress_user; /* for all its callbacks */
     uint64_t reserved[3];
     /* Lets you drop the pages of tensors that lie in read-only or shared file mappings. It runs on
      * the calling thread, after each piece and often within one. Setting it always streams. */
     void (*release_pages)(void *user);
 } foldcl_stream;
+
+/* The further fields of foldcl_stream: see foldcl_extend. */
+typedef struct foldcl_more_stream {
+    /* Runs on the calling thread after each piece, with progress_user. If it gives true, the call
+     * ends with FOLDCL_ERROR_STOPPED, and its results may be partly written. */
+    bool (*should_stop)(void *user);
+} foldcl_more_stream;
 
 /* Has a reduction write a result for each element. Set either `form` or `then`. */
 typedef struct foldcl_apply {
@@ -479,14 +487,16 @@ typedef struct foldcl_reduction {
     const foldcl_stream *stream; /* for host memory; NULL: stream only what does not fit */
 } foldcl_reduction;
 
+/* For the next two calls, in place of an output's number: the result of the reduction's apply. */
+#define FOLDCL_APPLY_RESULT (-1)
+
 /* As foldcl_op_default_dtype for outputs[output], but it allows for maps and
- * an own operator, which it may compile. No tensor needs a shape or memory. */
+ * an own operator, which it may compile. No tensor needs a shape or memory. An apply's
+ * result gets the input's type, or f32 for integers; a form of complex numbers gets their parts'.
+ */
 FOLDCL_API foldcl_status foldcl_output_dtype(foldcl_context *context,
                                              const foldcl_reduction *reduction, int output,
                                              foldcl_dtype *dtype, foldcl_error *error);
-
-/* In place of an output's number: the result of the reduction's apply. */
-#define FOLDCL_APPLY_RESULT (-1)
 
 /* Gives the shape of the values and indices of outputs[output]. `shape` is yours, with room for
  * FOLDCL_MAX_RANK sizes. With `keep_axes`, reduced axes stay with size 1, as with NumPy's keepdims.

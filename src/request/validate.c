@@ -126,7 +126,7 @@ foldcl_status fcl_read_aux(const foldcl_reduction *reduction, const fcl_aux *aux
 static bool may_drop(const fcl_request *request, int axis)
 {
     const fcl_result_shape result = request->family->result;
-    return axis < request->rank && fcl_is_reduced(request, axis) &&
+    return axis >= 0 && axis < request->rank && fcl_is_reduced(request, axis) &&
            (result == RESULT_ONE || (result == RESULT_SERIES && !fcl_holds_series(request, axis)));
 }
 
@@ -282,14 +282,21 @@ static foldcl_status read_slices(const foldcl_reduction *reduction, bool chunk,
                : FOLDCL_OK;
 }
 
+foldcl_status fcl_check_output_number(const foldcl_reduction *reduction, int output,
+                                      foldcl_error *error)
+{
+    if (output == FOLDCL_APPLY_RESULT && !reduction->apply)
+        return INVALID(error, "the output is FOLDCL_APPLY_RESULT, but there is no apply");
+    if (output != FOLDCL_APPLY_RESULT && (output < 0 || output >= reduction->output_count))
+        return INVALID(error, "there is no outputs[%d]", output);
+    return FOLDCL_OK;
+}
+
 foldcl_status fcl_output_shape(const foldcl_reduction *reduction, fcl_request *request, int output,
                                bool keep_axes, int *rank, int64_t *shape, foldcl_error *error)
 {
     const bool is_applied = output == FOLDCL_APPLY_RESULT;
-    if (is_applied && !reduction->apply)
-        return INVALID(error, "the output is FOLDCL_APPLY_RESULT, but there is no apply");
-    if (!is_applied && (output < 0 || output >= reduction->output_count))
-        return INVALID(error, "there is no outputs[%d]", output);
+    TRY(fcl_check_output_number(reduction, output, error));
     TRY(read_slices(reduction, false, request, error));
     fcl_view view = {.role = is_applied ? ROLE_APPLIED : ROLE_VALUES, .number = output};
     if (!is_applied)

@@ -9,6 +9,10 @@
 foldcl_status fcl_validate_shapes(const foldcl_reduction *reduction, bool chunk,
                                   fcl_request *request, foldcl_error *error);
 
+/* It must be one of the reduction's, or FOLDCL_APPLY_RESULT if there is an apply. */
+foldcl_status fcl_check_output_number(const foldcl_reduction *reduction, int output,
+                                      foldcl_error *error);
+
 /* For such a request, as foldcl_output_shape. */
 foldcl_status fcl_output_shape(const foldcl_reduction *reduction, fcl_request *request, int output,
                                bool keep_axes, int *rank, int64_t *shape, foldcl_error *error);

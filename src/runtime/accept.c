@@ -7,6 +7,7 @@
 #include "request/forms.h"
 #include "request/options.h"
 #include "request/symbols.h"
+#include "request/validate.h"
 #include "runtime/probe.h"
 
 #include <string.h>
@@ -187,8 +188,12 @@ foldcl_status fcl_output_dtype(foldcl_context *context, const foldcl_reduction *
 {
     fcl_request request;
     TRY(fcl_choose_family(reduction, &request, error));
-    if (output < 0 || output >= reduction->output_count)
-        return INVALID(error, "there is no outputs[%d]", output);
+    TRY(fcl_check_output_number(reduction, output, error));
+    if (output == FOLDCL_APPLY_RESULT) {
+        const foldcl_dtype input = reduction->input.dtype, part = fcl_part_of(input);
+        *dtype = !fcl_is_real(part) ? FOLDCL_F32 : request.form ? part : input;
+        return FOLDCL_OK;
+    }
     TRY(bring_to(context, &request, error));
     TRY(find_element(context, &request, output, error));
     const fcl_slot *slot = &request.slots[output];

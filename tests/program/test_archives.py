@@ -108,7 +108,8 @@ def test_stored_data_is_read_in_place(foldcl, name):
     command = ["reduce", "sum", "--max-memory", "4M"]
     env = {"TMPDIR": str(foldcl.folder / "missing")}
     raw = ["--raw", "f32"] * (name == "a.bin")
-    assert foldcl.run(*command, write(foldcl, name, forms[name]), *raw, env=env).stdout == "300000\n"
+    write(foldcl, name, forms[name])
+    assert foldcl.run(*command, name, *raw, env=env).stdout == "300000\n"
     packed = write(foldcl, "c.npz", zipped([("x.npy", npy_bytes(ones))], zipfile.ZIP_DEFLATED))
     assert "temporary file" in foldcl.run(*command, packed, env=env, status=1).stderr
     assert foldcl.run(*command, packed).stdout == "300000\n"
@@ -236,7 +237,8 @@ def test_raw_files_that_are_not_what_they_seem(foldcl):
     assert "seems to be a .npy" in foldcl.run(*command, write(foldcl, "a", npy_bytes(X))).stderr
     write(foldcl, "a", X.tobytes() * 2)
     assert "600 of the 1200" in foldcl.run(*command, "a", "--shape", 600).stderr
-    assert foldcl.run(*command, "a", "--shape", 600, "--offset", 600).stderr == ""
+    run = foldcl.run(*command, "a", "--offset", 600)
+    assert (run.stdout, run.stderr) == (SUM, "")
 
 
 @pytest.mark.parametrize("dtype", ["<M8[ns]", ">m8[D]"])
@@ -257,7 +259,8 @@ def test_every_spelling_of_a_type_that_numpy_loads(foldcl):
         dtype = np.dtype(name)
         if dtype.kind in "biufcmM" and dtype.char not in "gG":
             data = values.astype(dtype.str[0] + "i8" if dtype.kind in "mM" else dtype).tobytes()
-            file = write(foldcl, f"{number} {name}.npy", described(repr(name), "(2, 2)")[:-2400] + data)
+            header = described(repr(name), "(2, 2)")[: -X.nbytes]
+            file = write(foldcl, f"{number} {name}.npy", header + data)
             assert np.load(foldcl.folder / file).dtype == dtype
             expected[file] = {"sum": {"b": 4, "c": [10, 0]}.get(dtype.kind, 10)}
     run = foldcl.run("reduce", "sum", *expected, "--each", "--as", "i64", "--format", "json")

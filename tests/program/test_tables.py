@@ -83,7 +83,8 @@ def test_files_of_text(foldcl):
     assert (foldcl.folder / "b").read_text() == "i0,max_indices\n0,2\n1,2\n"
     assert "whatever its name" in foldcl.run(*command, "-o", "a", "-o", "b.npy").stderr
     assert (foldcl.folder / "b.npy").read_text() == "i0,max\n0,3.0\n1,6.0\n"
-    assert "two results" in foldcl.run(*command, "-oa", "--indices=a", "--indices=b", status=2).stderr
+    run = foldcl.run(*command, "-oa", "--indices=a", "--indices=b", status=2)
+    assert "two results" in run.stderr
 
 
 def test_a_csv_name_alone_still_gets_npy(foldcl):
@@ -93,7 +94,8 @@ def test_a_csv_name_alone_still_gets_npy(foldcl):
 
 
 def test_each_array_of_an_archive(foldcl):
-    write(foldcl, "m.safetensors", safetensors({"größe": ("F32", -SMALL), "b": ("F32", SMALL * 10)}))
+    arrays = {"größe": ("F32", -SMALL), "b": ("F32", SMALL * 10)}
+    write(foldcl, "m.safetensors", safetensors(arrays))
     command = ["reduce", "min,max", "m.safetensors", "--each"]
     assert foldcl.run(*command).stdout.splitlines() == [
         "name   min  max",
@@ -112,7 +114,7 @@ def test_many_files_share_one_build_and_few_descriptors(foldcl):
     names = [foldcl.save(X + i, f"{i}.npy") for i in range(300)]
     run = foldcl.run("reduce", "sum", *names, "--each", "--format=json", env={"FOLDCL_LOG": "info"},
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
-    assert strict_json(run.stdout) == {name: {"sum": X.sum() + 600 * i} for i, name in enumerate(names)}
+    assert strict_json(run.stdout) == {f"{i}.npy": {"sum": (X + i).sum()} for i in range(300)}
     assert run.stderr.count("plan: sum of f32") == 1
 
 
@@ -126,16 +128,27 @@ def test_each_turn_starts_afresh_and_shares_the_options_files(foldcl):
 
 
 def test_a_failure_is_named_and_the_others_go_on(foldcl):
-    np.savez(foldcl.folder / "a.npz", words=np.array(["a"]), row=X[0], x=X)
+    np.savez(foldcl.folder / "a.npz", words=np.array(["a"]), wide=np.zeros(1, "V3"), row=X[0], x=X)
     command = ["reduce", "sum", "missing.npy", "a.npz", "--each", "--axis", 1, "--format", "json"]
     run = foldcl.run(*command, status=1)
     assert strict_json(run.stdout) == {"a.npz:x": {"sum": X.sum(1).tolist()}}
-    for words in "open missing.npy", "a.npz:words: dtype", "a.npz:row: --axis", "3 of 4 failed":
+    for words in "open missing.npy", "a.npz:wide: dtype", "a.npz:row: --axis", "3 of 4 failed":
         assert words in run.stderr
     (foldcl.folder / "old").write_text("old")
     assert "old is not written" in foldcl.run(*command, "-o", "old", status=1).stderr
     assert sorted(os.listdir(foldcl.folder)) == ["a.npz", "old"]
     assert (foldcl.folder / "old").read_text() == "old"
+
+
+def test_an_archive_of_mixed_kinds(foldcl):
+    halves = (SMALL.view("u4") >> 16).astype("u2").view("V2")
+    np.savez(foldcl.folder / "a.npz", halves=halves, ids=SMALL.astype("i2"), title="a", more={})
+    run = foldcl.run("reduce", "sum", "a.npz", "--each", "--as=bf16", "--format=csv", "-oa.csv")
+    assert (foldcl.folder / "a.csv").read_text().split() == ["name,sum", "halves,21.0", "ids,21"]
+    assert run.stderr.count("warning") == run.stderr.count("is left out") == 2
+    assert "holds text" in foldcl.run("reduce", "sum", "a.npz:title", "--each", status=1).stderr
+    write(foldcl, "m.safetensors", safetensors({"x": ("F16", SMALL.astype("f2"))}))
+    assert "declared" in foldcl.run("reduce", "sum", "m.safetensors", "--as=bf16", status=1).stderr
 
 
 def test_names_stay_text(foldcl):

@@ -20,6 +20,7 @@ from test_program import X
      "--method lower"),
     ("explain APPLY Log-Softmax in.npy --strategy Work_Item", "explain log_softmax in.npy "
      "--strategy work-item"),
+    ("reduce top-k in.npy -k1", "reduce topk in.npy -k1"),
     ("help reduce", "reduce --help"),
     ("--help SCAN", "scan -h"),
     ("HELP", "--help"),
@@ -67,6 +68,8 @@ def test_the_names_of_types(foldcl, dtype, names):
     ("reduce median a --method nearst", 'did you mean "nearest"'),
     ("reduce sum a --dtype flaot32", 'did you mean "float32"'),
     ("reduce sum a --dtype f8", "f64, or for 8 bits"),
+    ("reduce sum a --raw i4", "give i32"),
+    ("reduce sum a --axis 0 1", '"1" follows "a"'),
     ("reduce sum a --raw float", "f32 or f64"),
     ("reduce sum a --dtype >f4", "byte order"),
     ("reduce sum a --shape 4x", '"" is not a whole number'),

@@ -35,7 +35,13 @@ void set_subject(const char *name)
 PRINTS(2, 0) static void tell(const char *kind, const char *format, va_list args)
 {
     clear_progress();
-    fprintf(stderr, "foldcl: %s%s%s", kind, subject ? subject : "", subject ? ": " : "");
+    char start[512];
+    va_list again;
+    va_copy(again, args);
+    vsnprintf(start, sizeof start, format, again);
+    va_end(again);
+    const bool adds = subject && strncmp(start, subject, strlen(subject)) != 0;
+    fprintf(stderr, "foldcl: %s%s%s", kind, adds ? subject : "", adds ? ": " : "");
     vfprintf(stderr, format, args);
     fputc('\n', stderr);
 }

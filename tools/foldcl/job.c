@@ -125,11 +125,11 @@ int job_describe(job_t *job)
 {
     TRY(job_view_files(job));
     TRY(read_axes(job));
-    if (job->reduction.apply)
-        TRY(job_describe_apply(job));
     if (!job->contexts[0])
         TRY(job_open_devices(job));
     TRY(job_read_parameters(job, job->fp64 ? type_of_literals(job) : FOLDCL_F32));
+    if (job->reduction.apply)
+        TRY(job_describe_apply(job));
     if (job->reduction.bins)
         TRY(job_describe_bins(job));
     for (int i = 0; i < job->reduction.output_count; i++)

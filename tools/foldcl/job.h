@@ -124,7 +124,7 @@ int job_read_bins(job_command command, job_t *job);
 /* Once the devices are open, this finds any number of groups or range that was left out. */
 int job_describe_bins(job_t *job);
 
-/* Once the files are open and the shape is known, this describes the apply's tensors. */
+/* Once the devices are open and the shape is known, this describes the apply's tensors. */
 int job_describe_apply(job_t *job);
 
 /* A later step. `real` is the type of a number that has none and is not whole. */

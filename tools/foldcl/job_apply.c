@@ -93,10 +93,10 @@ int job_describe_apply(job_t *job)
     apply->bias = job->tensors[FILE_BIAS];
     apply->result.rank = job->shape.count;
     apply->result.shape = job->shape.item;
-    const foldcl_dtype input = job->tensors[0].dtype;
-    if (!apply->result.dtype)
-        apply->result.dtype = !is_real(part_of(input)) ? FOLDCL_F32
-                              : apply->form            ? part_of(input)
-                                                       : input;
+    foldcl_error error;
+    if (!apply->result.dtype &&
+        foldcl_output_dtype(job->contexts[0], &job->reduction, FOLDCL_APPLY_RESULT,
+                            &apply->result.dtype, &error))
+        return job_fail(job, &error);
     return EXIT_OK;
 }

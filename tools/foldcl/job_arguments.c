@@ -172,7 +172,7 @@ static int read_view(const given_t *given, job_t *job)
                      given->as);
     if (given->raw)
         TRY(read_raw(given->raw, a));
-    if (!a->shape && (a->strides || given->offset))
+    if (!a->shape && (a->strides || (given->offset && !given->raw)))
         return USAGE("%s needs --shape", a->strides ? "--strides" : "--offset");
     if (a->shape)
         TRY(parse_shape("--shape", a->shape, 0, &job->view_shape));
@@ -266,12 +266,16 @@ static int check_operands(job_command command, const given_t *given, const job_t
         return USAGE(
             "expected one file, as in `foldcl histogram data.npy --bins 100 --range 0,1`; more "
             "files need --map or --where, or follow --weights. --each takes them in turn");
-    if (a->operands.count < 2 || (a->operands.count > 2 && !has_expression))
-        return USAGE("expected an operator and one file, as in `foldcl %s data.npy`; more "
-                     "files need --map, --of%s. --each takes them in turn",
-                     examples[command],
-                     command == JOB_APPLY ? ", --then or --where, or follow --weight or --bias"
-                                          : " or --where");
+    if (a->operands.count < 2)
+        return USAGE("expected an operator and one file, as in `foldcl %s data.npy`",
+                     examples[command]);
+    if (a->operands.count > 2 && !has_expression)
+        return USAGE(
+            "expected an operator and one file, but \"%s\" follows \"%s\". Join operators or axes "
+            "with commas. More files need --map, --of%s; --each takes them in turn",
+            a->operands.item[2], a->operands.item[1],
+            command == JOB_APPLY ? ", --then or --where, or follow --weight or --bias"
+                                 : " or --where");
     if (a->operands.count + (a->weight || a->weights || a->by) + (a->bias != NULL) >
         1 + FOLDCL_INPUT_LIMIT)
         return USAGE("expressions read at most %d files, as x0 to x7%s", FOLDCL_INPUT_LIMIT,

@@ -55,7 +55,9 @@ static void run_file(turns_t *t, const char *operand)
     const bool is_open = input_open(operand, &options, &input) == EXIT_OK;
     t->failures += !is_open;
     for (size_t number = 0; is_open && number < input.count; number++) {
-        t->failures += run_turn(t, &input, number) != EXIT_OK;
+        const array_t *array = &job->inputs[0];
+        if (run_turn(t, &input, number) != EXIT_OK)
+            t->failures += !(array->is_optional && array->header.has_no_numbers);
         set_subject(NULL);
         record_close(&job->record);
         array_close(&job->inputs[0]);
@@ -68,6 +70,8 @@ static void run_file(turns_t *t, const char *operand)
 static int deliver(const turns_t *t)
 {
     const char *file = t->job->text_file;
+    if (!t->count && !t->failures)
+        return FAILED("there is no array of numbers");
     const bool spares_file = t->failures && file && strcmp(file, "-") != 0;
     const int status =
         t->count && !spares_file ? job_deliver(t->job, t->records, t->count) : EXIT_OK;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define WITHOUT_NAT "--where 'x != LONG_MIN' to leave out NaT"
+
 input_options job_input_options(const job_t *job)
 {
     return (input_options){job->most_held, job->arguments.raw};
@@ -69,7 +71,10 @@ static int view_file(job_t *job, int number)
     foldcl_tensor *tensor = &job->tensors[number];
     int64_t *strides = job->strides[number].item, step = 1;
     *tensor = (foldcl_tensor){.data = job->inputs[number].data, .dtype = header->type.dtype};
-    if (number == 0 && job->arguments.shape) {
+    if (number == 0 && job->offset && !job->arguments.shape)
+        job->view_shape =
+            (numbers_t){{job->offset < header->count ? header->count - job->offset : 1}, 1};
+    if (number == 0 && (job->arguments.shape || job->offset)) {
         tensor->rank = job->view_shape.count;
         tensor->shape = job->view_shape.item;
         tensor->strides = job->arguments.strides ? strides : NULL;
@@ -99,10 +104,9 @@ static int rename_type(job_t *job, int number, bool *renamed)
                    : FAILED("%s holds raw 1-byte items: if they are floats, add --as f8e4m3 or "
                             "--as f8e5m2",
                             name);
-    /* A weight of f16 beside an input of bf16 means what it says. So does a real that is one of
-     * many arrays. */
-    const bool keeps = (number >= FILE_WEIGHT && held.dtype == FOLDCL_F16) ||
-                       (job->arguments.each && is_real(held.dtype) && !held.untyped);
+    /* A weight of f16 beside an input of bf16 means what it says, as does one of many arrays. */
+    const bool keeps = (number >= FILE_WEIGHT && held.dtype == FOLDCL_F16) || held.is_final ||
+                       (job->arguments.each && !held.untyped);
     if (!fits || keeps)
         return EXIT_OK;
     const bool is_typed = is_real(held.dtype) || job->inputs[0].header.type.untyped;
@@ -124,16 +128,20 @@ static int view_all(job_t *job)
             continue;
         TRY(view_file(job, i));
         if (array->header.type.time && as != FOLDCL_I64)
-            return FAILED(
-                "%s holds datetime64 or timedelta64: to read their ticks as integers, add "
-                "--as i64",
-                array->name);
+            return FAILED("%s holds datetime64 or timedelta64: to read their ticks as integers, "
+                          "add --as i64, and " WITHOUT_NAT,
+                          array->name);
+        if (array->header.type.time && job->arguments.skip_nan)
+            caution("--skip-nan does not apply to %s: add " WITHOUT_NAT, array->name);
         renamed |= as == FOLDCL_I64 && array->header.type.dtype == FOLDCL_I64;
         if (i < FILE_OFFSETS || i >= FILE_WEIGHT)
             TRY(rename_type(job, i, &renamed));
     }
     if (!as || renamed || job->arguments.each)
         return EXIT_OK;
+    if (job->inputs[0].header.type.is_final)
+        return FAILED("%s is declared as %s, so it takes no --as", job->inputs[0].name,
+                      foldcl_dtype_name(job->tensors[0].dtype));
     return FAILED("--as %s needs %s, but %s holds %s", foldcl_dtype_name(as),
                   as == FOLDCL_I64    ? "datetime64 or timedelta64"
                   : as == FOLDCL_BF16 ? "2-byte items"

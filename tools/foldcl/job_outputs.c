@@ -19,7 +19,8 @@ int job_read_format(const char *format, job_t *job)
         job->files = (strings_t){.count = 0};
     }
     if (job->arguments.each && job->files.count)
-        return USAGE("with --each, one -o takes all the results, and needs --format json or csv");
+        return USAGE("with --each, one -o takes all the results%s",
+                     format ? "" : ", and needs --format json or csv");
     if (job->arguments.each && job->index_files.count)
         return USAGE("--each takes no --indices: add argmin or argmax to the operators");
     return EXIT_OK;

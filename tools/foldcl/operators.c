@@ -25,7 +25,7 @@ static const char *const aliases[] = {
 bool op_named(const char *name, foldcl_op *op)
 {
     for (*op = FOLDCL_SUM; foldcl_op_name(*op); ++*op)
-        if (same_word(foldcl_op_name(*op), name))
+        if (same_word(foldcl_op_name(*op), same_word(name, "top-k") ? "topk" : name))
             return true;
     return false;
 }

@@ -117,10 +117,8 @@ foldcl_dtype dtype_named(const char *name)
         foldcl_dtype dtype;
     } others[] = {
         {"fp16,f2", FOLDCL_F16},    {"fp32,f4", FOLDCL_F32},    {"fp64", FOLDCL_F64},
-        {"i1", FOLDCL_I8},          {"i2", FOLDCL_I16},         {"i4", FOLDCL_I32},
-        {"u1,uchar", FOLDCL_U8},    {"u2", FOLDCL_U16},         {"u4", FOLDCL_U32},
-        {"c8", FOLDCL_C64},         {"f8_e4m3", FOLDCL_F8E4M3}, {"c16", FOLDCL_C128},
-        {"f8_e5m2", FOLDCL_F8E5M2},
+        {"uchar", FOLDCL_U8},       {"c8", FOLDCL_C64},         {"c16", FOLDCL_C128},
+        {"f8_e4m3", FOLDCL_F8E4M3}, {"f8_e5m2", FOLDCL_F8E5M2},
     };
     if (starts_with(name, "np.") || starts_with(name, "numpy.") || starts_with(name, "torch."))
         name = strchr(name, '.') + 1;
@@ -138,6 +136,10 @@ static int refuse_type(const char *what, const char *name)
     if (choice_for(name))
         return USAGE("%s: \"%s\" could mean more than one type: give %s", what, name,
                      choice_for(name));
+    /* Taking these would teach that i8 and u8 have eight bytes. */
+    if (in_list("i1,i2,i4,u1,u2,u4", name))
+        return USAGE("%s: a type's name counts bits, so for NumPy's \"%s\" give %c%d", what, name,
+                     *name, 8 * (name[1] - '0'));
     guess_t guess = {name};
     for (foldcl_dtype dtype = FOLDCL_BOOL; foldcl_dtype_name(dtype); dtype++)
         guess_offer(&guess, foldcl_dtype_name(dtype), NULL);

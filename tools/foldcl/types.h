@@ -7,9 +7,10 @@
 /* How the items of a file are stored. */
 typedef struct {
     foldcl_dtype dtype;
-    bool untyped; /* they are plain bytes, and `dtype` is a type of their size */
-    bool time;    /* they are dates or durations, and `dtype` is i64 */
-    bool swapped; /* their byte order is not this machine's */
+    bool untyped;  /* they are plain bytes, and `dtype` is a type of their size */
+    bool time;     /* they are dates or durations, and `dtype` is i64 */
+    bool is_final; /* the format has a name for every real, and this one means what it says */
+    bool swapped;  /* their byte order is not this machine's */
 } item_type_t;
 
 bool is_little_endian(void);

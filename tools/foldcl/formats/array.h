@@ -12,6 +12,7 @@ typedef struct {
     int64_t shape[FOLDCL_MAX_RANK];
     int64_t count;
     char fault[200];
+    bool has_no_numbers; /* the fault is that its items are text, objects or structs */
 } array_header;
 
 /* Sets the fault, and gives false. */
@@ -27,7 +28,8 @@ static inline uint64_t header_data_bytes(const array_header *header)
 
 /* Start it zeroed, and close it even after a failure. */
 typedef struct {
-    char *name; /* for messages */
+    char *name;       /* for messages */
+    bool is_optional; /* if it has no numbers, that is a failure with only a warning */
     array_header header;
     void *data;        /* in the host's byte order, but perhaps not aligned */
     mapping_t mapping; /* that it lies in, if any */

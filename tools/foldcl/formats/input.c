@@ -86,8 +86,9 @@ static int open_archive(const archive_kind *kind, input_t *input)
                       "or save the array as .npy",
                       path, kind->suffix, kind->library);
     if (input->file == stdin || !file_size(input->file, &size))
-        return FAILED("%s holds a %s file, which cannot come through a pipe: give its path", path,
-                      kind->suffix);
+        return FAILED(
+            "%s holds a %s file, which cannot come through a pipe or standard input: give its path",
+            path, kind->suffix);
     input->format = kind->format;
     input->archive.path = path;
     TRY(input->format->open(&input->archive));
@@ -202,7 +203,7 @@ const char *input_name(const input_t *input, size_t number)
 int input_read(input_t *input, size_t number, array_t *array)
 {
     char *whole = join_names(shown_path(input), input_name(input, number));
-    *array = (array_t){whole ? printable(whole) : NULL};
+    *array = (array_t){whole ? printable(whole) : NULL, .is_optional = input->count > 1};
     free(whole);
     if (!array->name)
         return FAILED("out of memory");

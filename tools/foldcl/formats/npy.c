@@ -16,8 +16,12 @@ int npy_read_header(source_t source, const unsigned char *start, size_t availabl
     TRY(source.read(source.from, array->name, bytes + NPY_PREFIX, *size - NPY_PREFIX, &got));
     if (got < *size - NPY_PREFIX)
         return FAILED("%s: the file is truncated in its header", array->name);
-    return npy_parse_header(bytes, *size, header) ? EXIT_OK
-                                                  : FAILED("%s: %s", array->name, header->fault);
+    if (npy_parse_header(bytes, *size, header))
+        return EXIT_OK;
+    if (!array->is_optional || !header->has_no_numbers)
+        return FAILED("%s: %s", array->name, header->fault);
+    caution("%s is left out: %s", array->name, header->fault);
+    return EXIT_FAILED;
 }
 
 void npy_warn_of_rest(const char *name)

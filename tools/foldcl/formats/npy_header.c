@@ -68,7 +68,7 @@ static bool scan_string(scanner_t *s, char *text, size_t capacity)
 static bool scan_descr(scanner_t *s, array_header *header)
 {
     char descr[32];
-    if (peek(s) == '[')
+    if ((header->has_no_numbers = peek(s) == '['))
         return header_fault(header,
                             "structured dtypes are not supported: save one field as an array");
     if (!scan_string(s, descr, sizeof descr))
@@ -76,6 +76,7 @@ static bool scan_descr(scanner_t *s, array_header *header)
     if (read_numpy_type(descr, &header->type))
         return true;
     const char kind = descr[strspn(descr, "<>|=")];
+    header->has_no_numbers = kind == 'O' || kind == 'U' || kind == 'S';
     return header_fault(
         header,
         "dtype '%s' is not supported, only bool, integers, floats up to 64 bits and pairs "

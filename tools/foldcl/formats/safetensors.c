@@ -125,6 +125,7 @@ static bool read_type(const json_t *entry, array_header *header)
 {
     const char *name = json_string_value(json_object_get(entry, "dtype"));
     header->type = (item_type_t){name ? dtype_named(name) : FOLDCL_DTYPE_NONE};
+    header->type.is_final = is_real(header->type.dtype);
     header->type.swapped = !is_little_endian();
     if (!name)
         return header_fault(header, "the header gives it no dtype");
