@@ -12,8 +12,9 @@ const char *foldcl_version(void)
 const char *foldcl_status_name(foldcl_status status)
 {
     static const char *const names[] = {
-        "success",       "invalid argument", "unsupported", "no device", "out of memory",
-        "build failure", "OpenCL failure",   "file error",  "bad state", "MPI failure",
+        "success",       "invalid argument", "unsupported",    "no device",
+        "out of memory", "build failure",    "OpenCL failure", "file error",
+        "bad state",     "MPI failure",      "stopped",
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : NULL;
 }

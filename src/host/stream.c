@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const foldcl_stream *options;
     foldcl_error *error;
+    foldcl_more_stream more;
     fcl_box box;
     int64_t done, total; /* elements, */
     int64_t repeats;     /* each of which stands for so many */
@@ -52,7 +53,7 @@ static int64_t elements_of(const fcl_hosted *piece)
     return piece->request.length * piece->request.outputs;
 }
 
-static void report(stream_t *s, int64_t elements)
+static foldcl_status report(stream_t *s, int64_t elements)
 {
     s->turn %= s->count;
     s->done += elements;
@@ -61,6 +62,9 @@ static void report(stream_t *s, int64_t elements)
         s->options->progress(s->options->progress_user, done * s->repeats, s->total * s->repeats);
     if (s->options->release_pages)
         s->options->release_pages(s->options->progress_user);
+    if (s->more.should_stop && s->more.should_stop(s->options->progress_user))
+        return FAIL(s->error, FOLDCL_ERROR_STOPPED, "the stream was stopped by should_stop");
+    return FOLDCL_OK;
 }
 
 /* Makes `piece` the box at `start`, along the reduced axes or along the kept. */
@@ -93,8 +97,7 @@ static foldcl_status run_piece(stream_t *s, const fcl_hosted *piece)
     fcl_stage *stage = next_stage(next_device(s));
     TRY(fcl_stage_load(stage, piece, USES_ALL, s->error));
     TRY(fcl_stage_run(stage, NULL, s->error));
-    report(s, elements_of(piece));
-    return FOLDCL_OK;
+    return report(s, elements_of(piece));
 }
 
 /* For the first few devices. */
@@ -128,7 +131,7 @@ static foldcl_status feed(stream_t *s, const fcl_hosted *slices, const int64_t *
         const foldcl_submit submit = {.event = &stage->done};
         TRY(fcl_stage_load(stage, &chunk, USES_INPUTS, s->error));
         TRY(fcl_state_take(device->state, &stage->request, &stage->call, at, &submit, s->error));
-        report(s, elements_of(&chunk) / passes);
+        TRY(report(s, elements_of(&chunk) / passes));
     } while (slices->request.length > 0 && advance(s, &slices->request, true, start));
     for (int d = 1; d < s->count; d++)
         TRY(fcl_state_merge(s->devices[0].state, s->devices[d].state, s->error));
@@ -167,7 +170,7 @@ static foldcl_status apply_in_chunks(stream_t *s, const fcl_hosted *slices)
         const foldcl_submit submit = {.event = &stage->done};
         TRY(fcl_stage_load(stage, &chunk, USES_ALL, s->error));
         TRY(fcl_state_apply(s->devices[0].state, &stage->request, &stage->call, &submit, s->error));
-        report(s, elements_of(&chunk) - elements_of(&chunk) / 2);
+        TRY(report(s, elements_of(&chunk) - elements_of(&chunk) / 2));
     } while (advance(s, &pass.request, true, start));
     return FOLDCL_OK;
 }
@@ -189,7 +192,7 @@ static foldcl_status scan_in_chunks(stream_t *s, const fcl_hosted *slices)
         const foldcl_submit submit = {.event = &stage->done};
         TRY(fcl_stage_load(stage, &chunk, USES_ALL, s->error));
         TRY(fcl_state_scan(s->devices[0].state, &stage->request, &stage->call, &submit, s->error));
-        report(s, elements_of(&chunk));
+        TRY(report(s, elements_of(&chunk)));
     }
     return FOLDCL_OK;
 }
@@ -214,7 +217,7 @@ static foldcl_status run_pass(stream_t *s, const fcl_hosted *slices, int number,
         request->pass.closes = !more;
         TRY(fcl_stage_run(stage, scratch, s->error));
         const int64_t elements = elements_of(&chunk);
-        report(s, elements / count + (number == count ? elements % count : 0));
+        TRY(report(s, elements / count + (number == count ? elements % count : 0)));
     }
     return FOLDCL_OK;
 }
@@ -295,7 +298,7 @@ int64_t fcl_most_in_piece(const foldcl_context *context, const fcl_hosted *hoste
 {
     const int64_t most = context->traits.compute_units * UNIT_ELEMENTS;
     const bool is_long = hosted->request.length * hosted->request.outputs / 8 > most;
-    return hosted->stream->progress && is_long ? most : MAX_ELEMENTS;
+    return (hosted->stream->progress || hosted->more.should_stop) && is_long ? most : MAX_ELEMENTS;
 }
 
 static foldcl_status run(stream_t *s, const foldcl_context *context, fcl_hosted *whole,
@@ -345,6 +348,7 @@ static foldcl_status stream_part(foldcl_context *context, foldcl_state *state,
     *s =
         (stream_t){options,
                    error,
+                   hosted->more,
                    .total = hosted->request.length * hosted->request.outputs,
                    .repeats = fcl_whole_length(&hosted->request) / max64(hosted->request.length, 1),
                    .part = part,

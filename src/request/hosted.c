@@ -17,9 +17,11 @@ static int64_t stride_bytes(const fcl_view *view, int axis)
     return view->strides[axis] * fcl_dtype_of(view->dtype)->size;
 }
 
-static foldcl_status check_stream(const foldcl_stream *stream, foldcl_error *error)
+static foldcl_status read_stream(const foldcl_stream *stream, foldcl_more_stream *more,
+                                 foldcl_error *error)
 {
-    TRY(CHECK_RESERVED(stream, "the stream", error));
+    *more = (foldcl_more_stream){NULL};
+    TRY(READ_RESERVED(stream, more, "the stream", error));
     if (stream->context_count < 0 || stream->context_count >= MAX_STREAM_DEVICES)
         return INVALID(error, "the stream's context_count is %d; the range is 0 to %d",
                        stream->context_count, MAX_STREAM_DEVICES - 1);
@@ -36,7 +38,7 @@ foldcl_status fcl_find_data(fcl_hosted *hosted, const foldcl_reduction *reductio
     fcl_place places[MAX_TENSORS] = {{0}};
     static const foldcl_stream defaults;
     hosted->stream = reduction->stream && uses & USES_INPUTS ? reduction->stream : &defaults;
-    TRY(check_stream(hosted->stream, error));
+    TRY(read_stream(hosted->stream, &hosted->more, error));
     fcl_read_parameters(reduction, hosted->parameters);
     memset(hosted->start, 0, sizeof hosted->start);
     for (int t = 0; t < fcl_tensor_count(request); t++) {

@@ -11,6 +11,7 @@ typedef struct fcl_hosted {
     char *data[MAX_TENSORS];        /* each tensor's element at its offset */
     int64_t start[FOLDCL_MAX_RANK]; /* of a piece, in the reduction that it was cut from */
     const foldcl_stream *stream;    /* the reduction's, or defaults; never NULL */
+    foldcl_more_stream more;        /* its further fields */
     fcl_request request;
 } fcl_hosted;
 

@@ -239,6 +239,26 @@ static void streams_take_any_view_and_report_progress(void **state)
     expect_refusal(trial_try(*state, &t, &error), &error, FOLDCL_ERROR_UNSUPPORTED, "too few");
 }
 
+static bool is_third_call(void *user)
+{
+    return ++*(int *)user == 3;
+}
+
+static void a_stream_can_be_stopped(void **state)
+{
+    trial_t t =
+        with(((trial_t){FOLDCL_I16, 1, {60000}, .choices = lean, .way = BY_HOST}), {FOLDCL_SUM});
+    int calls = 0;
+    const foldcl_more_stream more = {is_third_call};
+    t.stream = (foldcl_stream){5000, .progress_user = &calls};
+    foldcl_extend(t.stream.reserved, &more, sizeof more);
+    foldcl_error error;
+    expect_refusal(trial_try(*state, &t, &error), &error, FOLDCL_ERROR_STOPPED, "should_stop");
+    assert_int_equal(calls, 3);
+    expect(*state, t);
+    assert_true(calls > 40);
+}
+
 static void count_call(void *user)
 {
     ++*(int *)user;
@@ -291,6 +311,7 @@ int main(void)
         cmocka_unit_test(an_empty_chunk_needs_no_memory),
         cmocka_unit_test(failed_work_spoils_a_state_until_a_load),
         cmocka_unit_test(streams_take_any_view_and_report_progress),
+        cmocka_unit_test(a_stream_can_be_stopped),
         cmocka_unit_test(pages_are_released_after_a_piece_and_within_a_scattered_one),
         cmocka_unit_test(a_stream_shares_its_pieces_between_contexts),
     };
