@@ -35,6 +35,10 @@ if mpi.found()
   subdir('src/mpi')
 endif
 
+if get_option('python')
+  subdir('tools/python')
+endif
+
 want_tests = get_option('tests').disable_auto_if(meson.is_subproject() or windows)
 cmocka = dependency('cmocka', required: want_tests)
 if cmocka.found() or get_option('program')

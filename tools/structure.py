@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = "base request device plan family codegen runtime state host api mpi".split()
-ROOTS = ["src", "tools/check", "tools/foldcl", "tests/support"]
+ROOTS = ["src", "tools/check", "tools/foldcl", "tools/python", "tests/support"]
 NEEDS = re.compile(r"/\* Needs: (.*?) \*/\n", re.S)
 COMMENT = re.compile(r"/\*.*?\*/\n?", re.S)
 

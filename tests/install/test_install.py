@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -130,6 +131,26 @@ def test_meson_subproject(clone, tmp_path):
     run("meson", "setup", "build", "--force-fallback-for=foldcl", cwd=tmp_path)
     run("ninja", "-C", "build", "first", cwd=tmp_path)
     assert run(tmp_path / "build/first") == "6 15\n"
+
+
+def test_pip_installs_a_git_url_beside_debians_numpy_and_pyopencl(clone, tmp_path):
+    """They are the oldest that it takes. The suite `python` has the wheel, and new ones."""
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path)
+    python = tmp_path / "bin/python"
+    wheel = next(Path("/usr/share/python-wheels").glob("pip-*.whl"))
+    run(python, wheel / "pip", "install", f"git+file://{clone}",
+        "--config-settings=setup-args=-Doptimization=0")
+    script = """
+import numpy as np, pyopencl as cl, pyopencl.array, foldcl
+stack = np.arange(24, dtype="u2").reshape(3, 2, 4)
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+print(foldcl.sum(stack), foldcl.median(cl.array.to_device(queue, stack), axis=0).get()[1])
+"""
+    assert run(python, "-c", script, cwd=tmp_path) == "276 [12. 13. 14. 15.]\n"
+    package = next(tmp_path.glob("lib/*/site-packages/foldcl"))
+    assert (package / "py.typed").exists()
+    assert run("nm", "-D", "--defined-only", "-j", package / "_core.abi3.so") == "PyInit__core\n"
+    assert "libfoldcl" not in run("ldd", package / "_core.abi3.so")
 
 
 @pytest.mark.parametrize("header", HEADERS, ids=lambda path: path.name)

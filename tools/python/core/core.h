@@ -1,0 +1,39 @@
+/* foldcl._core: the library's calls, as Python objects. It uses only Python's stable ABI. */
+#ifndef CORE_H
+#define CORE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <foldcl/foldcl.h>
+
+typedef struct {
+    PyObject base;
+    foldcl_context *context;
+    bool fp64;
+    bool is_inherited; /* through a fork, so that it must not be destroyed */
+} context_t;
+
+extern PyType_Spec context_spec, call_spec;
+extern PyObject *context_type;
+
+/* Raises the exception that stands for the error, and gives NULL. */
+PyObject *raise_error(const foldcl_error *error);
+
+/* The last step of a type's dealloc. */
+void free_object(PyObject *object);
+
+PyObject *tuple_of(const int64_t *numbers, int count);
+
+/* For an offset or a stride. False raises an exception. */
+bool count_in_elements(int64_t bytes, foldcl_dtype dtype, int64_t *elements);
+
+/* That of a pyopencl array, which keeps it alive. False raises an exception. */
+bool read_queue(PyObject *array, cl_command_queue *queue);
+
+/* The addresses of that queue's context and device. */
+PyObject *owners_of_queue(PyObject *module, PyObject *array);
+
+PyObject *read_dlpack(PyObject *module, PyObject *capsule);
+
+#endif

@@ -1,0 +1,230 @@
+"""One call of the library, described by NumPy's arguments."""
+
+import operator
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._types import DTYPES, F32, NUMBERS, Axis, DType, Mask, Options, in_numpy
+
+AxisError: type[Exception] = getattr(np, "exceptions", np).AxisError
+
+
+def axis_bits(axis: Any, rank: int) -> int:
+    bits = 0
+    for given in axis if isinstance(axis, tuple) else (axis,):
+        if isinstance(given, bool):
+            raise TypeError("an axis must be an integer, not a bool")
+        number = operator.index(given)
+        if not -rank <= number < rank:
+            raise AxisError(number, rank)
+        if bits >> number % rank & 1:
+            raise ValueError("duplicate value in 'axis'")
+        bits |= 1 << number % rank
+    return bits
+
+
+# The shape, type and strides of a result that a call makes, and its bytes.
+Made: TypeAlias = tuple[tuple[int, ...], DType, tuple[int, ...], int]
+
+
+class Request(ABC):
+    """A subclass knows one kind of array. It sets `call` and `context`, and then calls describe."""
+
+    call: _core.Call
+    context: _core.Context
+
+    # A built-in function that gives what tells the context of an array of this kind.
+    place: Any
+
+    @staticmethod
+    @abstractmethod
+    def repeat(known: tuple[_core.Call, list[Made]], arrays: list[Any], out: Any) -> Any:
+        """Runs a call on the arrays that it reads. Gives `out`, its one new result, or a list."""
+
+    @abstractmethod
+    def adopt(self, slot: int, array: Any) -> Any:
+        """An array of this kind that the library can read, which is a copy only if it must be."""
+
+    @abstractmethod
+    def run_into(self, slot: int, out: Any) -> None:
+        """Runs the call, with the caller's array for its result."""
+
+    @abstractmethod
+    def fetch(self, result: Any) -> Any:
+        """A result on the host, which may have to wait for it."""
+
+    @abstractmethod
+    def another(self, op: int, a: Any, options: Options) -> "Request":
+        """A reduction of all of an array of this kind, in the same place."""
+
+    def bind(self, slot: int, array: Any) -> Any:
+        array = self.bound[slot] = self.adopt(slot, array)
+        self.call.describe(slot, NUMBERS[array.dtype], array.shape, array.strides)
+        return array
+
+    def add_result(self, slot: int, shape: tuple[int, ...], dtype: DType) -> None:
+        strides: tuple[int, ...] = ()
+        step = dtype.itemsize
+        for size in shape[::-1]:
+            strides = step, *strides
+            step *= size or 1
+        self.call.describe(slot, NUMBERS[dtype], shape, strides)
+        self.made.append((shape, dtype, strides, 0 if 0 in shape else step))
+
+    def arrays(self) -> list[Any]:
+        return [self.bound[slot] for slot in sorted(self.bound)]
+
+    def run(self, out: Any = None) -> Any:
+        self.used = self.arrays() + [out] * (out is not None)
+        return self.repeat((self.call, self.made), self.arrays(), out)
+
+    def can_repeat(self, arrays: list[Any]) -> bool:
+        """Whether it ran on these very arrays, and its call would serve others like them."""
+        return not self.is_one_off and list(map(id, self.used)) == list(map(id, arrays))
+
+    def describe(self, a: Any, axis: Axis, where: Mask, options: Options) -> None:
+        self.bound: dict[int, Any] = {}
+        self.made: list[Made] = []
+        a = self.bind(0, a)
+        self.inputs = [a]
+        self.rank: int = a.ndim
+        self.is_grouped = self.is_one_off = False
+        if options:
+            self.read_options(options)
+        if where is not True:
+            self.read_mask(where)
+        self.axes = (1 << self.rank) - 1
+        # NumPy lets a single number be reduced along axis 0.
+        if axis is not None and (self.rank or axis not in (0, -1)):
+            self.axes = axis_bits(axis, self.rank)
+            self.call.set_axes(self.axes)
+        if _core.LABELS in self.bound:
+            self.check_labels(self.bound[_core.LABELS].shape)
+
+    def check_labels(self, shape: tuple[int, ...]) -> None:
+        """Broadcasting gives the labels for the rows of a square table to its columns."""
+        varying = sum(1 << self.rank - len(shape) + i for i, size in enumerate(shape) if size > 1)
+        if varying and not varying & self.axes:
+            warnings.warn(
+                "by varies along no reduced axis. Axes are matched from the last, so a label for "
+                "each row needs by=labels[:, None]",
+                stacklevel=8,
+            )
+
+    def add_input(self, array: Any) -> str:
+        """Gives the name by which expressions read it."""
+        number = len(self.inputs)
+        if number == _core.INPUT_LIMIT:
+            raise ValueError(f"a call reads at most {number} arrays, with masks and weights")
+        self.inputs.append(self.bind(number, array))
+        self.rank = max(self.rank, self.inputs[-1].ndim)
+        return f"x{number}"
+
+    def read_options(self, options: Options) -> None:
+        if not options.keys() <= Options.__optional_keys__:
+            unknown = min(options.keys() - Options.__optional_keys__)
+            raise TypeError(f"got an unexpected keyword argument {unknown!r}")
+        call = self.call
+        call.map = options.get("map")
+        if not isinstance(call.map, str | None):
+            raise TypeError('map must be a str of OpenCL C, such as "x * x"')
+        call.exact = bool(options.get("exact"))
+        if (most := options.get("max_memory")) is not None:
+            if isinstance(most, str) or not most >= 1:
+                raise ValueError("max_memory must be a positive number of bytes")
+            call.max_memory = int(most)
+        inputs = options.get("inputs", ())
+        if not isinstance(inputs, (tuple, list)):
+            raise TypeError("inputs must be a list of arrays, as in inputs=[y]")
+        for array in inputs:
+            self.add_input(array)
+        if params := options.get("params"):
+            self.read_parameters(params)
+        if (segments := options.get("segments")) is not None:
+            self.is_grouped = True
+            self.bind(_core.SEGMENTS, segments)
+        if options.get("by") is not None:
+            self.read_labels(options)
+        elif options.get("groups") is not None:
+            raise TypeError("groups needs by")
+
+    def read_parameters(self, params: Mapping[str, Any]) -> None:
+        """As in NumPy, Python's floats take the precision of the data."""
+        reals = [t for t in (in_numpy(a.dtype) for a in self.inputs) if t.kind in "fc"]
+        is_narrow = bool(reals) and not any(t.char in "dD" for t in reals)
+        for name, given in params.items():
+            value = np.asarray(given)
+            if value.ndim or value.dtype.kind not in "biuf":
+                raise TypeError(f"params[{name!r}] must be one real number; arrays go in inputs")
+            dtype = value.dtype
+            if type(given) is float and (is_narrow or not self.context.fp64) or dtype.char == "e":
+                dtype = F32
+            elif type(given) is int and -(2**31) <= given < 2**31 or dtype.itemsize < 4:
+                dtype = np.dtype(np.int32)
+            self.add_parameter(name, value.astype(dtype))
+
+    def add_parameter(self, name: str, value: Any) -> None:
+        self.call.add_parameter(name, NUMBERS[value.dtype], value.tobytes())
+
+    def read_labels(self, options: Options) -> None:
+        labels = self.bind(_core.LABELS, options["by"])
+        if labels.dtype.kind not in "biu":
+            raise TypeError(f"by must hold integers, not {labels.dtype}")
+        self.rank = max(self.rank, labels.ndim)
+        self.is_grouped = self.call.has_bins = True
+        if (groups := options.get("groups")) is not None:
+            self.call.bin_count = operator.index(groups)
+        elif labels.size:
+            self.is_one_off = True
+            largest = self.another(_core.OPS["max"], labels, options)
+            count = int(largest.fetch(largest.finish(_core.VALUES, labels.dtype))) + 1
+            self.call.bin_count = min(max(count, 0), 2**63 - 1)
+
+    def read_mask(self, where: Mask) -> None:
+        if isinstance(where, str):
+            self.call.where = where
+            return
+        shapes = [a.shape for a in self.inputs]
+        if isinstance(where, (list, tuple, int)):
+            where = np.asarray(where, bool)
+        self.call.where = self.add_input(where)
+        mask = self.inputs[-1]
+        # pyopencl's comparisons give i8.
+        if mask.dtype.char not in ("?" if isinstance(mask, np.ndarray) else "?b"):
+            raise TypeError(f"where must hold bool, not {mask.dtype}")
+        if mask.shape != shapes[0]:
+            shape = np.broadcast_shapes(*shapes)
+            if np.broadcast_shapes(shape, mask.shape) != shape:
+                raise ValueError(f"where has shape {mask.shape}, which does not fit {shape}")
+
+    def default_dtype(self) -> DType:
+        try:
+            # Only an apply's default can be a type that NumPy lacks, and it is then the input's.
+            return DTYPES.get(self.call.dtype(), self.inputs[0].dtype)
+        except ValueError as error:
+            # The library's word for an operator that is not defined on a type.
+            if " cannot take " in str(error):
+                raise TypeError(str(error)) from None
+            raise
+
+    def finish(
+        self, slot: int, dtype: DType | None, out: Any = None, keepdims: bool = False
+    ) -> Any:
+        """Runs a call that has one result. With no dtype, it has the library's default."""
+        if dtype is None:
+            dtype = self.default_dtype()
+        return self.finish_as(slot, self.call.shape(keepdims), dtype, out)
+
+    def finish_as(self, slot: int, shape: tuple[int, ...], dtype: DType, out: Any) -> Any:
+        if out is None:
+            self.add_result(slot, shape, dtype)
+            return self.run()
+        if getattr(out, "shape", shape) != shape:
+            raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
+        self.run_into(slot, out)
+        return out
