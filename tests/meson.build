@@ -68,8 +68,8 @@ suites = {
   'kernels/huge': 'huge',
 }
 # Those that are left out run only when they are named.
-named_only = ['huge', 'compilers', 'install', 'systems']
-add_test_setup('usual', exclude_suites: named_only + ['paths'], is_default: true)
+named_only = ['huge', 'compilers', 'install', 'python', 'systems']
+add_test_setup('usual', exclude_suites: named_only + ['paths', 'files'], is_default: true)
 add_test_setup('thorough', exclude_suites: named_only)
 if cc.has_header('dlpack/dlpack.h', required: want_tests)
   suites += {'host/dlpack': 'host'}
@@ -158,5 +158,7 @@ foreach path, suite : {
       files(folder / 'test_' + name + '.py')],
     env: variables, depends: needed, suite: suite, priority: 97, timeout: 1800)
 endforeach
+
+test('python', find_program('python/run'), suite: 'python', priority: 98, timeout: 1800)
 
 subdir('pure/fuzz')

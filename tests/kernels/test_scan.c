@@ -173,7 +173,7 @@ static void a_cpu_stores_unaligned_rows_in_whole_lines(void **state)
 static void every_prefix_of_2_to_the_28_elements_is_accurate(void **state)
 {
     (void)state;
-    const int64_t count = INT64_C(1) << 28;
+    const int64_t count = MANY_ELEMENTS;
     if (contexts[0]->info.max_alloc_bytes < 4 * (uint64_t)count)
         skip_because("the device cannot hold a buffer of 1 GiB");
     trial_t trial =

@@ -79,4 +79,11 @@ path_t make_folder(void);
 path_t path_in(const path_t *folder, const char *name);
 void remove_folder(const path_t *folder);
 
+/* So many that plain summation stalls. Sanitizers see no kernel, and only slow the reference. */
+#ifdef __SANITIZE_ADDRESS__
+#define MANY_ELEMENTS (INT64_C(1) << 23)
+#else
+#define MANY_ELEMENTS (INT64_C(1) << 28)
+#endif
+
 #endif
