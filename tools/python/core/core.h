@@ -6,6 +6,7 @@
 #include <Python.h>
 
 #include <foldcl/foldcl.h>
+#include <string.h>
 
 typedef struct {
     PyObject base;
