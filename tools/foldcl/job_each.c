@@ -28,7 +28,7 @@ static int keep(turns_t *t, const input_t *input, size_t number)
         t->capacity = 2 * t->capacity + 1;
     }
     for (const result_t *r = record->results; r < record->results + record->count; r++)
-        t->start.held += (uint64_t)count_elements(&r->tensor) * foldcl_dtype_size(r->tensor.dtype);
+        t->start.held += result_bytes(r);
     t->records[t->count++] = *record;
     *record = (record_t){0};
     return EXIT_OK;

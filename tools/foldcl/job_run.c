@@ -66,10 +66,8 @@ static int add_result(job_t *job, const wanted_t *wanted)
     snprintf(result->key, size, "%s%s%s", wanted->name, repeat, wanted->suffix);
     const bool is_full = job->held > job->most_held && job->most_held > LEAST_FILED;
     TRY(result_allocate(result, wanted->tensor, is_full ? LEAST_FILED : job->most_held));
-    const size_t bytes =
-        (size_t)count_elements(&result->tensor) * foldcl_dtype_size(result->tensor.dtype);
     if (result->has_edges)
-        memcpy(result->tensor.data, job->edges, bytes);
+        memcpy(result->tensor.data, job->edges, result_bytes(result));
     wanted->tensor->data = result->tensor.data;
     return EXIT_OK;
 }

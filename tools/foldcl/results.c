@@ -12,6 +12,11 @@ int64_t count_elements(const foldcl_tensor *tensor)
     return count;
 }
 
+size_t result_bytes(const result_t *result)
+{
+    return (size_t)count_elements(&result->tensor) * foldcl_dtype_size(result->tensor.dtype);
+}
+
 int result_allocate(result_t *result, const foldcl_tensor *like, uint64_t most_held)
 {
     foldcl_tensor *tensor = &result->tensor;

@@ -30,6 +30,8 @@ typedef struct {
 
 int64_t count_elements(const foldcl_tensor *tensor);
 
+size_t result_bytes(const result_t *result);
+
 /* Gives a result the type and shape of `like`, and memory: in a temporary file, if it has over
  * `most_held` bytes. */
 int result_allocate(result_t *result, const foldcl_tensor *like, uint64_t most_held);

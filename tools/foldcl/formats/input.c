@@ -77,6 +77,12 @@ static const archive_kind *kind_of_archive(const input_t *input)
     return memcmp(start, "PK\3\4", 4) == 0 || memcmp(start, "PK\5\6", 4) == 0 ? &npz : NULL;
 }
 
+/* Whether the file can be mapped. */
+static bool is_regular(const input_t *input, uint64_t *size)
+{
+    return input->file != stdin && file_size(input->file, size);
+}
+
 static int open_archive(const archive_kind *kind, input_t *input)
 {
     const char *path = shown_path(input);
@@ -85,7 +91,7 @@ static int open_archive(const archive_kind *kind, input_t *input)
         return FAILED("%s is a %s file, which this build of foldcl cannot read: build it with %s, "
                       "or save the array as .npy",
                       path, kind->suffix, kind->library);
-    if (input->file == stdin || !file_size(input->file, &size))
+    if (!is_regular(input, &size))
         return FAILED(
             "%s holds a %s file, which cannot come through a pipe or standard input: give its path",
             path, kind->suffix);
@@ -130,12 +136,6 @@ int input_open(const char *operand, const input_options *options, input_t *input
                    : EXIT_OK;
     const archive_kind *kind = kind_of_archive(input);
     return kind ? open_archive(kind, input) : refuse_foreign(input);
-}
-
-/* Whether the file can be mapped. */
-static bool is_regular(const input_t *input, uint64_t *size)
-{
-    return input->file != stdin && file_size(input->file, size);
 }
 
 static FILE *give_up_file(input_t *input)
