@@ -1,7 +1,9 @@
 """What NumPy lacks, `out`, and errors."""
 
+import ctypes
 import inspect
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -81,6 +83,21 @@ def test_a_histogram_of_each_row(place):
     assert foldcl.histogram(place.put(X), 3, (-2, 2), axis=1)[1][0] == -2
 
 
+def test_a_histogram_finds_the_range_of_what_takes_part(place):
+    for data in X, LABELS, LABELS * 0:
+        for mask in data >= 0, data == data.max(), data > 9:
+            counts, edges = foldcl.histogram(place.put(data), 3, where=place.put(mask))
+            assert_array_equal(place.get(counts), np.histogram(data[mask], 3)[0])
+            assert_array_equal(edges, np.histogram(data[mask], 3)[1], strict=True)
+
+
+def test_a_histogram_finds_the_range_of_a_stream():
+    data = np.arange(2**20, dtype="f4") - 5
+    found = foldcl.histogram(data, 3, max_memory=2**20)
+    for part, expected in zip(found, np.histogram(data, 3)):
+        assert_array_equal(part, expected, strict=True)
+
+
 def test_a_histogram_of_timestamps(place):
     times, edges = 1700000000 * 10**9 + np.array([[-1, 0, 50, 100, 102], [0, 50, 101, 101, 101]])
     counts, given = foldcl.histogram(place.put(times), edges[:3])
@@ -109,26 +126,6 @@ def test_out_may_overlap_or_be_swapped_on_the_host():
     assert_array_equal(foldcl.maxabs(X, 1, out=np.empty(4, ">f4")), abs(X).max(1))
 
 
-def test_a_repeated_call_follows_its_new_arguments(place):
-    rng = np.random.default_rng(1)
-    for turn in range(6):
-        x, y = rng.integers(0, 9, (2, 4, 6)).astype("f4")
-        mask, t = x > y, [1, 1, 0.5][turn % 3]
-        a, out = place.put(x), place.put(np.zeros(4, "f4")) if turn % 2 else None
-        found = foldcl.sum(a, 1, out=out, where=place.put(mask), map="x * y + t / 2",
-                           inputs=[place.put(y) if turn else a], params={"t": t})
-        shift = 0 if t == 1 else 0.25
-        assert_array_equal(place.get(found), (x * (y if turn else x) + shift).sum(1, where=mask))
-        labels = place.put(LABELS + turn)
-        assert foldcl.sum(a, 1, by=labels).shape == (4, 4 + turn)
-        assert_array_equal(place.get(foldcl.topk(a, 2).values), np.sort(x)[:, :-3:-1])
-        assert_array_equal(place.get(foldcl.max(a, 1, initial=2 * turn)),
-                           x.max(1, initial=2 * turn))
-    for q in 1, 1.0, np.float64(1), [1], [1.0]:
-        expected = np.quantile(X, q)
-        assert_array_equal(place.get(foldcl.quantile(place.put(X), q)), expected, strict=True)
-
-
 def test_a_double_out_adds_in_doubles():
     assert foldcl.sum(np.float32([2**30, 1, 2**-20]), out=np.empty(())) == 2**30 + 1 + 2**-20
 
@@ -143,48 +140,69 @@ def test_other_things_that_numpy_converts():
         assert foldcl.maxabs(a) == abs(X[0]).max()
 
 
-def test_the_types_of_ml_dtypes():
+def test_the_types_of_ml_dtypes(place):
     bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
     x = X.astype(bfloat16)
     assert_array_equal(foldcl.maxabs(x, 1), abs(x.astype("f4")).max(1), strict=True)
     assert foldcl.softmax(x).dtype == foldcl.maxabs(x, 1, dtype=bfloat16).dtype == bfloat16
+    found = foldcl.maxabs(place.put(X), 1, map="y", inputs=[x])
+    assert_array_equal(place.get(found), abs(x.astype("f4")).max(1))
 
 
 class Tensor:
     """Has nothing but DLPack."""
 
-    def __init__(self, array, device=1):
-        self.array, self.device = array, device
+    def __init__(self, array):
+        self.array = array
 
     def __dlpack__(self, **options):
         return self.array.__dlpack__(**options)
 
-    def __dlpack_device__(self):
-        return self.device, 0
-
 
 class OldTensor(Tensor):
-    """Has the first version of DLPack, and passes u16 off as bf16."""
+    """Has the first version of DLPack, and may claim another device or kind of number."""
+
+    def __init__(self, array, device=None, kind=None):
+        self.array, self.claims = array, {8: device, 20: kind}
 
     def __dlpack__(self):
-        import ctypes
-
         capsule = self.array.__dlpack__()
         get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
         address = get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-        ctypes.c_uint8.from_address(address + 20).value = 4
+        for offset, value in self.claims.items():
+            if value is not None:
+                ctypes.c_uint8.from_address(address + offset).value = value
         return capsule
 
 
 def test_dlpack():
     assert_array_equal(foldcl.maxabs(Tensor(X[::-1].T), 0), abs(X[::-1]).max(1), strict=True)
     assert foldcl.sum(Tensor(X[:0])) == 0
-    halves = OldTensor((X.view("u4") >> 16).astype("u2"))
+    assert foldcl.sum(Tensor(X[1, 2, ...])) == X[1, 2]
+    halves = OldTensor((X.view("u4") >> 16).astype("u2"), kind=4)
     rounded = (X.view("u4") & 0xFFFF0000).view("f4")
     assert_array_equal(foldcl.maxabs(halves, 1), abs(rounded).max(1), strict=True)
     assert foldcl.softmax(halves).dtype == "f4"
-    with pytest.raises(BufferError, match="host memory"):
-        foldcl.sum(Tensor(X, device=2))
+    for tensor, kind, words in [
+        (OldTensor(X, device=2), BufferError, "host memory"),
+        (OldTensor(X, kind=3), TypeError, "type 3 of 1 x 32 bits"),
+        (Tensor(np.zeros([1] * 33)), ValueError, "33 axes"),
+    ]:
+        with pytest.raises(kind, match=words):
+            foldcl.sum(tensor)
+
+
+@pytest.mark.parametrize("dtype", "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())
+def test_a_tensor_is_viewed_with_its_type_and_then_released(dtype):
+    array = np.arange(12).astype(dtype).reshape(3, 4)[::-1, 1::2]
+    alive = weakref.ref(array)
+    view = foldcl._arrays.to_array(Tensor(array))
+    assert_array_equal(view, array, strict=True)
+    assert (view.ctypes.data, view.strides) == (array.ctypes.data, array.strides)
+    del array
+    assert alive() is not None
+    del view
+    assert alive() is None
 
 
 @pytest.mark.parametrize("name, a, options, kind", [
@@ -248,6 +266,7 @@ def test_errors_are_numpys(name, a, options, kind):
     (lambda: foldcl.sum(X, 1, segments=[0, 9]), ValueError, "9"),
     (lambda: foldcl.max(X, exact=True), ValueError, "exact"),
     (lambda: foldcl.max(X * 1j), TypeError, "no order"),
+    (lambda: foldcl.histogram(X, segments=[0, 2]), TypeError, "no segments"),
     (lambda: foldcl.topk(X, 7), ValueError, "k is 7"),
     (lambda: foldcl.rms_norm(X, eps=-1), ValueError, "negative"),
     (lambda: foldcl.sum(np.ma.masked_less(X, 0)), TypeError, "masked"),

@@ -109,7 +109,8 @@ def test_a_random_call(seed, queue):
         true = outcome(getattr(np, name), a.astype(np.result_type(a.dtype, "f8")), options)
     # The largest element, and the precision that the work is done in.
     scale = 20, np.finfo("f4" if a.dtype.char in "efF" and "dtype" not in options else "f8").eps
-    for place in Place(None), Place(queue):
+    # The second time, it is remembered.
+    for place in [Place(None), Place(queue)] * 2:
         placed = {k: place.put(v) if k in ("where", "weights") else v for k, v in options.items()}
         found = outcome(getattr(foldcl, name), place.put(a), placed)
         if place.queue and "All-NaN" in str(expected):

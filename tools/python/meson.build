@@ -6,6 +6,7 @@ endif
 if meson.version().version_compare('>= 1.3')
   python_module.extension_module('_core',
     'core/call.c', 'core/context.c', 'core/dlpack.c', 'core/module.c', 'core/run.c',
+    'core/sign.c',
     # The first with the buffer protocol.
     limited_api: '3.11',
     dependencies: [foldcl_static_dep, threads, libm],
@@ -21,6 +22,7 @@ endif
 python_module.install_sources(
   'foldcl/__init__.py',
   'foldcl/_applies.py',
+  'foldcl/_arrays.py',
   'foldcl/_contexts.py',
   'foldcl/_core.pyi',
   'foldcl/_device.py',

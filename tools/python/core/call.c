@@ -51,9 +51,8 @@ static PyObject *describe(PyObject *self, PyObject *arguments)
     if (slot < 0 || slot >= SLOT_COUNT || !foldcl_dtype_size((foldcl_dtype)dtype))
         return PyErr_Format(PyExc_ValueError, "there is no such slot or type");
     const Py_ssize_t rank = PyTuple_Size(shape);
-    if (rank > FOLDCL_MAX_RANK)
-        return PyErr_Format(PyExc_ValueError, "an array has %zd axes; the limit is %d", rank,
-                            FOLDCL_MAX_RANK);
+    if (!check_rank(rank))
+        return NULL;
     for (int axis = 0; axis < rank; axis++) {
         int64_t *size = &call->shapes[slot][axis], bytes = 0;
         if (!read_item(shape, axis, size) || !read_item(strides, axis, &bytes) ||
@@ -148,8 +147,13 @@ bool assemble(const call_t *call, parts_t *p)
     p->output.values = p->tensors[SLOT_VALUES];
     p->output.indices = p->tensors[SLOT_INDICES];
 
-    r->outputs = &p->output;
-    r->output_count = !p->apply.form;
+    p->outputs[0] = p->output;
+    if (p->adds_max) {
+        p->outputs[1] = (foldcl_output){.op = FOLDCL_MAX, .values = p->output.values};
+        p->outputs[1].values.offset++;
+    }
+    r->outputs = p->outputs;
+    r->output_count = !p->apply.form + p->adds_max;
     r->parameters = call->parameters;
     r->apply = p->apply.form || p->apply.then ? &p->apply : NULL;
     r->bins = p->has_bins ? &p->bins : NULL;
@@ -213,6 +217,8 @@ static PyMethodDef methods[] = {
     }
 
 static PyMemberDef members[] = {
+    FIELD("op", T_INT, parts.output.op),
+    FIELD("adds_max", T_BOOL, parts.adds_max),
     FIELD("k", T_LONGLONG, parts.output.k),
     FIELD("correction", T_DOUBLE, parts.output.correction),
     FIELD("smallest", T_BOOL, parts.output.smallest),

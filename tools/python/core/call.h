@@ -1,5 +1,5 @@
-/* Call: a reduction with one output, and without memory. One thread describes it, and then any may
- * run it, on any arrays that fit. */
+/* Call: a reduction without memory. One thread describes it, and then any may run it, on any arrays
+ * that fit. */
 #ifndef CALL_H
 #define CALL_H
 
@@ -22,12 +22,13 @@ enum { TEXT_MAP, TEXT_WHERE, TEXT_OF, TEXT_RESULT_MAP, TEXT_THEN, TEXT_COUNT };
 /* The structs of a reduction. Each run gives memory to a copy. */
 typedef struct {
     foldcl_reduction reduction;
-    foldcl_output output;
+    foldcl_output output, outputs[2]; /* as it is described, and as the reduction has them */
     foldcl_apply apply;
     foldcl_bins bins;
     foldcl_scan scan;
     foldcl_stream stream;
     bool has_bins, has_scan;
+    bool adds_max;                     /* which it writes to the element after a single value */
     foldcl_tensor tensors[SLOT_COUNT]; /* those that are described have a type */
 } parts_t;
 

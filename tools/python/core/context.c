@@ -3,7 +3,7 @@
 
 #include <structmember.h>
 
-static bool find_owners(PyObject *array, foldcl_context_params *params)
+bool find_owners(PyObject *array, foldcl_context_params *params)
 {
     cl_command_queue queue = NULL;
     if (!read_queue(array, &queue))

@@ -15,7 +15,7 @@ typedef struct {
     bool is_inherited; /* through a fork, so that it must not be destroyed */
 } context_t;
 
-extern PyType_Spec context_spec, call_spec;
+extern PyType_Spec context_spec, call_spec, exported_spec;
 extern PyObject *context_type;
 
 /* Raises the exception that stands for the error, and gives NULL. */
@@ -23,6 +23,9 @@ PyObject *raise_error(const foldcl_error *error);
 
 /* The last step of a type's dealloc. */
 void free_object(PyObject *object);
+
+/* False raises an exception. */
+bool check_rank(Py_ssize_t rank);
 
 PyObject *tuple_of(const int64_t *numbers, int count);
 
@@ -32,9 +35,17 @@ bool count_in_elements(int64_t bytes, foldcl_dtype dtype, int64_t *elements);
 /* That of a pyopencl array, which keeps it alive. False raises an exception. */
 bool read_queue(PyObject *array, cl_command_queue *queue);
 
-/* The addresses of that queue's context and device. */
+/* Sets the context and the device to those of that queue. False raises an exception. */
+bool find_owners(PyObject *array, foldcl_context_params *params);
+
+/* The addresses of those two. */
 PyObject *owners_of_queue(PyObject *module, PyObject *array);
 
-PyObject *read_dlpack(PyObject *module, PyObject *capsule);
+/* Call it once, before `sign_call`. */
+bool prepare_signs(void);
+
+/* Gives the sign of a call's arguments, or None if they have none. To its first argument, a list,
+ * it adds the arrays that the call reads, in the order of their slots. */
+PyObject *sign_call(PyObject *module, PyObject *const *given, Py_ssize_t count);
 
 #endif

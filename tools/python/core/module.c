@@ -24,6 +24,14 @@ void free_object(PyObject *object)
     Py_DECREF(type);
 }
 
+bool check_rank(Py_ssize_t rank)
+{
+    if (rank > FOLDCL_MAX_RANK)
+        PyErr_Format(PyExc_ValueError, "an array has %zd axes; the limit is %d", rank,
+                     FOLDCL_MAX_RANK);
+    return rank <= FOLDCL_MAX_RANK;
+}
+
 PyObject *tuple_of(const int64_t *numbers, int count)
 {
     PyObject *tuple = PyTuple_New(count);
@@ -104,19 +112,27 @@ static bool add_constants(PyObject *module)
            PyModule_AddStringConstant(module, "VERSION", foldcl_version()) == 0;
 }
 
+/* The type lives as long as the process. */
+static PyObject *add_type(PyObject *module, PyType_Spec *spec)
+{
+    PyObject *type = PyType_FromSpec(spec);
+    if (type && PyModule_AddType(module, (PyTypeObject *)type) != 0)
+        Py_CLEAR(type);
+    return type;
+}
+
 PyMODINIT_FUNC PyInit__core(void); /* NOLINT(bugprone-reserved-identifier) */
 PyMODINIT_FUNC PyInit__core(void)  /* NOLINT(bugprone-reserved-identifier) */
 {
     static PyMethodDef functions[] = {
-        {"owners_of_queue", owners_of_queue, METH_O}, {"read_dlpack", read_dlpack, METH_O}, {NULL}};
+        {"owners_of_queue", owners_of_queue, METH_O},
+        {"sign", (PyCFunction)(void (*)(void))sign_call, METH_FASTCALL},
+        {NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "foldcl._core", NULL, -1, functions};
     PyObject *module = PyModule_Create(&definition);
-    PyObject *call_type = module ? PyType_FromSpec(&call_spec) : NULL;
-    context_type = call_type ? PyType_FromSpec(&context_spec) : NULL;
-    if (!context_type || PyModule_AddObjectRef(module, "Context", context_type) != 0 ||
-        PyModule_AddObjectRef(module, "Call", call_type) != 0 || !add_constants(module) ||
-        !intern_attributes())
+    context_type = module ? add_type(module, &context_spec) : NULL;
+    if (!context_type || !add_type(module, &call_spec) || !add_type(module, &exported_spec) ||
+        !add_constants(module) || !intern_attributes() || !prepare_signs())
         Py_CLEAR(module);
-    Py_XDECREF(call_type);
     return module;
 }

@@ -84,7 +84,9 @@ static bool read_handle(PyObject *object, void *handle)
 bool read_queue(PyObject *array, cl_command_queue *queue)
 {
     PyObject *object = PyObject_GetAttr(array, attributes.queue);
-    const bool is_read = object && read_handle(object, queue);
+    if (object == Py_None)
+        PyErr_SetString(PyExc_ValueError, "the array has no queue: give it one with with_queue");
+    const bool is_read = object && object != Py_None && read_handle(object, queue);
     Py_XDECREF(object);
     return is_read;
 }

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 VERSION: str
@@ -19,9 +20,14 @@ NEAREST: int
 MIDPOINT: int
 
 def owners_of_queue(array: Any, /) -> tuple[int, int]: ...
-def read_dlpack(
-    capsule: object, /
-) -> tuple[int, tuple[int, int, int], tuple[int, ...], tuple[int, ...] | None]: ...
+def sign(
+    arrays: list[Any], array_type: type, work: object, op: str, a: Any, axis: Any, out: Any,
+    where: Any, options: Mapping[str, Any], settings: tuple[Any, ...], more: tuple[Any, ...], /
+) -> tuple[Any, ...] | None: ...
+
+class Exported:
+    stands_for: int
+    def __init__(self, capsule: object, /) -> None: ...
 
 class Context:
     fp64: bool
@@ -29,6 +35,8 @@ class Context:
     def __init__(self, selector: str | None, array: Any = ..., /) -> None: ...
 
 class Call:
+    op: int
+    adds_max: bool
     k: int
     correction: float
     smallest: bool

@@ -7,11 +7,12 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from . import _contexts, _core
-from ._host import adopt
+from ._host import HostRequest
 from ._request import Made, Request
 from ._types import NUMBERS, Axis, DType, Mask, Options
 
 Buffer, READ_WRITE, event_at = cl.Buffer, cl.mem_flags.READ_WRITE, cl.Event.from_int_ptr
+COPY_OF_HOST = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
 
 
 def is_covered(event: Any) -> bool:
@@ -30,21 +31,17 @@ def wrap(like: Any, data: Any, shape: Any, dtype: DType, strides: Any, size: int
 
 class DeviceRequest(Request):
     def __init__(self, op: int, a: Any, axis: Axis, where: Mask, options: Options) -> None:
-        if a.queue is None:
-            raise ValueError("the array has no queue: give it one with with_queue")
         for name in "device", "max_memory":
             if options.get(name) is not None:
                 raise ValueError(f"a pyopencl array is reduced on its queue, so it takes no {name}")
-        self.first = a
         self.context = _contexts.of_array(a)
         self.call = _core.Call(self.context, op)
         self.describe(a, axis, where, options)
 
-    place = _core.owners_of_queue
+    array_type = Array
 
     @staticmethod
-    def repeat(known: tuple[_core.Call, list[Made]], arrays: list[Any], out: Any) -> Any:
-        call, made = known
+    def repeat(call: _core.Call, made: list[Made], arrays: list[Any], out: Any) -> Any:
         a = arrays[0]
         if out is not None:
             arrays.append(out)
@@ -69,15 +66,14 @@ class DeviceRequest(Request):
         events.append(event)
         return arrays[-1]
 
-    def adopt(self, slot: int, array: Any) -> Any:
+    @staticmethod
+    def adopt(first: Any, slot: int, array: Any) -> Any:
         """Making a buffer from host memory does not wait for the queue."""
         if isinstance(array, Array):
             return array
-        host = np.asarray(adopt(array, slot), order="C")
-        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
-        data = host.reshape(-1).view(np.uint8)
-        buffer = Buffer(self.first.context, flags, hostbuf=data) if host.size else None
-        return wrap(self.first, buffer, host.shape, host.dtype, host.strides, host.size)
+        host = np.asarray(HostRequest.adopt(None, slot, array), order="C")
+        buffer = Buffer(first.context, COPY_OF_HOST, 0, host) if host.size else None
+        return wrap(first, buffer, host.shape, host.dtype, host.strides, host.size)
 
     def run_into(self, slot: int, out: Any) -> None:
         if not isinstance(out, Array):
@@ -85,8 +81,8 @@ class DeviceRequest(Request):
         self.call.describe(slot, NUMBERS[out.dtype], out.shape, out.strides)
         self.run(out)
 
-    def fetch(self, result: Any) -> Any:
-        return result.get()[()]
-
-    def another(self, op: int, a: Any, options: Options) -> Request:
-        return DeviceRequest(op, a.with_queue(self.first.queue), None, True, {})
+    @staticmethod
+    def fetch(result: Any) -> Any:
+        host = np.empty(result.shape, result.dtype)
+        cl.enqueue_copy(result.queue, host, result.base_data, wait_for=result.events)
+        return host[()]

@@ -2,103 +2,137 @@
 
 from __future__ import annotations
 
-import functools
+import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._host import adopt, is_pyopencl
-from ._memo import KINDS, perform, start
+from ._arrays import is_pyopencl
+from ._memo import KINDS, OPS, perform, to_first
 from ._request import Request
-from ._types import F32, F64, I64, Array, Axis, DType, Mask, Options, Result, in_numpy
+from ._types import F32, F64, I64, NUMBERS, Array, Axis, DType, Mask, Options, Result, in_numpy
 
 MOST_BINS = 2**24
 
-# The edges of more bins are not kept between calls.
-MOST_KEPT = 2**16
+
+def _find_ends(request: Request, op: str, out: None) -> Any:
+    """The least and the greatest element, from one read."""
+    request.call.exact = False
+    dtype = request.default_dtype()
+    request.call.adds_max = True
+    request.add_result(_core.VALUES, (2,), dtype)
+    request.call.describe(_core.VALUES, NUMBERS[dtype], (), ())
+    return request.run()
 
 
-def _space(dtype: DType, count: int, low: Any, high: Any) -> tuple[Any, tuple[Any, float, float]]:
-    """The edges of equal bins, and what the library is told of them.
+def _find_size(request: Request, op: str, out: None) -> Any:
+    request.call.exact = False
+    return request.finish(_core.VALUES, I64)
 
-    It is faster with only their range, so it gets the edges only if it would work out others.
-    """
+
+def _find_range(a: Any, where: Mask, options: Options) -> tuple[Any, Any]:
+    """As in NumPy, it is from 0 to 1 if no element takes part."""
+    if not a.size:
+        return 0, 1
+    fetch = KINDS[type(a)].fetch
+    ends = fetch(perform(_find_ends, "min", a, None, None, where, options))
+    if ends.dtype.kind == "b":
+        ends = ends.astype(np.uint8)
+    low, high = ends[0], ends[1]
+    may_be_empty = where is not True and not low < high
+    if may_be_empty and not fetch(perform(_find_size, "size", a, None, None, where, options)):
+        return 0, 1
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError(f"autodetected range of [{low}, {high}] is not finite")
+    return low, high
+
+
+def _type_of_elements(request: Request, op: str) -> DType:
+    """After any map. Asking for that of their min also refuses the types that have no order."""
+    call, dtype = request.call, request.inputs[0].dtype
+    if dtype.kind == "c" or call.map is not None:
+        call.op = OPS["min"]
+        dtype = request.default_dtype()
+        call.op = OPS[op]
+    return in_numpy(dtype)
+
+
+def _set_equal_bins(call: _core.Call, dtype: DType, count: int, low: Any, high: Any) -> Any:
+    """The library is faster with a range, so it gets the edges only if it would find others."""
     if count > MOST_BINS:
         raise ValueError(f"a histogram has at most {MOST_BINS} bins, not {count}")
-    dtype = in_numpy(dtype.newbyteorder("="))
     sample = np.empty(0, np.uint8 if dtype.kind == "b" else dtype)
     edges = np.histogram_bin_edges(sample, count, (low, high))
     low, high = float(low), float(high)
     own = np.linspace(low, high, count + 1).astype(dtype if dtype.kind == "f" else F64)
     if low < high and np.array_equal(edges, own):
-        return edges, (count, low, high)
-    return edges, (edges.astype(F64).tobytes(), 0, 0)
+        call.bin_count, call.low, call.high = count, low, high
+    else:
+        call.edges = edges.astype(F64).tobytes()
+    return edges
 
 
-_space_again = functools.lru_cache(maxsize=16, typed=True)(_space)
-
-
-def _find_range(a: Any, where: Mask, options: Options) -> tuple[Any, Any]:
-    """As in NumPy, it is from 0 to 1 if no element takes part."""
-    found = []
-    for op in "size", "min", "max":
-        if op == "size" and where is True:
-            found.append(start(op, a, None, where, options).inputs[0].size)
-        else:
-            request = start(op, a, None, where, options)
-            found.append(request.fetch(request.finish(_core.VALUES, None)))
-        if not found[0]:
-            return 0, 1
-    low, high = (end.astype(np.uint8) if end.dtype.kind == "b" else end for end in found[1:])
-    if not np.isfinite([low, high]).all():
-        raise ValueError(f"autodetected range of [{low}, {high}] is not finite")
-    return low, high
-
-
-def _is_large(edges: Any) -> bool:
-    return bool(edges.size) and max(-int(edges[0]), int(edges[-1])) > 2**53
-
-
-def _move(options: Options, edges: Any) -> Options:
+def _set_edges(request: Request, dtype: DType, given: Any) -> Any:
     """The library compares as f64. Integers that it would round are counted from the first edge."""
-    if int(edges[-1]) - int(edges[0]) > 2**53:
-        raise ValueError("integer edges may be at most 2**53 apart, or else give them as floats")
-    moved = options.copy()
-    moved["map"] = f"(long)((ulong)({options.get('map') or 'x'}\n) - (ulong)first_edge)"
-    moved["params"] = {**options.get("params", {}), "first_edge": edges[0]}
-    return moved
+    call = request.call
+    moved = edges = np.histogram_bin_edges(np.empty(0), given).copy()
+    are_integers = edges.size and edges.dtype.kind in "iu" and dtype.kind in "iu"
+    if are_integers and max(-int(edges[0]), int(edges[-1])) > 2**53:
+        if int(edges[-1]) - int(edges[0]) > 2**53:
+            raise ValueError("integer edges may be at most 2**53 apart, or else must be floats")
+        call.map = f"(long)((ulong)({call.map or 'x'}\n) - (ulong)first_edge)"
+        request.add_parameter("first_edge", edges[0])
+        moved = edges - edges[0]
+    call.edges = moved.astype(F64).tobytes()
+    return edges
+
+
+def _divide(request: Request, op: str, out: None) -> Any:
+    request.call.then = "x / y / r0"
+    return request.finish(_core.APPLIED, request.inputs[1].dtype)
+
+
+def _to_density(request: Request, rank: int, edges: Any, device: Any) -> Callable[[Any], Any]:
+    """Gives the function for that request's counts, which have that rank."""
+    axis = (request.axes & -request.axes).bit_length() - 1
+    widths = np.diff(edges).astype(F64 if request.context.fp64 else F32)
+    options: Options = {"inputs": [widths.reshape(-1, *[1] * (rank - 1 - axis))], "device": device}
+    return lambda counts: (perform(_divide, "sum", counts, axis, None, True, options), edges.copy())
 
 
 def _count(
-    request: Request, op: str, out: None, bins: int | bytes, low: float, high: float,
-    weights: int = 0,
+    request: Request, op: str, out: None, bins: Any, range: Any, weights: int, density: bool,
+    device: Any,
 ) -> Any:
-    """`bins` is their number or their edges, and `weights` the number of that input, or 0."""
-    call = request.call
-    call.has_bins = True
-    if isinstance(bins, bytes):
-        call.edges = bins
-        request.is_one_off = len(bins) > 8 * MOST_KEPT
+    """With no range, `bins` has the edges. `weights` is the number of that input, or 0."""
+    call, bins = request.call, bins.get() if is_pyopencl(bins) else bins
+    # Only the weights are added up.
+    is_exact, call.exact = call.exact, False
+    dtype = _type_of_elements(request, op)
+    if range is None:
+        edges = _set_edges(request, dtype, bins)
     else:
-        call.bin_count, call.low, call.high = bins, low, high
-    if not weights:
-        return request.finish(_core.VALUES, I64)
-    call.of = f"x{weights}"
-    if (request.inputs[weights].shape or (1,)) != request.inputs[0].shape:
-        raise ValueError("weights should have the same shape as a.")
-    return request.finish(_core.VALUES, in_numpy(request.inputs[weights].dtype))
+        low, high = range
+        edges = _set_equal_bins(call, dtype, operator.index(bins), low, high)
+    call.has_bins = True
+    dtype = I64
+    if weights:
+        if (request.inputs[weights].shape or (1,)) != request.inputs[0].shape:
+            raise ValueError("weights should have the same shape as a.")
+        call.of, call.exact = f"x{weights}", is_exact
+        dtype = in_numpy(request.inputs[weights].dtype)
+    counts = request.finish(_core.VALUES, dtype)
 
-
-def _to_density(counts: Any, axis: int, edges: Any, options: Options) -> Any:
-    request = start("sum", counts, axis, True, {"device": options.get("device")})
-    dtype = F64 if request.context.fp64 else F32
-    request.add_input(np.diff(edges).astype(dtype).reshape(-1, *[1] * (counts.ndim - 1 - axis)))
-    request.call.then = "x / y / r0"
-    return request.finish(_core.APPLIED, dtype)
+    request.numbers_held = 2 * edges.size
+    if density:
+        request.then = _to_density(request, counts.ndim, edges, device)
+    else:
+        request.then = lambda counts: (counts, edges.copy())
+    return counts
 
 
 def histogram(
@@ -113,38 +147,19 @@ def histogram(
     """
     if isinstance(bins, str):
         raise ValueError(f"foldcl has no estimator {bins!r}: give the number of bins, or edges")
-    if options and options.get("by") is not None:
-        raise TypeError("a histogram takes no by")
-    data: Any = a if type(a) in KINDS or is_pyopencl(a) else adopt(a, 0)
+    if options and (options.get("by") is not None or options.get("segments") is not None):
+        raise TypeError("a histogram takes no by and no segments")
+    data: Any = a if type(a) in KINDS else to_first(a)
     data = data if data.shape else data.reshape(1)
-    # Only the weights are added up.
-    plain = options
-    if options:
-        plain = options.copy()
-        plain["exact"] = False
-    dtype = data.dtype
-    if dtype.kind == "c" or (options and options.get("map") is not None):
-        dtype = start("min", data, axis, where, plain).default_dtype()
-    given: Any = bins
-    if type(given) is int or np.ndim(given) == 0:
-        low, high = _find_range(data, where, plain) if range is None else range
-        count = given if type(given) is int else operator.index(given)
-        space: Any = _space if count > MOST_KEPT else _space_again
-        edges, settings = space(dtype, count, low, high)
-        edges = edges.copy()
-    else:
-        edges = np.histogram_bin_edges(np.empty(0), given.get() if is_pyopencl(given) else given)
-        moved = edges
-        if edges.dtype.kind in "iu" and dtype.kind in "iu" and _is_large(edges):
-            moved, options, plain = edges - edges[0], *(_move(o, edges) for o in (options, plain))
-        settings = moved.astype(F64).tobytes(), 0, 0
-    if weights is None:
-        counts = perform(_count, "size", data, axis, None, where, plain, settings)
-    else:
-        weighted = options.copy()
-        weighted["inputs"] = inputs = [*options.get("inputs", ()), weights]
-        counts = perform(_count, "sum", data, axis, None, where, weighted, (*settings, len(inputs)))
-    if not density:
-        return counts, edges
-    axes = start("size", data, axis, where, options).axes
-    return _to_density(counts, (axes & -axes).bit_length() - 1, edges, options), edges
+    # Edges have an axis, or else a length.
+    if type(bins) is not int and getattr(bins, "shape", hasattr(bins, "__len__")):
+        range = None
+    elif range is None:
+        range = _find_range(data, where, options)
+    op, number = "size", 0
+    if weights is not None:
+        options["inputs"] = inputs = [*options.get("inputs", ()), weights]
+        op, number = "sum", len(inputs)
+    settings = bins, range, number, density, options.get("device")
+    result: tuple[Any, Any] = perform(_count, op, data, axis, None, where, options, settings)
+    return result

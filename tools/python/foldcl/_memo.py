@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arrays import to_array, to_arrays
 from ._contexts import MEMO
-from ._host import HostRequest, is_pyopencl
+from ._core import sign
+from ._host import HostRequest
 from ._request import Request
 from ._types import Axis, Mask, Options
 
 OPS = _core.OPS | _core.FORMS
-MOST = 256
+
+# The memo has this many places. A call takes one, and another for each so many numbers it holds.
+PLACES, NUMBERS_IN_A_PLACE = 256, 4096
+_places_left = PLACES
 
 # The kind of request for each type of array that is used as it is.
 KINDS: dict[type, Any] = {np.ndarray: HostRequest}
@@ -27,39 +32,42 @@ def _python_name(match: re.Match[str]) -> str:
     return RENAMED.get(match[1], match[1])
 
 
-def start(op: str, a: Any, axis: Axis, where: Mask, options: Options) -> Request:
-    if type(a) not in KINDS and is_pyopencl(a):
+def to_first(a: Any) -> Any:
+    """The first array of a call, with a type that KINDS has."""
+    if type(a := to_array(a)) not in KINDS:
         from ._device import DeviceRequest
 
         KINDS[type(a)] = DeviceRequest
-    kind: Callable[..., Request] = KINDS.get(type(a), HostRequest)
-    return kind(OPS[op], a, axis, where, options)
+    return a
 
 
-def _sign_the_rest(arrays: list[Any], where: Mask, options: Any, more: Any) -> Hashable:
-    """Adds the further arrays in the order of their slots, and gives all that describes them."""
-    signs: list[Any] = [where if isinstance(where, str) else where is True]
-    if options:
-        for name, value in options.items():
-            if name == "params" and value:
-                signs += [(key, type(number), repr(number)) for key, number in value.items()]
-            elif name in ("inputs", "segments", "by"):
-                signs.append((name, type(value)))
-            else:
-                signs.append((name, type(value), value))
-        arrays += options.get("inputs", ())
-    if signs[0] is False:
-        arrays.append(where)
-    for array in options.get("segments"), options.get("by"), *more:
-        signs.append(array is None)
-        if array is not None:
-            arrays.append(array)
-    kind = type(arrays[0])
-    for array in arrays[1:]:
-        if type(array) is not kind:
-            raise TypeError
-        signs += array.dtype, array.shape, array.strides
-    return tuple(signs)
+def _remember(key: Hashable, request: Request) -> None:
+    global _places_left
+    places = 1 + request.numbers_held // NUMBERS_IN_A_PLACE
+    if places > PLACES // 2:
+        return
+    if places > _places_left:
+        MEMO.clear()
+        _places_left = PLACES
+    _places_left -= places
+    MEMO[key] = request.call, request.made, request.conversions(), request.then
+
+
+def _find_largest(request: Request, op: str, out: None) -> Any:
+    return request.finish(_core.VALUES, None)
+
+
+def _count_groups(kind: Any, a: Any, options: Options) -> None:
+    """Sets `groups` to the largest label plus 1. Labels that have to be copied are copied once."""
+    labels: Any = options["by"]
+    if type(labels) is not type(a):
+        options["by"] = labels = kind.adopt(a, _core.LABELS, to_array(labels))
+    if labels.size and labels.dtype.kind in "biu":
+        if kind is not HostRequest and labels.queue != a.queue:
+            labels = labels.with_queue(a.queue)
+        place: Options = {"device": options.get("device"), "max_memory": options.get("max_memory")}
+        largest = kind.fetch(perform(_find_largest, "max", labels, None, None, True, place))
+        options["groups"] = min(max(int(largest) + 1, 0), 2**63 - 1)
 
 
 def perform(
@@ -68,39 +76,38 @@ def perform(
 ) -> Any:
     """Starts a request, and has work(request, op, out, *settings, *more) complete and run it.
 
-    Equal settings must mean the same call. `more` has any weight and bias, or None for them.
+    Work may depend on the arrays' layouts, but not on their elements. `more` has any weight and
+    bias, or None for them. The options may be changed.
     """
-    key: Any = None
-    arrays = [a]
-    kind = KINDS.get(type(a))
-    if kind is not None and (out is None or type(out) is type(a)):
+    kind = KINDS.get(type(a)) or KINDS[type(a := to_first(a))]
+    if options and options.get("by") is not None and options.get("groups") is None:
+        _count_groups(kind, a, options)
+    arrays: list[Any] = []
+    key = sign(arrays, kind.array_type, work, op, a, axis, out, where, options, settings, more)
+    if key is None:
+        where, more = to_arrays(where, options, more)
+        arrays = []
+        key = sign(arrays, kind.array_type, work, op, a, axis, out, where, options, settings, more)
+    if (known := MEMO.get(key)) is not None:
+        call, made, conversions, then = known
+        for position, slot in conversions:
+            arrays[position] = kind.adopt(a, slot, arrays[position])
         try:
-            key = (
-                work, op, settings, a.dtype, a.shape, a.strides, kind.place(a),
-                axis, tuple(map(type, axis)) if type(axis) is tuple else type(axis),
-                out is None or (out.dtype, out.shape, out.strides),
-                (where is True and not options and not more)
-                or _sign_the_rest(arrays, where, options, more),
-            )
-            known = MEMO.get(key)
-        except (TypeError, AttributeError):
-            key = known = None
-        # What only the memory can make wrong, such as an overlap, is left to a new request.
-        if known is not None:
-            try:
-                return kind.repeat(known, arrays.copy(), out)
-            except ValueError:
-                pass
+            result = kind.repeat(call, made, arrays, out)
+        except ValueError:
+            # What only the memory can make wrong, such as an overlap, is left to a new request.
+            pass
+        else:
+            return result if then is None else then(result)
 
-    request = start(op, a, axis, where, options)
+    request: Request = kind(OPS[op], a, axis, where, options)
     try:
         result = work(request, op, out, *settings, *more)
     except ValueError as error:
         if type(error) is ValueError and error.args:
             error.args = (C_NAMES.sub(_python_name, str(error)),)
         raise
-    if key is not None and request.can_repeat(arrays if out is None else [*arrays, out]):
-        if len(MEMO) >= MOST:
-            MEMO.clear()
-        MEMO[key] = request.call, request.made
-    return result
+    # A call that wrote to a copy of `out` would not serve the next.
+    if key is not None and request.out is out:
+        _remember(key, request)
+    return result if request.then is None else request.then(result)

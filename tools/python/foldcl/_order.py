@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._host import is_pyopencl
+from ._arrays import is_pyopencl
 from ._memo import perform
 from ._request import Request
 from ._types import F64, I64, Array, Axis, DType, Mask, Options, Result
@@ -40,11 +40,22 @@ def _median(
     return perform(_find_median, "median", a, axis, out, where, options, (keepdims, skip_nan))
 
 
+def _read_q(q: Any) -> tuple[Any, DType, bool]:
+    """A number or a tuple, its type, and whether that leaves the type of the result alone."""
+    if type(q) in (int, float):
+        return q, F64 if type(q) is float else I64, True
+    array = np.asarray(q.get() if is_pyopencl(q) else q)
+    if array.ndim > 1:
+        raise ValueError("q must be a scalar or 1d")
+    return tuple(array.tolist()) if array.ndim else array.item(), array.dtype, False
+
+
 def _find_quantiles(
-    request: Request, op: str, out: Any, q: Any, dtype_of_q: DType, is_weak: bool, whole: int,
-    method: str, keepdims: bool, skip_nan: bool,
+    request: Request, op: str, out: Any, given: Any, whole: int, method: str, keepdims: bool,
+    skip_nan: bool,
 ) -> Any:
-    """`q` is a number or a tuple, and `whole` that of the largest element."""
+    """`whole` is the q of the largest element."""
+    q, dtype_of_q, is_weak = _read_q(given)
     if method not in METHODS:
         raise ValueError(f"method is {method!r}, but foldcl has only {', '.join(METHODS)}")
     call = request.call
@@ -74,19 +85,8 @@ def _quantile(
     a: Any, q: Any, whole: int, axis: Any, out: Any, method: str, keepdims: bool, where: Mask,
     options: Options, skip_nan: bool,
 ) -> Any:
-    # Python's own numbers leave the type of the result alone.
-    if type(q) in (int, float):
-        dtype_of_q, is_weak = F64 if type(q) is float else I64, True
-    elif type(q) in (list, tuple) and q and type(q[0]) is float:
-        q, dtype_of_q, is_weak = tuple(q), F64, False
-    else:
-        array = np.asarray(q.get() if is_pyopencl(q) else q)
-        if array.ndim > 1:
-            raise ValueError("q must be a scalar or 1d")
-        q, dtype_of_q = tuple(array.tolist()) if array.ndim else array.item(), array.dtype
-        is_weak = False
     axis = tuple(axis) if type(axis) is list else axis
-    settings = q, dtype_of_q, is_weak, whole, method, keepdims, skip_nan
+    settings = q, whole, method, keepdims, skip_nan
     return perform(_find_quantiles, "quantile", a, axis, out, where, options, settings)
 
 

@@ -65,7 +65,7 @@ def start_from(request: Request, op: str, dtype: DType, initial: Any) -> None:
 
 def _reduce(
     request: Request, op: str, out: Any, dtype: DTypeLike | None, keepdims: bool, initial: Any,
-    skip_nan: bool, correction: float, has_mask: bool,
+    skip_nan: bool, correction: float,
 ) -> Any:
     request.call.skip_nan = skip_nan
     request.call.correction = correction
@@ -75,7 +75,7 @@ def _reduce(
     if initial is not None:
         wanted = request.default_dtype() if wanted is None else wanted
         start_from(request, op, wanted, initial)
-    elif op in ("min", "max") and has_mask and not request.is_grouped:
+    elif op in ("min", "max") and request.has_mask and not request.is_grouped:
         raise ValueError(f"{op} has no identity, so with a where mask it needs 'initial'")
     return request.finish(_core.VALUES, wanted, out, keepdims)
 
@@ -84,9 +84,14 @@ def reduce(
     op: str, a: Any, axis: Axis, dtype: DTypeLike | None, out: Any, keepdims: bool, where: Mask,
     options: Options, initial: Any = None, skip_nan: bool = False, correction: float = 0,
 ) -> Any:
-    has_mask = where is not True and not isinstance(where, str)
-    settings = dtype, keepdims, initial, skip_nan, correction, has_mask
+    settings = dtype, keepdims, initial, skip_nan, correction
     return perform(_reduce, op, a, axis, out, where, options, settings)
+
+
+def _refuse_all_nan(indices: Any) -> Any:
+    if indices.size and indices.item(indices.argmin()) < 0:
+        raise ValueError("All-NaN slice encountered")
+    return indices
 
 
 def _locate(request: Request, op: str, out: Any, keepdims: bool, skip_nan: bool) -> Any:
@@ -95,6 +100,9 @@ def _locate(request: Request, op: str, out: Any, keepdims: bool, skip_nan: bool)
     request.call.skip_nan = skip_nan
     # This refuses the types that have no order.
     request.default_dtype()
+    may_be_empty = request.call.where is not None or request.is_grouped
+    if skip_nan and not may_be_empty and request.array_type is np.ndarray:
+        request.then = _refuse_all_nan
     return request.finish(_core.INDICES, I64, out, keepdims)
 
 
@@ -104,9 +112,4 @@ def locate(
 ) -> Any:
     if type(axis) is tuple:
         raise TypeError(f"{op} takes one axis or None, not a tuple")
-    indices = perform(_locate, op, a, axis, out, where, options, (keepdims, skip_nan))
-    if skip_nan and where is True and isinstance(indices, (np.ndarray, np.generic)):
-        is_grouped = options.get("by") is not None or options.get("segments") is not None
-        if not is_grouped and indices.size and indices.min() < 0:
-            raise ValueError("All-NaN slice encountered")
-    return indices
+    return perform(_locate, op, a, axis, out, where, options, (keepdims, skip_nan))

@@ -1,9 +1,11 @@
 """One call of the library, described by NumPy's arguments."""
 
 import operator
+import sys
+import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +30,12 @@ def axis_bits(axis: Any, rank: int) -> int:
     return bits
 
 
+def level_of_caller() -> int:
+    """The `stacklevel` for a warning that names the line which called this package."""
+    packages = [f.f_globals.get("__package__") for f, _ in traceback.walk_stack(sys._getframe(1))]
+    return 1 + packages.count(__package__)
+
+
 # The shape, type and strides of a result that a call makes, and its bytes.
 Made: TypeAlias = tuple[tuple[int, ...], DType, tuple[int, ...], int]
 
@@ -38,32 +46,37 @@ class Request(ABC):
     call: _core.Call
     context: _core.Context
 
-    # A built-in function that gives what tells the context of an array of this kind.
-    place: Any
+    array_type: type
+
+    # Turns the result into what the caller gets, each time that the call is run.
+    then: Callable[[Any], Any] | None = None
+
+    # How many numbers the call and `then` hold, such as a histogram's edges.
+    numbers_held = 0
 
     @staticmethod
     @abstractmethod
-    def repeat(known: tuple[_core.Call, list[Made]], arrays: list[Any], out: Any) -> Any:
+    def repeat(call: _core.Call, made: list[Made], arrays: list[Any], out: Any) -> Any:
         """Runs a call on the arrays that it reads. Gives `out`, its one new result, or a list."""
 
+    @staticmethod
     @abstractmethod
-    def adopt(self, slot: int, array: Any) -> Any:
-        """An array of this kind that the library can read, which is a copy only if it must be."""
+    def adopt(first: Any, slot: int, array: Any) -> Any:
+        """An array that the library can read beside the first. It is a copy only if it must be."""
+
+    @staticmethod
+    @abstractmethod
+    def fetch(result: Any) -> Any:
+        """A new result that is not empty, on the host. It may have to wait for it."""
 
     @abstractmethod
     def run_into(self, slot: int, out: Any) -> None:
         """Runs the call, with the caller's array for its result."""
 
-    @abstractmethod
-    def fetch(self, result: Any) -> Any:
-        """A result on the host, which may have to wait for it."""
-
-    @abstractmethod
-    def another(self, op: int, a: Any, options: Options) -> "Request":
-        """A reduction of all of an array of this kind, in the same place."""
-
-    def bind(self, slot: int, array: Any) -> Any:
-        array = self.bound[slot] = self.adopt(slot, array)
+    def bind(self, slot: int, given: Any) -> Any:
+        array = self.bound[slot] = self.adopt(self.bound.get(0), slot, given)
+        if array is not given:
+            self.converted.add(slot)
         self.call.describe(slot, NUMBERS[array.dtype], array.shape, array.strides)
         return array
 
@@ -80,20 +93,21 @@ class Request(ABC):
         return [self.bound[slot] for slot in sorted(self.bound)]
 
     def run(self, out: Any = None) -> Any:
-        self.used = self.arrays() + [out] * (out is not None)
-        return self.repeat((self.call, self.made), self.arrays(), out)
+        self.out = out
+        return self.repeat(self.call, self.made, self.arrays(), out)
 
-    def can_repeat(self, arrays: list[Any]) -> bool:
-        """Whether it ran on these very arrays, and its call would serve others like them."""
-        return not self.is_one_off and list(map(id, self.used)) == list(map(id, arrays))
+    def conversions(self) -> list[tuple[int, int]]:
+        """The position and the slot of each array that the library could not read as it was."""
+        return [(i, slot) for i, slot in enumerate(sorted(self.bound)) if slot in self.converted]
 
     def describe(self, a: Any, axis: Axis, where: Mask, options: Options) -> None:
         self.bound: dict[int, Any] = {}
+        self.converted: set[int] = set()
         self.made: list[Made] = []
         a = self.bind(0, a)
         self.inputs = [a]
         self.rank: int = a.ndim
-        self.is_grouped = self.is_one_off = False
+        self.is_grouped = self.has_mask = False
         if options:
             self.read_options(options)
         if where is not True:
@@ -113,7 +127,7 @@ class Request(ABC):
             warnings.warn(
                 "by varies along no reduced axis. Axes are matched from the last, so a label for "
                 "each row needs by=labels[:, None]",
-                stacklevel=8,
+                stacklevel=level_of_caller(),
             )
 
     def add_input(self, array: Any) -> str:
@@ -138,10 +152,7 @@ class Request(ABC):
             if isinstance(most, str) or not most >= 1:
                 raise ValueError("max_memory must be a positive number of bytes")
             call.max_memory = int(most)
-        inputs = options.get("inputs", ())
-        if not isinstance(inputs, (tuple, list)):
-            raise TypeError("inputs must be a list of arrays, as in inputs=[y]")
-        for array in inputs:
+        for array in options.get("inputs", ()):
             self.add_input(array)
         if params := options.get("params"):
             self.read_parameters(params)
@@ -177,21 +188,14 @@ class Request(ABC):
             raise TypeError(f"by must hold integers, not {labels.dtype}")
         self.rank = max(self.rank, labels.ndim)
         self.is_grouped = self.call.has_bins = True
-        if (groups := options.get("groups")) is not None:
-            self.call.bin_count = operator.index(groups)
-        elif labels.size:
-            self.is_one_off = True
-            largest = self.another(_core.OPS["max"], labels, options)
-            count = int(largest.fetch(largest.finish(_core.VALUES, labels.dtype))) + 1
-            self.call.bin_count = min(max(count, 0), 2**63 - 1)
+        self.call.bin_count = operator.index(options.get("groups") or 0)
 
     def read_mask(self, where: Mask) -> None:
         if isinstance(where, str):
             self.call.where = where
             return
+        self.has_mask = True
         shapes = [a.shape for a in self.inputs]
-        if isinstance(where, (list, tuple, int)):
-            where = np.asarray(where, bool)
         self.call.where = self.add_input(where)
         mask = self.inputs[-1]
         # pyopencl's comparisons give i8.

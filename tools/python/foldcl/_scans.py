@@ -7,23 +7,23 @@ from typing import Any, SupportsIndex, Unpack
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._host import adopt, is_pyopencl
-from ._memo import KINDS, perform, start
+from ._arrays import is_pyopencl
+from ._memo import KINDS, perform, to_first
 from ._reduce import compute_in
 from ._request import Request
-from ._types import Array, Mask, Options, Result
+from ._types import NUMBERS, Array, Mask, Options, Result
 
 
-def _flatten(a: Any) -> Any:
-    """A scan runs along one axis, so a view that is not contiguous has to be copied."""
-    if not is_pyopencl(a):
-        return a.reshape(-1)
-    if not a.flags.c_contiguous:
-        a = start("sum", a, (), True, {}).finish(_core.VALUES, a.dtype)
-    return a.reshape(a.size)
+def _copy(request: Request, op: str, out: None) -> Any:
+    return request.finish(_core.VALUES, request.inputs[0].dtype)
 
 
-def _run(request: Request, op: str, out: Any, dtype: DTypeLike | None, skip_nan: bool) -> Any:
+def _run(
+    request: Request, op: str, out: Any, dtype: DTypeLike | None, skip_nan: bool, is_flat: bool
+) -> Any:
+    if is_flat:
+        a = request.inputs[0]
+        request.call.describe(0, NUMBERS[a.dtype], (a.size,), (a.dtype.itemsize,))
     request.call.has_scan = True
     request.call.skip_nan = skip_nan
     return request.finish(_core.VALUES, compute_in(request, op, dtype, out), out)
@@ -35,13 +35,19 @@ def _scan(
 ) -> Any:
     if type(axis) is tuple:
         raise TypeError(f"cum{op} takes one axis or None, not a tuple")
-    if type(a) not in KINDS and not is_pyopencl(a):
-        a = adopt(a, 0)
-    if (axis is None or not a.shape) and a.ndim != 1:
-        if a.ndim and (where is not True or options.get("inputs")):
+    a = a if type(a) in KINDS else to_first(a)
+    rank = len(a.shape)
+    is_flat = rank == 0 or (axis is None and rank > 1)
+    if is_flat and rank:
+        if where is not True or options.get("inputs"):
             raise ValueError("with a mask or further inputs, a scan of several axes needs an axis")
-        a = _flatten(a)
-    return perform(_run, op, a, axis, out, where, options, (dtype, skip_nan))
+        # A scan runs along one axis, so a view that is not contiguous may have to be copied.
+        if not a.flags.c_contiguous:
+            if is_pyopencl(a):
+                a = perform(_copy, "sum", a, (), None, True, {})
+            else:
+                a, is_flat = a.reshape(-1), False
+    return perform(_run, op, a, axis, out, where, options, (dtype, skip_nan, is_flat))
 
 
 def cumsum(

@@ -57,8 +57,8 @@ DTYPES: dict[int, DType] = {
 
 
 # A tensor of such a type from DLPack gets one of these, which only hold its bytes.
-STAND_INS: dict[str, DType] = {
-    name: np.dtype([(f"foldcl {name}", "u2" if name == "bf16" else "u1")])
+STAND_INS: dict[int, DType] = {
+    _core.DTYPES[name]: np.dtype([(f"foldcl {name}", "u2" if name == "bf16" else "u1")])
     for name in NARROW.values()
 }
 
@@ -73,8 +73,7 @@ class Numbers(dict[DType, int]):
         return self[dtype]
 
 
-NUMBERS = Numbers({dtype: number for number, dtype in DTYPES.items()})
-NUMBERS.update({dtype: _core.DTYPES[name] for name, dtype in STAND_INS.items()})
+NUMBERS = Numbers({dtype: number for number, dtype in (DTYPES | STAND_INS).items()})
 
 
 def in_numpy(dtype: DType) -> DType:
