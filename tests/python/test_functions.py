@@ -4,6 +4,7 @@ import ctypes
 import inspect
 import math
 import weakref
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -108,7 +109,14 @@ def test_a_histogram_of_timestamps(place):
 def test_labels_that_broadcast_across_the_slices_get_a_warning():
     with pytest.warns(UserWarning, match="None") as caught:
         foldcl.sum(X, 0, by=LABELS)
-    assert caught[0].filename == __file__
+        foldcl.sum(X, 0, by=LABELS)
+    assert [warning.filename for warning in caught] == [__file__] * 2
+
+
+def test_a_q_of_any_real_type_interpolates():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    for q in [0.5, Fraction(1, 4)], np.array([0.5, 0.25], bfloat16), np.longdouble([0.5, 0.25]):
+        assert_array_equal(foldcl.quantile([1, 2, 3, 7], q), [2.5, 1.75])
 
 
 def test_out_may_have_any_strides(place):
@@ -215,6 +223,7 @@ def test_a_tensor_is_viewed_with_its_type_and_then_released(dtype):
     ("sum", X, {"axis": True}, TypeError),
     ("argmax", X, {"axis": (0, 1)}, TypeError),
     ("cumsum", X, {"axis": 2}, AxisError),
+    ("cumsum", X[0, 0], {"axis": 0.0}, TypeError),
     ("sum", X, {"axes": 1}, TypeError),
     ("sum", X, {"dtype": "nonsense"}, TypeError),
     ("mean", np.array(["a"]), {}, TypeError),
@@ -262,6 +271,7 @@ def test_errors_are_numpys(name, a, options, kind):
     (lambda: foldcl.sum(X, by=X), TypeError, "integers"),
     (lambda: foldcl.sum(X, by=[0, 1]), ValueError, "^by has size 2"),
     (lambda: foldcl.sum(X, initial=1, exact=True), ValueError, "no initial"),
+    (lambda: foldcl.sum(X, by=LABELS, groups=0.0), TypeError, "integer"),
     (lambda: foldcl.sum(X, groups=3), TypeError, "needs by"),
     (lambda: foldcl.sum(X, 1, segments=[0, 9]), ValueError, "9"),
     (lambda: foldcl.max(X, exact=True), ValueError, "exact"),

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import foldcl
-from foldcl import _memo
+from foldcl._contexts import MEMO
 from foldcl._request import Request
 from test_functions import LABELS, X, Tensor
 
@@ -15,8 +15,7 @@ from test_functions import LABELS, X, Tensor
 @pytest.fixture
 def described(monkeypatch):
     """Gets an item for each call that is described, from an empty memo."""
-    _memo.MEMO.clear()
-    monkeypatch.setattr(_memo, "_places_left", _memo.PLACES)
+    MEMO.clear()
     requests, describe = [], Request.describe
 
     def watch(request, *arguments):

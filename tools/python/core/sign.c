@@ -9,7 +9,7 @@
  * The functions here give false for what cannot be signed, with or without an exception. */
 #include "core.h"
 
-/* The bytes have room for the edges of 2,048 bins. */
+/* The bytes have room for the edges of 2,048 bins as an array, or of 1,024 as a list. */
 enum { MOST_BYTES = 20 << 10, MOST_OBJECTS = 128, MOST_DEPTH = 4 };
 
 typedef struct {

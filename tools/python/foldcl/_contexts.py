@@ -13,8 +13,30 @@ MOST = 8
 _contexts: dict[Hashable, _core.Context] = {}
 _lock = threading.Lock()
 
-# Calls that have been described, which hold their contexts: see _memo.
-MEMO: dict[Hashable, Any] = {}
+
+class Memo(dict[Hashable, Any]):
+    """Calls that have been described, which hold their contexts. It starts afresh when it is full.
+
+    A call takes one place, and another for each so many numbers that it holds.
+    """
+
+    PLACES, NUMBERS_IN_A_PLACE = 256, 4096
+    places_taken = 0
+
+    def clear(self) -> None:
+        super().clear()
+        self.places_taken = 0
+
+    def keep(self, key: Hashable, entry: Any, numbers: int) -> None:
+        places = 1 + numbers // self.NUMBERS_IN_A_PLACE
+        if places <= self.PLACES // 2:
+            if self.places_taken + places > self.PLACES:
+                self.clear()
+            self.places_taken += places
+            self[key] = entry
+
+
+MEMO = Memo()
 
 _is_forked = False
 

@@ -23,6 +23,7 @@ def _find_ends(request: Request, op: str, out: None) -> Any:
     """The least and the greatest element, from one read."""
     request.call.exact = False
     dtype = request.default_dtype()
+    # The call's values are the first element of the result, and it puts the max in the next.
     request.call.adds_max = True
     request.add_result(_core.VALUES, (2,), dtype)
     request.call.describe(_core.VALUES, NUMBERS[dtype], (), ())
@@ -49,6 +50,11 @@ def _find_range(a: Any, where: Mask, options: Options) -> tuple[Any, Any]:
     if not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(f"autodetected range of [{low}, {high}] is not finite")
     return low, high
+
+
+def _are_edges(bins: Any) -> bool:
+    """As np.ndim(bins) > 0, which would convert a list."""
+    return bool(bins.shape) if hasattr(bins, "shape") else hasattr(bins, "__len__")
 
 
 def _type_of_elements(request: Request, op: str) -> DType:
@@ -84,8 +90,8 @@ def _set_edges(request: Request, dtype: DType, given: Any) -> Any:
     if are_integers and max(-int(edges[0]), int(edges[-1])) > 2**53:
         if int(edges[-1]) - int(edges[0]) > 2**53:
             raise ValueError("integer edges may be at most 2**53 apart, or else must be floats")
-        call.map = f"(long)((ulong)({call.map or 'x'}\n) - (ulong)first_edge)"
-        request.add_parameter("first_edge", edges[0])
+        call.map = f"(long)((ulong)({call.map or 'x'}\n) - (ulong)histogram_start)"
+        request.add_parameter("histogram_start", edges[0])
         moved = edges - edges[0]
     call.edges = moved.astype(F64).tobytes()
     return edges
@@ -119,13 +125,13 @@ def _count(
         low, high = range
         edges = _set_equal_bins(call, dtype, operator.index(bins), low, high)
     call.has_bins = True
-    dtype = I64
+    result_dtype = I64
     if weights:
         if (request.inputs[weights].shape or (1,)) != request.inputs[0].shape:
             raise ValueError("weights should have the same shape as a.")
         call.of, call.exact = f"x{weights}", is_exact
-        dtype = in_numpy(request.inputs[weights].dtype)
-    counts = request.finish(_core.VALUES, dtype)
+        result_dtype = in_numpy(request.inputs[weights].dtype)
+    counts = request.finish(_core.VALUES, result_dtype)
 
     request.numbers_held = 2 * edges.size
     if density:
@@ -151,8 +157,7 @@ def histogram(
         raise TypeError("a histogram takes no by and no segments")
     data: Any = a if type(a) in KINDS else to_first(a)
     data = data if data.shape else data.reshape(1)
-    # Edges have an axis, or else a length.
-    if type(bins) is not int and getattr(bins, "shape", hasattr(bins, "__len__")):
+    if type(bins) is not int and _are_edges(bins):
         range = None
     elif range is None:
         range = _find_range(data, where, options)

@@ -50,6 +50,7 @@ class HostRequest(Request):
             self.call.describe(slot, NUMBERS[out.dtype], out.shape, out.strides)
             self.run(out)
         else:
+            self.is_repeatable = False
             self.add_result(slot, out.shape, out.dtype.newbyteorder("="))
             out[...] = self.run()
 

@@ -1,7 +1,7 @@
 """Runs a call on any kind of array. One that is repeated is not described again."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,6 @@ from ._request import Request
 from ._types import Axis, Mask, Options
 
 OPS = _core.OPS | _core.FORMS
-
-# The memo has this many places. A call takes one, and another for each so many numbers it holds.
-PLACES, NUMBERS_IN_A_PLACE = 256, 4096
-_places_left = PLACES
 
 # The kind of request for each type of array that is used as it is.
 KINDS: dict[type, Any] = {np.ndarray: HostRequest}
@@ -39,18 +35,6 @@ def to_first(a: Any) -> Any:
 
         KINDS[type(a)] = DeviceRequest
     return a
-
-
-def _remember(key: Hashable, request: Request) -> None:
-    global _places_left
-    places = 1 + request.numbers_held // NUMBERS_IN_A_PLACE
-    if places > PLACES // 2:
-        return
-    if places > _places_left:
-        MEMO.clear()
-        _places_left = PLACES
-    _places_left -= places
-    MEMO[key] = request.call, request.made, request.conversions(), request.then
 
 
 def _find_largest(request: Request, op: str, out: None) -> Any:
@@ -107,7 +91,7 @@ def perform(
         if type(error) is ValueError and error.args:
             error.args = (C_NAMES.sub(_python_name, str(error)),)
         raise
-    # A call that wrote to a copy of `out` would not serve the next.
-    if key is not None and request.out is out:
-        _remember(key, request)
+    if key is not None and request.is_repeatable:
+        known = request.call, request.made, request.conversions(), request.then
+        MEMO.keep(key, known, request.numbers_held)
     return result if request.then is None else request.then(result)

@@ -47,6 +47,9 @@ def _read_q(q: Any) -> tuple[Any, DType, bool]:
     array = np.asarray(q.get() if is_pyopencl(q) else q)
     if array.ndim > 1:
         raise ValueError("q must be a scalar or 1d")
+    # Such as fractions, bf16 and longdouble.
+    if array.dtype.char == "g" or array.dtype.kind in "OV":
+        array = array.astype(F64)
     return tuple(array.tolist()) if array.ndim else array.item(), array.dtype, False
 
 

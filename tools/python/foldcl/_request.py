@@ -54,6 +54,9 @@ class Request(ABC):
     # How many numbers the call and `then` hold, such as a histogram's edges.
     numbers_held = 0
 
+    # Whether its call would serve the same arguments again.
+    is_repeatable = True
+
     @staticmethod
     @abstractmethod
     def repeat(call: _core.Call, made: list[Made], arrays: list[Any], out: Any) -> Any:
@@ -93,7 +96,6 @@ class Request(ABC):
         return [self.bound[slot] for slot in sorted(self.bound)]
 
     def run(self, out: Any = None) -> Any:
-        self.out = out
         return self.repeat(self.call, self.made, self.arrays(), out)
 
     def conversions(self) -> list[tuple[int, int]]:
@@ -124,6 +126,7 @@ class Request(ABC):
         """Broadcasting gives the labels for the rows of a square table to its columns."""
         varying = sum(1 << self.rank - len(shape) + i for i, size in enumerate(shape) if size > 1)
         if varying and not varying & self.axes:
+            self.is_repeatable = False
             warnings.warn(
                 "by varies along no reduced axis. Axes are matched from the last, so a label for "
                 "each row needs by=labels[:, None]",
@@ -188,7 +191,8 @@ class Request(ABC):
             raise TypeError(f"by must hold integers, not {labels.dtype}")
         self.rank = max(self.rank, labels.ndim)
         self.is_grouped = self.call.has_bins = True
-        self.call.bin_count = operator.index(options.get("groups") or 0)
+        if (groups := options.get("groups")) is not None:
+            self.call.bin_count = operator.index(groups)
 
     def read_mask(self, where: Mask) -> None:
         if isinstance(where, str):

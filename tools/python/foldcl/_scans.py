@@ -36,9 +36,9 @@ def _scan(
     if type(axis) is tuple:
         raise TypeError(f"cum{op} takes one axis or None, not a tuple")
     a = a if type(a) in KINDS else to_first(a)
-    rank = len(a.shape)
-    is_flat = rank == 0 or (axis is None and rank > 1)
-    if is_flat and rank:
+    a = a if a.shape else a.reshape(1)
+    is_flat = axis is None and a.ndim > 1
+    if is_flat:
         if where is not True or options.get("inputs"):
             raise ValueError("with a mask or further inputs, a scan of several axes needs an axis")
         # A scan runs along one axis, so a view that is not contiguous may have to be copied.
