@@ -51,7 +51,4 @@ bool assemble(const call_t *call, parts_t *parts);
 PyObject *run_on_host(PyObject *self, PyObject *arrays);
 PyObject *enqueue(PyObject *self, PyObject *arguments);
 
-/* Call it once, before `enqueue`. */
-bool intern_attributes(void);
-
 #endif

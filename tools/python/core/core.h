@@ -15,6 +15,14 @@ typedef struct {
     bool is_inherited; /* through a fork, so that it must not be destroyed */
 } context_t;
 
+/* Strings that every call needs, which are interned when the module is loaded. */
+typedef struct {
+    PyObject *dtype, *shape, *strides;                       /* of any array */
+    PyObject *base_data, *offset, *events, *queue, *int_ptr; /* of pyopencl's objects */
+    PyObject *inputs, *segments, *by;                        /* the options that hold arrays */
+} names_t;
+
+extern names_t names;
 extern PyType_Spec context_spec, call_spec, exported_spec;
 extern PyObject *context_type;
 

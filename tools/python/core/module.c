@@ -2,6 +2,7 @@
 
 #include "call.h"
 
+names_t names;
 PyObject *context_type;
 
 PyObject *raise_error(const foldcl_error *error)
@@ -71,15 +72,15 @@ static const char *name_of_dtype(int number)
 /* A dictionary from the library's names to their numbers. */
 static bool add_names(PyObject *module, const char *title, int first, const char *(*name_of)(int))
 {
-    PyObject *names = PyDict_New();
-    bool added = names != NULL;
+    PyObject *numbers = PyDict_New();
+    bool added = numbers != NULL;
     for (int number = first; added && name_of(number); number++) {
         PyObject *value = PyLong_FromLong(number);
-        added = value && PyDict_SetItemString(names, name_of(number), value) == 0;
+        added = value && PyDict_SetItemString(numbers, name_of(number), value) == 0;
         Py_XDECREF(value);
     }
-    added = added && PyModule_AddObjectRef(module, title, names) == 0;
-    Py_XDECREF(names);
+    added = added && PyModule_AddObjectRef(module, title, numbers) == 0;
+    Py_XDECREF(numbers);
     return added;
 }
 
@@ -112,6 +113,22 @@ static bool add_constants(PyObject *module)
            PyModule_AddStringConstant(module, "VERSION", foldcl_version()) == 0;
 }
 
+static bool intern_names(void)
+{
+    names.dtype = PyUnicode_InternFromString("dtype");
+    names.shape = PyUnicode_InternFromString("shape");
+    names.strides = PyUnicode_InternFromString("strides");
+    names.base_data = PyUnicode_InternFromString("base_data");
+    names.offset = PyUnicode_InternFromString("offset");
+    names.events = PyUnicode_InternFromString("events");
+    names.queue = PyUnicode_InternFromString("queue");
+    names.int_ptr = PyUnicode_InternFromString("int_ptr");
+    names.inputs = PyUnicode_InternFromString("inputs");
+    names.segments = PyUnicode_InternFromString("segments");
+    names.by = PyUnicode_InternFromString("by");
+    return !PyErr_Occurred();
+}
+
 /* The type lives as long as the process. */
 static PyObject *add_type(PyObject *module, PyType_Spec *spec)
 {
@@ -132,7 +149,7 @@ PyMODINIT_FUNC PyInit__core(void)  /* NOLINT(bugprone-reserved-identifier) */
     PyObject *module = PyModule_Create(&definition);
     context_type = module ? add_type(module, &context_spec) : NULL;
     if (!context_type || !add_type(module, &call_spec) || !add_type(module, &exported_spec) ||
-        !add_constants(module) || !intern_attributes() || !prepare_signs())
+        !add_constants(module) || !intern_names() || !prepare_signs())
         Py_CLEAR(module);
     return module;
 }

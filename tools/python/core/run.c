@@ -56,25 +56,9 @@ PyObject *run_on_host(PyObject *self, PyObject *arrays)
     return result;
 }
 
-/* Of pyopencl's objects. */
-static struct {
-    PyObject *base_data, *offset, *events, *queue, *int_ptr;
-} attributes;
-
-bool intern_attributes(void)
-{
-    attributes.base_data = PyUnicode_InternFromString("base_data");
-    attributes.offset = PyUnicode_InternFromString("offset");
-    attributes.events = PyUnicode_InternFromString("events");
-    attributes.queue = PyUnicode_InternFromString("queue");
-    attributes.int_ptr = PyUnicode_InternFromString("int_ptr");
-    return attributes.base_data && attributes.offset && attributes.events && attributes.queue &&
-           attributes.int_ptr;
-}
-
 static bool read_handle(PyObject *object, void *handle)
 {
-    PyObject *address = PyObject_GetAttr(object, attributes.int_ptr);
+    PyObject *address = PyObject_GetAttr(object, names.int_ptr);
     void *read = address ? PyLong_AsVoidPtr(address) : NULL;
     Py_XDECREF(address);
     memcpy(handle, &read, sizeof read);
@@ -83,7 +67,7 @@ static bool read_handle(PyObject *object, void *handle)
 
 bool read_queue(PyObject *array, cl_command_queue *queue)
 {
-    PyObject *object = PyObject_GetAttr(array, attributes.queue);
+    PyObject *object = PyObject_GetAttr(array, names.queue);
     if (object == Py_None)
         PyErr_SetString(PyExc_ValueError, "the array has no queue: give it one with with_queue");
     const bool is_read = object && object != Py_None && read_handle(object, queue);
@@ -94,13 +78,13 @@ bool read_queue(PyObject *array, cl_command_queue *queue)
 /* An empty array has no buffer. */
 static bool read_buffer(PyObject *array, foldcl_tensor *tensor)
 {
-    PyObject *data = PyObject_GetAttr(array, attributes.base_data);
+    PyObject *data = PyObject_GetAttr(array, names.base_data);
     const bool has_buffer = data && (data == Py_None || read_handle(data, &tensor->buffer));
     if (data && !has_buffer && PyErr_ExceptionMatches(PyExc_AttributeError))
         PyErr_SetString(PyExc_TypeError,
                         "foldcl needs arrays in buffers, not in shared virtual memory");
     Py_XDECREF(data);
-    PyObject *offset = has_buffer ? PyObject_GetAttr(array, attributes.offset) : NULL;
+    PyObject *offset = has_buffer ? PyObject_GetAttr(array, names.offset) : NULL;
     const int64_t bytes = offset ? PyLong_AsLongLong(offset) : 0;
     Py_XDECREF(offset);
     return !PyErr_Occurred() && count_in_elements(bytes, tensor->dtype, &tensor->offset);
@@ -108,7 +92,7 @@ static bool read_buffer(PyObject *array, foldcl_tensor *tensor)
 
 static bool gather_events(PyObject *array, PyObject *all)
 {
-    PyObject *events = PyObject_GetAttr(array, attributes.events);
+    PyObject *events = PyObject_GetAttr(array, names.events);
     const bool is_added =
         events && PyList_SetSlice(all, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, events) == 0;
     Py_XDECREF(events);

@@ -4,7 +4,7 @@
  * value. Python's own equality would not do, since it confuses 1, 1.0 and True, and 0.0 and -0.0.
  *
  * A sign is a tuple of one bytes object and a few others. Running a kernel empties the CPU's
- * caches, and making, hashing and comparing an object for each number then takes 2 us more.
+ * caches, and making, hashing and comparing an object for each number then takes 1 us more.
  *
  * The functions here give false for what cannot be signed, with or without an exception. */
 #include "core.h"
@@ -23,19 +23,9 @@ typedef struct {
 
 static PyTypeObject *ndarray_type, *dtype_type;
 
-static struct {
-    PyObject *dtype, *shape, *strides, *inputs, *segments, *by;
-} names;
-
 bool prepare_signs(void)
 {
-    names.dtype = PyUnicode_InternFromString("dtype");
-    names.shape = PyUnicode_InternFromString("shape");
-    names.strides = PyUnicode_InternFromString("strides");
-    names.inputs = PyUnicode_InternFromString("inputs");
-    names.segments = PyUnicode_InternFromString("segments");
-    names.by = PyUnicode_InternFromString("by");
-    PyObject *numpy = PyErr_Occurred() ? NULL : PyImport_ImportModule("numpy");
+    PyObject *numpy = PyImport_ImportModule("numpy");
     ndarray_type = numpy ? (PyTypeObject *)PyObject_GetAttrString(numpy, "ndarray") : NULL;
     dtype_type = ndarray_type ? (PyTypeObject *)PyObject_GetAttr(numpy, names.dtype) : NULL;
     Py_XDECREF(numpy);

@@ -95,6 +95,10 @@ class Request(ABC):
     def arrays(self) -> list[Any]:
         return [self.bound[slot] for slot in sorted(self.bound)]
 
+    @property
+    def is_grouped(self) -> bool:
+        return _core.SEGMENTS in self.bound or _core.LABELS in self.bound
+
     def run(self, out: Any = None) -> Any:
         return self.repeat(self.call, self.made, self.arrays(), out)
 
@@ -109,7 +113,7 @@ class Request(ABC):
         a = self.bind(0, a)
         self.inputs = [a]
         self.rank: int = a.ndim
-        self.is_grouped = self.has_mask = False
+        self.has_mask = False
         if options:
             self.read_options(options)
         if where is not True:
@@ -160,7 +164,6 @@ class Request(ABC):
         if params := options.get("params"):
             self.read_parameters(params)
         if (segments := options.get("segments")) is not None:
-            self.is_grouped = True
             self.bind(_core.SEGMENTS, segments)
         if options.get("by") is not None:
             self.read_labels(options)
@@ -190,7 +193,7 @@ class Request(ABC):
         if labels.dtype.kind not in "biu":
             raise TypeError(f"by must hold integers, not {labels.dtype}")
         self.rank = max(self.rank, labels.ndim)
-        self.is_grouped = self.call.has_bins = True
+        self.call.has_bins = True
         if (groups := options.get("groups")) is not None:
             self.call.bin_count = operator.index(groups)
 
